@@ -1,0 +1,4 @@
+library(testthat)
+library(cudr)
+
+test_check("cudr")
