@@ -1,0 +1,84 @@
+// Counter-based random numbers. A draw depends only on the seed, the stream and the draws that the
+// stream has already made, never on which thread makes it or on what else the kernel does.
+#pragma once
+
+#include "common.cuh"
+
+namespace cudr::stats {
+
+using Bits = unsigned long long;
+
+struct PhiloxBlock {
+  unsigned word[4];
+};
+
+// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+__device__ inline PhiloxBlock philox(PhiloxBlock counter, unsigned key0, unsigned key1) {
+#pragma unroll
+  for (int round = 0; round < 10; ++round) {
+    const Bits first = Bits{0xD2511F53U} * counter.word[0];
+    const Bits second = Bits{0xCD9E8D57U} * counter.word[2];
+    counter = {{unsigned(second >> 32) ^ counter.word[1] ^ key0, unsigned(second),
+                unsigned(first >> 32) ^ counter.word[3] ^ key1, unsigned(first)}};
+    key0 += 0x9E3779B9U;
+    key1 += 0xBB67AE85U;
+  }
+  return counter;
+}
+
+// One stream: that of an element of a random vector, or of an iteration of a loop.
+class Random {
+ public:
+  __device__ Random(Bits seed, Bits stream) : seed_(seed), stream_(stream) {}
+
+  __device__ Bits bits() {
+    const Bits block = drawn_ / 2;
+    if (drawn_++ % 2 == 1) return spare_;
+    const PhiloxBlock counter = {
+        {unsigned(block), unsigned(block >> 32), unsigned(stream_), unsigned(stream_ >> 32)}};
+    const PhiloxBlock out = philox(counter, unsigned(seed_), unsigned(seed_ >> 32));
+    spare_ = Bits{out.word[3]} << 32 | out.word[2];
+    return Bits{out.word[1]} << 32 | out.word[0];
+  }
+
+  // Never 0 or 1.
+  __device__ double uniform() { return (double(bits() >> 12) + 0.5) * 0x1p-52; }
+
+  __device__ double exponential() { return -log(uniform()); }
+
+  // Inverting only the lower half gives both tails the resolution of numbers near zero.
+  __device__ double normal() {
+    const Bits drawn = bits();
+    const double z = normcdfinv((double(drawn >> 1) + 0.5) * 0x1p-64);
+    return drawn % 2 == 1 ? z : -z;
+  }
+
+  // One of 0 to n - 1, with a bias below n / 2^64.
+  __device__ Count below(Count n) { return Count(__umul64hi(bits(), Bits(n))); }
+
+ private:
+  Bits seed_;
+  Bits stream_;
+  Bits drawn_ = 0;
+  Bits spare_ = 0;
+};
+
+// As in R, each sampler gives NaN for invalid parameters.
+
+__device__ inline double runif(Random& random, double low, double high) {
+  if (!is_finite(low) || !is_finite(high) || high < low) return not_a_number();
+  return low + (high - low) * random.uniform();
+}
+
+__device__ inline double rnorm(Random& random, double mean, double sd) {
+  if (any_nan(mean) || !is_finite(sd) || sd < 0) return not_a_number();
+  return is_finite(mean) ? mean + sd * random.normal() : mean;
+}
+
+__device__ inline double rexp(Random& random, double rate) {
+  const double scale = 1 / rate;
+  if (!is_finite(scale) || scale < 0) return not_a_number();
+  return scale * random.exponential();
+}
+
+}  // namespace cudr::stats
