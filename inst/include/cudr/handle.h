@@ -1,0 +1,78 @@
+// The one way in which a C++ object reaches R: an external pointer that shares its ownership.
+#pragma once
+
+#include <cudr/convert.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cudr {
+
+// A handle as a C library sees it.
+struct Native {
+  std::uint64_t value;
+  // For memory: the bytes that lie at `value`, where known.
+  std::optional<std::size_t> extent = std::nullopt;
+};
+
+// An object holds shared pointers to those that it depends on, so they are destroyed after it in
+// whatever order the collector finds them. A destructor never throws and never calls R code.
+class Handle : public std::enable_shared_from_this<Handle> {
+ public:
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  virtual ~Handle() = default;
+
+  // The first R class, such as "CUstream" or "gpu_array". The text must outlive the process's use
+  // of the package: a literal, as a rule.
+  virtual const char* type() const = 0;
+
+  // What print() shows after the type.
+  virtual std::string summary() const { return ""; }
+
+  // This object as a `c_type` ("CUdeviceptr", "CUstream", "void*" for host memory), or nothing
+  // if it is not one. Throws if it is one but can no longer be used.
+  virtual std::optional<Native> native(std::string_view /*c_type*/) { return std::nullopt; }
+};
+
+template <typename Derived>
+std::shared_ptr<Derived> share(Derived& handle) {
+  return std::static_pointer_cast<Derived>(handle.shared_from_this());
+}
+
+// An external pointer of class c(type, "cudr_handle"). `payload` goes in its protected slot.
+SEXP wrap_handle(std::shared_ptr<Handle> handle, SEXP payload = R_NilValue);
+
+// Gives an object to an external pointer that was read from a file.
+void attach_handle(SEXP pointer, std::shared_ptr<Handle> handle);
+
+// The external pointer that `value` is, or that it carries in its "cudr_handle" attribute (as
+// functions do). Null for any other value.
+SEXP handle_pointer(SEXP value);
+
+// The object behind `value`, or null if it is not a handle. For one that was read from a file this
+// calls cudr's C callable `bool restore_handle(SEXP pointer)`, and raises cudr_saved_handle_error
+// if that returns false.
+Handle* find_handle(SEXP value, const Argument& where);
+
+// "<CUstream 0x1f0, owned>". Restores nothing, and never fails on an unusable handle.
+std::string describe_handle(SEXP pointer);
+
+template <typename Derived>
+Derived* find_handle(SEXP value, const Argument& where) {
+  return dynamic_cast<Derived*>(find_handle(value, where));
+}
+
+// Stream& stream = as_handle<Stream>(value, "stream", "a stream from gpu_stream()");
+template <typename Derived>
+Derived& as_handle(SEXP value, const Argument& where, const char* expected) {
+  auto* handle = find_handle<Derived>(value, where);
+  if (handle == nullptr) reject(where, expected, value);
+  return *handle;
+}
+
+}  // namespace cudr

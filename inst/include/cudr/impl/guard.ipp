@@ -1,0 +1,86 @@
+#include <cudr/convert.h>
+#include <cudr/guard.h>
+
+#include <new>
+
+namespace cudr {
+namespace {
+
+struct Registry {
+  std::vector<R_CallMethodDef> routines;
+  std::vector<void (*)(DllInfo*)> load_hooks;
+};
+
+Registry& registry() {
+  static Registry instance;
+  return instance;
+}
+
+struct FieldToR {
+  SEXP operator()(int value) const { return Rf_ScalarInteger(value); }
+  SEXP operator()(double value) const { return Rf_ScalarReal(value); }
+  SEXP operator()(const std::string& value) const { return r_string(value); }
+  SEXP operator()(const std::shared_ptr<Root>& value) const { return value->get(); }
+};
+
+SEXP make_condition(const Error& error) {
+  ListBuilder fields;
+  fields.add("message", r_string(error.what())).add("call", R_NilValue);
+  for (const auto& [name, value] : error.fields()) fields.add(name, std::visit(FieldToR(), value));
+  std::vector<std::string> classes = error.classes();
+  classes.insert(classes.end(), {"cudr_error", "error", "condition"});
+  const Protected condition(fields.list());
+  Rf_setAttrib(condition, R_ClassSymbol, Protected(r_strings(classes)));
+  return condition;
+}
+
+// Only an R function can see the call of the wrapper that made the .Call().
+SEXP condition_raiser = nullptr;
+constexpr const char* kConditionRaiser =
+    "function(condition) {"
+    "  if (sys.nframe() > 1L) condition$call <- sys.call(-1L);"
+    "  stop(condition)"
+    "}";
+
+}  // namespace
+
+SEXP guard(FunctionRef<SEXP()> body) {
+  SEXP condition = nullptr;
+  SEXP jump = nullptr;
+  try {
+    return body();
+  } catch (const Rcpp::LongjumpException& exception) {
+    jump = exception.token;
+  } catch (const Error& error) {
+    condition = Rf_protect(make_condition(error));
+  } catch (const std::bad_alloc&) {
+    condition = Rf_protect(make_condition(Error("cudr_memory_error", "Out of host memory.")));
+  } catch (const std::exception& exception) {
+    condition = Rf_protect(make_condition(Error("cudr_internal_error", exception.what())));
+  }
+  if (jump != nullptr) Rcpp::internal::resumeJump(jump);
+  Rf_eval(Rf_protect(Rf_lang2(condition_raiser, condition)), R_BaseEnv);
+  Rf_unprotect(2);
+  return R_NilValue;
+}
+
+Registration::Registration(const char* name, DL_FUNC routine, int argument_count) {
+  registry().routines.push_back({name, routine, argument_count});
+}
+
+Registration::Registration(const R_CallMethodDef* routines) {
+  for (; routines->name != nullptr; ++routines) registry().routines.push_back(*routines);
+}
+
+Registration::Registration(void (*on_load)(DllInfo*)) { registry().load_hooks.push_back(on_load); }
+
+void initialize_package(DllInfo* dll) {
+  registry().routines.push_back({nullptr, nullptr, 0});
+  R_registerRoutines(dll, nullptr, registry().routines.data(), nullptr, nullptr);
+  R_useDynamicSymbols(dll, FALSE);
+  condition_raiser = R_ParseEvalString(kConditionRaiser, R_BaseEnv);
+  R_PreserveObject(condition_raiser);
+  for (const auto hook : registry().load_hooks) hook(dll);
+}
+
+}  // namespace cudr

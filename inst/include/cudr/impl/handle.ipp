@@ -1,0 +1,96 @@
+#include <cudr/handle.h>
+
+#include <R_ext/Rdynload.h>
+
+#include <unordered_map>
+
+namespace cudr {
+namespace {
+
+using HandleOwner = std::shared_ptr<Handle>;
+
+// Tags our external pointers, and names the attribute in which a function carries one.
+SEXP handle_symbol() {
+  static SEXP symbol = Rf_install("cudr_handle");
+  return symbol;
+}
+
+SEXP classes_of(const char* type) {
+  static std::unordered_map<const char*, SEXP> known;
+  SEXP& classes = known[type];
+  if (classes == nullptr) {
+    classes = r_strings({type, "cudr_handle"});
+    R_PreserveObject(classes);
+    MARK_NOT_MUTABLE(classes);
+  }
+  return classes;
+}
+
+Handle* attached_handle(SEXP pointer) {
+  const auto* owner = static_cast<HandleOwner*>(R_ExternalPtrAddr(pointer));
+  return owner == nullptr ? nullptr : owner->get();
+}
+
+void finalize_handle(SEXP pointer) {
+  const auto* owner = static_cast<HandleOwner*>(R_ExternalPtrAddr(pointer));
+  R_ClearExternalPtr(pointer);
+  delete owner;
+}
+
+std::string first_class(SEXP pointer) {
+  SEXP classes = Rf_getAttrib(pointer, R_ClassSymbol);
+  return Rf_xlength(classes) == 0 ? "handle" : utf8(STRING_ELT(classes, 0));
+}
+
+// Packages that link to cudr reach its arrays through this too.
+bool restore_in_cudr(SEXP pointer) {
+  DL_FUNC restore = nullptr;
+  call_safely([&] {
+    restore = R_GetCCallable("cudr", "restore_handle");
+    return R_NilValue;
+  });
+  return reinterpret_cast<bool (*)(SEXP)>(reinterpret_cast<void (*)()>(restore))(pointer);
+}
+
+}  // namespace
+
+void attach_handle(SEXP pointer, std::shared_ptr<Handle> handle) {
+  // Nothing is finalized at exit: the driver may already be gone, and it frees everything anyway.
+  R_RegisterCFinalizerEx(pointer, finalize_handle, FALSE);
+  R_SetExternalPtrAddr(pointer, new HandleOwner(std::move(handle)));
+}
+
+SEXP wrap_handle(std::shared_ptr<Handle> handle, SEXP payload) {
+  const Protected kept(payload);
+  const Protected pointer(R_MakeExternalPtr(nullptr, handle_symbol(), payload));
+  Rf_setAttrib(pointer, R_ClassSymbol, classes_of(handle->type()));
+  attach_handle(pointer, std::move(handle));
+  return pointer;
+}
+
+SEXP handle_pointer(SEXP value) {
+  if (TYPEOF(value) == CLOSXP) value = Rf_getAttrib(value, handle_symbol());
+  return TYPEOF(value) == EXTPTRSXP && R_ExternalPtrTag(value) == handle_symbol() ? value : nullptr;
+}
+
+Handle* find_handle(SEXP value, const Argument& where) {
+  SEXP pointer = handle_pointer(value);
+  if (pointer == nullptr) return nullptr;
+  if (Handle* handle = attached_handle(pointer)) return handle;
+  if (!restore_in_cudr(pointer)) {
+    throw Error({"cudr_saved_handle_error", kArgumentError},
+                concat("`", where.text(), "` is a ", first_class(pointer),
+                       " that was read from a file or sent from another process. It is valid only "
+                       "in the process that made it, so make it again."));
+  }
+  return attached_handle(pointer);
+}
+
+std::string describe_handle(SEXP pointer) {
+  const Handle* handle = attached_handle(pointer);
+  if (handle == nullptr) return concat("<", first_class(pointer), ", read from a file>");
+  const std::string summary = handle->summary();
+  return concat("<", handle->type(), summary.empty() ? "" : " ", summary, ">");
+}
+
+}  // namespace cudr

@@ -1,0 +1,37 @@
+skip_without_nvrtc <- function() skip_if_not(gpu_can_compile(), "NVRTC is not installed")
+
+# For faults, races, endless kernels and bad-argument sweeps.
+skip_on_gpu <- function() skip_if(gpu_available(), "runs on the CPU device only")
+
+skip_unless_long <- function() {
+  skip_if_not(Sys.getenv("CUDR_TEST_LONG") == "1", "a long sweep: set CUDR_TEST_LONG=1")
+}
+
+# Runs a script in a new R. Returns its output lines, with the exit status as an attribute.
+run_new_r <- function(script, env = character()) {
+  path <- withr::local_tempfile(fileext = ".R")
+  writeLines(script, path)
+  withr::local_envvar(c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", env))
+  output <- suppressWarnings(system2(
+    file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(path)),
+    stdout = TRUE, stderr = TRUE, timeout = 600
+  ))
+  structure(output, status = max(0L, attr(output, "status")))
+}
+
+# The value of `expr` in a new R with cudr attached. `env` sets environment variables (NA unsets
+# one), and `data` is a named list of the values that `expr` uses.
+in_new_r <- function(expr, env = character(), data = list()) {
+  job <- withr::local_tempfile()
+  result <- withr::local_tempfile()
+  saveRDS(list(expr = substitute(expr), data = data), job)
+  output <- run_new_r(c(
+    "library(cudr)",
+    sprintf("job <- readRDS(%s)", deparse(job)),
+    sprintf("saveRDS(eval(job$expr, job$data, globalenv()), %s)", deparse(result))
+  ), env)
+  if (attr(output, "status") != 0L) {
+    stop("The new R exited with ", attr(output, "status"), ":\n", paste(output, collapse = "\n"))
+  }
+  readRDS(result)
+}
