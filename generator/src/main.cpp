@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
     std::ofstream(stem + "_entries.h") << emit_entries_header(header, map);
     std::ofstream(stem + "_entries.cpp") << emit_entries_source(header, map);
     if (has(map.library.emit, "list")) {
+      std::ofstream(stem + "_statuses.def") << emit_status_list(header, map.library);
       std::ofstream(stem + "_routines.def") << emit_routine_list(header, map.library);
     }
   }

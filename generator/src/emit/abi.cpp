@@ -68,4 +68,13 @@ std::string emit_routine_list(const Header& header, const LibraryNote& library) 
   return out;
 }
 
+std::string emit_status_list(const Header& header, const LibraryNote& library) {
+  std::string out = banner("//", library);
+  out += "// Define CUDR_STATUS(enumerator), then include this file.\n";
+  for (const Enumerator& status : header.named.at(library.status)->bare().enumerators) {
+    append(out, "CUDR_STATUS({})\n", status.name);
+  }
+  return out;
+}
+
 }  // namespace cudr::gen

@@ -11,6 +11,7 @@ std::string banner(std::string_view marker, const LibraryNote& library);
 
 std::string emit_abi(const Header& header, const LibraryNote& library);
 std::string emit_routine_list(const Header& header, const LibraryNote& library);
+std::string emit_status_list(const Header& header, const LibraryNote& library);
 std::string emit_entries_header(const Header& header, const TypeMap& map);
 std::string emit_entries_source(const Header& header, const TypeMap& map);
 
