@@ -1,0 +1,7 @@
+gpu_graph <- function(expr) graph_function(.Call(C_graph_record, function() expr))
+
+# Apart from gpu_graph(), so that the function does not keep the value of `expr` alive.
+graph_function <- function(graph) {
+  replay <- function(.stream = NULL) invisible(.Call(C_graph_replay, graph, .stream))
+  structure(replay, cudr_handle = graph, class = c("gpu_graph", "cudr_handle", "function"))
+}

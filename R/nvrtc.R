@@ -1,0 +1,20 @@
+gpu_can_compile <- function() tryCatch(is.list(.Call(C_nvrtc_facts)), cudr_error = function(e) FALSE)
+
+gpu_install_nvrtc <- function(folder = NULL) {
+  if (is.null(folder)) folder <- nvrtc_home()
+  script <- system.file("tools", "get-nvrtc", package = "cudr", mustWork = TRUE)
+  if (system2("sh", shQuote(c(script, path.expand(folder)))) != 0L) {
+    stop("NVRTC could not be installed; the output above says why.")
+  }
+  invisible(folder)
+}
+
+# The search for NVRTC, in src/driver, calls these two.
+
+nvrtc_home <- function() file.path(tools::R_user_dir("cudr", "data"), "cuda")
+
+# mlverse ships the toolkit as R packages named cuda12.8 and so on.
+cudatoolkit_folders <- function() {
+  packages <- list.files(.libPaths(), "^cuda[0-9]+[.][0-9]+$", full.names = TRUE)
+  sort(packages, decreasing = TRUE)
+}

@@ -1,0 +1,57 @@
+gpu_sitrep <- function() {
+  attempt <- function(expr) tryCatch(expr, cudr_error = identity)
+  structure(
+    list(
+      cudr = unname(getNamespaceVersion("cudr")),
+      r = R.version.string,
+      driver = attempt(.Call(C_driver_facts)),
+      devices = attempt(gpu_devices()),
+      nvrtc = attempt(.Call(C_nvrtc_facts)),
+      settings = Filter(nzchar, as.list(Sys.getenv(sitrep_variables, names = TRUE)))
+    ),
+    class = "gpu_sitrep"
+  )
+}
+
+sitrep_variables <- c(
+  "CUDR_DRIVER", "CUDR_NVRTC", "CUDR_CACHE", "CUDR_CPU_MEMORY", "CUDR_CPU_DEVICES",
+  "CUDR_CPU_THREADS", "CUDR_CPU_CHECK", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"
+)
+
+format.gpu_sitrep <- function(x, ...) {
+  section <- function(label, value, describe) {
+    text <- if (inherits(value, "error")) conditionMessage(value) else describe(value)
+    lines <- unlist(strsplit(text, "\n", fixed = TRUE))
+    sprintf("%-9s %s", ifelse(seq_along(lines) == 1L, label, ""), lines)
+  }
+  c(
+    sprintf("%-9s %s, on %s", "cudr", x$cudr, x$r),
+    section("Driver", x$driver, describe_driver),
+    if (!inherits(x$driver, "error")) section("Devices", x$devices, describe_devices),
+    section("NVRTC", x$nvrtc, function(nvrtc) sprintf("%s (%s)", nvrtc$version, nvrtc$path)),
+    section("Settings", x$settings, function(set) sprintf("%s=%s", names(set), unlist(set)))
+  )
+}
+
+print.gpu_sitrep <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}
+
+describe_driver <- function(driver) {
+  if (!driver$cpu) {
+    return(sprintf("CUDA %s (%s)", driver$version, driver$path))
+  }
+  c(
+    sprintf("cudr's CPU device, as CUDA %s (%s)", driver$version, driver$path),
+    "No GPU is in use. To use one, install NVIDIA's driver, version 525 or later."
+  )
+}
+
+describe_devices <- function(devices) {
+  sprintf(
+    "%d: %s, compute capability %s, %s%s", devices$device, devices$name,
+    devices$compute_capability, format_bytes(devices$memory),
+    ifelse(devices$current, " (current)", "")
+  )
+}

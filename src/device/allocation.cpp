@@ -1,0 +1,109 @@
+#include "device/allocation.h"
+
+#include <algorithm>
+
+#include "device/capture.h"
+
+namespace cudr {
+namespace {
+
+// Beyond this, a reader waits for the oldest, so that dropped streams do not pile up here.
+constexpr std::size_t kMostReaders = 32;
+
+}  // namespace
+
+std::shared_ptr<Allocation> Allocation::create(Stream& stream, std::size_t bytes, MemoryKind kind) {
+  Device& device = stream.device();
+  Stream& running = stream.outside_capture();
+  auto allocation = std::make_shared<Allocation>(device, Block{0, 0, kind});
+  allocation->writer_ = share(running);
+  if (bytes > 0) allocation->block_ = device.state<Memory>().allocate(running, bytes, kind);
+  return allocation;
+}
+
+std::shared_ptr<Allocation> Allocation::borrow(Device& device, CUdeviceptr address,
+                                               std::size_t bytes, std::shared_ptr<void> owner) {
+  // Made now, because give_back() may not throw.
+  device.state<Memory>();
+  auto allocation =
+      std::make_shared<Allocation>(device, Block{address, bytes, MemoryKind::kBorrowed});
+  allocation->owner_ = std::move(owner);
+  allocation->writer_ = share(device.default_stream());
+  return allocation;
+}
+
+Allocation::~Allocation() { give_back(); }
+
+void Allocation::require_usable() const {
+  if (freed_) fail("cudr_freed_error", "The array's memory has been freed by gpu_free().");
+  device_.context().require_alive("The array");
+}
+
+CUdeviceptr Allocation::use(Stream& stream, Access access) {
+  // A caller that holds a stream has checked that stream's context.
+  if (freed_ || &stream.device() != &device_) require_usable();
+  order(stream, access);
+  return block_.address;
+}
+
+void Allocation::order(Stream& stream, Access access) {
+  if (Capture* capture = stream.capture()) return capture->note_use(*this, access);
+  if (writer_.get() == &stream && (access == Access::kRead || readers_.empty())) return;
+  const bool has_read = std::any_of(readers_.begin(), readers_.end(),
+                                    [&](const auto& reader) { return reader.get() == &stream; });
+  if (access == Access::kRead && has_read) return;
+  if (!has_read) stream.follow(*writer_);
+  if (access == Access::kWrite) {
+    for (const auto& reader : readers_) stream.follow(*reader);
+    readers_.clear();
+    writer_ = share(stream);
+    return;
+  }
+  if (readers_.size() == kMostReaders) {
+    stream.follow(*readers_.front());
+    readers_.erase(readers_.begin());
+  }
+  readers_.push_back(share(stream));
+}
+
+CUdeviceptr Allocation::lend() {
+  require_usable();
+  lent_ = true;
+  if (Capture* capture = Capture::active()) capture->note_use(*this, Access::kWrite);
+  order(device_.default_stream(), Access::kWrite);
+  return block_.address;
+}
+
+void Allocation::wait(Access access) {
+  require_usable();
+  if (Capture* capture = Capture::active()) capture->stream().forbid_in_capture("Reading an array");
+  // Copies, because a wait runs R code, which may use this memory.
+  const std::shared_ptr<Stream> writer = writer_;
+  const auto readers = access == Access::kWrite ? readers_ : decltype(readers_)();
+  writer->wait();
+  for (const auto& reader : readers) reader->wait();
+}
+
+void Allocation::free() noexcept {
+  freed_ = true;
+  if (graphs_ == 0) give_back();
+}
+
+void Allocation::give_back() noexcept {
+  if (block_.address == 0) return;
+  Memory& memory = device_.state<Memory>();
+  try {
+    // The writer is another device's stream after a peer copy.
+    Stream& last = &writer_->device() == &device_ ? *writer_ : device_.default_stream();
+    if (device_.context().alive()) order(last, Access::kWrite);
+  } catch (const Error&) {
+    // Unordered work may remain, so treat it as unknown work.
+    lent_ = true;
+  }
+  memory.release(std::exchange(block_, Block{0, block_.bytes, block_.kind}),
+                 lent_ ? nullptr : writer_.get(), std::move(owner_));
+  readers_.clear();
+  writer_.reset();
+}
+
+}  // namespace cudr

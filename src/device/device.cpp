@@ -1,0 +1,53 @@
+#include "device/device.h"
+
+#include <deque>
+
+#include "device/stream.h"
+#include "driver/driver.h"
+
+namespace cudr {
+
+Device::Device(int ordinal)
+    : ordinal_(ordinal),
+      context_(primary_context(ordinal)),
+      is_cpu_(driver().cpu != nullptr),
+      default_stream_(Stream::make_default(*this)) {
+  // With no context current, every call would have to push and pop one.
+  CUcontext current = nullptr;
+  cu::cuCtxGetCurrent(&current);
+  if (current == nullptr) select_device(selected_device());
+}
+
+int Device::attribute(CUdevice_attribute attribute) {
+  std::optional<int>& known = attributes_.at(attribute);
+  if (!known) {
+    int value = 0;
+    cu::cuDeviceGetAttribute(&value, attribute, ordinal_);
+    known = value;
+  }
+  return *known;
+}
+
+int Device::compute_capability() {
+  return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+int device_count() {
+  int count = 0;
+  cu::cuDeviceGetCount(&count);
+  return count;
+}
+
+Device& device(int ordinal) {
+  // Never destroyed: at exit the driver may have gone first.
+  static auto& all = *new std::deque<Device>;
+  static std::map<int, Device*> latest;
+  Device*& found = latest[ordinal];
+  if (found == nullptr || !found->context().alive()) found = &all.emplace_back(ordinal);
+  return *found;
+}
+
+Device& current_device() { return current_stream().device(); }
+
+}  // namespace cudr

@@ -1,0 +1,20 @@
+// What cudr can add to a failing CUresult.
+#pragma once
+
+#include <cudr/error.h>
+
+namespace cudr {
+
+// Remembers a launched kernel as a likely cause, should the device fail. `name` must last as long
+// as the process: see intern().
+void note_launch(const char* name);
+
+// The device was seen to finish its work, so the kernels noted so far are innocent.
+void clear_suspects();
+
+// A lasting copy of `text`. Equal texts give the same pointer.
+const char* intern(const std::string& text);
+
+void explain_failure(int status, Error& error);
+
+}  // namespace cudr

@@ -1,0 +1,117 @@
+#include "driver/waiting.h"
+
+#include <cudr/platform.h>
+#include <cudr/r.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "driver/driver.h"
+
+namespace cudr {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
+
+// Short kernels are met by spinning; after that, each nap is a small share of the time so far.
+constexpr microseconds kSpin{300};
+constexpr microseconds kLongestNap{2000};
+constexpr int kNapDivisor = 64;
+
+std::vector<void (*)()> observers;
+platform::OutputDiversion diversion;
+bool output_expected = false;
+bool diverted = false;
+
+// Only the CPU device can stop a kernel. A GPU goes on working, and a later wait collects it.
+void stop_kernels_if_interrupted() {
+  try {
+    check_interrupt();
+  } catch (...) {
+    if (const CudrCpuExtension* cpu = driver().cpu) {
+      cpu->cancel();
+      REprintf("The CPU device's kernels were stopped, so their results are incomplete.\n");
+    }
+    throw;
+  }
+}
+
+// A blocking call cannot be interrupted, so poll.
+void wait_until_ready(EntryBase& entry, FunctionRef<CUresult()> query) {
+  const Clock::time_point start = Clock::now();
+  CUresult status = query();
+  for (; status == CUDA_ERROR_NOT_READY; status = query()) {
+    const Clock::duration waited = Clock::now() - start;
+    if (waited < kSpin) {
+      std::this_thread::yield();
+    } else {
+      stop_kernels_if_interrupted();
+      std::this_thread::sleep_for(std::min<Clock::duration>(waited / kNapDivisor, kLongestNap));
+    }
+  }
+  entry.check(status);
+}
+
+void wait_and_report(FunctionRef<void()> wait) {
+  {
+    const KernelOutput output;
+    wait();
+  }
+  // By index, because an observer may add another.
+  for (std::size_t index = 0; index < observers.size(); ++index) observers[index]();
+}
+
+// The blocking call returns at once after the polling, and is what flushes kernels' output. It
+// runs after a fault too, so that the message of a failed assertion is not lost.
+void finish_stream(CUstream stream) {
+  wait_until_ready(cu::cuStreamSynchronize, [&] {
+    const CUresult status = cu::cuStreamQuery.unchecked(stream);
+    if (status == CUDA_ERROR_NOT_READY || !output_expected) return status;
+    if (status == CUDA_SUCCESS) return cu::cuStreamSynchronize.unchecked(stream);
+    if (driver().cpu == nullptr) cu::cuStreamSynchronize.quietly(stream);
+    return status;
+  });
+}
+
+}  // namespace
+
+void wait_for_stream(CUstream stream) {
+  wait_and_report([&] { finish_stream(stream); });
+}
+
+void wait_for_event(CUevent event) {
+  wait_and_report([&] {
+    wait_until_ready(cu::cuEventSynchronize, [&] { return cu::cuEventQuery.unchecked(event); });
+    if (output_expected) cu::cuEventSynchronize(event);
+  });
+}
+
+void wait_for_context() {
+  wait_and_report([] {
+    // The default stream follows every blocking stream, which all of cudr's are.
+    finish_stream(nullptr);
+    cu::cuCtxSynchronize();
+  });
+}
+
+void after_each_wait(void (*observer)()) { observers.push_back(observer); }
+
+void expect_kernel_output() { output_expected = true; }
+
+KernelOutput::KernelOutput() : diverting_(output_expected && !diverted) {
+  if (!diverting_) return;
+  diverted = true;
+  diversion.start();
+}
+
+KernelOutput::~KernelOutput() {
+  if (!diverting_) return;
+  const std::string text = diversion.finish();
+  diverted = false;
+  if (!text.empty()) print_text(text);
+}
+
+}  // namespace cudr

@@ -1,0 +1,34 @@
+// The one way to wait for the device. Ctrl-C interrupts it, and what kernels print reaches R.
+#pragma once
+
+#include <cudr/function_ref.h>
+
+#include "generated/cuda_entries.h"
+
+namespace cudr {
+
+// Each needs the right context to be current, and throws what the device reports.
+void wait_for_stream(CUstream stream);
+void wait_for_event(CUevent event);
+void wait_for_context();
+
+// `observer` runs after every later wait that succeeds. It may call R, warn and throw.
+void after_each_wait(void (*observer)());
+
+// Called on loading a module that prints or asserts. Until then, KernelOutput costs nothing.
+void expect_kernel_output();
+
+// Drivers write kernels' output to file descriptor 1 inside waits and launches. Within this scope
+// it goes to R's console instead, where sink() and knitr see it.
+class KernelOutput {
+ public:
+  KernelOutput();
+  KernelOutput(const KernelOutput&) = delete;
+  KernelOutput& operator=(const KernelOutput&) = delete;
+  ~KernelOutput();
+
+ private:
+  bool diverting_;
+};
+
+}  // namespace cudr
