@@ -37,6 +37,13 @@ class Handle : public std::enable_shared_from_this<Handle> {
   // This object as a `c_type` ("CUdeviceptr", "CUstream", "void*" for host memory), or nothing
   // if it is not one. Throws if it is one but can no longer be used.
   virtual std::optional<Native> native(std::string_view /*c_type*/) { return std::nullopt; }
+
+ private:
+  friend struct HandleOwnership;
+  // R's external pointers share this one reference. They hold the object's own address, so that
+  // identical() sees two pointers to one object as equal.
+  std::shared_ptr<Handle> held_for_r_;
+  std::size_t r_pointers_ = 0;
 };
 
 template <typename Derived>

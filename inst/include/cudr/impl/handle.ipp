@@ -5,9 +5,20 @@
 #include <unordered_map>
 
 namespace cudr {
-namespace {
 
-using HandleOwner = std::shared_ptr<Handle>;
+struct HandleOwnership {
+  static Handle* add_pointer(std::shared_ptr<Handle> handle) {
+    Handle* object = handle.get();
+    if (object->r_pointers_++ == 0) object->held_for_r_ = std::move(handle);
+    return object;
+  }
+
+  static void drop_pointer(Handle& handle) {
+    if (--handle.r_pointers_ == 0) std::exchange(handle.held_for_r_, nullptr);
+  }
+};
+
+namespace {
 
 // Tags our external pointers, and names the attribute in which a function carries one.
 SEXP handle_symbol() {
@@ -26,15 +37,12 @@ SEXP classes_of(const char* type) {
   return classes;
 }
 
-Handle* attached_handle(SEXP pointer) {
-  const auto* owner = static_cast<HandleOwner*>(R_ExternalPtrAddr(pointer));
-  return owner == nullptr ? nullptr : owner->get();
-}
+Handle* attached_handle(SEXP pointer) { return static_cast<Handle*>(R_ExternalPtrAddr(pointer)); }
 
 void finalize_handle(SEXP pointer) {
-  const auto* owner = static_cast<HandleOwner*>(R_ExternalPtrAddr(pointer));
+  Handle* handle = attached_handle(pointer);
   R_ClearExternalPtr(pointer);
-  delete owner;
+  HandleOwnership::drop_pointer(*handle);
 }
 
 std::string first_class(SEXP pointer) {
@@ -57,7 +65,7 @@ bool restore_in_cudr(SEXP pointer) {
 void attach_handle(SEXP pointer, std::shared_ptr<Handle> handle) {
   // Nothing is finalized at exit: the driver may already be gone, and it frees everything anyway.
   R_RegisterCFinalizerEx(pointer, finalize_handle, FALSE);
-  R_SetExternalPtrAddr(pointer, new HandleOwner(std::move(handle)));
+  R_SetExternalPtrAddr(pointer, HandleOwnership::add_pointer(std::move(handle)));
 }
 
 SEXP wrap_handle(std::shared_ptr<Handle> handle, SEXP payload) {
