@@ -1,0 +1,68 @@
+# Sourced by the scripts in tools/: moves to the checkout and names its library and toolkit.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+root=$PWD
+
+export R_LIBS=$root/build/lib${R_LIBS:+:$R_LIBS}
+export CUDR_CACHE=${CUDR_CACHE:-$root/build/cache}
+
+# Prints the folder of a toolkit that has both NVRTC and the driver's header.
+find_toolkit() {
+  local nvcc home
+  nvcc=$(command -v nvcc) && nvcc=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
+  for home in "${CUDA_HOME:-}" "$root"/.cuda{,/nvidia/cu13} "$nvcc" /usr/local/cuda /opt/cuda; do
+    [[ -n $home ]] || continue
+    for home in "$home" "$home"/targets/*; do
+      if [[ -f $home/include/cuda.h ]] && compgen -G "$home/lib*/libnvrtc.so.1[23]*" >/dev/null; then
+        echo "$home"
+        return
+      fi
+    done
+  done
+  # NVIDIA's 12.9 wheels keep each component in a folder of its own.
+  compgen -G "$root/.cuda/nvidia/*/lib/libnvrtc.so.*" >/dev/null && echo "$root/.cuda"
+}
+
+use_toolkit() {
+  local home
+  if home=$(find_toolkit); then export CUDA_HOME=$home; fi
+}
+use_toolkit
+
+# Steps add to a tally, from which a script prints its closing line.
+tally=${CUDR_TALLY:-}
+start_tally() {
+  [[ -z $tally ]] || return 0
+  mkdir -p build
+  tally=$(mktemp "$root/build/tally.XXXXXX")
+  owns_tally=1
+  export CUDR_TALLY=$tally
+}
+
+# step NAME COMMAND...: counts as one test, unless the command adds its own counts.
+step() {
+  local name=$1 before status=0 start=$SECONDS
+  shift
+  echo "== $name"
+  before=$(wc -l <"$tally")
+  "$@" || status=$?
+  if ((status != 0)); then
+    echo "FAILED: $name"
+    awk -v skip="$before" 'NR > skip && $2 > 0 { found = 1 } END { exit !found }' "$tally" ||
+      echo "0 1 0" >>"$tally"
+  elif (($(wc -l <"$tally") == before)); then
+    echo "1 0 0" >>"$tally"
+  fi
+  echo "== $name took $((SECONDS - start)) s"
+}
+
+finish_tally() {
+  local passed failed skipped
+  read -r passed failed skipped < <(awk '{ p += $1; f += $2; s += $3 } END { print p, f, s }' "$tally")
+  if [[ -n ${owns_tally:-} ]]; then
+    rm "$tally"
+    ((skipped == 0)) || echo "$skipped skipped"
+    echo "$passed passed, $failed failed"
+  fi
+  ((failed == 0))
+}
