@@ -1,0 +1,69 @@
+\name{cudr-package}
+\alias{cudr-package}
+\alias{cudr}
+\alias{cudr-settings}
+\alias{cudr-errors}
+\alias{format.cudr_handle}
+\alias{print.cudr_handle}
+\docType{package}
+\title{CUDA for R}
+\description{
+cudr runs code on NVIDIA GPUs in three ways: \code{\link{gpu_function}} compiles plain R,
+\code{\link{gpu_compile}} compiles CUDA C++, and every routine of the CUDA driver API and NVRTC
+is an R function under its C name. Without a GPU, the same programs run on the
+\link[=cpu-device]{CPU device}. \code{\link{gpu_sitrep}} says what this machine has.
+}
+\section{Settings}{
+These environment variables are read on first use, not by \code{library(cudr)}.
+\describe{
+  \item{\env{CUDR_DRIVER}}{\code{auto} (the default), \code{cuda}, \code{cpu}, or the path of a
+    library with the driver's ABI. \code{auto} takes NVIDIA's driver. With no driver, or only the
+    toolkit's stub, it takes the CPU device and says so once. A driver that is broken or sees no
+    GPU is an error, so that a GPU job never runs on the CPU by accident.}
+  \item{\env{CUDR_NVRTC}}{The NVRTC library, or its folder. See \code{\link{gpu_install_nvrtc}}
+    for where cudr looks otherwise.}
+  \item{\env{CUDR_CACHE}}{The folder of compiled kernels. See \code{\link{gpu_compile}}.}
+  \item{\env{CUDR_CPU_MEMORY}, \env{CUDR_CPU_DEVICES}, \env{CUDR_CPU_THREADS},
+    \env{CUDR_CPU_CHECK}}{See \link[=cpu-device]{the CPU device}.}
+}
+}
+\section{Errors}{
+cudr's errors inherit from \code{cudr_error}. The commonest classes are:
+\tabular{ll}{
+  \code{cuda_error}, \code{nvrtc_error} \tab A routine failed. The status, such as
+    \code{CUDA_ERROR_OUT_OF_MEMORY}, is the first class; the fields are \code{code} and
+    \code{routine}. \cr
+  \code{cudr_argument_error} \tab An argument was refused before anything ran. \cr
+  \code{cudr_compile_error} \tab CUDA C++ did not compile. \cr
+  \code{cudr_translate_error} \tab R code has no faithful translation. \cr
+  \code{cudr_driver_error} \tab No usable driver. \cr
+  \code{cudr_nvrtc_missing_error} \tab No usable NVRTC. \cr
+  \code{cudr_missing_routine_error} \tab The driver is too old for one routine. \cr
+  \code{cudr_context_error} \tab The object's context was destroyed or reset. \cr
+  \code{cudr_saved_handle_error} \tab The object came from a file, and is not of a kind that
+    survives saving. \cr
+  \code{cudr_capture_error} \tab The call cannot be part of a \code{\link{gpu_graph}}. \cr
+  \code{cudr_fork_error} \tab The process is a fork of one that had used the driver.
+}
+Kernels run after their launch has returned, so a fault in one is raised by a later call. On a GPU
+most faults end the context: each later call fails, names the likely kernel and says that R must
+restart. The CPU device reports the thread and the source line, and goes on working.
+}
+\section{Other libraries and processes}{
+cudr works in each device's primary context, as the CUDA runtime does, so it shares memory with
+packages such as torch. It never resets that context, and it puts back the context that another
+library had made current.
+
+CUDA does not work in a fork of a process that has used it. \code{parallel::mclapply()} works only
+before cudr's first use of the driver; socket clusters, future's \code{multisession} and mirai
+always work.
+}
+\examples{
+gpu_sitrep()
+
+x <- gpu_array(c(1, 4, 9))
+x[2:3]
+
+tryCatch(gpu_empty(2^50, "float64"), cudr_error = function(e) class(e)[1])
+}
+\keyword{package}
