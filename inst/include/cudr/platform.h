@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -94,7 +96,62 @@ inline int default_thread_count() {
   return under_r_cmd_check() && processors > 2 ? 2 : processors;
 }
 
+// Runs both at once if a thread can be had. `second` must not throw. It gets a stack that a
+// compiler's recursion cannot exhaust: a thread's default can be as small as 2 MiB.
+template <typename First, typename Second>
+void run_together(First first, Second second) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{256} << 20);
+  pthread_t thread;
+  const auto run = [](void* job) -> void* { return (*static_cast<Second*>(job))(), nullptr; };
+  const bool started = pthread_create(&thread, &attributes, run, &second) == 0;
+  pthread_attr_destroy(&attributes);
+  static_assert(noexcept(first())&& noexcept(second()));
+  first();
+  started ? static_cast<void>(pthread_join(thread, nullptr)) : second();
+}
+
 // ---- Files
+
+struct FileStatus {
+  bool is_file = false;
+  bool is_folder = false;
+  // This user owns it, and nobody else may write to it.
+  bool is_private = false;
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;
+};
+
+// All false if there is no such file.
+inline FileStatus file_status(const std::string& path) {
+  struct stat found {};
+  if (stat(path.c_str(), &found) != 0) return {};
+  return {S_ISREG(found.st_mode), S_ISDIR(found.st_mode),
+          found.st_uid == geteuid() && (found.st_mode & (S_IWGRP | S_IWOTH)) == 0,
+          static_cast<std::uint64_t>(found.st_size), found.st_mtime};
+}
+
+inline void touch_file(const std::string& path) { utimes(path.c_str(), nullptr); }
+
+// Makes the folder for this user alone, and its missing parents in the usual way.
+inline void make_private_folder(const std::string& path) {
+  for (std::size_t end = 0; (end = path.find('/', end + 1)) < path.size() - 1;) {
+    mkdir(path.substr(0, end).c_str(), 0777);
+  }
+  mkdir(path.c_str(), 0700);
+}
+
+// Other processes see the old file or the whole new one, which only this user can read.
+inline bool replace_private_file(const std::string& path, std::string_view bytes) {
+  std::string draft = path + ".XXXXXX";
+  const int descriptor = mkstemp(draft.data());
+  if (descriptor < 0) return false;
+  bool done = write(descriptor, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
+  done = close(descriptor) == 0 && done && rename(draft.c_str(), path.c_str()) == 0;
+  if (!done) unlink(draft.c_str());
+  return done;
+}
 
 // The paths under `folder`, taken literally, that match the shell `pattern`, in sorted order.
 inline std::vector<std::string> match_files(std::string_view folder, std::string_view pattern) {
