@@ -1,0 +1,104 @@
+# Base generics that would otherwise treat an array as an opaque pointer. Each gives what it gives
+# for the downloaded value.
+
+# Without attributes, so that nothing is copied to strip them.
+read_values <- function(x) gpu_read(`dim<-`(`names<-`(x, NULL), NULL))
+
+as.vector.gpu_array <- function(x, mode = "any") {
+  if (mode %in% c("any", "list", "expression", "pairlist") && is.null(dim(x))) {
+    values <- if (mode == "any") read_values(x) else gpu_read(x)
+  } else {
+    values <- read_values(x)
+  }
+  if (!inherits(values, "integer64")) {
+    return(as.vector(values, mode))
+  }
+  # as.vector() would expose the bits of an integer64 as a double.
+  if (mode == "any") values else match.fun(paste0("as.", mode))(values)
+}
+
+as.double.gpu_array <- function(x, ...) as.double(read_values(x))
+
+as.integer.gpu_array <- function(x, ...) as.integer(read_values(x))
+
+as.logical.gpu_array <- function(x, ...) as.logical(read_values(x))
+
+as.complex.gpu_array <- function(x, ...) as.complex(read_plain(x))
+
+as.raw.gpu_array <- function(x) as.raw(read_plain(x))
+
+read_plain <- function(x) if (gpu_type(x) %in% c("int64", "uint64")) as.double(x) else read_values(x)
+
+as.character.gpu_array <- function(x, ...) as.character(read_values(x))
+
+as.list.gpu_array <- function(x, ...) as.list(gpu_read(x), ...)
+
+as.matrix.gpu_array <- function(x, ...) as.matrix(gpu_read(x), ...)
+
+as.array.gpu_array <- function(x, ...) as.array(gpu_read(x), ...)
+
+as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) {
+  frame <- as.data.frame(gpu_read(x), row.names = row.names, optional = optional, ...)
+  if (!optional && length(dim(x)) < 2L) names(frame) <- deparse1(substitute(x))
+  frame
+}
+
+c.gpu_array <- function(...) do.call(c, lapply(list(...), on_host))
+
+cbind.gpu_array <- function(..., deparse.level = 1) bind_on_host(cbind, ...)
+
+rbind.gpu_array <- function(..., deparse.level = 1) bind_on_host(rbind, ...)
+
+# A vector passed as a bare name lends that name to its row or column.
+bind_on_host <- function(bind, ...) {
+  values <- lapply(list(...), on_host)
+  written <- as.list(substitute(list(...)))[-1L]
+  labels <- if (is.null(names(values))) character(length(values)) else names(values)
+  named <- !nzchar(labels) & vapply(written, is.name, NA) & lengths(lapply(values, dim)) < 2L
+  labels[named] <- vapply(written[named], as.character, "")
+  do.call(bind, stats::setNames(values, labels))
+}
+
+all.equal.gpu_array <- function(target, current, ...) {
+  all.equal(gpu_read(target), on_host(current), ...)
+}
+
+anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(gpu_read(x), ...)
+
+anyNA.gpu_array <- function(x, recursive = FALSE) anyNA(read_values(x))
+
+aperm.gpu_array <- function(a, ...) aperm(gpu_read(a), ...)
+
+cut.gpu_array <- function(x, ...) cut(gpu_read(x), ...)
+
+diff.gpu_array <- function(x, ...) diff(gpu_read(x), ...)
+
+duplicated.gpu_array <- function(x, ...) duplicated(gpu_read(x), ...)
+
+format.gpu_array <- function(x, ...) format(gpu_read(x), ...)
+
+lengths.gpu_array <- function(x, use.names = TRUE) lengths(.Call(C_array_positions, x), use.names)
+
+mtfrm.gpu_array <- function(x) read_plain(x)
+
+nchar.gpu_array <- function(x, ...) nchar(gpu_read(x), ...)
+
+rep.gpu_array <- function(x, ...) rep(gpu_read(x), ...)
+
+rep_len.gpu_array <- function(x, length.out) rep_len(gpu_read(x), length.out)
+
+rep.int.gpu_array <- function(x, times) rep.int(gpu_read(x), times)
+
+seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
+
+split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(f), drop, ...)
+
+summary.gpu_array <- function(object, ...) summary(gpu_read(object), ...)
+
+toString.gpu_array <- function(x, ...) toString(gpu_read(x), ...)
+
+unique.gpu_array <- function(x, ...) unique(gpu_read(x), ...)
+
+unlist.gpu_array <- function(x, ...) gpu_read(x)
+
+xtfrm.gpu_array <- function(x) xtfrm(gpu_read(x))

@@ -1,0 +1,30 @@
+length.gpu_array <- function(x) .Call(C_array_length, x)
+
+dim.gpu_array <- function(x) .Call(C_array_dim, x)
+
+names.gpu_array <- function(x) .Call(C_array_names, x)
+
+dimnames.gpu_array <- function(x) .Call(C_array_dimnames, x)
+
+`dim<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "dim<-", value)
+
+`names<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "names<-", value)
+
+`dimnames<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "dimnames<-", value)
+
+is.matrix.gpu_array <- function(x) length(dim(x)) == 2L
+
+is.array.gpu_array <- function(x) !is.null(dim(x))
+
+is.numeric.gpu_array <- function(x) {
+  !gpu_type(x) %in% c("bool", "logical", "complex64", "complex128")
+}
+
+# These would alter the external pointer, which every copy of the array shares.
+`length<-.gpu_array` <- function(x, value) {
+  refuse_array_call("An array keeps its length. gpu_view(x, 1, n) shares its first n elements.")
+}
+
+`levels<-.gpu_array` <- function(x, value) {
+  refuse_array_call("An array cannot be a factor. gpu_read(x) gives an R vector.")
+}

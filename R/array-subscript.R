@@ -1,0 +1,58 @@
+# R's own `[` and `[[` resolve each subscript, on a vector of positions that takes no memory.
+
+`[.gpu_array` <- function(x, ..., drop = TRUE) {
+  if (...length() > 1L) {
+    cells <- select_cells(x, ...)
+    return(if (isFALSE(as.logical(drop)[1L])) cells else drop(cells))
+  }
+  if (...length() == 0L || missing(..1)) {
+    return(gpu_read(x))
+  }
+  i <- if (is.object(..1)) host_subscript(..1) else ..1
+  if (!.Call(C_array_takes_as_positions, x, i)) i <- .Call(C_array_positions, x)[i, drop = drop]
+  .Call(C_array_select, x, list(i))
+}
+
+`[[.gpu_array` <- function(x, i, ...) {
+  .Call(C_array_select, x, list(.Call(C_array_positions, x)[[host_subscript(i), ...]]))
+}
+
+host_subscript <- function(i) {
+  i <- on_host(i)
+  if (inherits(i, "integer64")) structure(as.double(i), dim = dim(i)) else i
+}
+
+select_cells <- function(x, ...) {
+  extents <- dim(x)
+  if (length(extents) != ...length()) {
+    refuse_array_call("incorrect number of dimensions", call = sys.call(-1L))
+  }
+  labels <- dimnames(x)
+  axes <- vector("list", length(extents))
+  for (k in seq_along(extents)) {
+    if (eval(call("missing", as.name(paste0("..", k))))) next
+    i <- host_subscript(...elt(k))
+    if (!is.null(labels[[k]]) || !.Call(C_array_are_positions, i, extents[k])) {
+      i <- .Call(C_array_axis_positions, extents[k], list(labels[[k]], NULL))[i, 1L, drop = FALSE]
+      if (!is.null(labels)) labels[k] <- list(rownames(i))
+    }
+    axes[[k]] <- i
+    extents[k] <- length(i)
+  }
+  cells <- .Call(C_array_select, x, axes)
+  dim(cells) <- extents
+  dimnames(cells) <- labels
+  cells
+}
+
+`[<-.gpu_array` <- function(x, ..., value) {
+  refuse_array_call(
+    "An array cannot be changed by assignment, as every copy of it shares its memory. ",
+    "gpu_write(x, value, at) overwrites elements in place.",
+    call = NULL
+  )
+}
+
+`[[<-.gpu_array` <- `[<-.gpu_array`
+
+`$<-.gpu_array` <- function(x, name, value) `[<-.gpu_array`(x)

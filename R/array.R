@@ -1,0 +1,38 @@
+gpu_array <- function(x, type = NULL, memory = "device") .Call(C_array_from, x, type, memory)
+
+gpu_zeros <- function(dim, type = "float64", memory = "device") {
+  .Call(C_array_zeros, dim, type, memory)
+}
+
+gpu_empty <- function(dim, type = "float64", memory = "device") {
+  .Call(C_array_empty, dim, type, memory)
+}
+
+gpu_read <- function(x, raw = FALSE) .Call(C_array_read, x, raw)
+
+gpu_write <- function(x, value, at = NULL) {
+  invisible(.Call(C_array_write, x, value, host_subscript(at)))
+}
+
+gpu_view <- function(x, from = 1, to = length(x)) .Call(C_array_view, x, from, to)
+
+gpu_free <- function(x) invisible(.Call(C_array_free, x))
+
+gpu_type <- function(x) .Call(C_array_type, x)
+
+gpu_address <- function(x) .Call(C_array_address, x)
+
+gpu_wrap <- function(address, dim, type = "float64", owner = NULL) {
+  .Call(C_array_wrap, address, dim, type, owner)
+}
+
+# Arrays carry R's S4 bit, because `%*%` dispatches in no other way before R 4.3.
+methods::setOldClass(c("gpu_array", "cudr_handle"))
+methods::setMethod("show", "gpu_array", function(object) print.gpu_array(object))
+
+on_host <- function(value) if (inherits(value, "gpu_array")) gpu_read(value) else value
+
+refuse_array_call <- function(..., call = sys.call(-1L)) {
+  classes <- c("cudr_argument_error", "cudr_error")
+  stop(errorCondition(paste0(...), class = classes, call = call))
+}

@@ -1,0 +1,57 @@
+\name{gpu_read}
+\alias{gpu_read}
+\alias{gpu_write}
+\alias{[.gpu_array}
+\alias{[[.gpu_array}
+\title{Read and Write an Array's Elements}
+\description{
+\code{gpu_read()} and \code{x[]} download a whole array. \code{x[i]}, \code{x[i, j]} and
+\code{x[[i]]} follow R's subscript rules and move only the elements asked for.
+\code{gpu_write()} overwrites all or part of an array in place.
+}
+\usage{
+gpu_read(x, raw = FALSE)
+gpu_write(x, value, at = NULL)
+
+\method{[}{gpu_array}(x, \dots, drop = TRUE)
+\method{[[}{gpu_array}(x, i, \dots)
+}
+\arguments{
+  \item{x}{An array.}
+  \item{raw}{Whether to return the bytes as they are on the device.}
+  \item{value}{An R value or an array, which is converted to the type of \code{x}. It has one
+    element for each that is written, or a single element for them all.}
+  \item{at}{Where to write. \code{NULL} means everywhere, and one number is the position at which
+    \code{value} starts. Anything else selects elements as in \code{x[at]}; they must all exist.}
+  \item{i, \dots}{Subscripts, as for an R array. One that is itself on the device is downloaded.}
+  \item{drop}{Whether to drop extents of one.}
+}
+\details{
+A read waits for the work that uses the array, on whichever stream, and can be interrupted.
+
+A \code{uint64} above \eqn{2^{63} - 1}{2^63 - 1} has no R value, so reading it is an error unless
+\code{raw = TRUE}. Reading either 64-bit integer type needs the \pkg{bit64} package.
+
+\code{gpu_write()} changes nothing if any element of \code{value} does not fit the type.
+\code{value} may overlap \code{x}.
+
+\code{x[i] <- value} is an error. In place it would change every copy of \code{x}, which R code
+does not expect; as a copy it would leave views and graphs on the old memory.
+
+Large transfers pass in pieces through page-locked buffers, which take at most 56 MiB for each
+device. Several threads convert one piece while the next is copied.
+}
+\value{
+An ordinary R vector, matrix or array, of the type given in \code{\link{gpu_array}}.
+\code{gpu_write()} returns \code{x} invisibly.
+}
+\examples{
+x <- gpu_array(matrix(1:12, 3, dimnames = list(c("a", "b", "c"), NULL)))
+x["b", -1]
+x[cbind(1:3, 1:3)]
+
+gpu_write(x, c(0, 0, 0), at = 4)
+gpu_write(x, NA, at = c(1, 12))
+gpu_read(x)
+gpu_read(gpu_array(1, "float16"), raw = TRUE)
+}
