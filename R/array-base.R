@@ -2,7 +2,7 @@
 # for the downloaded value.
 
 # Without attributes, so that nothing is copied to strip them.
-read_values <- function(x) gpu_read(`dim<-`(`names<-`(x, NULL), NULL))
+read_values <- function(x) gpu_read(`dim<-`(x, NULL))
 
 as.vector.gpu_array <- function(x, mode = "any") {
   if (mode %in% c("any", "list", "expression", "pairlist") && is.null(dim(x))) {

@@ -6,11 +6,13 @@ names.gpu_array <- function(x) .Call(C_array_names, x)
 
 dimnames.gpu_array <- function(x) .Call(C_array_dimnames, x)
 
-`dim<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "dim<-", value)
+`dim<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, quote(dim), value)
 
-`names<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "names<-", value)
+`names<-.gpu_array` <- function(x, value) {
+  .Call(C_array_reshape, x, quote(names), if (!is.null(value)) as.character(value))
+}
 
-`dimnames<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, "dimnames<-", value)
+`dimnames<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, quote(dimnames), value)
 
 is.matrix.gpu_array <- function(x) length(dim(x)) == 2L
 

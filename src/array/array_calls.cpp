@@ -86,12 +86,15 @@ SEXP array_names(SEXP x) {
 }
 CUDR_EXPORT(array_names);
 
-// `setter` is the name of one of base R's replacement functions, such as "dim<-".
-SEXP array_reshape(SEXP x, SEXP setter, SEXP value) {
+// `attribute` is dim, dimnames or names, and R checks its value.
+SEXP array_reshape(SEXP x, SEXP attribute, SEXP value) {
   const Array& array = as_array(x, "x");
-  const Protected positions(position_vector(array.shape()));
-  const Protected changed(call_r("base", CHAR(Rf_asChar(setter)), {positions, value}));
-  return wrap_array(array.seen_as(array.element_type(), Shape::of(changed)));
+  const Protected positions(
+      position_vector(attribute == R_DimSymbol ? Shape(array.length()) : array.shape()));
+  const bool unnames = attribute == R_NamesSymbol && value == R_NilValue;
+  if (unnames && array.shape().dim.size() == 1) attribute = R_DimNamesSymbol;
+  call_safely([&] { return Rf_setAttrib(positions, attribute, value); });
+  return wrap_array(array.seen_as(array.element_type(), Shape::of(positions)));
 }
 CUDR_EXPORT(array_reshape);
 

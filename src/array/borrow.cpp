@@ -1,6 +1,9 @@
 // gpu_address() and gpu_wrap().
 #include <cudr/guard.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "array/array.h"
 #include "array/r_vector.h"
 
@@ -66,10 +69,15 @@ SEXP array_wrap(SEXP address, SEXP dim, SEXP type_name, SEXP owner) {
     return wrap_array(array->seen_as(type, shape));
   }
   const std::shared_ptr<Handle> pointer = as_lender(address, "address");
-  const Native memory = pointer ? *pointer->native("CUdeviceptr")
-                                : Native{as_integer<std::uint64_t>(address, "address")};
+  Native memory{0, std::numeric_limits<std::size_t>::max()};
+  if (pointer) {
+    memory = *pointer->native("CUdeviceptr");
+  } else {
+    memory.value = as_integer<std::uint64_t>(address, "address");
+  }
   const Place place = shape.length == 0 ? Place{current_device(), 0} : locate(memory.value);
-  check_fit(memory.value, memory.extent.value_or(place.available), type, shape);
+  check_fit(memory.value, std::min(memory.extent.value_or(place.available), place.available), type,
+            shape);
   const auto owners = std::make_shared<std::pair<Root, Root>>(Root(owner), Root(address));
   return wrap_array(std::make_shared<Array>(
       Allocation::borrow(place.device, memory.value, shape.length * element_size(type), owners), 0,
