@@ -1,0 +1,19 @@
+// What a C++ symbol says about the function or variable that it names.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace cudr {
+
+struct Demangled {
+  std::string name;                       // "ns::scale<float>"; a C symbol is its own name
+  std::optional<std::string> parameters;  // "float*, int"
+};
+
+Demangled demangle(const std::string& symbol);
+
+// "ns::scale<a::b>" becomes "scale<a::b>".
+std::string unqualified(const std::string& name);
+
+}  // namespace cudr
