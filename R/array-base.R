@@ -77,6 +77,12 @@ duplicated.gpu_array <- function(x, ...) duplicated(gpu_read(x), ...)
 
 format.gpu_array <- function(x, ...) format(gpu_read(x), ...)
 
+is.finite.gpu_array <- function(x) is.finite(gpu_read(x))
+
+is.infinite.gpu_array <- function(x) is.infinite(gpu_read(x))
+
+is.nan.gpu_array <- function(x) is.nan(gpu_read(x))
+
 lengths.gpu_array <- function(x, use.names = TRUE) lengths(.Call(C_array_positions, x), use.names)
 
 mtfrm.gpu_array <- function(x) read_plain(x)
