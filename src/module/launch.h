@@ -36,6 +36,9 @@ class Function {
   // The largest block that its registers and launch bounds allow.
   unsigned max_threads() const { return max_threads_; }
 
+  // Raises an error if the device has less dynamic shared memory than this.
+  void allow_shared(unsigned bytes);
+
   struct Occupancy {
     unsigned block;   // the power of two up to 256 that keeps most threads resident
     unsigned blocks;  // how many such blocks the device holds at once
@@ -55,7 +58,6 @@ class Function {
   }
 
  private:
-  void allow_shared(unsigned bytes);
   void launch_with_attributes(Stream& stream, const LaunchShape& shape, void** parameters);
 
   LoadedImage& image_;

@@ -1,0 +1,43 @@
+gpu_compile <- function(code, options = NULL, include = NULL) {
+  .Call(C_module_compile, code, options, include)
+}
+
+gpu_load <- function(x, options = NULL, include = NULL, source = NULL) {
+  .Call(C_module_load, x, options, include, source)
+}
+
+gpu_kernel <- function(mod, name, signature = NULL) .Call(C_module_kernel, mod, name, signature)
+
+gpu_global <- function(mod, name, type = NULL) .Call(C_module_global, mod, name, type)
+
+gpu_ptx <- function(mod) .Call(C_module_ptx, mod)
+
+`$.gpu_module` <- function(x, name) .Call(C_module_kernel, x, name, NULL)
+
+`[[.gpu_module` <- function(x, i, ...) {
+  .Call(C_module_kernel, x, if (is.numeric(i)) names(x)[[i]] else i, NULL)
+}
+
+names.gpu_module <- function(x) .Call(C_module_names, x)
+
+length.gpu_module <- function(x) length(names(x))
+
+as.list.gpu_module <- function(x, ...) sapply(names(x), gpu_kernel, mod = x, simplify = FALSE)
+
+.DollarNames.gpu_module <- function(x, pattern = "") grep(pattern, names(x), value = TRUE)
+
+print.gpu_module <- function(x, ...) {
+  writeLines(.Call(C_module_lines, x))
+  invisible(x)
+}
+
+cache_folder <- function() {
+  chosen <- Sys.getenv("CUDR_CACHE")
+  if (nzchar(chosen)) {
+    chosen
+  } else if (any(nzchar(Sys.getenv(c("_R_CHECK_PACKAGE_NAME_", "_R_CHECK_LIMIT_CORES_"))))) {
+    file.path(tempdir(), "cudr-kernels")
+  } else {
+    file.path(tools::R_user_dir("cudr", "cache"), "kernels")
+  }
+}

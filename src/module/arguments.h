@@ -1,0 +1,75 @@
+// The one place where R values become a kernel's arguments, for kernel calls and bindings alike.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "array/array.h"
+#include "module/interface.h"
+
+namespace cudr {
+
+class PackedArguments {
+ public:
+  // Plain vectors are uploaded on `stream`.
+  explicit PackedArguments(Stream& stream) : stream_(&stream) {}
+  // For a binding: raw vectors pass as they are, and arrays are lent.
+  explicit PackedArguments(const Argument& list) : list_(&list) {}
+  PackedArguments(const PackedArguments&) = delete;
+  PackedArguments& operator=(const PackedArguments&) = delete;
+
+  // Checks and converts `values`, a list with one value for each parameter.
+  void pack(const std::vector<Member>& parameters, SEXP values);
+
+  // Orders a launch on `stream` with other work on the arrays, and checks that none was freed.
+  void use(Stream& stream) const;
+
+  void** pointers() { return pointers_.data(); }
+  std::vector<std::size_t> sizes() const { return sizes_; }
+  // What the arguments point into.
+  std::vector<std::shared_ptr<Handle>> handles() const;
+
+  // Plain vectors that were given for pointers through which the kernel can write.
+  bool has_copies() const { return !copies_.empty(); }
+  // Those vectors as they now are, in a named list. Waits for the kernel.
+  SEXP download_copies() const;
+
+ private:
+  struct Use {
+    std::shared_ptr<Handle> handle;
+    const Array* array;  // null for other memory, which is a `c_type`
+    const char* c_type;
+    Access access;
+  };
+  struct Copy {
+    std::string name;
+    ArrayPtr array;
+    bool is_raw;
+  };
+
+  void put(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_integer(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_record(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_field(const Member& field, SEXP value, char* target, const Argument& where);
+  void put_array(const CType& type, SEXP value, char* target, const Argument& where);
+  CUdeviceptr address_of(const CType& target, SEXP value, const Argument& where);
+  CUdeviceptr address_of(const CType& target, Array& array, const Argument& where);
+  CUdeviceptr upload_vector(const CType& target, SEXP value, const Argument& where);
+  std::optional<std::uint64_t> native_value(Handle& handle,
+                                            std::initializer_list<const char*> c_types);
+
+  Stream* stream_ = nullptr;
+  const Argument* list_ = nullptr;
+  std::vector<char> bytes_;
+  std::vector<void*> pointers_;
+  std::vector<std::size_t> sizes_;
+  std::vector<Use> uses_;
+  std::vector<Copy> copies_;
+};
+
+// `kernelParams` for `function`, which is a kernel or a bare handle. A bare handle has no
+// signature, so an integer is an int, a double a double and an integer64 a long long.
+std::shared_ptr<PackedArguments> pack_for_binding(SEXP function, SEXP list, const Argument& where);
+
+}  // namespace cudr

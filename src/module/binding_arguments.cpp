@@ -1,0 +1,45 @@
+// `kernelParams` in the bindings.
+#include "module/arguments.h"
+#include "module/kernel.h"
+
+namespace cudr {
+namespace {
+
+using Kind = CType::Kind;
+
+CType type_by_value(SEXP value, const Argument& where) {
+  if (is_integer64(value)) return simple_type(Kind::kSigned, 8, "long long");
+  switch (TYPEOF(value)) {
+    case INTSXP:
+      return simple_type(Kind::kSigned, 4, "int");
+    case REALSXP:
+      return simple_type(Kind::kFloat, 8, "double");
+    case RAWSXP:
+      return simple_type(Kind::kOpaque, static_cast<std::uint64_t>(XLENGTH(value)), "bytes");
+    case NILSXP:
+    case EXTPTRSXP:
+      return simple_type(Kind::kWord, 8, "pointer");
+    default:
+      reject(where, "an integer, a double, an integer64, a raw vector, a handle or NULL", value);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<PackedArguments> pack_for_binding(SEXP function, SEXP list, const Argument& where) {
+  if (list != R_NilValue && TYPEOF(list) != VECSXP) reject(where, "a list", list);
+  auto packed = std::make_shared<PackedArguments>(where);
+  const Kernel* kernel = find_handle<Kernel>(function, "f");
+  if (kernel != nullptr && kernel->info().has_parameters) {
+    kernel->pack(list, *packed);
+    return packed;
+  }
+  std::vector<Member> parameters;
+  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
+    parameters.push_back({"", type_by_value(VECTOR_ELT(list, i), where.element(i))});
+  }
+  packed->pack(parameters, list);
+  return packed;
+}
+
+}  // namespace cudr

@@ -1,0 +1,195 @@
+#include "module/kernel.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "device/work.h"
+#include "module/declarations.h"
+#include "module/names.h"
+#include "module/signatures.h"
+
+namespace cudr {
+namespace {
+
+std::vector<Member> parse_signature(const std::string& text) {
+  try {
+    return parse_parameters(text, UnknownTypes::kRefuse);
+  } catch (const std::runtime_error& problem) {
+    fail(kArgumentError, "Cannot read `signature`: ", problem.what(),
+         ". A signature lists C parameters, as in \"float *x, int n\".");
+  }
+}
+
+// Whether `claimed` can be the type that the image calls `known`.
+bool agrees(const CType& known, const CType& claimed) {
+  using Kind = CType::Kind;
+  const auto is_vague = [](const CType& type) {
+    return type.kind == Kind::kOpaque || type.kind == Kind::kInteger || type.kind == Kind::kWord ||
+           type.kind == Kind::kArray || type.is_record();
+  };
+  if (is_vague(known) || is_vague(claimed)) return true;
+  return known.kind == claimed.kind && known.size == claimed.size &&
+         (known.kind != Kind::kPointer || agrees(known.target(), claimed.target()));
+}
+
+bool agrees(const KernelInfo& kernel, const std::vector<Member>& claimed) {
+  return std::equal(kernel.parameters.begin(), kernel.parameters.end(), claimed.begin(),
+                    claimed.end(),
+                    [](const Member& a, const Member& b) { return agrees(a.type, b.type); });
+}
+
+[[noreturn]] void fail_to_find(const Module& module, const std::string& name) {
+  const std::vector<std::string> names = kernel_names(module.image().interface);
+  std::string message = concat("There is no kernel `", name, "` in ", module.name(), ". It has ",
+                               names.empty() ? "none" : list_names(names), ".");
+  if (!find_globals(module.image().interface, name).empty()) {
+    message += concat(" For the variable, use gpu_global(mod, \"", name, "\").");
+  } else if (module.source() && module.source()->main.text.find("template") != std::string::npos) {
+    message += concat(" For a template, name an instance: gpu_kernel(mod, \"", name, "<float>\").");
+  }
+  throw Error(kNameError, message);
+}
+
+void copy(Allocation& from, Allocation& to, Stream& stream) {
+  const CUdeviceptr source = from.use(stream, Access::kRead);
+  const CUdeviceptr target = to.use(stream, Access::kWrite);
+  const Work work(stream, WorkKind::kCopy, "global", from.bytes());
+  cu::cuMemcpyDtoDAsync(target, source, from.bytes(), stream.get());
+}
+
+}  // namespace
+
+Kernel::Kernel(std::shared_ptr<Module> module, Request request)
+    : module_(std::move(module)), request_(std::move(request)) {
+  std::optional<std::vector<Member>> claimed;
+  if (request_.signature) claimed = parse_signature(*request_.signature);
+  find(claimed);
+  if (!claimed) return;
+  const KernelInfo known = info_;
+  std::optional<std::string> problem = refine(info_, *claimed);
+  if (!problem && known.has_parameters && !agrees(known, *claimed)) {
+    problem = concat("`", known.name, "` takes (", parameter_list(known.parameters), ")");
+  }
+  if (problem) fail(kArgumentError, "`signature` does not fit the kernel: ", *problem, ".");
+}
+
+void Kernel::find(const std::optional<std::vector<Member>>& claimed) {
+  const std::string& name = request_.name;
+  std::vector<std::size_t> found = find_kernels(image().interface, name);
+  if (found.empty() && module_->source() && name.find('<') != std::string::npos) {
+    const std::size_t unit = module_->instantiate(name, current_device());
+    // The name may be another spelling of an instance that the module has already.
+    const std::string& symbol = module_->image(unit).instance_symbol;
+    if (find_kernels(image().interface, symbol).empty()) unit_ = unit;
+    found = find_kernels(image().interface, symbol);
+  }
+  const std::vector<KernelInfo>& kernels = image().interface.kernels;
+  std::vector<std::string> overloads;
+  for (const std::size_t index : found) {
+    if (found.size() > 1 && claimed && !agrees(kernels[index], *claimed)) continue;
+    info_ = kernels[index];
+    overloads.push_back(full_name(info_.symbol));
+  }
+  if (overloads.size() > 1) {
+    fail(kNameError, "`", name, "` names ", overloads.size(), " kernels. Choose one of ",
+         list_names(overloads), ".");
+  }
+  if (!overloads.empty()) return;
+  // An older driver cannot list a fatbin's kernels, but finds one by its symbol.
+  if (!image().ptx.empty() || !module_->on(current_device()).has_function(name)) {
+    fail_to_find(*module_, name);
+  }
+  Interface bare;
+  bare.kernels.emplace_back().symbol = name;
+  read_symbol_names(bare);
+  info_ = bare.kernels[0];
+}
+
+std::string Kernel::declaration() const {
+  return concat(info_.name, "(", info_.has_parameters ? parameter_list(info_.parameters) : "?",
+                ")");
+}
+
+Function& Kernel::move_to(Device& device) {
+  LoadedImage& loaded = module_->on(device, unit_);
+  const KernelInfo* info = &info_;
+  // Another compile may give another symbol to a kernel with internal linkage.
+  if (&loaded.image() != &image()) {
+    for (const KernelInfo& other : loaded.image().interface.kernels) {
+      if (full_name(other.symbol) == full_name(info_.symbol)) info = &other;
+    }
+  }
+  function_ = &loaded.function(info->symbol, info_.name);
+  loaded_info_ = info;
+  device_ = &device;
+  return *function_;
+}
+
+std::vector<Kernel::Mirror> Kernel::find_mirrors(Device& device) {
+  std::vector<Mirror> mirrors;
+  LoadedImage& own = function_->image();
+  const std::vector<std::string>& reached = loaded_info_->globals;
+  for (const GlobalInfo& global : own.image().interface.globals) {
+    if (!std::binary_search(reached.begin(), reached.end(), global.symbol) ||
+        !is_declared_in_source(global) || (global.type.is_const && !global.in_constant_memory)) {
+      continue;
+    }
+    const Module::Global original = module_->find_global(global.name, device);
+    if (original.image == nullptr || original.image == &own ||
+        own.find_global(global.symbol).address == 0) {
+      continue;
+    }
+    if (global.holds_addresses) {
+      fail(kImageError, "`", info_.name, "` uses `", global.name,
+           "`, which holds addresses within the module. Instantiate the kernel in the source, with "
+           "`template __global__ void ",
+           full_name(info_.symbol), ";`.");
+    }
+    mirrors.push_back({original.image->lend_global(*original.info), own.lend_global(global),
+                       !global.in_constant_memory});
+  }
+  return mirrors;
+}
+
+void Kernel::pack(SEXP values, PackedArguments& packed) const {
+  if (!info_.has_parameters) {
+    fail(kArgumentError, "The image does not reveal the parameters of `", info_.name,
+         "`. Give them with gpu_kernel(mod, name, signature = \"float *x, int n\").");
+  }
+  try {
+    packed.pack(info_.parameters, values);
+  } catch (Error& error) {
+    if (error.is(kArgumentError)) error.append(concat("\nThe kernel is ", declaration(), "."));
+    throw;
+  }
+}
+
+void Kernel::launch(Stream& stream, const LaunchShape& shape, PackedArguments& packed) {
+  if (shape.grid.is_empty()) return;
+  Function& function = on(stream.device());
+  packed.use(stream);
+  function.image().use_lent_globals(*loaded_info_, stream);
+  if (unit_ != 0) mirrors_ = find_mirrors(stream.device());
+  for (const Mirror& mirror : mirrors_) copy(*mirror.original, *mirror.copy, stream);
+  function.launch_packed(stream, shape, packed.pointers());
+  for (const Mirror& mirror : mirrors_) {
+    if (mirror.is_writable) copy(*mirror.copy, *mirror.original, stream);
+  }
+}
+
+std::optional<Native> Kernel::native(std::string_view c_type) {
+  if (c_type != "CUfunction") return std::nullopt;
+  Function& function = on(current_device());
+  if (unit_ != 0 && !find_mirrors(current_device()).empty()) {
+    fail(kArgumentError, "`", info_.name,
+         "` shares variables with its module, which only a kernel ",
+         "call keeps in step. To use it in a binding, instantiate it in the source.");
+  }
+  return Native{reinterpret_cast<std::uintptr_t>(function.get())};
+}
+
+Kernel& as_kernel(SEXP value, const Argument& where) {
+  return as_handle<Kernel>(value, where, "a kernel, such as mod$name");
+}
+
+}  // namespace cudr

@@ -1,0 +1,65 @@
+// A module's kernel with its signature: the object behind a kernel's R function.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "module/arguments.h"
+#include "module/module.h"
+
+namespace cudr {
+
+class Kernel final : public Handle, public Saveable {
+ public:
+  // What the user asked for. `signature` may be absent.
+  struct Request {
+    std::string name;
+    std::optional<std::string> signature;
+  };
+
+  // Raises cudr_name_error, or the errors of compiling a template instance.
+  Kernel(std::shared_ptr<Module> module, Request request);
+
+  const KernelInfo& info() const { return info_; }
+  const Image& image() const { return module_->image(unit_); }
+  // "saxpy(int n, float a, const float *x, float *y)"
+  std::string declaration() const;
+
+  Function& on(Device& device) { return &device == device_ ? *function_ : move_to(device); }
+
+  // Checks and converts a list with a value for each parameter.
+  void pack(SEXP values, PackedArguments& packed) const;
+  void launch(Stream& stream, const LaunchShape& shape, PackedArguments& packed);
+
+  const char* type() const override { return "gpu_kernel"; }
+  std::string summary() const override { return declaration(); }
+  std::optional<Native> native(std::string_view c_type) override;
+  SEXP saved_fields() override;
+
+ private:
+  // A template instance's copy of one of the module's variables.
+  struct Mirror {
+    std::shared_ptr<Allocation> original;
+    std::shared_ptr<Allocation> copy;
+    bool is_writable;
+  };
+
+  void find(const std::optional<std::vector<Member>>& claimed);
+  Function& move_to(Device& device);
+  std::vector<Mirror> find_mirrors(Device& device);
+
+  std::shared_ptr<Module> module_;
+  Request request_;
+  std::size_t unit_ = 0;
+  KernelInfo info_;
+  // On the device of the latest launch.
+  Device* device_ = nullptr;
+  Function* function_ = nullptr;
+  const KernelInfo* loaded_info_ = nullptr;
+  std::vector<Mirror> mirrors_;
+};
+
+Kernel& as_kernel(SEXP value, const Argument& where);
+
+}  // namespace cudr

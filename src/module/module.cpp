@@ -1,0 +1,73 @@
+#include "module/module.h"
+
+#include "module/names.h"
+
+namespace cudr {
+
+// A saved module may have travelled to a machine with no NVRTC, or without some header. Its PTX
+// then serves.
+std::shared_ptr<const Image> Module::image_for(const Unit& unit, Target target) const {
+  if (!source_ || unit.target == target) return unit.image;
+  // Headers that macros name were not saved, and may have changed.
+  if (!source_->headers_are_known && !unit.target) return unit.image;
+  try {
+    return std::make_shared<Image>(compile_with_signatures(*source_, target, unit.instance));
+  } catch (const Error&) {
+    if (unit.target) throw;
+    return unit.image;
+  }
+}
+
+LoadedImage& Module::on(Device& device, std::size_t index) {
+  Unit& unit = units_[index];
+  for (const auto& loaded : unit.loaded) {
+    if (&loaded->device() == &device) return *loaded;
+  }
+  auto loaded = std::make_shared<LoadedImage>(device, image_for(unit, Target(device)), name_);
+  return *unit.loaded.emplace_back(std::move(loaded));
+}
+
+std::size_t Module::instantiate(const std::string& instance, Device& device) {
+  for (std::size_t i = 1; i < units_.size(); ++i) {
+    if (same_name(units_[i].instance, instance)) return i;
+  }
+  const Target target(device);
+  units_.push_back({instance,
+                    std::make_shared<Image>(compile_with_signatures(*source_, target, instance)),
+                    target});
+  return units_.size() - 1;
+}
+
+Module::Global Module::find_global(const std::string& name, Device& device) {
+  for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+    LoadedImage& loaded = on(device, unit);
+    for (const GlobalInfo& global : loaded.image().interface.globals) {
+      if (global.name == name && loaded.find_global(global.symbol).address != 0) {
+        return {&loaded, &global};
+      }
+    }
+  }
+  return {};
+}
+
+std::string Module::summary() const {
+  const std::size_t count = image().interface.kernels.size();
+  return concat(name_, ", ", count, count == 1 ? " kernel" : " kernels");
+}
+
+std::optional<Native> Module::native(std::string_view c_type) {
+  if (c_type != "CUmodule") return std::nullopt;
+  return Native{reinterpret_cast<std::uintptr_t>(on(current_device()).get())};
+}
+
+SEXP wrap_module(std::shared_ptr<Module> module) {
+  const auto count = static_cast<R_xlen_t>(module->image().interface.kernels.size());
+  const Protected functions(new_vector(VECSXP, count));
+  return wrap_saveable(std::move(module), functions);
+}
+
+Module& as_module(SEXP value, const Argument& where) {
+  return as_handle<Module>(value, where, "a module from gpu_compile() or gpu_load()");
+}
+
+}  // namespace cudr

@@ -1,0 +1,68 @@
+// The lines that print() shows for modules and kernels.
+#include <cudr/guard.h>
+
+#include <set>
+
+#include "module/kernel.h"
+#include "module/names.h"
+
+namespace cudr {
+namespace {
+
+constexpr std::size_t kMostGlobalsShown = 20;
+
+std::string resources(const Function& function) {
+  const auto bytes = [&](CUfunction_attribute attribute) {
+    return format_bytes(function.attribute(attribute));
+  };
+  return concat(function.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS), " registers, ",
+                bytes(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), " shared, ",
+                bytes(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES), " constant, ",
+                bytes(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES), " local; up to ", function.max_threads(),
+                " threads a block");
+}
+
+// A workspace must print even where its kernels cannot run.
+std::string resources(Kernel& kernel) {
+  try {
+    return resources(kernel.on(current_device()));
+  } catch (const Error& error) {
+    return concat("not on the device: ", error.what());
+  }
+}
+
+SEXP kernel_lines(SEXP value) {
+  Kernel& kernel = as_kernel(value, "x");
+  return r_strings({concat("<gpu_kernel ", kernel.declaration(), ">"), "  " + resources(kernel)});
+}
+CUDR_EXPORT(kernel_lines);
+
+// Libraries' headers declare hundreds of variables that no kernel touches.
+void add_globals(const Image& image, std::vector<std::string>& lines) {
+  std::set<std::string> reached;
+  for (const KernelInfo& kernel : image.interface.kernels) {
+    reached.insert(kernel.globals.begin(), kernel.globals.end());
+  }
+  const bool show_all = image.interface.globals.size() <= kMostGlobalsShown;
+  for (const GlobalInfo& global : image.interface.globals) {
+    if (!is_declared_in_source(global) || !(show_all || reached.count(global.symbol))) continue;
+    lines.push_back(concat(global.in_constant_memory ? "  __constant__ " : "  __device__ ",
+                           declaration_of({global.name, global.type})));
+  }
+}
+
+SEXP module_lines(SEXP value) {
+  Module& module = as_module(value, "x");
+  std::vector<std::string> lines{concat("<gpu_module ", module.summary(), ">")};
+  for (const KernelInfo& info : module.image().interface.kernels) {
+    Kernel kernel(share(module), {info.symbol, std::nullopt});
+    lines.push_back("  " + kernel.declaration());
+    lines.push_back("    " + resources(kernel));
+  }
+  add_globals(module.image(), lines);
+  return r_strings(lines);
+}
+CUDR_EXPORT(module_lines);
+
+}  // namespace
+}  // namespace cudr
