@@ -5,6 +5,9 @@ namespace cudr::stats {
 
 using Count = long long;
 
+constexpr int kMaxInteger = 0x7fffffff;
+constexpr int kMissingInteger = -kMaxInteger - 1;
+
 constexpr double kPi = 3.14159265358979323846;
 constexpr double kLogTwo = 0.69314718055994530942;
 constexpr double kLogRootTwoPi = 0.91893853320467274178;
@@ -23,6 +26,10 @@ template <typename... T>
 __device__ bool any_nan(T... x) {
   return (... || (x != x));
 }
+
+__device__ inline bool is_missing(int x) { return x == kMissingInteger; }
+__device__ inline bool is_missing(float x) { return x != x; }
+__device__ inline bool is_missing(double x) { return x != x; }
 
 template <typename T>
 __device__ bool is_finite(T x) {
