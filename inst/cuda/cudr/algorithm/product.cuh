@@ -39,7 +39,8 @@ struct PanelShare {
 
   __device__ void store(T (*panel)[kProductTile + 1]) const {
 #pragma unroll
-    for (int load = 0; load < kPanelLoads; ++load) panel[place(load).y][place(load).x] = values[load];
+    for (int load = 0; load < kPanelLoads; ++load)
+      panel[place(load).y][place(load).x] = values[load];
   }
 };
 
@@ -54,7 +55,8 @@ __device__ void multiply_panels(T (*a)[kProductTile + 1], T (*b)[kProductTile + 
     for (int cell = 0; cell < kPatch * kPatch; ++cell) {
       const int i = cell % kPatch;
       const int j = cell / kPatch;
-      sums[j][i] = fma(a[k][row + i * kPatchesAcross], b[k][column + j * kPatchesAcross], sums[j][i]);
+      sums[j][i] =
+          fma(a[k][row + i * kPatchesAcross], b[k][column + j * kPatchesAcross], sums[j][i]);
     }
   }
 }

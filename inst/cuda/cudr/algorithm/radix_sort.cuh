@@ -91,7 +91,8 @@ __global__ void __launch_bounds__(kThreads)
   T values[kSortItems];
   unsigned ranks[kSortItems];
 #pragma unroll
-  for (int k = 0; k < kSortItems; ++k) values[k] = start + 32 * k < size ? x[first + start + 32 * k] : 0;
+  for (int k = 0; k < kSortItems; ++k)
+    values[k] = start + 32 * k < size ? x[first + start + 32 * k] : 0;
 #pragma unroll
   for (int k = 0; k < kSortItems; ++k) {
     ranks[k] = rank_in_warp(pass.digit(values[k]), start + 32 * k < size, tally);

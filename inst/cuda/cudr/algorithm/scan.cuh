@@ -10,7 +10,8 @@ namespace cudr::algorithm {
 
 enum Progress : unsigned { kNothing, kOwnTotal, kRunningTotal };
 
-// `control` starts as zeros: the next tile to hand out, an overflow flag, then each tile's progress.
+// `control` starts as zeros: the next tile to hand out, an overflow flag, then each tile's
+// progress.
 template <typename State>
 class TileBoard {
  public:

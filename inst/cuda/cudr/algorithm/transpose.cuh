@@ -21,7 +21,8 @@ __global__ void transpose(const T* __restrict__ x, Count rows, Count columns, T*
 #pragma unroll
   for (int step = 0; step < kTransposeTile; step += kWarps) {
     const int i = step + warp_index();
-    if (top + i < rows && left + lane < columns) out[(top + i) * columns + left + lane] = tile[lane][i];
+    if (top + i < rows && left + lane < columns)
+      out[(top + i) * columns + left + lane] = tile[lane][i];
   }
 }
 

@@ -38,7 +38,8 @@ __global__ void write_chosen(const int* __restrict__ mask, Count n,
     const int flag = i < n ? mask[i] : 0;
     const unsigned chosen = __ballot_sync(kWholeWarp, is_chosen<kKeepNa>(flag));
     if (is_chosen<kKeepNa>(flag)) {
-      out[next + __popc(chosen & earlier_lanes())] = stats::is_missing(flag) ? missing : Index(i + 1);
+      out[next + __popc(chosen & earlier_lanes())] =
+          stats::is_missing(flag) ? missing : Index(i + 1);
     }
     next += __popc(chosen);
   }

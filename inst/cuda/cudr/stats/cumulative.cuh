@@ -36,7 +36,9 @@ struct Cumsum<int> {
   static __device__ State join(State a, State b) {
     return {a.sum + b.sum, min(a.low, a.sum + b.low), max(a.high, a.sum + b.high)};
   }
-  static __device__ bool is_valid(State s) { return s.low >= -kMaxInteger && s.high <= kMaxInteger; }
+  static __device__ bool is_valid(State s) {
+    return s.low >= -kMaxInteger && s.high <= kMaxInteger;
+  }
   static __device__ int value(State s) { return is_valid(s) ? int(s.sum) : kMissingInteger; }
   static __device__ bool overflows(State before, int x) {
     return is_valid(before) && !is_missing(x) && !is_valid(join(before, lift(x)));
