@@ -62,9 +62,8 @@ __device__ void multiply_panels(T (*a)[kProductTile + 1], T (*b)[kProductTile + 
 }
 
 template <typename T, bool kTransposeA, bool kTransposeB>
-__global__ void __launch_bounds__(kThreads)
-    tiled_product(const T* __restrict__ a, const T* __restrict__ b, Count rows, Count columns,
-                  Count inner, Count slice, T* __restrict__ out) {
+__device__ void tiled_product(const T* __restrict__ a, const T* __restrict__ b, Count rows,
+                              Count columns, Count inner, Count slice, T* __restrict__ out) {
   __shared__ T a_panel[kProductDepth][kProductTile + 1];
   __shared__ T b_panel[kProductDepth][kProductTile + 1];
   const unsigned tiles_down = unsigned((rows + kProductTile - 1) / kProductTile);
@@ -96,22 +95,23 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-// A matrix times a vector, with a thread for each row.
-template <typename T>
-__global__ void combine_columns(const T* __restrict__ a, const T* __restrict__ x, Count rows,
+// A matrix times a vector, with a thread for each row. Without a vector, row sums.
+template <typename T, bool kWeighted>
+__device__ void combine_columns(const T* __restrict__ a, const T* __restrict__ x, Count rows,
                                 Count inner, Count slice, T* __restrict__ out) {
   const Count i = Count{blockIdx.x} * kThreads + threadIdx.x;
   if (i >= rows) return;
   const Count end = min((blockIdx.y + 1) * slice, inner);
   T sum = 0;
 #pragma unroll 8
-  for (Count k = blockIdx.y * slice; k < end; ++k) sum = fma(a[k * rows + i], x[k], sum);
+  for (Count k = blockIdx.y * slice; k < end; ++k)
+    sum = fma(a[k * rows + i], kWeighted ? x[k] : T(1), sum);
   out[blockIdx.y * rows + i] = sum;
 }
 
 // A transposed matrix times a vector, with a warp for each column. Without a vector, column sums.
 template <typename T, bool kWeighted>
-__global__ void dot_columns(const T* __restrict__ a, const T* __restrict__ x, Count columns,
+__device__ void dot_columns(const T* __restrict__ a, const T* __restrict__ x, Count columns,
                             Count inner, Count slice, T* __restrict__ out) {
   const Count j = Count{blockIdx.x} * kWarps + warp_index();
   if (j >= columns) return;

@@ -9,7 +9,12 @@ namespace cudr::algorithm {
 static_assert(kDigits == kThreads, "each thread looks after one digit");
 
 struct Pass {
-  int shift, decreasing, na_first;
+  // The host packs the three into one number.
+  __device__ Pass(Count packed)
+      : shift(int(packed / 4)), decreasing(packed & 2), na_first(packed & 1) {}
+
+  int shift;
+  bool decreasing, na_first;
 
   template <typename T>
   __device__ unsigned digit(T x) const {
@@ -21,7 +26,7 @@ struct Pass {
 __device__ inline Count count_index() { return Count{threadIdx.x} * gridDim.x + blockIdx.x; }
 
 template <typename T>
-__global__ void count_digits(const T* __restrict__ x, Count n, Pass pass, unsigned* counts,
+__device__ void count_digits(const T* __restrict__ x, Count n, Pass pass, unsigned* counts,
                              unsigned* missing) {
   __shared__ unsigned tally[kDigits];
   tally[threadIdx.x] = 0;
@@ -73,10 +78,9 @@ __device__ inline unsigned place_digit(unsigned (*tallies)[kDigits]) {
 // The tile is sorted in shared memory first, so that neighbouring threads write neighbouring
 // elements. With kOrder, positions travel with the values; the first pass makes them up.
 template <typename T, bool kOrder>
-__global__ void __launch_bounds__(kThreads)
-    scatter_digits(const T* __restrict__ x, const int* __restrict__ positions, Count n, Pass pass,
-                   const unsigned* __restrict__ digit_ends, T* __restrict__ x_out,
-                   int* __restrict__ positions_out) {
+__device__ void scatter_digits(const T* __restrict__ x, const int* __restrict__ positions, Count n,
+                               Pass pass, const unsigned* __restrict__ digit_ends,
+                               T* __restrict__ x_out, int* __restrict__ positions_out) {
   __shared__ unsigned tallies[kWarps][kDigits];
   __shared__ unsigned displacement[kDigits];
   __shared__ T sorted[kSortTile];

@@ -93,9 +93,8 @@ __device__ typename Op::State exchange_totals(const TileBoard<typename Op::State
 
 // `in` and `out` may be the same.
 template <typename Op>
-__global__ void __launch_bounds__(kThreads)
-    scan(const typename Op::Value* in, typename Op::Value* out, Count n, unsigned* control,
-         unsigned* totals) {
+__device__ void scan(const typename Op::Value* in, typename Op::Value* out, Count n,
+                     unsigned* control, unsigned* totals) {
   using State = typename Op::State;
   __shared__ typename Op::Value values[kScanTile];
   __shared__ unsigned tile;

@@ -7,7 +7,7 @@ namespace cudr::algorithm {
 
 // With few bins, each block counts in shared memory, where contention costs less.
 template <bool kShared>
-__global__ void tabulate(const int* __restrict__ x, Count n, int bins, int* counts) {
+__device__ void tabulate(const int* __restrict__ x, Count n, int bins, int* counts) {
   __shared__ int block_counts[kShared ? kSharedBins : 1];
   if (kShared) {
     for (int bin = int(threadIdx.x); bin < bins; bin += kThreads) block_counts[bin] = 0;

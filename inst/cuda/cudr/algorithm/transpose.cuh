@@ -6,7 +6,7 @@
 namespace cudr::algorithm {
 
 template <typename T>
-__global__ void transpose(const T* __restrict__ x, Count rows, Count columns, T* __restrict__ out) {
+__device__ void transpose(const T* __restrict__ x, Count rows, Count columns, T* __restrict__ out) {
   __shared__ T tile[kTransposeTile][kTransposeTile + 1];
   const unsigned tiles_down = unsigned((rows + kTransposeTile - 1) / kTransposeTile);
   const Count top = Count{blockIdx.x % tiles_down} * kTransposeTile;

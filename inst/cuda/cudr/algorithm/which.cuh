@@ -10,13 +10,18 @@ __device__ inline Count which_position(int item) {
   return Count{blockIdx.x} * kWhichTile + (warp_index() * kWhichItems + item) * 32 + lane_index();
 }
 
+__device__ inline int missing_index(int) { return stats::kMissingInteger; }
+__device__ inline double missing_index(double) {
+  return __longlong_as_double(0x7ff00000000007a2LL);
+}
+
 template <bool kKeepNa>
 __device__ bool is_chosen(int flag) {
   return flag != 0 && (kKeepNa || !stats::is_missing(flag));
 }
 
 template <bool kKeepNa>
-__global__ void count_chosen(const int* __restrict__ mask, Count n, Count* warp_counts) {
+__device__ void count_chosen(const int* __restrict__ mask, Count n, Count* warp_counts) {
   int chosen = 0;
 #pragma unroll
   for (int item = 0; item < kWhichItems; ++item) {
@@ -27,9 +32,8 @@ __global__ void count_chosen(const int* __restrict__ mask, Count n, Count* warp_
 }
 
 template <typename Index, bool kKeepNa>
-__global__ void write_chosen(const int* __restrict__ mask, Count n,
-                             const Count* __restrict__ warp_ends, Index missing,
-                             Index* __restrict__ out) {
+__device__ void write_chosen(const int* __restrict__ mask, Count n,
+                             const Count* __restrict__ warp_ends, Index* __restrict__ out) {
   const Count warp = Count{blockIdx.x} * kWarps + warp_index();
   Count next = warp == 0 ? 0 : warp_ends[warp - 1];
 #pragma unroll
@@ -39,7 +43,7 @@ __global__ void write_chosen(const int* __restrict__ mask, Count n,
     const unsigned chosen = __ballot_sync(kWholeWarp, is_chosen<kKeepNa>(flag));
     if (is_chosen<kKeepNa>(flag)) {
       out[next + __popc(chosen & earlier_lanes())] =
-          stats::is_missing(flag) ? missing : Index(i + 1);
+          stats::is_missing(flag) ? missing_index(Index()) : Index(i + 1);
     }
     next += __popc(chosen);
   }
