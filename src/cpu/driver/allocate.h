@@ -1,0 +1,14 @@
+// Freeing memory in the order of streams.
+#pragma once
+
+#include "cpu/driver/memory.h"
+#include "cpu/driver/work.h"
+
+namespace cudr::cpu::driver {
+
+WorkPtr make_free_work(AllocationPtr allocation);
+
+// Frees it for the client now, and for the device once the context's queued work has run.
+void free_after_pending_work(const AllocationPtr& allocation, Context& context);
+
+}  // namespace cudr::cpu::driver

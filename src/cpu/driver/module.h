@@ -1,0 +1,93 @@
+// Modules and libraries, and the kernels in them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cpu/driver/memory.h"
+
+namespace cudr::cpu::driver {
+
+struct Module;
+struct Library;
+
+// What cuFuncSetAttribute changes. An attribute without a value has its default.
+struct FunctionSettings {
+  std::optional<int> max_dynamic_shared_bytes;
+  std::optional<int> carveout;
+};
+
+struct ModuleFunction : Object {
+  using Handle = CUfunction;
+  static constexpr char kNoun[] = "function";
+  static constexpr CUresult kInvalid = CUDA_ERROR_INVALID_HANDLE;
+
+  Module* module = nullptr;  // valid while this handle is
+  const Kernel* kernel = nullptr;
+  FunctionSettings own;
+  std::shared_ptr<const FunctionSettings> from_library;  // where `own` says nothing
+};
+
+struct Module : Object {
+  using Handle = CUmodule;
+  static constexpr char kNoun[] = "module";
+  static constexpr CUresult kInvalid = CUDA_ERROR_INVALID_HANDLE;
+
+  std::shared_ptr<const Program> program;
+  std::vector<std::shared_ptr<ModuleFunction>> functions;  // in the program's order
+  std::vector<AllocationPtr> variables;                    // likewise
+  std::vector<uint64_t> variable_addresses;
+  bool in_library = false;
+};
+
+struct LibraryKernel : Object {
+  using Handle = CUkernel;
+  static constexpr char kNoun[] = "kernel";
+  static constexpr CUresult kInvalid = CUDA_ERROR_INVALID_HANDLE;
+
+  Library* library = nullptr;  // valid while this handle is
+  size_t index = 0;
+  const Kernel* kernel = nullptr;
+  std::vector<std::shared_ptr<FunctionSettings>> by_device;
+};
+
+struct Library : Object {
+  using Handle = CUlibrary;
+  static constexpr char kNoun[] = "library";
+  static constexpr CUresult kInvalid = CUDA_ERROR_INVALID_HANDLE;
+
+  std::shared_ptr<const Program> program;
+  std::vector<std::shared_ptr<LibraryKernel>> kernels;
+  std::vector<CUmodule> modules;  // which end with their contexts
+  std::vector<AllocationPtr> managed;
+};
+
+// A library's managed variables exist once, so its modules pass the same `managed`, which the first
+// of them fills.
+Module& instantiate(Context& context, const std::shared_ptr<const Program>& program,
+                    std::vector<AllocationPtr>* managed = nullptr);
+void unload(Module& module);
+
+size_t kernel_index(const Program& program, const char* name);
+size_t variable_index(const Program& program, const char* name);
+void describe_variable(const Module& module, size_t index, CUdeviceptr* address, size_t* size);
+
+// The kernel as loaded in the context.
+ModuleFunction& function_in(Context& context, const LibraryKernel& kernel);
+
+// Launches and occupancy take a library's kernel in place of a function.
+ModuleFunction& find_function_or_kernel(CUfunction handle, Context& context);
+
+int max_block_threads(const Kernel& kernel);
+int max_dynamic_shared_bytes(const ModuleFunction& function);
+int blocks_per_multiprocessor(const ModuleFunction& function, int threads, size_t dynamic_shared);
+
+template <class T>
+void list_handles(const std::vector<std::shared_ptr<T>>& objects, typename T::Handle* handles,
+                  size_t capacity) {
+  for (size_t i = 0; i < capacity && i < objects.size(); ++i) {
+    (&deref(handles))[i] = handle_of(*objects[i]);
+  }
+}
+
+}  // namespace cudr::cpu::driver

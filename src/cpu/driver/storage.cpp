@@ -1,0 +1,91 @@
+#include "cpu/driver/storage.h"
+
+#include <cudr/platform.h>
+
+#include <cstring>
+#include <new>
+
+#include "cpu/driver/api.h"
+
+namespace cudr::cpu::driver {
+namespace {
+
+// Huge and negative in every numeric type, so that it shows in any result.
+constexpr int kJunk = 0xF5;
+constexpr std::align_val_t kAlignment{256};
+// Keeps an access just past pinned or managed memory from landing in the next allocation.
+constexpr size_t kGapBytes = 256;
+constexpr size_t kMappedUnit = size_t{128} << 10;
+constexpr size_t kMaxSpareBytes = size_t{512} << 20;
+constexpr size_t kMaxSpareBlocks = 64;
+
+// Recently freed blocks. Touching fresh pages costs more than most kernels do.
+class SpareBlocks {
+ public:
+  void* take(size_t size) {
+    const std::lock_guard lock(mutex_);
+    for (auto block = blocks_.end(); block != blocks_.begin();) {
+      if ((--block)->size != size) continue;
+      void* pages = block->pages;
+      bytes_ -= size;
+      blocks_.erase(block);
+      return pages;
+    }
+    return nullptr;
+  }
+
+  void keep(void* pages, size_t size) {
+    if (size > kMaxSpareBytes) return platform::unmap_pages(pages, size);
+    const std::lock_guard lock(mutex_);
+    blocks_.push_back({pages, size});
+    bytes_ += size;
+    while (bytes_ > kMaxSpareBytes || blocks_.size() > kMaxSpareBlocks) {
+      platform::unmap_pages(blocks_.front().pages, blocks_.front().size);
+      bytes_ -= blocks_.front().size;
+      blocks_.erase(blocks_.begin());
+    }
+  }
+
+ private:
+  struct Block {
+    void* pages;
+    size_t size;
+  };
+
+  std::mutex mutex_;
+  std::vector<Block> blocks_;
+  size_t bytes_ = 0;
+};
+
+size_t mapped_size(size_t size) { return round_up(size + kGapBytes, kMappedUnit); }
+
+void* take_block(size_t size) {
+  if (size < kMappedUnit) return ::operator new(size + kGapBytes, kAlignment);
+  if (void* spare = immortal<SpareBlocks>().take(mapped_size(size))) return spare;
+  void* pages = platform::map_pages(mapped_size(size));
+  if (pages == nullptr) throw std::bad_alloc();
+  platform::advise_huge_pages(pages, mapped_size(size));
+  return pages;
+}
+
+}  // namespace
+
+Storage::~Storage() {
+  if (!owned_ || bytes_ == nullptr) return;
+  if (size_ < kMappedUnit) {
+    ::operator delete(bytes_, kAlignment);
+  } else {
+    immortal<SpareBlocks>().keep(bytes_, mapped_size(size_));
+  }
+}
+
+std::byte* Storage::bytes(bool overwrites_all) {
+  const std::lock_guard lock(mutex_);
+  if (bytes_ == nullptr) {
+    bytes_ = static_cast<std::byte*>(take_block(size_));
+    if (!overwrites_all) std::memset(bytes_, kJunk, size_);
+  }
+  return bytes_;
+}
+
+}  // namespace cudr::cpu::driver
