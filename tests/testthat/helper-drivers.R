@@ -1,0 +1,32 @@
+# Builds a shared library named `name` from C text, in a folder of its own, and gives its path.
+c_library <- function(code, name = "libcuda.so.1", flags = character()) {
+  skip_if(Sys.which("cc") == "", "no C compiler")
+  folder <- tempfile("driver")
+  dir.create(folder)
+  source <- file.path(folder, "library.c")
+  writeLines(code, source)
+  path <- file.path(folder, name)
+  stopifnot(system2("cc", shQuote(c("-shared", "-fPIC", "-o", path, source, flags))) == 0L)
+  path
+}
+
+# The CPU device with some routines replaced by `code`, in which NEXT(name) is the original, and
+# with the symbols in `without` missing.
+altered_cpu_driver <- function(code = character(), without = character()) {
+  skip_if(Sys.info()[["sysname"]] != "Linux", "needs GNU indirect functions")
+  c_library(
+    c(
+      "#define _GNU_SOURCE", "#include <dlfcn.h>",
+      "#define NEXT(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))",
+      "static void *nothing(void) { return 0; }",
+      sprintf('int %s(void) __attribute__((ifunc("nothing")));', without),
+      code
+    ),
+    flags = c("-Wl,--no-as-needed", gpu_cpu_driver(), "-ldl")
+  )
+}
+
+# Settings under which `path` is what the system's loader finds as libcuda.so.1.
+as_system_driver <- function(path, choice = NA) {
+  c(CUDR_DRIVER = choice, R_LD_LIBRARY_PATH = paste0(dirname(path), ":", R.home("lib")))
+}
