@@ -1,0 +1,47 @@
+# Hand-written kernels and transfers on the CPU device, beside base R.
+Sys.setenv(CUDR_DRIVER = "cpu")
+need(gpu_can_compile(), "there is no NVRTC")
+kernels <- gpu_load("bench/kernels.cu")
+racing <- Sys.getenv("CUDR_CPU_CHECK") == "race"
+
+x <- rnorm(1000003)
+blocks <- ceiling(length(x) / 256)
+resident <- gpu_array(x)
+sums <- gpu_empty(blocks, "float64")
+sum_blocks <- function() {
+  kernels$block_sums(length(x), resident, sums, .grid = blocks, .block = 256)
+  sum(sums[])
+}
+measure("race check, block sums", if (racing) "cudr, checked" else "unchecked", sum_blocks(), sum(x))
+if (racing) quit()
+# The setting is read once, so the checked run takes a new R.
+stopifnot(system2(
+  file.path(R.home("bin"), "Rscript"),
+  c("-e", shQuote("source('bench/harness.R'); source('bench/parts/cpu-kernels.R')")),
+  env = "CUDR_CPU_CHECK=race"
+) == 0L)
+
+for (n in c(30011L, 7000003L)) {
+  label <- function(work) paste0(work, ", ", format(n, big.mark = ","))
+  x <- as.numeric(sample.int(1000L, n, TRUE)) / 256
+  resident <- gpu_array(x)
+  out <- gpu_empty(n, "float64")
+  density <- function() {
+    kernels$normal_density(n, resident, 1, 2, out, .threads = n)
+    out
+  }
+  expected <- measure_reference(label("dnorm kernel"), "base R", dnorm(x, 1, 2))
+  measure(label("dnorm kernel"), "cudr kernel", density(), expected)
+
+  singles <- gpu_array(x, "float32")
+  y <- gpu_array(x, "float32")
+  saxpy <- function() {
+    kernels$saxpy(n, 2, singles, y, .threads = n)
+    y
+  }
+  expected <- measure_reference(label("saxpy kernel"), "base R", 2 * x + x)
+  measure(label("saxpy kernel"), "cudr kernel", saxpy(), expected)
+
+  measure_reference(label("round trip"), "two copies in R", c(c(x)))
+  measure(label("round trip"), "cudr arrays", gpu_read(gpu_array(x)), x)
+}
