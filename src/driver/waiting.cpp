@@ -45,12 +45,11 @@ void wait_until_ready(EntryBase& entry, FunctionRef<CUresult()> query) {
   CUresult status = query();
   for (; status == CUDA_ERROR_NOT_READY; status = query()) {
     const Clock::duration waited = Clock::now() - start;
-    if (waited < kSpin) {
-      std::this_thread::yield();
-    } else {
-      stop_kernels_if_interrupted();
-      std::this_thread::sleep_for(std::min<Clock::duration>(waited / kNapDivisor, kLongestNap));
-    }
+    if (waited < kSpin) continue;
+    stop_kernels_if_interrupted();
+    // The CPU device's query itself blocks for a moment when repeated.
+    if (driver().cpu != nullptr) continue;
+    std::this_thread::sleep_for(std::min<Clock::duration>(waited / kNapDivisor, kLongestNap));
   }
   entry.check(status);
 }
