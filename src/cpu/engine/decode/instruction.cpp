@@ -1,0 +1,341 @@
+#include "cpu/engine/decode/instruction.h"
+
+#include <algorithm>
+
+#include "cpu/ptx/lexer.h"
+
+namespace cudr::cpu::decode {
+namespace {
+
+using ptx::quoted;
+
+struct SpecialRegister {
+  std::string_view names;  // of rows that follow one another
+  Bank bank;
+  unsigned row;
+  bool has_components = false;
+};
+
+constexpr SpecialRegister kSpecialRegisters[] = {
+    {"%tid", kWarpBank, kThreadIndexRow, true},
+    {"%ntid", kLaunchBank, kBlockExtentRow, true},
+    {"%ctaid", kBlockBank, kBlockIndexRow, true},
+    {"%nctaid", kLaunchBank, kGridExtentRow, true},
+    {"%laneid|%lanemask_eq|%lanemask_le|%lanemask_lt|%lanemask_ge|%lanemask_gt|%nsmid|"
+     "%dynamic_smem_size|%total_smem_size|%envreg1|%envreg2",
+     kLaunchBank, kLaneRow},
+    {"%warpid", kWarpBank, kWarpIndexRow},
+    {"%smid", kBlockBank, kMultiprocessorRow},
+};
+constexpr uint32_t kWarpsPerMultiprocessor = 48;
+
+int component_index(std::string_view component) {
+  return index_among(component, "x|y|z|w|r|g|b|a") % 4;
+}
+
+bool is_compatible(const Type& held, const Type& wanted, Fit fit) {
+  if (held.is_predicate() || wanted.is_predicate()) return &held == &wanted;
+  if (held.bits < wanted.bits || (held.bits > wanted.bits && fit == Fit::kExact)) return false;
+  if (held.kind == Type::kBits || wanted.kind == Type::kBits) return true;
+  return held.is_float() || wanted.is_float() ? &held == &wanted : true;
+}
+
+std::string dotted(const Type& type) { return "." + std::string(type.name); }
+
+}  // namespace
+
+void Instruction::lower() {
+  const Form& form = *match_.form;
+  require_target(form.target);
+  if (form.operands.empty()) {
+    form.lower(*this);
+    return;
+  }
+  expect_operands(form.operands.size() - 1);
+  Value* const sources[] = {&a, &b, &c, &d};
+  for (size_t i = 1; i < operand_count(); ++i) {
+    *sources[i - 1] = source(operand(i), listed_type(form.operands[i + 1]));
+  }
+  require(operand(0).name != "_", "its result must be a register");
+  assign(operand(0), form.lower(*this), listed_type(form.operands[0]));
+}
+
+const Type& Instruction::listed_type(char code) const {
+  switch (code) {
+    case 'T':
+      return type(0);
+    case 'U':
+      return type(1);
+    case 'W':
+      return ptx::type_of(type().kind, 2 * type().bits);
+    default:
+      return ptx::type_named(code == 'p' ? "pred" : code == 'u' ? "u32" : code == 's' ? "s32" : "b32");
+  }
+}
+
+bool Instruction::has(std::string_view modifier) const {
+  return std::find(match_.modifiers.begin(), match_.modifiers.end(), modifier) !=
+         match_.modifiers.end();
+}
+
+int Instruction::choice(std::string_view choices) const {
+  for (std::string_view modifier : match_.modifiers) {
+    if (const int index = index_among(modifier, choices); index >= 0) return index;
+  }
+  return -1;
+}
+
+Rounding Instruction::rounding() const {
+  return static_cast<Rounding>(std::max(choice("rn|rz|rm|rp|rna"), 0));
+}
+
+Space Instruction::space() const {
+  for (std::string_view modifier : match_.modifiers) {
+    if (const auto space = ptx::find_space(modifier.substr(0, modifier.find(':')))) return *space;
+  }
+  return Space::kGeneric;
+}
+
+const Operand& Instruction::operand(size_t index) const {
+  require(index < operand_count(), "it has too few operands");
+  return text.operands[index];
+}
+
+void Instruction::expect_operands(size_t count) const {
+  if (operand_count() == count) return;
+  fail("it takes " + std::to_string(count) + " operands, not " + std::to_string(operand_count()));
+}
+
+void Instruction::require(bool condition, const char* rule) const {
+  if (!condition) fail(rule);
+}
+
+void Instruction::require_target(int target) const {
+  if (context.module.module.target >= target) return;
+  fail("it needs .target sm_" + std::to_string(target) + " or higher");
+}
+
+void Instruction::fail(const std::string& message, LoadError::Kind kind) const {
+  refuse(text.line, "in " + quoted(text.text) + ", " + message, kind);
+}
+
+const Symbol& Instruction::symbol(std::string_view name) {
+  require(!name.empty(), "an operand must be a name");
+  const Symbol* found = context.find(name, text.line);
+  if (!found) fail(quoted(name) + " is not declared");
+  if (found->kind == Symbol::kUndefined) fail(quoted(name) + " is declared but not defined");
+  return *found;
+}
+
+const ptx::Label& Instruction::label(std::string_view name, ptx::Label::Kind kind, uint32_t* index) {
+  const Symbol& found = symbol(name);
+  if (found.kind != Symbol::kLabel || context.source.labels[found.index].kind != kind) {
+    fail(quoted(name) + " is not the kind of label that is needed");
+  }
+  if (index) *index = found.index;
+  return context.source.labels[found.index];
+}
+
+Value Instruction::register_for(const Operand& operand, const Type& type, Fit fit) {
+  require(operand.kind == Operand::kName, "an operand must be a register");
+  const Symbol& found = symbol(operand.name);
+  if (found.kind != Symbol::kRegister) fail(quoted(operand.name) + " is not a register");
+  const ptx::Declaration& declaration = *found.declaration;
+  if (declaration.type->bits == 128) {
+    fail("the CPU device has no 128-bit registers", LoadError::Kind::kUnsupported);
+  }
+  const int component = operand.component.empty() ? 0 : component_index(operand.component);
+  if (operand.component.empty() != (declaration.vector == 1) ||
+      static_cast<uint32_t>(component) >= declaration.vector) {
+    fail(quoted(operand.name) + " is used with the wrong number of elements");
+  }
+  if (!is_compatible(*declaration.type, type, fit)) {
+    fail(quoted(operand.name) + " is a " + dotted(*declaration.type) + " register, where " +
+         dotted(type) + " is needed");
+  }
+  return context.register_at(found.index + component);
+}
+
+Value Instruction::guard() {
+  Operand operand;
+  operand.name = text.guard;
+  return register_for(operand, ptx::type_named("pred"), Fit::kExact);
+}
+
+Value Instruction::source(const Operand& operand, const Type& type, Fit fit) {
+  if (operand.kind == Operand::kConstant) {
+    const auto bits = operand.constant.as(type);
+    if (!bits) fail("a constant does not suit the type " + dotted(type));
+    return literal(*bits, width_of(type));
+  }
+  Value value = build.resize(register_for(operand, type, fit), width_of(type));
+  if (operand.constant.bits != 0) {
+    require(!type.is_float() && !type.is_predicate(), "only an integer can have an offset");
+    value = build.op("add", {value, literal(operand.constant.bits, value.width)});
+  }
+  if (!operand.negated) return value;
+  require(type.is_predicate(), "only a predicate can be negated");
+  return build.invert(value);
+}
+
+Value Instruction::special_register(const Operand& operand, const Type& type) {
+  const std::string_view name = operand.name;
+  for (const SpecialRegister& entry : kSpecialRegisters) {
+    int row = index_among(name, entry.names);
+    if (row < 0) continue;
+    if (entry.has_components) row = component_index(operand.component);
+    require(row >= 0 && entry.has_components != operand.component.empty(),
+            "a special register has the wrong component");
+    return entry.has_components && row == 3 ? literal(0) : fixed_row(entry.bank, entry.row + row);
+  }
+  if (name == "%nwarpid") return literal(kWarpsPerMultiprocessor);
+  if (name == "%gridid") {
+    return build.resize(fixed_row(kLaunchBank, kGridIdRow, Width::k64), width_of(type));
+  }
+  if (name.substr(0, 7) == "%envreg" || name.substr(0, 3) == "%pm") return literal(0, width_of(type));
+  const int clock =
+      index_among(name, "%clock64|%globaltimer|%clock|%globaltimer_lo|%clock_hi|%globaltimer_hi");
+  if (clock < 0 && name.find("cluster") != std::string_view::npos) {
+    fail("the CPU device has no clusters for " + quoted(name), LoadError::Kind::kUnsupported);
+  }
+  if (clock < 0) fail(quoted(name) + " is not declared");
+  const Value time = build.emit(read_clock, Step::kEffect, Width::k64).dest;
+  return clock < 2 ? time : build.resize(build.shift_right(time, clock < 4 ? 0 : 32), Width::k32);
+}
+
+Value Instruction::any_source(const Operand& operand, const Type& type, Fit fit) {
+  if (operand.kind != Operand::kName && operand.kind != Operand::kElement) {
+    return source(operand, type, fit);
+  }
+  const Symbol* found = context.find(operand.name, text.line);
+  if (found && (found->kind == Symbol::kRegister || !is("mov"))) return source(operand, type, fit);
+  if (!found) {
+    const Value value = special_register(operand, type);
+    require(!type.is_float() && !type.is_predicate() && (fit == Fit::kWider || value.width == width_of(type)) &&
+                value.width >= width_of(type),
+            "a special register does not suit the type");
+    return build.resize(value, width_of(type));
+  }
+  require(!type.is_float() && type.bits >= 32, "an address does not suit the type");
+  if (symbol(operand.name).kind == Symbol::kFunction) {
+    require(type.bits == 64, "a function's address has 64 bits");
+    return literal(context.module.function_address(found->index), Width::k64);
+  }
+  require(found->declaration != nullptr, "a label has no address");
+  const uint64_t scale = operand.kind == Operand::kElement
+                             ? found->declaration->type->bytes() * found->declaration->vector
+                             : 1;
+  return value_of(variable_address(*found, operand.constant.bits * scale), width_of(type));
+}
+
+uint64_t Instruction::constant(size_t index) const {
+  require(operand(index).kind == Operand::kConstant && operand(index).constant.is_integer(),
+          "an operand must be an integer constant");
+  return operand(index).constant.bits;
+}
+
+Value Instruction::dest(const Operand& operand, const Type& type, Fit fit) {
+  if (operand.kind == Operand::kName && operand.name == "_") return {};
+  require(!operand.negated && operand.constant.bits == 0, "a result must be a plain register");
+  return register_for(operand, type, fit);
+}
+
+void Instruction::assign(const Operand& operand, Value value, const Type& type, Fit fit, bool last_use) {
+  const Value target = dest(operand, type, fit);
+  if (target) build.assign(target, build.resize(value, target.width, type.is_signed()), last_use);
+}
+
+std::vector<Operand> Instruction::elements(const Operand& operand, size_t count) {
+  if (operand.kind == Operand::kVector) {
+    if (operand.items.size() != count) fail("a vector must have " + std::to_string(count) + " elements");
+    return operand.items;
+  }
+  std::vector<Operand> items(count, operand);
+  if (count == 1) return items;
+  const ptx::Declaration* declaration = symbol(operand.name).declaration;
+  require(declaration && declaration->vector == count && operand.component.empty(),
+          "an operand must be a vector");
+  for (size_t i = 0; i < count; ++i) items[i].component = std::string_view("xyzw").substr(i, 1);
+  return items;
+}
+
+std::pair<const Operand*, const Operand*> Instruction::pair(size_t index) const {
+  const Operand& whole = operand(index);
+  if (whole.kind != Operand::kPair) return {&whole, nullptr};
+  return {&whole.items[0], &whole.items[1]};
+}
+
+Address Instruction::variable_address(const Symbol& symbol, uint64_t offset) {
+  switch (symbol.kind) {
+    case Symbol::kVariable: {
+      Step& step = build.emit(cpu::variable_address, Step::kPure, Width::k64);
+      step.op.immediate = symbol.index;
+      return {step.dest, offset, symbol.declaration->space};
+    }
+    case Symbol::kShared: {
+      const uint32_t page = context.module.shared[symbol.index].page;
+      if (page != kDynamicSharedPage) context.references.shared.push_back(symbol.index);
+      return {literal(page << kSharedPageBits), offset, Space::kShared};
+    }
+    case Symbol::kLocal:
+      return {context.local_address(symbol.index), offset, Space::kLocal};
+    case Symbol::kKernelParameter:
+      return {literal(symbol.index), offset, Space::kParam, &symbol};
+    case Symbol::kWords:
+      return {{}, offset, Space::kParam, &symbol};
+    default:
+      fail("an operand must be a variable");
+  }
+}
+
+Value Instruction::value_of(const Address& address, Width width) {
+  require(static_cast<bool>(address.base), "an argument has no address");
+  if (window_of(address.space) == 0 && width != Width::k64) {
+    fail("global and constant addresses have 64 bits here", LoadError::Kind::kUnsupported);
+  }
+  if (address.base.is_literal()) return literal(address.base.number + address.offset, width);
+  const Value base = build.resize(address.base, width);
+  return address.offset == 0 ? base : build.op("add", {base, literal(address.offset, width)});
+}
+
+Address Instruction::address(const Operand& operand, Space space) {
+  if (operand.kind == Operand::kElement) {
+    const ptx::Declaration* array = symbol(operand.name).declaration;
+    require(array && array->array, "only an array can have a subscript");
+    Operand bracketed = operand;
+    bracketed.kind = Operand::kAddress;
+    bracketed.constant.bits *= uint64_t{array->type->bytes()} * array->vector;
+    return address(bracketed, space);
+  }
+  require(operand.kind == Operand::kAddress && operand.items.empty(),
+          "an operand must be an address in brackets");
+  // A function's parameters are in local memory once their addresses are taken.
+  const Space held_in = space == Space::kParam && !context.source.entry ? Space::kLocal : space;
+  if (operand.name.empty()) return {literal(0, Width::k64), operand.constant.bits, held_in};
+  const Symbol& found = symbol(operand.name);
+  if (found.kind == Symbol::kRegister) {
+    Operand name = operand;
+    name.kind = Operand::kName;
+    const unsigned bits = std::max<unsigned>(found.declaration->type->bits, 16);
+    const Value base = register_for(name, ptx::type_of(Type::kUnsigned, std::min(bits, 64U)), Fit::kExact);
+    if (window_of(space) == 0 && bits < 64) fail("the address must have 64 bits");
+    return {build.extend(base, bits, false), operand.constant.bits, held_in};
+  }
+  const Address address = variable_address(found, operand.constant.bits);
+  if (space != found.declaration->space && space != address.space &&
+      (space != Space::kGeneric || address.space == Space::kParam)) {
+    fail(quoted(operand.name) + " is in ." + std::string(ptx::space_name(found.declaration->space)) + " memory");
+  }
+  return address;
+}
+
+Value to_word(Builder& build, Value value) {
+  if (value.width != Width::kPredicate) return build.resize(value, Width::k64);
+  return build.select(value, literal(1, Width::k64), literal(0, Width::k64));
+}
+
+Value from_word(Builder& build, Value word, Width width) {
+  return width == Width::kPredicate ? build.is_nonzero(word) : build.resize(word, width);
+}
+
+}  // namespace cudr::cpu::decode

@@ -1,0 +1,90 @@
+// One instruction while it is lowered to steps: its modifiers, and its operands with their checks.
+#pragma once
+
+#include "cpu/engine/decode/context.h"
+
+namespace cudr::cpu::decode {
+
+using ptx::Operand;
+
+struct Address {
+  Value base;
+  uint64_t offset = 0;
+  Space space = Space::kGeneric;
+  const Symbol* symbol = nullptr;  // a parameter, which may need no memory and has no base
+};
+
+// ld, st and cvt accept registers that are wider than their type.
+enum class Fit : uint8_t { kExact, kWider };
+
+class Instruction {
+ public:
+  Instruction(FunctionContext& context, const ptx::Instruction& text, const Match& match)
+      : context(context), build(context.build), text(text), match_(match) {}
+
+  void lower();
+
+  std::string_view opcode() const { return match_.opcode; }
+  bool is(std::string_view name) const { return match_.opcode == name; }
+  bool has(std::string_view modifier) const;
+  // The position among "a|b|c" of the modifier that is present, or -1.
+  int choice(std::string_view choices) const;
+  const Type& type(size_t index = 0) const { return *match_.types[index]; }
+  Rounding rounding() const;
+  Space space() const;
+  unsigned vector_size() const { return has("v4") ? 4 : has("v2") ? 2 : 1; }
+
+  size_t operand_count() const { return text.operands.size(); }
+  const Operand& operand(size_t index) const;
+  void expect_operands(size_t count) const;
+  void require(bool condition, const char* rule) const;
+  void require_target(int target) const;
+  [[noreturn]] void fail(const std::string& message,
+                         LoadError::Kind kind = LoadError::Kind::kInvalid) const;
+
+  Value guard();
+  Value source(const Operand& operand, const Type& type, Fit fit = Fit::kExact);
+  Value source(size_t index, std::string_view type) { return source(operand(index), ptx::type_named(type)); }
+  // For mov and cvt, which can also read special registers, and for mov, addresses.
+  Value any_source(const Operand& operand, const Type& type, Fit fit);
+  uint64_t constant(size_t index) const;
+  // No value for the sink, "_".
+  Value dest(const Operand& operand, const Type& type, Fit fit = Fit::kExact);
+  // `last_use` says that nothing else will read `value`.
+  void assign(const Operand& operand, Value value, const Type& type, Fit fit = Fit::kExact,
+              bool last_use = true);
+  // The items of a vector, or the operand itself if `count` is 1.
+  std::vector<Operand> elements(const Operand& operand, size_t count);
+  // The two sides of "a|b"; the second may be missing.
+  std::pair<const Operand*, const Operand*> pair(size_t index) const;
+
+  const Symbol& symbol(std::string_view name);
+  const ptx::Label& label(std::string_view name, ptx::Label::Kind kind, uint32_t* index = nullptr);
+  Address address(const Operand& operand, Space space);
+  Address variable_address(const Symbol& symbol, uint64_t offset);
+  Value value_of(const Address& address, Width width);
+
+  FunctionContext& context;
+  Builder& build;
+  const ptx::Instruction& text;
+  Value a, b, c, d;  // the sources, where the form lists them
+
+ private:
+  const Type& listed_type(char code) const;
+  Value register_for(const Operand& operand, const Type& type, Fit fit);
+  Value special_register(const Operand& operand, const Type& type);
+
+  const Match& match_;
+};
+
+inline uint64_t words_in(const ptx::Declaration& declaration) {
+  return declaration.size == 0 ? 1 : (declaration.size + 7) / 8;
+}
+Value to_word(Builder& build, Value value);
+Value from_word(Builder& build, Value word, Width width);
+
+void set_access(Op& op, const Address& address, Access access, unsigned bytes);
+Step& emit_load(Builder& build, const Address& address, unsigned bytes);
+Step& emit_store(Builder& build, const Address& address, unsigned bytes, Value value);
+
+}  // namespace cudr::cpu::decode

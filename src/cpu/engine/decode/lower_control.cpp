@@ -1,0 +1,196 @@
+// Branches, calls and barriers.
+#include "cpu/engine/decode/instruction.h"
+#include "cpu/ptx/lexer.h"
+
+namespace cudr::cpu::decode {
+namespace {
+
+uint32_t code_label(Instruction& x, std::string_view name) {
+  uint32_t index = 0;
+  x.label(name, ptx::Label::kCode, &index);
+  return index;
+}
+
+Value branch_directly(Instruction& x) {
+  x.expect_operands(1);
+  const uint32_t label = code_label(x, x.operand(0).name);
+  if (x.text.guard.empty()) {
+    x.build.jump_to(label);
+  } else {
+    x.build.branch_to(label, x.guard(), x.text.guard_negated);
+  }
+  return {};
+}
+
+// A binary search for `index` among the targets from `first` up to `last`.
+void branch_among(Instruction& x, Value index, const ptx::Label& list, uint32_t first, uint32_t last) {
+  if (last - first == 1) {
+    if (first < list.targets.size()) return x.build.jump_to(code_label(x, list.targets[first]));
+    x.build.emit(trap, Step::kEnd).op.mode = kTrapBranchIndex;
+    return;
+  }
+  const uint32_t middle = first + (last - first) / 2, upper = x.build.new_label();
+  x.build.branch_to(upper, x.build.test("lt", ptx::type_named("u32"), index, literal(middle)), true);
+  branch_among(x, index, list, first, middle);
+  x.build.place(upper);
+  branch_among(x, index, list, middle, last);
+}
+
+Value branch_by_index(Instruction& x) {
+  x.expect_operands(2);
+  const ptx::Label& list = x.label(x.operand(1).name, ptx::Label::kBranchTargets);
+  branch_among(x, x.source(0, "u32"), list, 0, static_cast<uint32_t>(list.targets.size() + 1));
+  return {};
+}
+
+Value end(Instruction& x) {
+  x.expect_operands(0);
+  if (x.is("ret")) {
+    x.context.emit_return();
+  } else {
+    x.build.emit(x.is("exit") ? exit_thread : trap, Step::kEnd);
+  }
+  return {};
+}
+
+class Call {
+ public:
+  explicit Call(Instruction& x) : x_(x) {
+    results_ = take_list();
+    target_ = &x.operand(next_++);
+    arguments_ = take_list();
+  }
+
+  void lower() {
+    const Symbol& callee = x_.symbol(target_->name);
+    const bool direct = callee.kind == Symbol::kFunction;
+    x_.expect_operands(next_ + !direct);
+    const ptx::Signature& signature = direct ? signature_of(callee) : indirect_signature();
+    x_.require(arguments_->size() == signature.parameters.size() && results_->size() == signature.results.size(),
+               "it has the wrong number of arguments or results");
+    const Value pointer = direct ? Value{} : x_.source(*target_, ptx::type_named("u64"));
+    for (size_t i = 0; i < arguments_->size(); ++i) list((*arguments_)[i], signature.parameters[i], false);
+    for (size_t i = 0; i < results_->size(); ++i) list((*results_)[i], signature.results[i], true);
+    Step& step = x_.build.emit(direct ? call : call_indirectly, Step::kSuspend, Width::kNone, {pointer});
+    step.listed = std::move(words_);
+    step.op.immediate = callee.index;
+    if (direct) {
+      x_.context.references.callees.push_back(callee.index);
+    } else {
+      step.op.mode = x_.context.module.signature_of(signature);
+      x_.context.references.calls_indirectly = true;
+    }
+    for (const auto& [dest, word] : returned_) {
+      x_.build.assign(dest, from_word(x_.build, word, dest.width), true);
+    }
+  }
+
+ private:
+  const std::vector<Operand>* take_list() {
+    static const std::vector<Operand> kEmpty;
+    const bool present = next_ < x_.operand_count() && x_.operand(next_).kind == Operand::kList;
+    return present ? &x_.operand(next_++).items : &kEmpty;
+  }
+
+  const ptx::Signature& signature_of(const Symbol& symbol) const {
+    const auto& definitions = x_.context.module.definitions;
+    x_.require(symbol.kind == Symbol::kFunction && !definitions[symbol.index]->entry,
+               "only a device function can be called");
+    return definitions[symbol.index]->signature;
+  }
+
+  // From a prototype, or from the first of a list or a table of possible callees.
+  const ptx::Signature& indirect_signature() const {
+    const std::string_view name = x_.operand(next_).name;
+    const Symbol& symbol = x_.symbol(name);
+    if (symbol.kind == Symbol::kVariable && !symbol.declaration->initializer.addresses.empty()) {
+      return signature_of(x_.symbol(symbol.declaration->initializer.addresses[0].name));
+    }
+    if (symbol.kind == Symbol::kLabel && x_.context.source.labels[symbol.index].kind == ptx::Label::kCallTargets) {
+      return signature_of(x_.symbol(x_.context.source.labels[symbol.index].targets[0]));
+    }
+    return x_.label(name, ptx::Label::kPrototype).prototype;
+  }
+
+  void list(const Operand& operand, const ptx::Declaration& formal, bool is_result) {
+    const Symbol* symbol = x_.context.find(operand.name, x_.text.line);
+    if (symbol && symbol->kind == Symbol::kWords) {
+      if (symbol->declaration->size != formal.size) {
+        x_.fail(ptx::quoted(operand.name) + " has not the size of " + ptx::quoted(formal.name));
+      }
+      for (uint32_t i = 0; i < words_in(formal); ++i) words_.push_back(x_.context.register_at(symbol->index + i));
+      return;
+    }
+    x_.require(!formal.array && formal.vector == 1, "an aggregate must be passed as a .param");
+    if (!is_result) return words_.push_back(to_word(x_.build, x_.source(operand, *formal.type)));
+    words_.push_back(x_.build.new_register(Width::k64));
+    if (const Value dest = x_.dest(operand, *formal.type)) returned_.emplace_back(dest, words_.back());
+  }
+
+  Instruction& x_;
+  size_t next_ = 0;
+  const std::vector<Operand>*results_, *arguments_;
+  const Operand* target_;
+  std::vector<Value> words_;
+  std::vector<std::pair<Value, Value>> returned_;
+};
+
+Value call_function(Instruction& x) {
+  Call(x).lower();
+  return {};
+}
+
+// "All" is "none of the opposite", so each reduction is a count.
+Value block_barrier(Instruction& x) {
+  Builder& build = x.build;
+  const bool reduces = x.has("red");
+  const size_t first = reduces, fewest = reduces ? 3 : 1;
+  const bool counted = x.has("arrive") || x.operand_count() > fewest;
+  x.expect_operands(fewest + counted);
+  const Value number = x.source(first, "u32"), threads = counted ? x.source(first + 1, "u32") : literal(0);
+  x.require(!number.is_literal() || number.number < 16, "a barrier's number is at most 15");
+  x.require(!threads.is_literal() || threads.number % kLanes == 0, "the thread count must be a multiple of 32");
+  Value vote = reduces ? x.source(x.operand_count() - 1, "pred") : Value{};
+  if (x.has("and")) vote = build.invert(vote);
+  Step& step = build.emit(barrier, Step::kSuspend, reduces ? Width::k32 : Width::kNone, {number, threads, vote});
+  step.op.mode = (x.is("bar") || x.has("aligned") ? kBarrierAligned : 0) | (x.has("arrive") ? kBarrierArrive : 0);
+  if (!reduces) return {};
+  const Value count = step.dest;
+  x.assign(x.operand(0),
+           x.has("popc") ? count : build.test("eq", ptx::type_named("b32"), count, literal(0), x.has("or")), x.type());
+  return {};
+}
+
+Value sleep(Instruction& x) {
+  x.expect_operands(1);
+  x.source(0, "u32");
+  x.build.emit(sleep_briefly, Step::kEffect);
+  return {};
+}
+
+Value count_event(Instruction& x) {
+  x.expect_operands(1);
+  return {};
+}
+
+}  // namespace
+
+std::vector<Form> control_forms() {
+  return {
+      {"bra", "uni?", "", "", branch_directly},
+      {"brx", "idx uni?", "", "", branch_by_index},
+      {"call", "uni?", "", "", call_function},
+      {"ret", "uni?", "", "", end},
+      {"exit|trap|brkpt", "", "", "", end},
+      {"bar", "cta? sync|arrive", "", "", block_barrier},
+      {"bar", "cta? red popc", "u32", "", block_barrier},
+      {"bar", "cta? red and|or", "pred", "", block_barrier},
+      {"barrier", "cta? sync|arrive aligned?", "", "", block_barrier},
+      {"barrier", "cta? red popc aligned?", "u32", "", block_barrier},
+      {"barrier", "cta? red and|or aligned?", "pred", "", block_barrier},
+      {"nanosleep", "", "u32", "", sleep, 70},
+      {"pmevent", "mask?", "", "", count_event},
+  };
+}
+
+}  // namespace cudr::cpu::decode

@@ -1,0 +1,287 @@
+// Loads, stores, atomics and addresses.
+#include <utility>
+
+#include "cpu/engine/decode/instruction.h"
+#include "cpu/engine/ops/scalar.h"
+#include "cpu/ptx/bits.h"
+
+namespace cudr::cpu::decode {
+namespace {
+
+Handler access_handler(const char* name, const Address& address, unsigned bytes) {
+  return Builder::handler(std::string(name) + (address.base.width == Width::k64 ? ".a64" : ".a32"),
+                          ptx::type_of(Type::kBits, 8 * bytes));
+}
+
+bool is_strong(const Instruction& x) { return x.choice("volatile|relaxed|acquire|release") >= 0; }
+
+// A cache policy is a last operand that changes no result.
+void expect_operands_and_policy(Instruction& x, size_t count) {
+  const bool hinted = x.has("L2::cache_hint");
+  x.expect_operands(count + hinted);
+  if (hinted) x.source(count, "b64");
+}
+
+void check_access(Instruction& x) {
+  const Space space = x.space();
+  const bool ordered = x.choice("relaxed|acquire|release") >= 0;
+  expect_operands_and_policy(x, 2);
+  x.require(ordered == (x.choice("cta|gpu|sys") >= 0), "a memory order and a scope go together");
+  if (ordered) x.require_target(70);
+  x.require(!is_strong(x) || space == Space::kGeneric || space == Space::kGlobal || space == Space::kShared,
+            "only global and shared memory can be volatile or ordered");
+  x.require(!is_strong(x) || x.choice("ca|cg|cs|lu|cv|wb|wt|nc") < 0,
+            "a volatile or ordered access takes no cache operator");
+  x.require(!x.has("nc") || space == Space::kGlobal, ".nc is for global memory");
+  x.require(x.type().bits * x.vector_size() <= 128, "a vector is at most 128 bits wide");
+}
+
+// The register that holds part of an argument or a function's parameter.
+Value word_at(Instruction& x, const Address& address, unsigned bytes) {
+  const uint64_t size = round_up(address.symbol->declaration->size, 4);
+  x.require(address.offset < size && size - address.offset >= bytes && address.offset % bytes == 0,
+            "the access is misaligned or outside the parameter");
+  return x.context.register_at(address.symbol->index + address.offset / 8);
+}
+
+Value load_element(Instruction& x, const Address& address, unsigned alignment) {
+  Builder& build = x.build;
+  const Type& type = x.type();
+  const unsigned bytes = type.bytes();
+  if (!address.base) {
+    const Value word = build.shift_right(word_at(x, address, bytes), 8 * (address.offset % 8));
+    return build.extend(build.resize(word, width_of(type)), type.bits, false);
+  }
+  if (address.symbol && address.offset < address.symbol->declaration->size &&
+      address.symbol->declaration->size - address.offset >= bytes &&
+      (address.symbol->index + address.offset) % alignment == 0) {
+    return x.context.parameter_row(address.symbol->index + address.offset, bytes);
+  }
+  Step& step = emit_load(build, address, bytes);
+  step.op.alignment = alignment;
+  step.op.strong = is_strong(x);
+  // Code also polls with .cv and .cg, which bypass a GPU's first cache.
+  if (step.op.strong || x.choice("cv|cg") >= 0) step.op.run = load_by_lane;
+  return step.dest;
+}
+
+Value load(Instruction& x) {
+  check_access(x);
+  const Type& type = x.type();
+  const std::vector<Operand> targets = x.elements(x.operand(0), x.vector_size());
+  Address address = x.address(x.operand(1), x.space());
+  if (targets.size() > 1 && address.base.is_register()) {
+    address.base = x.build.op("mov", {address.base});  // a target may be the address too
+  }
+  unsigned alignment = type.bytes() * targets.size();
+  for (const Operand& target : targets) {
+    Value value = load_element(x, address, std::exchange(alignment, type.bytes()));
+    if (type.is_signed()) value = x.build.extend(value, type);
+    x.assign(target, value, type, Fit::kWider);
+    address.offset += type.bytes();
+  }
+  return {};
+}
+
+void store_in_word(Instruction& x, const Address& address, Value value) {
+  Builder& build = x.build;
+  const unsigned bytes = x.type().bytes(), at = 8 * (address.offset % 8);
+  const Value word = word_at(x, address, bytes);
+  value = build.resize(value, Width::k64);
+  if (bytes < 8 && bytes < address.symbol->declaration->size) {
+    const uint64_t field = low_bits(8 * bytes) << at;
+    value = build.op("or", {build.mask(word, ~field), build.mask(build.shift_left(value, at), field)});
+  }
+  build.assign(word, value, true);
+}
+
+void release(Instruction& x) {
+  if (x.choice("release|acq_rel") >= 0) x.build.emit(fence, Step::kEffect);
+}
+
+Value store(Instruction& x) {
+  check_access(x);
+  const Type& type = x.type();
+  Address address = x.address(x.operand(0), x.space());
+  x.require(address.space != Space::kConst && (address.space != Space::kParam || !address.base),
+            "constants and a kernel's parameters cannot be written");
+  release(x);
+  unsigned alignment = type.bytes() * x.vector_size();
+  for (const Operand& item : x.elements(x.operand(1), x.vector_size())) {
+    const Value value = x.source(item, type, Fit::kWider);
+    if (address.base) {
+      Op& op = emit_store(x.build, address, type.bytes(), value).op;
+      op.alignment = std::exchange(alignment, type.bytes());
+      op.strong = is_strong(x);
+      if (op.strong) op.run = store_by_lane;
+    } else {
+      store_in_word(x, address, value);
+    }
+    address.offset += type.bytes();
+  }
+  return {};
+}
+
+ScalarFunction update_function(const Instruction& x) {
+  constexpr ScalarFunction kUpdates[] = {
+      scalar::add,     scalar::least,     scalar::greatest,  scalar::bit_and, scalar::bit_or,
+      scalar::bit_xor, scalar::increment, scalar::decrement, scalar::swap,    scalar::compare_and_swap};
+  if (!x.type().is_float()) return kUpdates[x.choice("add|min|max|and|or|xor|inc|dec|exch|cas")];
+  return x.has("noftz") ? scalar::add_halves : x.type().bits == 32 ? scalar::add_single : scalar::add_double;
+}
+
+Value update(Instruction& x) {
+  const Type& type = x.type();
+  const size_t first = x.is("atom");
+  x.require(x.is("atom") || x.choice("acquire|acq_rel") < 0, "it returns nothing to acquire");
+  expect_operands_and_policy(x, first + (x.has("cas") ? 3 : 2));
+  const Address address = x.address(x.operand(first), x.space());
+  x.require(static_cast<bool>(address.base), "an argument has no address");
+  const Value b = x.source(x.operand(first + 1), type);
+  const Value c = x.has("cas") ? x.source(x.operand(first + 2), type) : Value{};
+  release(x);
+  Step& step = x.build.emit(atomic, Step::kEffect, width_of(type), {address.base, b, c});
+  set_access(step.op, address, Access::kAtomic, type.bytes());
+  step.op.scalar = update_function(x);
+  step.op.bits = type.bits;
+  step.op.mode = type.is_signed() ? scalar::kSigned : 0;
+  step.op.strong = true;
+  if (x.is("atom")) x.assign(x.operand(0), step.dest, type);
+  return {};
+}
+
+Value convert_address(Instruction& x) {
+  x.expect_operands(2);
+  const Operand& operand = x.operand(1);
+  const Symbol* symbol = operand.kind == Operand::kName ? &x.symbol(operand.name) : nullptr;
+  Space space = x.space() == Space::kParam && !x.context.source.entry ? Space::kLocal : x.space();
+  Value value;
+  if (symbol && symbol->kind != Symbol::kRegister && !x.has("to")) {
+    const Address address = x.variable_address(*symbol, operand.constant.bits);
+    x.require(address.space == space, "the variable is in another state space");
+    value = x.value_of(address, Width::k64);
+  } else {
+    value = x.source(operand, x.type());
+  }
+  const uint64_t change = x.has("to") ? 0 - window_of(space) : window_of(space);
+  if (change != 0) value = x.build.op("add", {value, literal(change, Width::k64)});
+  x.assign(x.operand(0), value, x.type());
+  return {};
+}
+
+Value test_space(Instruction& x) {
+  x.expect_operands(2);
+  Step& step = x.build.emit(is_in_space, Step::kPure, Width::kPredicate, {x.source(1, "u64")});
+  step.op.space = x.space();
+  x.assign(x.operand(0), step.dest, ptx::type_named("pred"));
+  return {};
+}
+
+Value order_memory(Instruction& x) {
+  x.expect_operands(0);
+  x.build.emit(fence, Step::kEffect);
+  return {};
+}
+
+Value cache_hint(Instruction& x) {
+  x.address(x.operand(0), x.space());
+  return {};
+}
+
+Value create_policy(Instruction& x) {
+  x.assign(x.operand(0), literal(0, Width::k64), x.type());
+  return {};
+}
+
+Value copy_async(Instruction& x) {
+  const uint64_t bytes = x.constant(2);
+  x.require(bytes == 16 || (x.has("ca") && (bytes == 4 || bytes == 8)), "it cannot copy that many bytes");
+  const bool partial = x.operand_count() > (x.has("L2::cache_hint") ? 4U : 3U);
+  expect_operands_and_policy(x, 3 + partial);
+  Value read = literal(bytes);
+  if (partial) {
+    const Symbol* symbol = x.context.find(x.operand(3).name, x.text.line);
+    const bool is_flag = symbol && symbol->declaration && symbol->declaration->type->is_predicate();
+    read = is_flag ? x.build.select(x.source(3, "pred"), literal(0), read) : x.source(3, "u32");
+  }
+  const Address to = x.address(x.operand(0), Space::kShared);
+  const Value from = x.value_of(x.address(x.operand(1), Space::kGlobal), Width::k64);
+  Step& step = x.build.emit(start_copy, Step::kEffect, Width::kNone, {to.base, from, read});
+  set_access(step.op, to, Access::kWrite, bytes);
+  return {};
+}
+
+Value manage_copies(Instruction& x) {
+  x.expect_operands(x.has("wait_group"));
+  if (!x.has("wait_group")) x.build.emit(commit_copies, Step::kEffect);
+  if (x.has("commit_group")) return {};
+  x.build.emit(await_copies, Step::kEffect).op.immediate = x.has("wait_all") ? 0 : x.constant(0);
+  return {};
+}
+
+#define CUDR_HINTS                                                                        \
+  " L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate?" \
+  " L2::cache_hint? v2|v4? mmio? cta|gpu|sys?"
+#define CUDR_PREFETCH " L2::64B|L2::128B|L2::256B?"
+#define CUDR_ATOMIC \
+  " relaxed|acquire|release|acq_rel? cta|gpu|sys? global|shared|shared::cta? L2::cache_hint?"
+#define CUDR_SPACES "global|shared|shared::cta|local|const|param|param::entry"
+constexpr std::string_view kStored = "b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64";
+
+}  // namespace
+
+void set_access(Op& op, const Address& address, Access access, unsigned bytes) {
+  op.immediate = address.offset;
+  op.space = address.space;
+  op.access = access;
+  op.bytes = op.alignment = static_cast<uint8_t>(bytes);
+}
+
+Step& emit_load(Builder& build, const Address& address, unsigned bytes) {
+  Step& step = build.emit(access_handler("ld", address, bytes), Step::kEffect,
+                          bytes == 8 ? Width::k64 : Width::k32, {address.base});
+  set_access(step.op, address, Access::kRead, bytes);
+  return step;
+}
+
+Step& emit_store(Builder& build, const Address& address, unsigned bytes, Value value) {
+  Step& step = build.emit(access_handler("st", address, bytes), Step::kEffect, Width::kNone,
+                          {address.base, value});
+  set_access(step.op, address, Access::kWrite, bytes);
+  return step;
+}
+
+std::vector<Form> memory_forms() {
+  return {
+      {"ld", "weak|volatile|relaxed|acquire? " CUDR_SPACES "|param::func? ca|cg|cs|lu|cv? nc?" CUDR_HINTS CUDR_PREFETCH,
+       kStored, "", load},
+      {"ldu", "global? v2|v4?", kStored, "", load},
+      {"st", "weak|volatile|relaxed|release? global|shared|shared::cta|local|param|param::func? wb|cg|cs|wt?" CUDR_HINTS,
+       kStored, "", store},
+      {"atom|red", "add" CUDR_ATOMIC, "u32|s32|u64|f32", "", update},
+      {"atom|red", "add" CUDR_ATOMIC, "f64", "", update, 60},
+      {"atom|red", "add noftz" CUDR_ATOMIC, "f16x2", "", update, 60},
+      {"atom|red", "add noftz" CUDR_ATOMIC, "f16", "", update, 70},
+      {"atom|red", "min|max" CUDR_ATOMIC, "u32|s32|u64|s64", "", update},
+      {"atom|red", "inc|dec" CUDR_ATOMIC, "u32", "", update},
+      {"atom|red", "and|or|xor" CUDR_ATOMIC, "b32|b64", "", update},
+      {"atom", "exch|cas" CUDR_ATOMIC, "b32|b64", "", update},
+      {"atom", "cas" CUDR_ATOMIC, "b16", "", update, 70},
+      {"cvta", "to? " CUDR_SPACES, "u64", "", convert_address},
+      {"isspacep", CUDR_SPACES, "", "", test_space},
+      {"membar", "cta|gl|sys", "", "", order_memory},
+      {"membar|fence", "proxy alias", "", "", order_memory, 60},
+      {"fence", "sc|acq_rel|acquire|release? cta|gpu|sys", "", "", order_memory, 70},
+      {"prefetch", "global|local? L1|L2|L2::evict_last|L2::evict_normal", "", "", cache_hint},
+      {"prefetchu", "L1", "", "", cache_hint},
+      {"applypriority|discard", "global? L2|L2::evict_normal", "", "", cache_hint, 80},
+      {"createpolicy",
+       "fractional|range|cvt global? L2|L2::evict_last|L2::evict_normal|L2::evict_first|"
+       "L2::evict_unchanged L2::evict_first|L2::evict_unchanged?",
+       "b64", "", create_policy, 80},
+      {"cp", "async ca|cg shared|shared::cta global L2::cache_hint?" CUDR_PREFETCH, "", "", copy_async, 80},
+      {"cp", "async commit_group|wait_group|wait_all", "", "", manage_copies, 80},
+  };
+}
+
+}  // namespace cudr::cpu::decode

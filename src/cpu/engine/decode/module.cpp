@@ -1,0 +1,333 @@
+// A module's symbols, and the loading of a whole program.
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "cpu/engine/decode/context.h"
+#include "cpu/ptx/bits.h"
+#include "cpu/ptx/lexer.h"
+
+namespace cudr::cpu {
+namespace decode {
+namespace {
+
+using Builtin = Function::Builtin;
+using ptx::quoted;
+
+constexpr uint64_t kMostStaticShared = 48 * 1024;
+constexpr uint64_t kMostConstantBytes = 64 * 1024;
+
+struct BuiltinFunction {
+  std::string_view name;
+  Builtin builtin;
+  size_t parameters, results;
+};
+
+constexpr BuiltinFunction kBuiltins[] = {{"vprintf", Builtin::kPrintf, 2, 1},
+                                         {"__assertfail", Builtin::kAssert, 5, 0},
+                                         {"malloc", Builtin::kMalloc, 1, 1},
+                                         {"free", Builtin::kFree, 1, 0}};
+
+bool are_words(const std::vector<ptx::Declaration>& declarations, size_t count) {
+  return declarations.size() == count &&
+         std::all_of(declarations.begin(), declarations.end(),
+                     [](const auto& declaration) { return declaration.size - 1 < 8; });
+}
+
+Builtin find_builtin(const ptx::Function& function) {
+  for (const BuiltinFunction& entry : kBuiltins) {
+    if (function.body.empty() && entry.name == function.name &&
+        are_words(function.signature.parameters, entry.parameters) &&
+        are_words(function.signature.results, entry.results)) {
+      return entry.builtin;
+    }
+  }
+  return Builtin::kNone;
+}
+
+// Finds the shared variables that each kernel can reach.
+class SharedLayout {
+ public:
+  explicit SharedLayout(ModuleContext& context)
+      : context_(context), seen_(context.references.size() + 1), placed_(context.shared.size()) {
+    // One more node stands for whatever an indirect call may reach.
+    std::vector<References>& nodes = context.references;
+    const auto anywhere = static_cast<uint32_t>(nodes.size());
+    nodes.emplace_back();
+    for (uint32_t i = 0; i < anywhere; ++i) {
+      const Function& function = context.code.functions[i];
+      if (nodes[i].calls_indirectly) nodes[i].callees.push_back(anywhere);
+      if (function.address_taken && !function.entry) nodes.back().callees.push_back(i);
+    }
+    drop_fruitless_calls(nodes);
+  }
+
+  void lay_out(uint32_t index, Kernel& kernel) {
+    std::vector<SharedVariable>& variables = context_.code.functions[index].shared;
+    uint64_t bytes = 0, end = 0;
+    for (uint32_t id : reachable_variables(index)) {
+      SharedVariable variable = context_.shared[id];
+      bytes = round_up(bytes, variable.alignment) + variable.size;
+      variable.offset = static_cast<uint32_t>(round_up(end, 16));
+      end = variable.offset + variable.size;
+      variables.push_back(std::move(variable));
+    }
+    if (bytes > kMostStaticShared) {
+      refuse(context_.definitions[index]->line,
+             quoted(kernel.name) + " has " + std::to_string(bytes) +
+                 " bytes of static shared memory, and the limit is 49152");
+    }
+    kernel.shared_bytes = static_cast<uint32_t>(bytes);
+  }
+
+ private:
+  // Keeps the search short where many kernels call many functions.
+  static void drop_fruitless_calls(std::vector<References>& nodes) {
+    std::vector<std::vector<uint32_t>> callers(nodes.size());
+    std::vector<uint32_t> fruitful;
+    for (uint32_t i = 0; i < nodes.size(); ++i) {
+      for (uint32_t callee : nodes[i].callees) callers[callee].push_back(i);
+      nodes[i].callees.clear();
+      if (!nodes[i].shared.empty()) fruitful.push_back(i);
+    }
+    for (size_t i = 0; i < fruitful.size(); ++i) {
+      for (uint32_t caller : callers[fruitful[i]]) {
+        if (nodes[caller].shared.empty() && nodes[caller].callees.empty()) fruitful.push_back(caller);
+        nodes[caller].callees.push_back(fruitful[i]);
+      }
+    }
+  }
+
+  std::vector<uint32_t> reachable_variables(uint32_t kernel) {
+    const uint32_t stamp = kernel + 1;
+    std::vector<uint32_t> variables, functions{kernel};
+    const auto add_new = [&](const auto& items, auto& stamps, auto& into) {
+      for (uint32_t item : items) {
+        if (std::exchange(stamps[item], stamp) != stamp) into.push_back(item);
+      }
+    };
+    for (size_t i = 0; i < functions.size(); ++i) {
+      const References& references = context_.references[functions[i]];
+      add_new(references.shared, placed_, variables);
+      add_new(references.callees, seen_, functions);
+    }
+    std::sort(variables.begin(), variables.end());
+    return variables;
+  }
+
+  ModuleContext& context_;
+  std::vector<uint32_t> seen_, placed_;
+};
+
+void check_target(const ptx::Module& module) {
+  if (module.target <= kComputeCapability) return;
+  std::string message = "the PTX is for sm_" + std::to_string(module.target) +
+                        ", and the CPU device is sm_" + std::to_string(kComputeCapability);
+  for (const ptx::Function& function : module.functions) {
+    for (const ptx::Statement& statement : function.body) {
+      const auto* instruction = std::get_if<ptx::Instruction>(&statement);
+      if (const char* feature = instruction ? missing_feature(*instruction) : nullptr) {
+        refuse(instruction->line,
+               message + ", with no " + feature + " for " + quoted(instruction->text),
+               LoadError::Kind::kTargetTooNew);
+      }
+    }
+  }
+  refuse(module.target_line, message, LoadError::Kind::kTargetTooNew);
+}
+
+void decode_functions(ModuleContext& context) {
+  std::vector<uint32_t> entries;
+  for (uint32_t i = 0; i < context.definitions.size(); ++i) {
+    const ptx::Function& source = *context.definitions[i];
+    if (source.body.empty()) continue;
+    if (source.entry) entries.push_back(i);
+    try {
+      FunctionContext(context, i).decode(source.entry ? &context.program.kernels.emplace_back() : nullptr);
+    } catch (const std::length_error& limit) {
+      refuse(source.line, limit.what(), LoadError::Kind::kUnsupported);
+    }
+  }
+  SharedLayout layout(context);
+  for (size_t i = 0; i < entries.size(); ++i) layout.lay_out(entries[i], context.program.kernels[i]);
+}
+
+}  // namespace
+
+void refuse(int line, const std::string& message, LoadError::Kind kind) {
+  throw LoadError(kind, line, message);
+}
+
+ModuleContext::ModuleContext(const ptx::Module& module, Program& program, Code& code)
+    : module(module), program(program), code(code) {
+  for (const auto& file : module.files) code.files.push_back({file.number, std::string(file.path)});
+  for (const ptx::Function& function : module.functions) declare_function(function);
+  for (const ptx::Module::Alias& alias : module.aliases) declare_alias(alias);
+  references.resize(definitions.size());
+  for (const ptx::Declaration& variable : module.variables) declare_variable(variable);
+  for (const ptx::Declaration& variable : module.variables) {
+    if (!variable.external) add_initial_value(symbols_.at(variable.name));
+  }
+}
+
+void ModuleContext::declare_function(const ptx::Function& source) {
+  const auto next = static_cast<uint32_t>(definitions.size());
+  const auto [entry, is_new] =
+      symbols_.try_emplace(source.name, Symbol{Symbol::kUndefined, next, nullptr, source.line});
+  if (is_new) {
+    definitions.push_back(&source);
+    Function& added = code.functions.emplace_back();
+    added.name = source.name;
+    added.entry = source.entry;
+    added.signature = signature_of(source.signature);
+  }
+  Symbol& symbol = entry->second;
+  Function& function = code.functions[symbol.index];
+  if (function.entry != source.entry || function.signature != signature_of(source.signature)) {
+    refuse(source.line, quoted(source.name) + " differs from its earlier declaration");
+  }
+  if (!definitions[symbol.index]->body.empty() && !is_new) {
+    if (!source.body.empty()) refuse(source.line, quoted(source.name) + " is defined twice");
+    return;
+  }
+  definitions[symbol.index] = &source;
+  function.builtin = find_builtin(source);
+  if (!source.body.empty() || function.builtin != Builtin::kNone) symbol.kind = Symbol::kFunction;
+}
+
+void ModuleContext::declare_alias(const ptx::Module::Alias& alias) {
+  const auto name = symbols_.find(alias.name), target = symbols_.find(alias.target);
+  if (name == symbols_.end() || name->second.kind != Symbol::kUndefined ||
+      target == symbols_.end() || target->second.kind != Symbol::kFunction) {
+    refuse(alias.line, "an alias must give a declared function the body of a defined one");
+  }
+  name->second.kind = Symbol::kFunction;
+  name->second.index = target->second.index;
+}
+
+void ModuleContext::declare_variable(const ptx::Declaration& declaration) {
+  const auto [entry, is_new] = symbols_.try_emplace(
+      declaration.name, Symbol{Symbol::kUndefined, 0, &declaration, declaration.line});
+  Symbol& symbol = entry->second;
+  if (!is_new && symbol.declaration && declaration.external) return;
+  if (symbol.kind != Symbol::kUndefined || !symbol.declaration) {
+    refuse(declaration.line, quoted(declaration.name) + " is defined twice");
+  }
+  const int line = symbol.line;
+  symbol = add_variable(declaration);
+  symbol.line = line;
+}
+
+Symbol ModuleContext::add_variable(const ptx::Declaration& declaration, uint32_t* kernel_variables) {
+  if (declaration.family) {
+    refuse(declaration.line, "only registers can be declared by count", LoadError::Kind::kUnsupported);
+  }
+  if (declaration.space == Space::kShared) return add_shared(declaration, kernel_variables);
+  const bool constant = declaration.space == Space::kConst;
+  if (!constant && declaration.space != Space::kGlobal) {
+    refuse(declaration.line, quoted(declaration.name) + " must be declared inside a function");
+  }
+  if (declaration.external) return {Symbol::kUndefined, 0, &declaration, declaration.line};
+  if (constant) {
+    const uint64_t bytes = round_up(program.constant_bytes, declaration.alignment) + declaration.size;
+    if (bytes > kMostConstantBytes) {
+      refuse(declaration.line, "the module has more than 65536 bytes of constant memory");
+    }
+    program.constant_bytes = static_cast<uint32_t>(bytes);
+  }
+  program.variables.push_back({std::string(declaration.name), declaration.size,
+                               declaration.alignment, constant, declaration.managed});
+  code.initial_values.emplace_back();
+  return {Symbol::kVariable, static_cast<uint32_t>(program.variables.size() - 1), &declaration,
+          declaration.line};
+}
+
+// Each kernel numbers its own variables afresh on the odd pages, and the rest have the even ones.
+Symbol ModuleContext::add_shared(const ptx::Declaration& declaration, uint32_t* kernel_variables) {
+  uint32_t page = kDynamicSharedPage;
+  if (!declaration.external) {
+    page = kernel_variables ? 2 * ++*kernel_variables + 1 : 2 * ++shared_variables_;
+  }
+  if (page >= kSharedPages) {
+    refuse(declaration.line, "there are more than 4095 shared variables", LoadError::Kind::kUnsupported);
+  }
+  const auto size = static_cast<uint32_t>(std::min<uint64_t>(declaration.size, INT32_MAX));
+  shared.push_back({std::string(declaration.name), page, size, declaration.alignment});
+  return {Symbol::kShared, static_cast<uint32_t>(shared.size() - 1), &declaration, declaration.line};
+}
+
+void ModuleContext::add_initial_value(const Symbol& variable) {
+  if (variable.kind != Symbol::kVariable) return;
+  const ptx::Declaration& declaration = *variable.declaration;
+  InitialValue& value = code.initial_values[variable.index];
+  value.runs = declaration.initializer.runs;
+  for (const auto& address : declaration.initializer.addresses) {
+    const Symbol* target = find(address.name, INT32_MAX);
+    if (target && target->kind == Symbol::kVariable) {
+      value.relocations.push_back(
+          {address.offset, target->index, address.addend, address.first_byte, address.bytes});
+    } else if (target && target->kind == Symbol::kFunction) {
+      const uint64_t bits = function_address(target->index) >> (8 * address.first_byte);
+      value.runs.push_back({address.offset, {reinterpret_cast<const char*>(&bits), address.bytes}});
+    } else {
+      refuse(declaration.line, "the initial value " + quoted(address.name) +
+                                   " is not a defined function, global or constant");
+    }
+  }
+}
+
+uint64_t ModuleContext::function_address(uint32_t index) {
+  code.functions[index].address_taken = true;
+  return kFunctionWindow + index * kFunctionSpacing;
+}
+
+uint32_t ModuleContext::signature_of(const ptx::Signature& signature) {
+  std::vector<uint64_t> sizes{signature.results.size()};
+  for (const auto& result : signature.results) sizes.push_back(result.size);
+  for (const auto& parameter : signature.parameters) sizes.push_back(parameter.size);
+  return signatures_.try_emplace(std::move(sizes), signatures_.size()).first->second;
+}
+
+const Symbol* ModuleContext::find(std::string_view name, int line) const {
+  const auto found = symbols_.find(name);
+  return found != symbols_.end() && found->second.line <= line ? &found->second : nullptr;
+}
+
+const Match& ModuleContext::match(const ptx::Instruction& instruction) {
+  const auto found = matches_.find(instruction.text);
+  if (found != matches_.end()) return found->second;
+  return matches_.emplace(instruction.text, match_form(instruction)).first->second;
+}
+
+}  // namespace decode
+
+std::shared_ptr<const Program> load_program(std::string_view text) {
+  const ptx::Module module = ptx::parse(text);
+  decode::check_target(module);
+  const auto program = std::make_shared<Program>();
+  const auto code = std::make_shared<Code>();
+  program->ptx_version = module.version;
+  program->target = module.target;
+  program->code = code;
+  decode::ModuleContext context(module, *program, *code);
+  decode::decode_functions(context);
+  code->literals = context.literals.take_rows();
+  return program;
+}
+
+void initialize_variable(const Program& program, size_t index,
+                         const std::vector<uint64_t>& addresses, std::byte* host) {
+  const InitialValue& value = program.code->initial_values[index];
+  std::memset(host, 0, program.variables[index].size);
+  for (const auto& run : value.runs) {
+    std::memcpy(host + run.offset, run.bytes.data(), run.bytes.size());
+  }
+  for (const auto& relocation : value.relocations) {
+    const uint64_t bits =
+        (addresses[relocation.variable] + relocation.addend) >> (8 * relocation.first_byte);
+    std::memcpy(host + relocation.offset, &bits, relocation.bytes);
+  }
+}
+
+}  // namespace cudr::cpu

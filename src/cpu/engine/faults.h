@@ -1,0 +1,23 @@
+// The wording of faults.
+#pragma once
+
+#include <string>
+
+#include "cpu/engine/code.h"
+#include "cpu/engine/engine.h"
+
+namespace cudr::cpu {
+
+std::string hexadecimal(uint64_t value);
+std::string count_of_bytes(uint64_t count);
+std::string describe(Dim3 position);
+std::string describe(const SharedVariable& variable);
+// "saxpy.cu:12", or "PTX line 40" where the source is not known.
+std::string describe_site(const Code& code, uint32_t site);
+// A kernel's or variable's name as the source spells it.
+std::string plain_name(const std::string& mangled);
+
+// For a fault that belongs to no thread.
+Fault launch_fault(const Launch& launch, Fault::Kind kind, const std::string& what);
+
+}  // namespace cudr::cpu

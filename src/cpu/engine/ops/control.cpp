@@ -1,0 +1,111 @@
+#include <cfenv>
+#include <chrono>
+
+#include "cpu/engine/block.h"
+#include "cpu/engine/faults.h"
+#include "cpu/engine/ops/ops.h"
+
+namespace cudr::cpu {
+namespace {
+
+const Op* target_of(const Op* op) { return op + static_cast<int64_t>(op->immediate); }
+
+const Op* enter_function(Warp& warp, const Op* op, const Function& callee) {
+  if (callee.builtin != Function::Builtin::kNone) return call_builtin(warp, op, callee.builtin);
+  return warp.call(op, callee);
+}
+
+}  // namespace
+
+const Op* jump(Warp& warp, const Op* op, std::byte*) { return warp.jump(op, target_of(op)); }
+const Op* leave(Warp& warp, const Op*, std::byte*) { return warp.leave(); }
+const Op* exit_thread(Warp& warp, const Op*, std::byte*) { return warp.exit(); }
+const Op* barrier(Warp& warp, const Op* op, std::byte*) { return warp.wait(op, Group::kAtBarrier); }
+const Op* exchange(Warp& warp, const Op* op, std::byte* out) { return warp.exchange(op, out); }
+
+const Op* branch(Warp& warp, const Op* op, std::byte*) {
+  const LaneMask taken = (warp.predicate(op->sources[0]) ^ op->mode) & warp.active();
+  if (taken == 0) return op + 1;
+  if (taken == warp.active()) return warp.jump(op, target_of(op));
+  return warp.split(op, target_of(op), taken);
+}
+
+const Op* gather(Warp& warp, const Op* op, std::byte*) {
+  if (warp.active() == kAllLanes) return op + 1;
+  if (warp.active() != warp.live()) return warp.wait(op, Group::kGathering);
+  warp.fault(*op, first_lane(warp.active()), Fault::Kind::kIllegalInstruction,
+             "a matrix instruction needs all 32 threads of a warp");
+}
+
+const Op* trap(Warp& warp, const Op* op, std::byte*) {
+  const unsigned lane = first_lane(warp.active());
+  if (op->mode == kTrapInstruction) warp.fault(*op, lane, Fault::Kind::kTrap, "trap");
+  warp.fault(*op, lane, Fault::Kind::kIllegalInstruction,
+             "an indirect branch's index is past its list of targets");
+}
+
+const Op* call(Warp& warp, const Op* op, std::byte*) {
+  return enter_function(warp, op, warp.block().grid().code.functions[op->immediate]);
+}
+
+const Op* call_indirectly(Warp& warp, const Op* op, std::byte*) {
+  const auto* pointers = warp.row<uint64_t>(op->sources[0]);
+  const unsigned lead = first_lane(warp.active());
+  LaneMask others = 0;
+  for (unsigned lane : LanesOf{warp.active()}) {
+    others |= LaneMask{pointers[lane] != pointers[lead]} << lane;
+  }
+  warp.put_off(op, others);
+  const std::vector<Function>& functions = warp.block().grid().code.functions;
+  const uint64_t index = (pointers[lead] - kFunctionWindow) / kFunctionSpacing;
+  if (index >= functions.size() || pointers[lead] % kFunctionSpacing != 0 ||
+      !functions[index].address_taken || functions[index].entry) {
+    warp.fault(*op, lead, Fault::Kind::kIllegalInstruction,
+               "call through " + hexadecimal(pointers[lead]) + ", which is no device function");
+  }
+  if (functions[index].signature != op->mode) {
+    warp.fault(*op, lead, Fault::Kind::kIllegalInstruction,
+               "call of '" + plain_name(functions[index].name) + "' with the wrong signature");
+  }
+  const Op* next = enter_function(warp, op, functions[index]);
+  return next ? warp.wait(next, Group::kReady) : nullptr;
+}
+
+const Op* apply_scalar(Warp& warp, const Op* op, std::byte* out) {
+  uint64_t results[kLanes] = {};
+  for (unsigned lane : LanesOf{warp.active()}) {
+    results[lane] = op->scalar({warp.source(*op, 0, lane), warp.source(*op, 1, lane),
+                                warp.source(*op, 2, lane), warp.source(*op, 3, lane), op->bits,
+                                op->mode});
+  }
+  store_row(*op, results, out);
+  return op + 1;
+}
+
+const Op* with_rounding(Warp& warp, const Op* op, std::byte* out) {
+  constexpr int kModes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(kModes[op->mode]);
+  const Op* next = op->inner(warp, op, out);
+  std::fesetround(FE_TONEAREST);
+  return next;
+}
+
+const Op* active_mask(Warp& warp, const Op* op, std::byte* out) {
+  broadcast(out, warp.active());
+  return op + 1;
+}
+
+// Nanoseconds serve as cycles too.
+const Op* read_clock(Warp& warp, const Op* op, std::byte* out) {
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  broadcast<uint64_t>(out, now.count());
+  warp.note_polling();
+  return op + 1;
+}
+
+const Op* sleep_briefly(Warp& warp, const Op* op, std::byte*) {
+  warp.note_polling();
+  return op + 1;
+}
+
+}  // namespace cudr::cpu

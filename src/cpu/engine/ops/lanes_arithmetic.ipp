@@ -1,0 +1,174 @@
+// One lane's arithmetic. Idle lanes run it too, on whatever they hold, so none of it may trap.
+
+template <typename T>
+constexpr unsigned kBitsIn = 8 * sizeof(T);
+
+// A GPU gives every NaN result of single precision this pattern.
+inline float canonical(float x) { return x != x ? bit_cast<float>(0x7FFFFFFFU) : x; }
+template <typename T>
+inline T canonical(T x) { return x; }
+
+template <typename T> inline T same(T a) { return a; }
+template <typename T> inline T add(T a, T b) { return canonical(a + b); }
+template <typename T> inline T subtract(T a, T b) { return canonical(a - b); }
+template <typename T> inline T multiply(T a, T b) { return canonical(a * b); }
+template <typename T> inline T multiply_add(T a, T b, T c) { return a * b + c; }
+template <typename T> inline T bit_and(T a, T b) { return a & b; }
+template <typename T> inline T bit_or(T a, T b) { return a | b; }
+template <typename T> inline T bit_xor(T a, T b) { return a ^ b; }
+template <typename T> inline T least(T a, T b) { return b < a ? b : a; }
+template <typename T> inline T greatest(T a, T b) { return a < b ? b : a; }
+template <typename To, typename From> inline To convert(From a) { return canonical(static_cast<To>(a)); }
+template <typename Wide, typename T> inline Wide multiply_wide(T a, T b) { return Wide{a} * b; }
+
+template <typename T> inline bool equal(T a, T b) { return a == b; }
+template <typename T> inline bool less(T a, T b) { return a < b; }
+template <typename T> inline bool at_most(T a, T b) { return a <= b; }
+template <typename T> inline bool differs(T a, T b) { return (a < b) | (b < a); }
+template <typename T> inline bool unordered(T a, T b) { return (a != a) | (b != b); }
+
+__extension__ using Int128 = __int128;
+__extension__ using Uint128 = unsigned __int128;
+
+template <typename T, typename Wide>
+inline T multiply_high(T a, T b) {
+  return static_cast<T>(Wide{a} * b >> kBitsIn<T>);
+}
+
+// PTX leaves division by zero to the machine. It gives all ones, and does not trap.
+template <typename T>
+inline T quotient(T a, T b) {
+  if (b == 0) return static_cast<T>(-1);
+  return std::is_signed_v<T> && b == static_cast<T>(-1) ? static_cast<T>(0 - BitsOf<T>(a)) : a / b;
+}
+
+template <typename T>
+inline T modulus(T a, T b) {
+  if (b == 0) return static_cast<T>(-1);
+  return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
+}
+
+template <typename T>
+inline T magnitude(T a) {
+  const T sign = 0 - (a >> (kBitsIn<T> - 1));
+  return (a ^ sign) - sign;
+}
+
+template <typename T>
+inline T shift_left(T a, uint32_t count) {
+  return (a << (T{count} & (kBitsIn<T> - 1))) & (0 - T{count < kBitsIn<T>});
+}
+
+template <typename T>
+inline T shift_right(T a, uint32_t count) {
+  if constexpr (std::is_signed_v<T>) return a >> least(count, kBitsIn<T> - 1);
+  return (a >> (BitsOf<T>{count} & (kBitsIn<T> - 1))) & (0 - T{count < kBitsIn<T>});
+}
+
+inline uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t count) {
+  return shift_left(high, count) | shift_right(low, 32 - count);
+}
+
+inline uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t count) {
+  return shift_right(low, count) | shift_left(high, 32 - count);
+}
+
+inline uint64_t pack(uint32_t low, uint32_t high) { return low | uint64_t{high} << 32; }
+inline uint32_t high_half(uint64_t a) { return static_cast<uint32_t>(a >> 32); }
+template <typename T> inline uint32_t count_ones(T a) { return __builtin_popcountll(a); }
+
+template <typename T>
+inline uint32_t count_leading_zeros(T a) {
+  return a == 0 ? kBitsIn<T> : __builtin_clzll(a) - (64 - kBitsIn<T>);
+}
+
+inline float fused_single(float a, float b, float c) { return canonical(__builtin_fmaf(a, b, c)); }
+inline double fused_double(double a, double b, double c) { return __builtin_fma(a, b, c); }
+template <typename T> inline T divide(T a, T b) { return canonical(a / b); }
+
+// A NaN loses to a number, and -0 is less than +0.
+template <typename T, bool kGreatest>
+inline BitsOf<T> extreme(T a, T b) {
+  using Bits = BitsOf<T>;
+  const Bits x = bit_cast<Bits>(a), y = bit_cast<Bits>(canonical(b));
+  const Bits take_a = 0 - Bits((kGreatest ? b < a : a < b) | ((a == a) & (b != b)));
+  const Bits tie = 0 - Bits(a == b);
+  return (tie & (kGreatest ? x & y : x | y)) | (~tie & ((take_a & x) | (~take_a & y)));
+}
+
+inline uint32_t flush_subnormal(uint32_t a) { return a & 0x7F800000 ? a : a & 0x80000000; }
+
+template <typename T>
+inline T saturate(T a) {
+  const T positive = a > 0 ? a : 0;
+  return positive < 1 ? positive : 1;
+}
+
+// Rounds towards zero and saturates.
+template <typename To, typename From>
+inline To to_integer(From a) {
+  using Limits = std::numeric_limits<To>;
+  constexpr From kPastLargest = From{2} * static_cast<From>(Limits::max() / 2 + 1);
+  constexpr bool kNanIsZero = sizeof(To) == 4 && sizeof(From) == 4;
+  if (a != a) return kNanIsZero ? 0 : static_cast<To>(BitsOf<To>{1} << (kBitsIn<To> - 1));
+  if (a >= kPastLargest) return Limits::max();
+  return a <= static_cast<From>(Limits::min()) ? Limits::min() : static_cast<To>(a);
+}
+
+// The approximate instructions are as exact as the host's library, and so within PTX's bounds.
+inline float exp2_single(float a) { return canonical(std::exp2(a)); }
+inline float log2_single(float a) { return canonical(std::log2(a)); }
+inline float sine(float a) { return canonical(std::sin(a)); }
+inline float cosine(float a) { return canonical(std::cos(a)); }
+inline float hyperbolic_tangent(float a) { return canonical(std::tanh(a)); }
+
+#ifdef CUDR_USE_AVX2
+// Compilers do not vectorise these by themselves, for the sake of errno and exception flags.
+template <typename T, __m256 (*single)(__m256), __m256d (*twice)(__m256d)>
+const Op* each_vector(Warp& warp, const Op* op, std::byte* out) {
+  const T* a = warp.row<T>(op->sources[0]);
+  auto* results = reinterpret_cast<T*>(out);
+  for (unsigned lane = 0; lane < kLanes; lane += 32 / sizeof(T)) {
+    if constexpr (sizeof(T) == 8) {
+      _mm256_storeu_pd(results + lane, twice(_mm256_loadu_pd(a + lane)));
+    } else {
+      const __m256 x = single(_mm256_loadu_ps(a + lane));
+      const __m256 nan = _mm256_cmp_ps(x, x, _CMP_UNORD_Q);
+      const __m256 pattern = _mm256_castsi256_ps(_mm256_set1_epi32(0x7FFFFFFF));
+      _mm256_storeu_ps(results + lane, _mm256_blendv_ps(x, pattern, nan));
+    }
+  }
+  return op + 1;
+}
+
+template <Rounding kHow>
+constexpr int kRoundingFlags =
+    _MM_FROUND_NO_EXC | (kHow == Rounding::kZero   ? _MM_FROUND_TO_ZERO
+                         : kHow == Rounding::kDown ? _MM_FROUND_TO_NEG_INF
+                         : kHow == Rounding::kUp   ? _MM_FROUND_TO_POS_INF
+                                                   : _MM_FROUND_TO_NEAREST_INT);
+template <Rounding kHow> inline __m256 whole_singles(__m256 a) { return _mm256_round_ps(a, kRoundingFlags<kHow>); }
+template <Rounding kHow> inline __m256d whole_doubles(__m256d a) { return _mm256_round_pd(a, kRoundingFlags<kHow>); }
+inline __m256 root_singles(__m256 a) { return _mm256_sqrt_ps(a); }
+inline __m256d root_doubles(__m256d a) { return _mm256_sqrt_pd(a); }
+
+template <typename T>
+constexpr Handler kSquareRoot = each_vector<T, root_singles, root_doubles>;
+template <typename T, Rounding kHow>
+constexpr Handler kRoundToWhole = each_vector<T, whole_singles<kHow>, whole_doubles<kHow>>;
+#else
+template <typename T> inline T square_root(T a) { return canonical(std::sqrt(a)); }
+
+template <typename T, Rounding kHow>
+inline T whole(T a) {
+  return canonical(kHow == Rounding::kZero   ? std::trunc(a)
+                   : kHow == Rounding::kDown ? std::floor(a)
+                   : kHow == Rounding::kUp   ? std::ceil(a)
+                                             : std::rint(a));
+}
+
+template <typename T>
+constexpr Handler kSquareRoot = each<square_root<T>>;
+template <typename T, Rounding kHow>
+constexpr Handler kRoundToWhole = each<whole<T, kHow>>;
+#endif

@@ -1,0 +1,223 @@
+// Memory operations that go lane by lane.
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "cpu/engine/block.h"
+#include "cpu/engine/ops/ops.h"
+#include "cpu/ptx/bits.h"
+
+namespace cudr::cpu {
+namespace {
+
+// Calls f with a pointer to the unsigned integer of that many bytes.
+template <typename F>
+auto with_word(std::byte* host, unsigned bytes, F f) {
+  if (bytes == 8) return f(reinterpret_cast<uint64_t*>(host));
+  if (bytes == 4) return f(reinterpret_cast<uint32_t*>(host));
+  if (bytes == 2) return f(reinterpret_cast<uint16_t*>(host));
+  return f(reinterpret_cast<uint8_t*>(host));
+}
+
+uint64_t read_word(std::byte* host, unsigned bytes) {
+  return with_word(host, bytes,
+                   [](auto* word) -> uint64_t { return __atomic_load_n(word, __ATOMIC_SEQ_CST); });
+}
+
+void write_word(std::byte* host, unsigned bytes, uint64_t value) {
+  with_word(host, bytes, [=](auto* word) {
+    using Word = std::remove_pointer_t<decltype(word)>;
+    __atomic_store_n(word, static_cast<Word>(value), __ATOMIC_RELEASE);
+  });
+}
+
+bool replace_word(std::byte* host, unsigned bytes, uint64_t old, uint64_t value) {
+  return with_word(host, bytes, [=](auto* word) {
+    using Word = std::remove_pointer_t<decltype(word)>;
+    auto expected = static_cast<Word>(old);
+    return __atomic_compare_exchange_n(word, &expected, static_cast<Word>(value), false,
+                                       __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  });
+}
+
+// After a strong read, the thread may act on what another has published.
+void finish_polling(Warp& warp) {
+  warp.note_polling();
+  if (RaceDetector* races = warp.block().races()) races->acquire(warp.index());
+}
+
+// The lanes from the first of `lanes` on that update the same word, which one exchange can serve.
+LaneMask run_at_one_address(const Warp& warp, const Op& op, LaneMask lanes) {
+  const uint64_t address = warp.source(op, 0, first_lane(lanes));
+  LaneMask run = 0;
+  for (unsigned lane : LanesOf{lanes}) {
+    if (warp.source(op, 0, lane) != address) break;
+    run |= LaneMask{1} << lane;
+  }
+  return run;
+}
+
+void finish_copy(Warp& warp, const PendingCopy& copy) {
+  note_access(warp, *copy.op, copy.lane, copy.to);
+  std::memcpy(copy.to, copy.bytes, copy.op->bytes);
+}
+
+}  // namespace
+
+uint64_t address_of(const Warp& warp, const Op& op, unsigned lane) {
+  const uint64_t address = warp.source(op, 0, lane) + op.immediate;
+  return (op.wide & 1 ? address : static_cast<uint32_t>(address)) + window_of(op.space);
+}
+
+void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host, bool changes) {
+  RaceDetector* races = warp.block().races();
+  if (!races) return;
+  if (const auto offset = warp.block().shared_offset(host)) {
+    races->access(warp, op, lane, *offset, op.bytes, changes);
+  }
+}
+
+void store_row(const Op& op, const uint64_t* values, std::byte* out) {
+  if (op.wide & Op::kWideResult) {
+    std::copy_n(values, kLanes, reinterpret_cast<uint64_t*>(out));
+  } else {
+    std::copy_n(values, kLanes, reinterpret_cast<uint32_t*>(out));
+  }
+}
+
+const Op* load_by_lane(Warp& warp, const Op* op, std::byte* out) {
+  uint64_t values[kLanes] = {};
+  for (unsigned lane : LanesOf{warp.active()}) {
+    std::byte* host = warp.locate(*op, lane, address_of(warp, *op, lane));
+    note_access(warp, *op, lane, host);
+    values[lane] = read_word(host, op->bytes);
+  }
+  store_row(*op, values, out);
+  if (op->strong) finish_polling(warp);
+  return op + 1;
+}
+
+const Op* store_by_lane(Warp& warp, const Op* op, std::byte*) {
+  for (unsigned lane : LanesOf{warp.active()}) {
+    std::byte* host = warp.locate(*op, lane, address_of(warp, *op, lane));
+    const uint64_t value = warp.source(*op, 1, lane) & low_bits(8 * op->bytes);
+    if (warp.block().races()) note_access(warp, *op, lane, host, read_word(host, op->bytes) != value);
+    write_word(host, op->bytes, value);
+  }
+  return op + 1;
+}
+
+static void update(Warp& warp, const Op* op, uint64_t* olds) {
+  for (LaneMask rest = warp.active(); rest != 0;) {
+    const unsigned lead = first_lane(rest);
+    const LaneMask run = run_at_one_address(warp, *op, rest);
+    rest &= ~run;
+    std::byte* host = warp.locate(*op, lead, address_of(warp, *op, lead));
+    const bool shared = warp.block().shared_offset(host).has_value();
+    if (warp.block().races()) {
+      for (unsigned lane : LanesOf{run}) note_access(warp, *op, lane, host);
+    }
+    uint64_t value = 0;
+    do {
+      value = read_word(host, op->bytes);
+      for (unsigned lane : LanesOf{run}) {
+        olds[lane] = value;
+        value = op->scalar({value, warp.source(*op, 1, lane), warp.source(*op, 2, lane), shared,
+                            op->bits, op->mode});
+      }
+      if (shared) write_word(host, op->bytes, value);  // no other host thread sees it
+    } while (!shared && !replace_word(host, op->bytes, olds[lead], value));
+  }
+}
+
+const Op* atomic(Warp& warp, const Op* op, std::byte* out) {
+  uint64_t olds[kLanes] = {};
+  update(warp, op, olds);
+  store_row(*op, olds, out);
+  finish_polling(warp);
+  return op + 1;
+}
+
+const Op* atomic_without_result(Warp& warp, const Op* op, std::byte*) {
+  uint64_t olds[kLanes];
+  update(warp, op, olds);
+  return op + 1;
+}
+
+const Op* fence(Warp& warp, const Op* op, std::byte*) {
+  // An exchange orders as a fence does, and ThreadSanitizer understands it.
+  static std::atomic<unsigned> order{0};
+  order.exchange(0);
+  if (RaceDetector* races = warp.block().races()) races->publish(warp.index());
+  return op + 1;
+}
+
+const Op* is_in_space(Warp& warp, const Op* op, std::byte* out) {
+  const auto* addresses = warp.row<uint64_t>(op->sources[0]);
+  LaneMask result = 0;
+  for (unsigned lane : LanesOf{warp.active()}) {
+    const uint64_t window = addresses[lane] & ~(kSharedWindow - 1);
+    // As on a GPU, constants and a kernel's parameters lie within the global window.
+    bool inside = op->space == Space::kGlobal ? window != kSharedWindow && window != kLocalWindow
+                                              : window == window_of(op->space);
+    if (inside && op->space == Space::kConst) {
+      inside = warp.block().span_for(warp, *op, addresses[lane]) != nullptr;
+    }
+    result |= LaneMask{inside} << lane;
+  }
+  *reinterpret_cast<LaneMask*>(out) = result;
+  return op + 1;
+}
+
+const Op* variable_address(Warp& warp, const Op* op, std::byte* out) {
+  broadcast(out, warp.block().grid().launch.variable_addresses.at(op->immediate));
+  return op + 1;
+}
+
+const Op* local_address(Warp& warp, const Op* op, std::byte* out) {
+  broadcast<uint64_t>(out, warp.frame().local_base + op->immediate);
+  return op + 1;
+}
+
+// The data arrives only when it is waited for, so that a missing wait shows.
+const Op* start_copy(Warp& warp, const Op* op, std::byte*) {
+  Op reading = *op;
+  reading.space = Space::kGlobal;
+  reading.access = Access::kRead;
+  for (unsigned lane : LanesOf{warp.active()}) {
+    const uint64_t bytes = warp.source(*op, 2, lane);
+    if (bytes > op->bytes) {
+      warp.fault(*op, lane, Fault::Kind::kIllegalInstruction,
+                 "cp.async is told to read more bytes than it copies");
+    }
+    PendingCopy copy{warp.locate(*op, lane, address_of(warp, *op, lane)), {}, op,
+                     warp.copy_batches[lane], static_cast<uint8_t>(lane)};
+    reading.bytes = static_cast<uint8_t>(bytes);
+    if (bytes > 0) {
+      std::memcpy(copy.bytes, warp.locate(reading, lane, warp.source(*op, 1, lane)), bytes);
+    }
+    warp.pending_copies.push_back(copy);
+  }
+  return op + 1;
+}
+
+const Op* commit_copies(Warp& warp, const Op* op, std::byte*) {
+  for (unsigned lane : LanesOf{warp.active()}) ++warp.copy_batches[lane];
+  return op + 1;
+}
+
+const Op* await_copies(Warp& warp, const Op* op, std::byte*) {
+  size_t kept = 0;
+  for (const PendingCopy& copy : warp.pending_copies) {
+    if (has_lane(warp.active(), copy.lane) &&
+        warp.copy_batches[copy.lane] - copy.batch > op->immediate) {
+      finish_copy(warp, copy);
+    } else {
+      warp.pending_copies[kept++] = copy;
+    }
+  }
+  warp.pending_copies.resize(kept);
+  return op + 1;
+}
+
+}  // namespace cudr::cpu

@@ -1,0 +1,62 @@
+// The handlers that need no vectorising, and the meaning of each one's operands.
+#pragma once
+
+#include "cpu/engine/code.h"
+
+namespace cudr::cpu {
+
+using HandlerFunction = const Op*(Warp&, const Op*, std::byte*);
+
+// Control. `immediate` is the distance to a jump's target, or the index of a callee.
+HandlerFunction jump, leave, exit_thread, trap, call, call_indirectly;
+HandlerFunction branch;  // if (source 0 ^ mode)
+HandlerFunction gather;  // waits for the whole warp
+HandlerFunction barrier;  // sources: its number, a thread count or 0, a predicate to count
+enum BarrierMode : uint8_t { kBarrierAligned = 1, kBarrierArrive = 2 };
+enum TrapMode : uint8_t { kTrapInstruction, kTrapBranchIndex };
+
+HandlerFunction apply_scalar;   // `scalar`, lane by lane
+HandlerFunction with_rounding;  // `inner`, under the Rounding in `mode`
+// Writes the results of all lanes at the Op's width.
+void store_row(const Op& op, const uint64_t* values, std::byte* out);
+HandlerFunction active_mask, read_clock, sleep_briefly;
+
+// Memory. The address is source 0 plus `immediate`.
+HandlerFunction load_by_lane, store_by_lane;
+HandlerFunction atomic, atomic_without_result;  // `scalar` of the old value and sources 1 and 2
+HandlerFunction fence, is_in_space;
+HandlerFunction variable_address, local_address;
+// cp.async. Source 1 is read, for as many bytes as source 2 says.
+HandlerFunction start_copy, commit_copies, await_copies;
+uint64_t address_of(const Warp& warp, const Op& op, unsigned lane);
+// Tells the race detector, if there is one and `host` is in shared memory.
+void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host,
+                 bool changes = true);
+
+// Operations among the lanes that source 3 names.
+HandlerFunction exchange;  // `collective`
+using CollectiveFunction = void(const Exchange&, uint32_t*);
+CollectiveFunction shuffle, ballot, match_any, match_all, reduce, synchronize;
+enum ShuffleMode : uint8_t { kShuffleUp, kShuffleDown, kShuffleButterfly, kShuffleIndex };
+enum ReduceMode : uint8_t { kSum, kLeast, kGreatest, kAnd, kOr, kXor, kReduceSigned = 8 };
+uint64_t shuffle_is_in_range(const Scalars& operands);  // a is the lane
+
+// Matrices. Their fragments are in the Op's list.
+HandlerFunction load_matrix;       // `mode` matrices; transposed if `bits` is set
+HandlerFunction transpose_matrix;  // movmatrix
+HandlerFunction multiply_matrices;  // `immediate` holds a MatrixShape; d, a, b and c are listed
+// The first five are as in scalar::Format.
+enum class Element : uint8_t { kF16, kBf16, kTf32, kE4m3, kE5m2, kF32, kF64, kS8, kU8, kS4, kU4, kS32 };
+struct MatrixShape {
+  uint8_t rows, depth;  // m and k; n is always 8
+  Element d, a, b, c;
+  bool saturates;
+  bool unused = false;  // fills 64 bits
+};
+unsigned bits_in(Element element);
+unsigned fragment_registers(Element element, unsigned rows, unsigned columns);
+
+// vprintf, __assertfail, malloc or free.
+const Op* call_builtin(Warp& warp, const Op* op, Function::Builtin builtin);
+
+}  // namespace cudr::cpu

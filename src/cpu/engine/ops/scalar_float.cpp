@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <cmath>
+
+#include "cpu/engine/ops/scalar.h"
+#include "cpu/ptx/bits.h"
+
+namespace cudr::cpu::scalar {
+namespace {
+
+struct Layout {
+  int exponent_bits, fraction_bits;
+  bool has_infinity;
+  int padding;  // zeros below the fraction
+
+  int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+  uint32_t sign() const { return 1U << (exponent_bits + fraction_bits); }
+  uint32_t nan() const { return sign() - 1; }
+  uint32_t past_largest() const { return has_infinity ? sign() - (1U << fraction_bits) : nan(); }
+};
+
+constexpr Layout kLayouts[] = {
+    {5, 10, true, 0}, {8, 7, true, 0}, {8, 10, true, 13}, {4, 3, false, 0}, {5, 2, true, 0}};
+
+double power_of_two(int exponent) {
+  return bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+}
+
+bool rounds_outwards(Rounding rounding, bool negative) {
+  return rounding == (negative ? Rounding::kDown : Rounding::kUp);
+}
+
+// The bits of a finite magnitude, which may be past the format's largest.
+uint64_t round_magnitude(uint64_t bits, const Layout& layout, Rounding rounding, bool negative) {
+  if (bits == 0) return 0;
+  const int exponent = static_cast<int>(bits >> 52) - 1023 + layout.bias();
+  const uint64_t significand = (bits & low_bits(52)) | uint64_t{1} << 52;
+  const int dropped = std::min(52 - layout.fraction_bits + std::max(1 - exponent, 0), 60);
+  const uint64_t kept = significand >> dropped, rest = significand & low_bits(dropped);
+  const uint64_t half = uint64_t{1} << (dropped - 1);
+  const bool up = rounding == Rounding::kNearest       ? rest + (kept & 1) > half
+                  : rounding == Rounding::kNearestAway ? rest >= half
+                                                       : rest != 0 && rounds_outwards(rounding, negative);
+  return (static_cast<uint64_t>(std::max(exponent - 1, 0)) << layout.fraction_bits) + kept + up;
+}
+
+float flushed(float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x; }
+
+}  // namespace
+
+double widen(uint32_t bits, Format format) {
+  const Layout& layout = kLayouts[static_cast<int>(format)];
+  bits >>= layout.padding;
+  const uint32_t magnitude = bits & layout.nan(), one = 1U << layout.fraction_bits;
+  const int exponent = static_cast<int>(magnitude >> layout.fraction_bits);
+  const uint32_t significand = (magnitude & (one - 1)) | (exponent > 0 ? one : 0);
+  double value =
+      significand * power_of_two(std::max(exponent, 1) - layout.bias() - layout.fraction_bits);
+  if (magnitude >= layout.past_largest()) {
+    if (!layout.has_infinity || magnitude > layout.past_largest()) return NAN;
+    value = INFINITY;
+  }
+  return bits & layout.sign() ? -value : value;
+}
+
+uint32_t narrow(double value, Narrowing how) {
+  const Layout& layout = kLayouts[static_cast<int>(how.format)];
+  if (std::isnan(value)) return layout.nan() << layout.padding;
+  const bool negative = std::signbit(value);
+  uint64_t magnitude =
+      round_magnitude(bit_cast<uint64_t>(std::fabs(value)), layout, how.rounding, negative);
+  if (magnitude >= layout.past_largest()) {
+    const bool overflows = std::isinf(value) || how.rounding == Rounding::kNearest ||
+                           how.rounding == Rounding::kNearestAway ||
+                           rounds_outwards(how.rounding, negative);
+    magnitude = layout.past_largest() - (how.finite || !overflows);
+  }
+  if (how.flush && magnitude >> layout.fraction_bits == 0) magnitude = 0;
+  return (static_cast<uint32_t>(magnitude) | (negative ? layout.sign() : 0)) << layout.padding;
+}
+
+uint64_t to_double(const Scalars& in) {
+  const auto how = bit_cast<Narrowing>(in.mode);
+  const double value = widen(in.a, how.format);
+  return bit_cast<uint64_t>(how.flush ? widen(narrow(value, how), how.format) : value);
+}
+
+uint64_t from_double(const Scalars& in) {
+  return narrow(bit_cast<double>(in.a), bit_cast<Narrowing>(in.mode));
+}
+
+// The product is exact. An inexact sum is moved to whichever neighbour is odd.
+uint64_t fused_for_narrowing(const Scalars& in) {
+  const double product = bit_cast<double>(in.a) * bit_cast<double>(in.b), c = bit_cast<double>(in.c);
+  const double sum = product + c, part = sum - product;
+  const double error = (product - (sum - part)) + (c - part);
+  const auto bits = bit_cast<uint64_t>(sum);
+  if (!std::isfinite(sum) || error == 0 || (bits & 1)) return bits;
+  return (error > 0) == (sum > 0) ? bits + 1 : bits - 1;
+}
+
+// In global memory, and only there, this flushes subnormal numbers.
+uint64_t add_single(const Scalars& in) {
+  const auto a = bit_cast<float>(static_cast<uint32_t>(in.a));
+  const auto b = bit_cast<float>(static_cast<uint32_t>(in.b));
+  const float sum = in.d ? a + b : flushed(flushed(a) + flushed(b));
+  return std::isnan(sum) ? 0x7FFFFFFF : bit_cast<uint32_t>(sum);
+}
+
+uint64_t add_double(const Scalars& in) {
+  return bit_cast<uint64_t>(bit_cast<double>(in.a) + bit_cast<double>(in.b));
+}
+
+uint64_t add_halves(const Scalars& in) {
+  uint64_t result = 0;
+  for (unsigned at = 0; at < in.bits; at += 16) {
+    result |= narrow(widen(in.a >> at, Format::kF16) + widen(in.b >> at, Format::kF16), {}) << at;
+  }
+  return result;
+}
+
+}  // namespace cudr::cpu::scalar

@@ -1,0 +1,168 @@
+#include "cpu/engine/races.h"
+
+#include <algorithm>
+
+#include "cpu/engine/block.h"
+#include "cpu/engine/faults.h"
+#include "cpu/ptx/bits.h"
+
+namespace cudr::cpu {
+namespace {
+
+constexpr size_t kLongestLog = 8192;
+
+template <typename Clocks>
+void join(Clocks& into, const Clocks& other) {
+  for (unsigned i = 0; i < kLanes; ++i) into[i] = std::max(into[i], other[i]);
+}
+
+// Accesses are aligned, so one of under four bytes lies within a word.
+uint8_t bytes_in_word(uint32_t offset, uint32_t bytes) {
+  return bytes >= 4 ? 0xF : static_cast<uint8_t>(low_bits(bytes) << (offset % 4));
+}
+
+const char* verb(const Op& op) { return op.access == Access::kRead ? "read" : "write"; }
+
+}  // namespace
+
+RaceDetector::RaceDetector(size_t warps, size_t shared_bytes)
+    : words_(shared_bytes / 4 + 1),
+      warp_clocks_(warps),
+      lane_clocks_(warps * kLanes),
+      whole_warp_(warps) {}
+
+void RaceDetector::read(Warp& warp, const Op& op, uint32_t first, const uint32_t* offsets) {
+  if (written_) {
+    for (unsigned lane : LanesOf{warp.active()}) {
+      access(warp, op, lane, first + offsets[lane], op.bytes);
+    }
+    return;
+  }
+  if (log_.size() == kLongestLog) replay_reads();
+  LoggedRead& entry = log_.emplace_back();
+  std::copy_n(offsets, kLanes, entry.offsets);
+  entry.stamp = {now_, &op, static_cast<uint16_t>(warp.thread(0))};
+  entry.first = first;
+  entry.lanes = warp.active();
+}
+
+void RaceDetector::replay_reads() {
+  for (const LoggedRead& entry : log_) {
+    for (unsigned lane : LanesOf{entry.lanes}) {
+      const uint32_t offset = entry.first + entry.offsets[lane], bytes = entry.stamp.op->bytes;
+      Stamp stamp = entry.stamp;
+      stamp.thread += lane;
+      stamp.bytes = bytes_in_word(offset, bytes);
+      for (uint32_t at = offset; at < offset + bytes; at += 4) remember(words_[at / 4].reads, stamp);
+    }
+  }
+  log_.clear();
+}
+
+void RaceDetector::access(Warp& warp, const Op& op, unsigned lane, uint32_t offset, uint32_t bytes,
+                          bool changes_memory) {
+  const bool writes = op.access != Access::kRead;
+  if (writes && !written_) {
+    written_ = true;
+    replay_reads();
+  }
+  const Stamp now{now_, &op, static_cast<uint16_t>(warp.thread(lane)), bytes_in_word(offset, bytes)};
+  const auto check = [&](const Stamp(&stamps)[4]) {
+    for (const Stamp& stamp : stamps) {
+      if (stamp.time <= settled_) break;
+      if (conflicts(stamp, now)) report(warp, stamp, now, offset);
+    }
+  };
+  for (uint32_t at = offset; at < offset + bytes; at += 4) {
+    Word& word = words_[at / 4];
+    if (changes_memory) check(word.writes);
+    if (writes) check(word.reads);
+    remember(writes ? word.writes : word.reads, now);
+  }
+}
+
+bool RaceDetector::conflicts(const Stamp& earlier, const Stamp& now) const {
+  if (earlier.thread == now.thread || !(earlier.bytes & now.bytes)) return false;
+  if (earlier.op->strong && now.op->strong) return false;
+  const unsigned warp = now.thread / kLanes, other = earlier.thread / kLanes;
+  if (earlier.time <= warp_clocks_[warp][other]) return false;
+  return warp != other || (earlier.time > whole_warp_[warp] &&
+                           earlier.time > lane_clocks_[now.thread][earlier.thread % kLanes]);
+}
+
+// Stamps in use come first. When all are, the last gives way.
+void RaceDetector::remember(Stamp (&stamps)[4], const Stamp& now) const {
+  Stamp* place = stamps;
+  while (place != stamps + 3 && place->time > settled_ &&
+         (place->thread != now.thread || (place->bytes & ~now.bytes))) {
+    ++place;
+  }
+  *place = now;
+}
+
+void RaceDetector::order_everything() {
+  settled_ = now_++;
+  written_ = false;
+  log_.clear();
+}
+
+void RaceDetector::order_lanes(unsigned warp, LaneMask lanes) {
+  if (lanes == kAllLanes) {
+    whole_warp_[warp] = now_++;
+    return;
+  }
+  Clocks* clocks = &lane_clocks_[size_t{warp} * kLanes];
+  Clocks joined = {};
+  for (unsigned lane : LanesOf{lanes}) {
+    join(joined, clocks[lane]);
+    joined[lane] = now_;
+  }
+  for (unsigned lane : LanesOf{lanes}) clocks[lane] = joined;
+  ++now_;
+}
+
+void RaceDetector::add_own_past(Clocks& into, unsigned warp) const {
+  join(into, warp_clocks_[warp]);
+  into[warp] = now_;
+}
+
+void RaceDetector::arrive(unsigned warp, unsigned barrier) {
+  add_own_past(barrier_clocks_[barrier], warp);
+  ++now_;
+}
+
+void RaceDetector::release(uint32_t warps, unsigned barrier, bool whole_block) {
+  if (whole_block) {
+    order_everything();
+  } else {
+    for (unsigned warp : LanesOf{warps}) join(warp_clocks_[warp], barrier_clocks_[barrier]);
+  }
+  barrier_clocks_[barrier] = {};
+}
+
+void RaceDetector::publish(unsigned warp) {
+  add_own_past(published_, warp);
+  ++now_;
+}
+
+void RaceDetector::acquire(unsigned warp) { join(warp_clocks_[warp], published_); }
+
+void RaceDetector::report(Warp& warp, const Stamp& earlier, const Stamp& now,
+                          uint32_t offset) const {
+  const Grid& grid = warp.block().grid();
+  const SharedVariable& variable =
+      *std::find_if(grid.shared.begin(), grid.shared.end(),
+                    [&](const auto& candidate) { return offset - candidate.offset < candidate.size; });
+  Fault fault;
+  fault.kind = Fault::Kind::kRace;
+  fault.buffer_offset = offset - variable.offset;
+  fault.buffer_size = variable.size;
+  fault.message =
+      "race at offset " + std::to_string(*fault.buffer_offset) + " of " + describe(variable) +
+      ": no barrier separates a " + verb(*earlier.op) + " at " +
+      describe_site(grid.code, earlier.op->site) + " by thread " +
+      describe(coordinates(earlier.thread, grid.launch.block)) + " from a " + verb(*now.op);
+  warp.fault(*now.op, now.thread % kLanes, std::move(fault));
+}
+
+}  // namespace cudr::cpu

@@ -1,0 +1,69 @@
+// Finds unordered accesses to shared memory, of which one writes, within one block.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "cpu/engine/warp.h"
+
+namespace cudr::cpu {
+
+class RaceDetector {
+ public:
+  RaceDetector(size_t warps, size_t shared_bytes);
+
+  // Each active lane reads op.bytes at `first` plus its element of `offsets`.
+  void read(Warp& warp, const Op& op, uint32_t first, const uint32_t* offsets);
+  // A write that leaves memory as it was cannot disturb another write.
+  void access(Warp& warp, const Op& op, unsigned lane, uint32_t offset, uint32_t bytes,
+              bool changes_memory = true);
+
+  void order_everything();
+  void order_lanes(unsigned warp, LaneMask lanes);
+  void arrive(unsigned warp, unsigned barrier);
+  void release(uint32_t warps, unsigned barrier, bool whole_block);
+  // Locks and flags: what a warp publishes with a fence is ordered for those that then poll.
+  void publish(unsigned warp);
+  void acquire(unsigned warp);
+
+ private:
+  using Time = uint64_t;
+  // For each of 32 warps or lanes, the time up to which its accesses are in the past.
+  using Clocks = std::array<Time, kLanes>;
+
+  struct Stamp {
+    Time time = 0;
+    const Op* op = nullptr;
+    uint16_t thread = 0;
+    uint8_t bytes = 0;  // a mask of those in the word
+  };
+  // Several stamps, since threads may use different bytes of a word, or all read it.
+  struct Word {
+    Stamp writes[4], reads[4];
+  };
+  struct LoggedRead {
+    uint32_t offsets[kLanes];
+    Stamp stamp;
+    uint32_t first;
+    LaneMask lanes;
+  };
+
+  bool conflicts(const Stamp& earlier, const Stamp& now) const;
+  void remember(Stamp (&stamps)[4], const Stamp& now) const;
+  void replay_reads();
+  void add_own_past(Clocks& into, unsigned warp) const;
+  [[noreturn]] void report(Warp& warp, const Stamp& earlier, const Stamp& now,
+                           uint32_t offset) const;
+
+  Time now_ = 1;
+  Time settled_ = 0;  // everything up to here is in every thread's past
+  bool written_ = false;
+  std::vector<Word> words_;
+  // Until something is written, reads are only logged, and most logs end unread at a barrier.
+  std::vector<LoggedRead> log_;
+  std::vector<Clocks> warp_clocks_, lane_clocks_;
+  std::vector<Time> whole_warp_;
+  Clocks barrier_clocks_[16] = {}, published_ = {};
+};
+
+}  // namespace cudr::cpu

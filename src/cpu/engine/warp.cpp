@@ -1,0 +1,253 @@
+// Scheduling within a warp. The deepest and earliest group runs first, so that paths which have
+// split meet again; the decoder orders code to suit.
+#include "cpu/engine/warp.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "cpu/engine/block.h"
+#include "cpu/engine/ops/lanes.h"
+#include "cpu/ptx/bits.h"
+
+namespace cudr::cpu {
+namespace {
+
+constexpr int kTurn = 2048;
+constexpr int kPollCost = kTurn / 8;
+// A loop that polls nothing is almost surely just long, and is rarely made to give way.
+constexpr unsigned kQuietTurns = 64;
+constexpr uint32_t kReturnAddressBytes = 8;
+
+void copy_words(const Slot* from, const Warp& warp, const Slot* to, Frame& frame, size_t count,
+                LaneMask lanes) {
+  for (size_t i = 0; i < count; ++i) {
+    lane_engine().merge(Width::k64, frame.at(to[i].offset), warp.row<std::byte>(from[i]), lanes);
+  }
+}
+
+bool is_running(const Function& function, const Frame* frame) {
+  while (frame && frame->function != &function) frame = frame->caller;
+  return frame != nullptr;
+}
+
+}  // namespace
+
+Warp::Warp(Block& block, unsigned index, LaneMask lanes)
+    : block_(&block), all_(lanes), index_(index) {
+  const auto bank = [](const Row* rows) {
+    return reinterpret_cast<std::byte*>(const_cast<Row*>(rows));
+  };
+  banks_[kLiteralBank] = bank(block.grid().code.literals.data());
+  banks_[kLaunchBank] = bank(block.grid().launch_rows.data());
+  banks_[kBlockBank] = bank(block.rows());
+  banks_[kWarpBank] = bank(&block.grid().warp_rows[size_t{index} * kWarpRows]);
+}
+
+void Warp::reset() {
+  live_ = all_;
+  started_ = false;
+}
+
+// Put off until the warp first runs, so that warps which never wait share one frame.
+void Warp::start() {
+  const Function& kernel = *block_->grid().launch.kernel->function;
+  Frame& frame = block_->take_frame(kernel);
+  frame.caller = nullptr;
+  frame.lanes = all_;
+  frame.depth = frame.local_base = frame.recursion_bytes = 0;
+  frame.local_top = kernel.local_bytes;
+  reserve_local(frame.local_top);
+  started_ = true;
+  budget_ = kTurn;
+  groups_[0] = {kernel.ops.data(), &frame, all_, Group::kReady, false};
+  group_count_ = 1;
+}
+
+Warp::Outcome Warp::run() {
+  if (!started_) start();
+  const LaneEngine& engine = block_->grid().engine;
+  while (live_ != 0) {
+    const int chosen = choose();
+    if (chosen < 0) {
+      if (settle()) continue;
+      bool yielded = false;
+      for (unsigned i = 0; i < group_count_; ++i) yielded |= std::exchange(groups_[i].yielded, false);
+      return yielded ? Outcome::kYielded : Outcome::kBlocked;
+    }
+    const Group group = unpark(chosen);
+    enter(group);
+    const auto interpret = group.lanes == frame_->lanes ? engine.run_together : engine.run_apart;
+    if (const Op* next = interpret(*this, group.op, limit_for(group))) wait(next, Group::kReady);
+    if (budget_ <= 0) end_turn();
+  }
+  pending_copies.clear();
+  if (local_span_.lane_stride != 0) {
+    block_->spare_stacks.push_back(std::move(local_));
+    local_span_.lane_stride = 0;
+  }
+  return Outcome::kFinished;
+}
+
+void Warp::enter(const Group& group) {
+  frame_ = group.frame;
+  active_ = group.lanes;
+  banks_[kRegisterBank] = frame_->at(0);
+}
+
+int Warp::choose() const {
+  int best = -1;
+  for (unsigned i = 0; i < group_count_; ++i) {
+    const Group& group = groups_[i];
+    if (group.state != Group::kReady || group.yielded) continue;
+    if (best < 0 || group.frame->depth > groups_[best].frame->depth ||
+        (group.frame == groups_[best].frame && group.op < groups_[best].op)) {
+      best = static_cast<int>(i);
+    }
+  }
+  return best;
+}
+
+// Where the running group must stop, to let those waiting there join it.
+const Op* Warp::limit_for(const Group& group) {
+  const std::vector<Op>& ops = frame_->function->ops;
+  const Op* limit = ops.data() + ops.size();
+  has_laggard_ = false;
+  for (unsigned i = 0; i < group_count_; ++i) {
+    const Group& other = groups_[i];
+    if (other.frame != frame_ || other.state != Group::kReady) continue;
+    if (other.op > group.op) {
+      limit = std::min(limit, other.op);
+    } else {
+      has_laggard_ = true;
+    }
+  }
+  return limit;
+}
+
+void Warp::end_turn() {
+  block_->grid().check_for_stop();
+  budget_ = kTurn;
+  if (!std::exchange(polling_, false) && ++turns_ % kQuietTurns != 0) return;
+  for (unsigned i = 0; i < group_count_; ++i) {
+    Group& group = groups_[i];
+    if ((group.lanes & active_) && group.state == Group::kReady) group.yielded = true;
+  }
+}
+
+void Warp::note_polling() {
+  polling_ = true;
+  budget_ = std::max(budget_ - kPollCost, 0);
+}
+
+void Warp::park(Group group) {
+  for (unsigned i = 0; i < group_count_; ++i) {
+    Group& other = groups_[i];
+    if (other.op == group.op && other.frame == group.frame && other.state == group.state) {
+      other.lanes |= group.lanes;
+      return;
+    }
+  }
+  groups_[group_count_++] = group;
+}
+
+Group Warp::unpark(unsigned index) {
+  const Group group = groups_[index];
+  groups_[index] = groups_[--group_count_];
+  return group;
+}
+
+const Op* Warp::wait(const Op* op, Group::State state) {
+  park({op, frame_, active_, state, false});
+  return nullptr;
+}
+
+void Warp::put_off(const Op* op, LaneMask lanes) {
+  if (lanes != 0) park({op, frame_, lanes, Group::kReady, false});
+  active_ &= ~lanes;
+}
+
+const Op* Warp::split(const Op* from, const Op* to, LaneMask taken) {
+  park({to, frame_, taken, Group::kReady, false});
+  park({from + 1, frame_, active_ & ~taken, Group::kReady, false});
+  if (to <= from) {
+    --budget_;
+    active_ = taken;  // it is these that yield if the turn is over
+  }
+  return nullptr;
+}
+
+const Op* Warp::call(const Op* op, const Function& callee) {
+  const auto base = static_cast<uint32_t>(round_up(frame_->local_top, callee.local_alignment));
+  uint32_t recursion_bytes = frame_->recursion_bytes;
+  if (is_running(callee, frame_)) recursion_bytes += callee.local_bytes + kReturnAddressBytes;
+  const size_t limit = block_->grid().options.stack_bytes;
+  if (recursion_bytes > limit || base + callee.local_bytes > kLargestLocalBytes) {
+    fault(*op, first_lane(active_), Fault::Kind::kStackOverflow,
+          "stack overflow at call depth " + std::to_string(frame_->depth + 1) +
+              " (CU_LIMIT_STACK_SIZE is " + std::to_string(limit) + " bytes)");
+  }
+  Frame& frame = block_->take_frame(callee);
+  frame.caller = frame_;
+  frame.call = op;
+  frame.lanes = active_;
+  frame.depth = frame_->depth + 1;
+  frame.local_base = base;
+  frame.local_top = base + callee.local_bytes;
+  frame.recursion_bytes = recursion_bytes;
+  reserve_local(frame.local_top);
+  copy_words(list(*op), *this, callee.parameter_words.data(), frame, callee.parameter_words.size(),
+             kAllLanes);
+  --budget_;
+  park({callee.ops.data(), &frame, active_, Group::kReady, false});
+  return nullptr;
+}
+
+const Op* Warp::leave() {
+  Frame& caller = *frame_->caller;
+  const Function& function = *frame_->function;
+  const Slot* results = caller.function->lists.data() + frame_->call->list;
+  copy_words(function.result_words.data(), *this, results + function.parameter_words.size(), caller,
+             function.result_words.size(), active_);
+  park({frame_->call + 1, &caller, active_, Group::kReady, false});
+  frame_->lanes &= ~active_;
+  if (frame_->lanes == 0) block_->give_back(*frame_);
+  return nullptr;
+}
+
+const Op* Warp::exit() {
+  live_ &= ~active_;
+  for (Frame* frame = frame_; frame; frame = frame->caller) {
+    frame->lanes &= ~active_;
+    if (frame->lanes == 0) block_->give_back(*frame);
+  }
+  return nullptr;
+}
+
+void Warp::reserve_local(uint32_t bytes) {
+  const uint32_t old_stride = local_span_.lane_stride;
+  if (bytes <= old_stride) return;
+  // An odd multiple of 16 keeps the lanes in different sets of the cache.
+  const auto stride = static_cast<uint32_t>(round_up(std::max(bytes, 2 * old_stride), 32) + 16);
+  if (old_stride == 0 && !block_->spare_stacks.empty()) {
+    local_ = std::move(block_->spare_stacks.back());
+    block_->spare_stacks.pop_back();
+  }
+  if (local_.size() < size_t{stride} * kLanes) local_.resize(size_t{stride} * kLanes, kJunk);
+  for (size_t lane = kLanes - 1; lane > 0 && old_stride != 0; --lane) {
+    std::memmove(&local_[lane * stride], &local_[lane * old_stride], old_stride);
+  }
+  local_span_.lane_stride = stride;
+}
+
+const Span& Warp::local_span() {
+  local_span_.base = kLocalWindow;
+  local_span_.size = frame_->local_top;
+  local_span_.host = local_.data();
+  local_span_.rights =
+      Span::right(Space::kLocal, Access::kRead) | Span::right(Space::kLocal, Access::kWrite) |
+      Span::right(Space::kGeneric, Access::kRead) | Span::right(Space::kGeneric, Access::kWrite);
+  return local_span_;
+}
+
+}  // namespace cudr::cpu

@@ -1,0 +1,183 @@
+// A warp: 32 threads, which run together wherever their paths agree.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cpu/engine/code.h"
+#include "cpu/engine/engine.h"
+
+namespace cudr::cpu {
+
+class Block;
+
+inline unsigned first_lane(LaneMask lanes) { return __builtin_ctz(lanes); }
+inline bool has_lane(LaneMask lanes, unsigned lane) { return (lanes >> lane) & 1; }
+
+// for (unsigned lane : LanesOf{mask})
+struct LanesOf {
+  LaneMask rest;
+
+  LanesOf begin() const { return *this; }
+  static LanesOf end() { return {0}; }
+  bool operator!=(LanesOf other) const { return rest != other.rest; }
+  unsigned operator*() const { return first_lane(rest); }
+  void operator++() { rest &= rest - 1; }
+};
+
+// One call of a function, by the lanes that made it together.
+struct Frame {
+  const Function* function = nullptr;
+  std::vector<Row> registers;
+  Frame* caller = nullptr;
+  const Op* call = nullptr;
+  LaneMask lanes = 0;  // those still in it
+  uint32_t depth = 0;
+  uint32_t local_base = 0, local_top = 0;
+  uint32_t recursion_bytes = 0;
+
+  std::byte* at(uint32_t offset) { return reinterpret_cast<std::byte*>(registers.data()) + offset; }
+};
+
+// Lanes at one place in one frame.
+struct Group {
+  enum State : uint8_t { kReady, kGathering, kExchanging, kAtBarrier };
+
+  const Op* op;
+  Frame* frame;
+  LaneMask lanes;
+  State state;
+  bool yielded;  // it has had its turn, and other groups go first
+};
+
+// A run of memory that an Op may access without further look-ups.
+struct Span {
+  uint64_t base = 0, size = 0;  // as generic addresses
+  std::byte* host = nullptr;
+  uint32_t lane_stride = 0;  // local memory differs by lane
+  uint32_t rights = 0;
+
+  static constexpr uint32_t right(Space space, Access access) {
+    return 1U << (3 * static_cast<int>(space) + static_cast<int>(access));
+  }
+  bool allows(const Op& op, uint64_t address) const {
+    return address - base < size && size - (address - base) >= op.bytes &&
+           (rights & right(op.space, op.access));
+  }
+};
+
+struct PendingCopy {
+  std::byte* to;
+  std::byte bytes[16];
+  const Op* op;
+  uint32_t batch;
+  uint8_t lane;
+};
+
+class Warp {
+ public:
+  enum class Outcome : uint8_t { kFinished, kYielded, kBlocked };
+
+  Warp(Block& block, unsigned index, LaneMask lanes);
+
+  void reset();
+  Outcome run();
+
+  Block& block() const { return *block_; }
+  unsigned index() const { return index_; }
+  unsigned thread(unsigned lane) const { return index_ * kLanes + lane; }
+  LaneMask live() const { return live_; }
+  LaneMask active() const { return active_; }
+  Frame& frame() const { return *frame_; }
+
+  template <typename T>
+  T* row(Slot slot) const {
+    return reinterpret_cast<T*>(banks_[slot.bank] + slot.offset);
+  }
+  LaneMask predicate(Slot slot) const { return *row<LaneMask>(slot); }
+  uint64_t source(const Op& op, unsigned index, unsigned lane) const {
+    return (op.wide >> index) & 1 ? row<uint64_t>(op.sources[index])[lane]
+                                  : row<uint32_t>(op.sources[index])[lane];
+  }
+  const Slot* list(const Op& op) const { return frame_->function->lists.data() + op.list; }
+
+  // Control flow. Each returns what its handler should.
+  const Op* jump(const Op* from, const Op* to) {
+    if (to > from || (--budget_ > 0 && !has_laggard_)) return to;
+    return wait(to, Group::kReady);
+  }
+  const Op* split(const Op* from, const Op* to, LaneMask taken);
+  const Op* wait(const Op* op, Group::State state);
+  // Some of the active lanes leave, to run `op` again later.
+  void put_off(const Op* op, LaneMask lanes);
+  const Op* call(const Op* op, const Function& callee);
+  const Op* leave();
+  const Op* exit();
+  const Op* exchange(const Op* op, std::byte* out);
+  // The active lanes may be waiting for another thread, so they should soon give way.
+  void note_polling();
+
+  // The barrier that the whole warp waits at, if it does. Its Op is that of the first lane.
+  struct Arrival {
+    const Op* op;
+    uint32_t barrier, threads, votes;
+  };
+  std::optional<Arrival> arrival();
+  void pass_barrier(uint32_t votes);
+  [[noreturn]] void report_deadlock();
+  const Op* waiting_elsewhere(const Op* op) const;
+
+  const Span& local_span();
+  // The host's copy of what `lane` accesses at a generic address, or a fault.
+  std::byte* locate(const Op& op, unsigned lane, uint64_t address);
+  [[noreturn]] void fault(const Op& op, unsigned lane, Fault fault) const;
+  [[noreturn]] void fault(const Op& op, unsigned lane, Fault::Kind kind, std::string what) const;
+
+  std::vector<PendingCopy> pending_copies;
+  uint32_t copy_batches[kLanes] = {};  // committed so far, by lane
+
+ private:
+  void start();
+  void enter(const Group& group);
+  void park(Group group);
+  Group unpark(unsigned index);
+  int choose() const;
+  const Op* limit_for(const Group& group);
+  void end_turn();
+  bool settle();
+  bool finish_exchanges(const Op& model);
+  LaneMask ready_to_exchange(const uint32_t* members, LaneMask present) const;
+  void reserve_local(uint32_t bytes);
+
+  std::byte* banks_[kBankCount] = {};
+  Block* block_;
+  Frame* frame_ = nullptr;
+  LaneMask active_ = 0, live_ = 0, all_;
+  unsigned index_;
+  int budget_ = 0;  // of loop iterations before the turn ends
+  unsigned turns_ = 0;
+  bool started_ = false, polling_ = false;
+  bool has_laggard_ = false;  // a ready group lies behind the running one
+  unsigned group_count_ = 0;
+  Group groups_[kLanes];
+  std::vector<std::byte> local_;
+  Span local_span_;
+};
+
+// The operands of shfl, vote, match or redux, for the lanes that take part.
+struct Exchange {
+  const uint32_t *a, *b, *c, *members;
+  LaneMask lanes;
+  uint32_t mode;
+  Warp& warp;
+  const Op& op;
+};
+
+// Thrown to unwind from a fault.
+struct Stop {
+  Fault fault;
+};
+
+}  // namespace cudr::cpu
