@@ -109,7 +109,7 @@ struct RunOptions {
   bool check_races = false;
   uint32_t multiprocessors = 1;               // what %nsmid reads
   size_t printf_bytes = size_t{1} << 20;      // output past this is dropped
-  size_t stack_bytes = 1024;  // CU_LIMIT_STACK_SIZE, which bounds recursion
+  size_t stack_bytes = 1024;                  // CU_LIMIT_STACK_SIZE, which bounds recursion
   const std::atomic<bool>* cancel = nullptr;  // polled while the kernel runs
 };
 

@@ -100,10 +100,10 @@ void Warp::fault(const Op& op, unsigned lane, Fault fault) const {
     fault.line = static_cast<int>(grid.code.sites[site].source.line);
   }
   const bool has_source = fault.line != 0 && !fault.file.empty();
-  fault.message +=
-      ", in kernel '" + plain_name(fault.kernel) + "' at " +
-      (has_source ? fault.file + ":" + std::to_string(fault.line) : describe_site(grid.code, site)) +
-      ", block " + describe(fault.block) + ", thread " + describe(fault.thread);
+  fault.message += ", in kernel '" + plain_name(fault.kernel) + "' at " +
+                   (has_source ? fault.file + ":" + std::to_string(fault.line)
+                               : describe_site(grid.code, site)) +
+                   ", block " + describe(fault.block) + ", thread " + describe(fault.thread);
   throw Stop{std::move(fault)};
 }
 

@@ -53,7 +53,8 @@ void RaceDetector::replay_reads() {
       Stamp stamp = entry.stamp;
       stamp.thread += lane;
       stamp.bytes = bytes_in_word(offset, bytes);
-      for (uint32_t at = offset; at < offset + bytes; at += 4) remember(words_[at / 4].reads, stamp);
+      for (uint32_t at = offset; at < offset + bytes; at += 4)
+        remember(words_[at / 4].reads, stamp);
     }
   }
   log_.clear();
@@ -66,7 +67,8 @@ void RaceDetector::access(Warp& warp, const Op& op, unsigned lane, uint32_t offs
     written_ = true;
     replay_reads();
   }
-  const Stamp now{now_, &op, static_cast<uint16_t>(warp.thread(lane)), bytes_in_word(offset, bytes)};
+  const Stamp now{now_, &op, static_cast<uint16_t>(warp.thread(lane)),
+                  bytes_in_word(offset, bytes)};
   const auto check = [&](const Stamp(&stamps)[4]) {
     for (const Stamp& stamp : stamps) {
       if (stamp.time <= settled_) break;
@@ -150,18 +152,18 @@ void RaceDetector::acquire(unsigned warp) { join(warp_clocks_[warp], published_)
 void RaceDetector::report(Warp& warp, const Stamp& earlier, const Stamp& now,
                           uint32_t offset) const {
   const Grid& grid = warp.block().grid();
-  const SharedVariable& variable =
-      *std::find_if(grid.shared.begin(), grid.shared.end(),
-                    [&](const auto& candidate) { return offset - candidate.offset < candidate.size; });
+  const SharedVariable& variable = *std::find_if(
+      grid.shared.begin(), grid.shared.end(),
+      [&](const auto& candidate) { return offset - candidate.offset < candidate.size; });
   Fault fault;
   fault.kind = Fault::Kind::kRace;
   fault.buffer_offset = offset - variable.offset;
   fault.buffer_size = variable.size;
-  fault.message =
-      "race at offset " + std::to_string(*fault.buffer_offset) + " of " + describe(variable) +
-      ": no barrier separates a " + verb(*earlier.op) + " at " +
-      describe_site(grid.code, earlier.op->site) + " by thread " +
-      describe(coordinates(earlier.thread, grid.launch.block)) + " from a " + verb(*now.op);
+  fault.message = "race at offset " + std::to_string(*fault.buffer_offset) + " of " +
+                  describe(variable) + ": no barrier separates a " + verb(*earlier.op) + " at " +
+                  describe_site(grid.code, earlier.op->site) + " by thread " +
+                  describe(coordinates(earlier.thread, grid.launch.block)) + " from a " +
+                  verb(*now.op);
   warp.fault(*now.op, now.thread % kLanes, std::move(fault));
 }
 

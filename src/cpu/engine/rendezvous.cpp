@@ -12,7 +12,9 @@ namespace {
 
 constexpr unsigned kMembersSource = 3;
 
-bool same_kind(const Op& a, const Op& b) { return a.collective == b.collective && a.mode == b.mode; }
+bool same_kind(const Op& a, const Op& b) {
+  return a.collective == b.collective && a.mode == b.mode;
+}
 
 void store_results(const Group& group, LaneMask lanes, const uint32_t* results) {
   if (group.op->merge == Width::kNone) return;
@@ -109,7 +111,8 @@ std::optional<Warp::Arrival> Warp::arrival() {
     enter(groups_[i]);
     const Op& op = *groups_[i].op;
     const unsigned lane = first_lane(active_);
-    const auto votes = static_cast<uint32_t>(__builtin_popcount(predicate(op.sources[2]) & active_));
+    const auto votes =
+        static_cast<uint32_t>(__builtin_popcount(predicate(op.sources[2]) & active_));
     const Arrival here{&op, row<uint32_t>(op.sources[0])[lane], row<uint32_t>(op.sources[1])[lane],
                        votes};
     if (!first) {

@@ -39,8 +39,7 @@ std::optional<Target> shared_target(const Grid& grid, uint64_t address) {
   const uint64_t page = (address - kSharedWindow + half_page) >> kSharedPageBits;
   const SharedVariable* variable = variable_on_page(grid, page);
   if (!variable) return std::nullopt;
-  return Target{describe(*variable),
-                kSharedWindow + (page << kSharedPageBits), variable->size};
+  return Target{describe(*variable), kSharedWindow + (page << kSharedPageBits), variable->size};
 }
 
 std::optional<Target> find_target(Warp& warp, uint64_t address) {
@@ -72,10 +71,10 @@ Fault describe_bad_access(Warp& warp, const Op& op, uint64_t address) {
   const auto target = find_target(warp, address);
   if (!target) {
     const uint64_t shown = address - window_of(op.space);
-    fault.message = "out-of-bounds " + access + " at address " + hexadecimal(shown) +
-                    (shown < kNullPage && op.space != Space::kShared
-                         ? ", through a null pointer"
-                         : ", which is in no buffer or variable");
+    fault.message =
+        "out-of-bounds " + access + " at address " + hexadecimal(shown) +
+        (shown < kNullPage && op.space != Space::kShared ? ", through a null pointer"
+                                                         : ", which is in no buffer or variable");
     return fault;
   }
   const uint64_t offset = address - target->base;

@@ -72,7 +72,8 @@ Warp::Outcome Warp::run() {
     if (chosen < 0) {
       if (settle()) continue;
       bool yielded = false;
-      for (unsigned i = 0; i < group_count_; ++i) yielded |= std::exchange(groups_[i].yielded, false);
+      for (unsigned i = 0; i < group_count_; ++i)
+        yielded |= std::exchange(groups_[i].yielded, false);
       return yielded ? Outcome::kYielded : Outcome::kBlocked;
     }
     const Group group = unpark(chosen);

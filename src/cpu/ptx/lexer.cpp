@@ -122,10 +122,9 @@ Token::Kind Lexer::scan() {
     return Token::kString;
   }
   if (kPunctuation.find(c) == std::string_view::npos) {
-    fail(c > ' ' && c <= '~'
-             ? "unexpected character " + quoted({&c, 1})
-             : "unexpected byte " + std::to_string(static_cast<unsigned char>(c)) +
-                   "; PTX is ASCII text");
+    fail(c > ' ' && c <= '~' ? "unexpected character " + quoted({&c, 1})
+                             : "unexpected byte " + std::to_string(static_cast<unsigned char>(c)) +
+                                   "; PTX is ASCII text");
   }
   size_t length = 1;
   for (std::string_view digraph : kDigraphs) {

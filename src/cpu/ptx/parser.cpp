@@ -12,9 +12,9 @@ namespace {
 using Kind = LoadError::Kind;
 
 // Each is followed by numbers, and tunes only the code that an assembler would generate.
-constexpr std::string_view kTuningDirectives[] = {
-    ".minnctapersm", ".maxnctapersm", ".maxnreg", ".noreturn", ".abi_preserve",
-    ".abi_preserve_control"};
+constexpr std::string_view kTuningDirectives[] = {".minnctapersm", ".maxnctapersm",
+                                                  ".maxnreg",      ".noreturn",
+                                                  ".abi_preserve", ".abi_preserve_control"};
 constexpr std::string_view kClusterDirectives[] = {".explicitcluster", ".reqnctapercluster",
                                                    ".maxclusterrank", ".blocksareclusters"};
 constexpr std::string_view kTargetOptions[] = {"debug", "texmode_unified", "texmode_independent"};

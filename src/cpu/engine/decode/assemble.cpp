@@ -104,7 +104,8 @@ class Allocator {
 
   void release_after(uint32_t index) {
     const Step& step = draft_.steps[index];
-    for (const Value& value : {step.dest, step.sources[0], step.sources[1], step.sources[2], step.sources[3]}) {
+    for (const Value& value :
+         {step.dest, step.sources[0], step.sources[1], step.sources[2], step.sources[3]}) {
       if (!value.is_register()) continue;
       Use& use = uses_[value.number];
       if (!use.temporary || use.last != index) continue;

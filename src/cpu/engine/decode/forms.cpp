@@ -111,7 +111,8 @@ Match match_form(const ptx::Instruction& instruction) {
     if (index_among(match.opcode, form.opcodes) < 0) continue;
     known = true;
     match.form = &form;
-    if (fits_types(form.types, match) && fits_modifiers(form.modifiers, match.modifiers)) return match;
+    if (fits_types(form.types, match) && fits_modifiers(form.modifiers, match.modifiers))
+      return match;
   }
   const std::string name = ptx::quoted(instruction.text);
   if (const char* feature = missing_feature(instruction)) {

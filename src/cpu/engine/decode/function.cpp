@@ -145,10 +145,11 @@ void FunctionContext::declare(const ptx::Declaration& declaration) {
 }
 
 Symbol FunctionContext::allocate(const ptx::Declaration& declaration, Space space) {
-  Symbol symbol{Symbol::kRegister, static_cast<uint32_t>(build.draft.registers.size()), &declaration,
-                declaration.line};
+  Symbol symbol{Symbol::kRegister, static_cast<uint32_t>(build.draft.registers.size()),
+                &declaration, declaration.line};
   if (space == Space::kReg) {
-    for (uint32_t i = 0; i < declaration.vector; ++i) build.new_register(width_of(*declaration.type));
+    for (uint32_t i = 0; i < declaration.vector; ++i)
+      build.new_register(width_of(*declaration.type));
   } else if (space == Space::kParam) {
     if (declaration.size > kLargestArgument || (declaration.array && declaration.size == 0)) {
       refuse(declaration.line, "a function's parameter must have 1 to 65536 bytes",
@@ -157,9 +158,11 @@ Symbol FunctionContext::allocate(const ptx::Declaration& declaration, Space spac
     symbol.kind = Symbol::kWords;
     for (uint64_t i = 0; i < words_in(declaration); ++i) build.new_register(Width::k64);
   } else {
-    const uint32_t alignment = std::max<uint32_t>(declaration.alignment, declaration.space == space ? 1 : 8);
+    const uint32_t alignment =
+        std::max<uint32_t>(declaration.alignment, declaration.space == space ? 1 : 8);
     const uint64_t offset = round_up(function.local_bytes, alignment);
-    const uint64_t end = offset + (declaration.space == space ? declaration.size : 8 * words_in(declaration));
+    const uint64_t end =
+        offset + (declaration.space == space ? declaration.size : 8 * words_in(declaration));
     if (end > kLargestLocalBytes) {
       refuse(declaration.line, "a function has more than 524288 bytes of local memory");
     }
@@ -184,7 +187,8 @@ void FunctionContext::declare_kernel_parameters(Kernel& kernel) {
       refuse(parameter.line,
              "a kernel's parameters have more than " + std::to_string(limit) + " bytes");
     }
-    kernel.parameters.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(parameter.size)});
+    kernel.parameters.push_back(
+        {static_cast<uint32_t>(offset), static_cast<uint32_t>(parameter.size)});
     kernel.parameter_bytes = static_cast<uint32_t>(offset + parameter.size);
     bind(parameter.name,
          {Symbol::kKernelParameter, static_cast<uint32_t>(offset), &parameter, parameter.line});
@@ -195,7 +199,8 @@ void FunctionContext::declare_kernel_parameters(Kernel& kernel) {
 void FunctionContext::declare_parameters() {
   const std::unordered_set<std::string_view> moved = moved_names(source);
   for (const bool is_result : {false, true}) {
-    for (const auto& parameter : is_result ? source.signature.results : source.signature.parameters) {
+    for (const auto& parameter :
+         is_result ? source.signature.results : source.signature.parameters) {
       const Symbol words = allocate(parameter, Space::kParam);
       for (uint32_t i = 0; i < words_in(parameter); ++i) {
         (is_result ? build.draft.result_words : build.draft.parameter_words)
@@ -209,7 +214,8 @@ void FunctionContext::declare_parameters() {
       if (is_register && parameter.vector > 1) {
         refuse(parameter.line, "pass a vector as a .param", LoadError::Kind::kUnsupported);
       }
-      const Relocated relocated{words, allocate(parameter, is_register ? Space::kReg : Space::kLocal)};
+      const Relocated relocated{words,
+                                allocate(parameter, is_register ? Space::kReg : Space::kLocal)};
       bind(parameter.name, relocated.home);
       if (is_result) {
         relocated_results_.push_back(relocated);

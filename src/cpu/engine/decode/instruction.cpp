@@ -69,7 +69,10 @@ const Type& Instruction::listed_type(char code) const {
     case 'W':
       return ptx::type_of(type().kind, 2 * type().bits);
     default:
-      return ptx::type_named(code == 'p' ? "pred" : code == 'u' ? "u32" : code == 's' ? "s32" : "b32");
+      return ptx::type_named(code == 'p'   ? "pred"
+                             : code == 'u' ? "u32"
+                             : code == 's' ? "s32"
+                                           : "b32");
   }
 }
 
@@ -127,7 +130,8 @@ const Symbol& Instruction::symbol(std::string_view name) {
   return *found;
 }
 
-const ptx::Label& Instruction::label(std::string_view name, ptx::Label::Kind kind, uint32_t* index) {
+const ptx::Label& Instruction::label(std::string_view name, ptx::Label::Kind kind,
+                                     uint32_t* index) {
   const Symbol& found = symbol(name);
   if (found.kind != Symbol::kLabel || context.source.labels[found.index].kind != kind) {
     fail(quoted(name) + " is not the kind of label that is needed");
@@ -192,7 +196,8 @@ Value Instruction::special_register(const Operand& operand, const Type& type) {
   if (name == "%gridid") {
     return build.resize(fixed_row(kLaunchBank, kGridIdRow, Width::k64), width_of(type));
   }
-  if (name.substr(0, 7) == "%envreg" || name.substr(0, 3) == "%pm") return literal(0, width_of(type));
+  if (name.substr(0, 7) == "%envreg" || name.substr(0, 3) == "%pm")
+    return literal(0, width_of(type));
   const int clock =
       index_among(name, "%clock64|%globaltimer|%clock|%globaltimer_lo|%clock_hi|%globaltimer_hi");
   if (clock < 0 && name.find("cluster") != std::string_view::npos) {
@@ -211,7 +216,8 @@ Value Instruction::any_source(const Operand& operand, const Type& type, Fit fit)
   if (found && (found->kind == Symbol::kRegister || !is("mov"))) return source(operand, type, fit);
   if (!found) {
     const Value value = special_register(operand, type);
-    require(!type.is_float() && !type.is_predicate() && (fit == Fit::kWider || value.width == width_of(type)) &&
+    require(!type.is_float() && !type.is_predicate() &&
+                (fit == Fit::kWider || value.width == width_of(type)) &&
                 value.width >= width_of(type),
             "a special register does not suit the type");
     return build.resize(value, width_of(type));
@@ -240,14 +246,16 @@ Value Instruction::dest(const Operand& operand, const Type& type, Fit fit) {
   return register_for(operand, type, fit);
 }
 
-void Instruction::assign(const Operand& operand, Value value, const Type& type, Fit fit, bool last_use) {
+void Instruction::assign(const Operand& operand, Value value, const Type& type, Fit fit,
+                         bool last_use) {
   const Value target = dest(operand, type, fit);
   if (target) build.assign(target, build.resize(value, target.width, type.is_signed()), last_use);
 }
 
 std::vector<Operand> Instruction::elements(const Operand& operand, size_t count) {
   if (operand.kind == Operand::kVector) {
-    if (operand.items.size() != count) fail("a vector must have " + std::to_string(count) + " elements");
+    if (operand.items.size() != count)
+      fail("a vector must have " + std::to_string(count) + " elements");
     return operand.items;
   }
   std::vector<Operand> items(count, operand);
@@ -317,14 +325,16 @@ Address Instruction::address(const Operand& operand, Space space) {
     Operand name = operand;
     name.kind = Operand::kName;
     const unsigned bits = std::max<unsigned>(found.declaration->type->bits, 16);
-    const Value base = register_for(name, ptx::type_of(Type::kUnsigned, std::min(bits, 64U)), Fit::kExact);
+    const Value base =
+        register_for(name, ptx::type_of(Type::kUnsigned, std::min(bits, 64U)), Fit::kExact);
     if (window_of(space) == 0 && bits < 64) fail("the address must have 64 bits");
     return {build.extend(base, bits, false), operand.constant.bits, held_in};
   }
   const Address address = variable_address(found, operand.constant.bits);
   if (space != found.declaration->space && space != address.space &&
       (space != Space::kGeneric || address.space == Space::kParam)) {
-    fail(quoted(operand.name) + " is in ." + std::string(ptx::space_name(found.declaration->space)) + " memory");
+    fail(quoted(operand.name) + " is in ." +
+         std::string(ptx::space_name(found.declaration->space)) + " memory");
   }
   return address;
 }

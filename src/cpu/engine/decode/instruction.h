@@ -44,7 +44,9 @@ class Instruction {
 
   Value guard();
   Value source(const Operand& operand, const Type& type, Fit fit = Fit::kExact);
-  Value source(size_t index, std::string_view type) { return source(operand(index), ptx::type_named(type)); }
+  Value source(size_t index, std::string_view type) {
+    return source(operand(index), ptx::type_named(type));
+  }
   // For mov and cvt, which can also read special registers, and for mov, addresses.
   Value any_source(const Operand& operand, const Type& type, Fit fit);
   uint64_t constant(size_t index) const;

@@ -38,7 +38,8 @@ void read_comparison(Instruction& x, const Type& type) {
   x.expect_operands(combines ? 4 : 3);
   x.require(!x.has("ftz") || (type.is_float() && type.bits < 64), ".ftz does not suit the type");
   x.require(type.kind != Type::kBits || x.choice("eq|ne") >= 0, "untyped bits have no order");
-  x.require(!type.is_signed() || x.choice("lo|ls|hi|hs") < 0, "the comparison is for unsigned types");
+  x.require(!type.is_signed() || x.choice("lo|ls|hi|hs") < 0,
+            "the comparison is for unsigned types");
   x.a = x.source(x.operand(1), type);
   x.b = x.source(x.operand(2), type);
   if (combines) x.c = x.source(3, "pred");
@@ -57,17 +58,23 @@ Value compare(Instruction& x, const Type& type, unsigned index) {
 }
 
 Value combine(Instruction& x, Value result) {
-  return x.c ? x.build.op(x.has("and") ? "and" : x.has("or") ? "or" : "xor", {result, x.c}) : result;
+  return x.c ? x.build.op(x.has("and")  ? "and"
+                          : x.has("or") ? "or"
+                                        : "xor",
+                          {result, x.c})
+             : result;
 }
 
 Value set_predicate(Instruction& x) {
   const Type &type = x.type(), &predicate = ptx::type_named("pred");
   read_comparison(x, type);
   const auto [first, second] = x.pair(0);
-  x.require(!is_narrow(type) || type.packed == (second != nullptr), "it needs one result for each element");
+  x.require(!is_narrow(type) || type.packed == (second != nullptr),
+            "it needs one result for each element");
   const Value result = compare(x, type, 0), p = combine(x, result);
   if (second) {
-    x.assign(*second, combine(x, type.packed ? compare(x, type, 1) : x.build.invert(result)), predicate);
+    x.assign(*second, combine(x, type.packed ? compare(x, type, 1) : x.build.invert(result)),
+             predicate);
   }
   x.assign(*first, p, predicate);
   return {};

@@ -23,14 +23,16 @@ Value branch_directly(Instruction& x) {
 }
 
 // A binary search for `index` among the targets from `first` up to `last`.
-void branch_among(Instruction& x, Value index, const ptx::Label& list, uint32_t first, uint32_t last) {
+void branch_among(Instruction& x, Value index, const ptx::Label& list, uint32_t first,
+                  uint32_t last) {
   if (last - first == 1) {
     if (first < list.targets.size()) return x.build.jump_to(code_label(x, list.targets[first]));
     x.build.emit(trap, Step::kEnd).op.mode = kTrapBranchIndex;
     return;
   }
   const uint32_t middle = first + (last - first) / 2, upper = x.build.new_label();
-  x.build.branch_to(upper, x.build.test("lt", ptx::type_named("u32"), index, literal(middle)), true);
+  x.build.branch_to(upper, x.build.test("lt", ptx::type_named("u32"), index, literal(middle)),
+                    true);
   branch_among(x, index, list, first, middle);
   x.build.place(upper);
   branch_among(x, index, list, middle, last);
@@ -66,12 +68,15 @@ class Call {
     const bool direct = callee.kind == Symbol::kFunction;
     x_.expect_operands(next_ + !direct);
     const ptx::Signature& signature = direct ? signature_of(callee) : indirect_signature();
-    x_.require(arguments_->size() == signature.parameters.size() && results_->size() == signature.results.size(),
+    x_.require(arguments_->size() == signature.parameters.size() &&
+                   results_->size() == signature.results.size(),
                "it has the wrong number of arguments or results");
     const Value pointer = direct ? Value{} : x_.source(*target_, ptx::type_named("u64"));
-    for (size_t i = 0; i < arguments_->size(); ++i) list((*arguments_)[i], signature.parameters[i], false);
+    for (size_t i = 0; i < arguments_->size(); ++i)
+      list((*arguments_)[i], signature.parameters[i], false);
     for (size_t i = 0; i < results_->size(); ++i) list((*results_)[i], signature.results[i], true);
-    Step& step = x_.build.emit(direct ? call : call_indirectly, Step::kSuspend, Width::kNone, {pointer});
+    Step& step =
+        x_.build.emit(direct ? call : call_indirectly, Step::kSuspend, Width::kNone, {pointer});
     step.listed = std::move(words_);
     step.op.immediate = callee.index;
     if (direct) {
@@ -106,7 +111,8 @@ class Call {
     if (symbol.kind == Symbol::kVariable && !symbol.declaration->initializer.addresses.empty()) {
       return signature_of(x_.symbol(symbol.declaration->initializer.addresses[0].name));
     }
-    if (symbol.kind == Symbol::kLabel && x_.context.source.labels[symbol.index].kind == ptx::Label::kCallTargets) {
+    if (symbol.kind == Symbol::kLabel &&
+        x_.context.source.labels[symbol.index].kind == ptx::Label::kCallTargets) {
       return signature_of(x_.symbol(x_.context.source.labels[symbol.index].targets[0]));
     }
     return x_.label(name, ptx::Label::kPrototype).prototype;
@@ -118,13 +124,15 @@ class Call {
       if (symbol->declaration->size != formal.size) {
         x_.fail(ptx::quoted(operand.name) + " has not the size of " + ptx::quoted(formal.name));
       }
-      for (uint32_t i = 0; i < words_in(formal); ++i) words_.push_back(x_.context.register_at(symbol->index + i));
+      for (uint32_t i = 0; i < words_in(formal); ++i)
+        words_.push_back(x_.context.register_at(symbol->index + i));
       return;
     }
     x_.require(!formal.array && formal.vector == 1, "an aggregate must be passed as a .param");
     if (!is_result) return words_.push_back(to_word(x_.build, x_.source(operand, *formal.type)));
     words_.push_back(x_.build.new_register(Width::k64));
-    if (const Value dest = x_.dest(operand, *formal.type)) returned_.emplace_back(dest, words_.back());
+    if (const Value dest = x_.dest(operand, *formal.type))
+      returned_.emplace_back(dest, words_.back());
   }
 
   Instruction& x_;
@@ -147,17 +155,23 @@ Value block_barrier(Instruction& x) {
   const size_t first = reduces, fewest = reduces ? 3 : 1;
   const bool counted = x.has("arrive") || x.operand_count() > fewest;
   x.expect_operands(fewest + counted);
-  const Value number = x.source(first, "u32"), threads = counted ? x.source(first + 1, "u32") : literal(0);
+  const Value number = x.source(first, "u32"),
+              threads = counted ? x.source(first + 1, "u32") : literal(0);
   x.require(!number.is_literal() || number.number < 16, "a barrier's number is at most 15");
-  x.require(!threads.is_literal() || threads.number % kLanes == 0, "the thread count must be a multiple of 32");
+  x.require(!threads.is_literal() || threads.number % kLanes == 0,
+            "the thread count must be a multiple of 32");
   Value vote = reduces ? x.source(x.operand_count() - 1, "pred") : Value{};
   if (x.has("and")) vote = build.invert(vote);
-  Step& step = build.emit(barrier, Step::kSuspend, reduces ? Width::k32 : Width::kNone, {number, threads, vote});
-  step.op.mode = (x.is("bar") || x.has("aligned") ? kBarrierAligned : 0) | (x.has("arrive") ? kBarrierArrive : 0);
+  Step& step = build.emit(barrier, Step::kSuspend, reduces ? Width::k32 : Width::kNone,
+                          {number, threads, vote});
+  step.op.mode = (x.is("bar") || x.has("aligned") ? kBarrierAligned : 0) |
+                 (x.has("arrive") ? kBarrierArrive : 0);
   if (!reduces) return {};
   const Value count = step.dest;
   x.assign(x.operand(0),
-           x.has("popc") ? count : build.test("eq", ptx::type_named("b32"), count, literal(0), x.has("or")), x.type());
+           x.has("popc") ? count
+                         : build.test("eq", ptx::type_named("b32"), count, literal(0), x.has("or")),
+           x.type());
   return {};
 }
 

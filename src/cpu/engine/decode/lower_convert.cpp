@@ -10,23 +10,27 @@ namespace {
 // The number of elements in a vector operand, and 1 for any other.
 size_t length_of(Instruction& x, const Operand& operand) {
   if (operand.kind == Operand::kVector) return operand.items.size();
-  const Symbol* symbol = operand.component.empty() ? x.context.find(operand.name, x.text.line) : nullptr;
+  const Symbol* symbol =
+      operand.component.empty() ? x.context.find(operand.name, x.text.line) : nullptr;
   return symbol && symbol->kind == Symbol::kRegister ? symbol->declaration->vector : 1;
 }
 
 const Type& part_type(Instruction& x, size_t count) {
-  x.require(x.type().kind == Type::kBits && (count == 2 || count == 4) && x.type().bits / count >= 8,
-            "the vector does not suit the type");
+  x.require(
+      x.type().kind == Type::kBits && (count == 2 || count == 4) && x.type().bits / count >= 8,
+      "the vector does not suit the type");
   return ptx::type_of(Type::kBits, x.type().bits / count);
 }
 
 void pack(Instruction& x, size_t count) {
   const Type& part = part_type(x, count);
   std::vector<Value> values;
-  for (const Operand& item : x.elements(x.operand(1), count)) values.push_back(x.source(item, part));
+  for (const Operand& item : x.elements(x.operand(1), count))
+    values.push_back(x.source(item, part));
   for (unsigned bits = part.bits; count > 1; bits *= 2) {
     count /= 2;
-    for (size_t i = 0; i < count; ++i) values[i] = join_halves(x.build, values[2 * i], values[2 * i + 1], bits);
+    for (size_t i = 0; i < count; ++i)
+      values[i] = join_halves(x.build, values[2 * i], values[2 * i + 1], bits);
   }
   x.assign(x.operand(0), values[0], x.type());
 }
@@ -36,7 +40,8 @@ void unpack(Instruction& x, size_t count) {
   const Value whole = x.source(x.operand(1), x.type());
   unsigned at = 0;
   for (const Operand& item : x.elements(x.operand(0), count)) {
-    const Value word = at < 32 ? x.build.resize(whole, Width::k32) : x.build.op("high", {whole}, Width::k32);
+    const Value word =
+        at < 32 ? x.build.resize(whole, Width::k32) : x.build.op("high", {whole}, Width::k32);
     x.assign(item, x.build.shift_right(word, at % 32), part);
     at += part.bits;
   }
@@ -51,7 +56,8 @@ Value move(Instruction& x) {
       values.push_back(x.build.op("mov", {x.source(item, x.type())}));
     }
     const std::vector<Operand> targets = x.elements(x.operand(0), count);
-    for (size_t i = 0; i < count; ++i) x.assign(targets[i], values[i], x.type(), Fit::kExact, false);
+    for (size_t i = 0; i < count; ++i)
+      x.assign(targets[i], values[i], x.type(), Fit::kExact, false);
   } else if (const size_t parts = length_of(x, x.operand(0)); parts != 1) {
     unpack(x, parts);
   } else if (const size_t pieces = length_of(x, x.operand(1)); pieces != 1) {
@@ -63,7 +69,9 @@ Value move(Instruction& x) {
   return {};
 }
 
-const Type& at_least_32(const Type& type) { return ptx::type_of(type.kind, std::max<unsigned>(type.bits, 32)); }
+const Type& at_least_32(const Type& type) {
+  return ptx::type_of(type.kind, std::max<unsigned>(type.bits, 32));
+}
 uint64_t largest(const Type& type) { return low_bits(type.bits - type.is_signed()); }
 
 // `value` is a whole value of the type `from`.
@@ -90,10 +98,12 @@ Value between_integers(Instruction& x, Value value) {
 bool flushes(const Instruction& x, const Type& type) { return x.has("ftz") && type.name == "f32"; }
 
 void check_flush(const Instruction& x) {
-  x.require(!x.has("ftz") || flushes(x, x.type(0)) || flushes(x, x.type(1)), ".ftz needs an .f32 operand");
+  x.require(!x.has("ftz") || flushes(x, x.type(0)) || flushes(x, x.type(1)),
+            ".ftz needs an .f32 operand");
 }
 
-Value change_type(Instruction& x, Value value, const Type& to, const Type& from, Rounding rounding) {
+Value change_type(Instruction& x, Value value, const Type& to, const Type& from,
+                  Rounding rounding) {
   return x.build.rounded(rounding, "cvt." + std::string(to.name), from, {value}, width_of(to));
 }
 
@@ -110,20 +120,24 @@ Value float_to_integer(Instruction& x, Value value) {
   const Value whole = x.has("rzi") ? real : round_to_whole(x, real, working);
   const Value result = change_type(x, whole, at_least_32(to), working, Rounding::kNearest);
   if (to.bits == 64 || (to.bits == 32 && !is_narrow(from))) return result;
-  const Value if_nan = build.extend(literal(from.bits == 64 ? uint64_t{1} << (to.bits - 1) : 0), to);
-  return build.select(build.test("nan", working, real, real), if_nan, clamp(build, result, at_least_32(to), to));
+  const Value if_nan =
+      build.extend(literal(from.bits == 64 ? uint64_t{1} << (to.bits - 1) : 0), to);
+  return build.select(build.test("nan", working, real, real), if_nan,
+                      clamp(build, result, at_least_32(to), to));
 }
 
 Value integer_to_float(Instruction& x, Value value) {
   const Type &to = x.type(0), &from = x.type(1);
-  const Value real =
-      change_type(x, x.build.extend(value, from), working_type(to), at_least_32(from), x.rounding());
+  const Value real = change_type(x, x.build.extend(value, from), working_type(to),
+                                 at_least_32(from), x.rounding());
   return finish_float(x, real, to, false);
 }
 
 Value convert_element(Instruction& x, Value value, unsigned index) {
-  const Type &to = x.type(0), &from = x.type(1), &start = working_type(from), &end = working_type(to);
-  Value real = round_to_whole(x, float_element(x.build, value, from, index, flushes(x, from)), start);
+  const Type &to = x.type(0), &from = x.type(1), &start = working_type(from),
+             &end = working_type(to);
+  Value real =
+      round_to_whole(x, float_element(x.build, value, from, index, flushes(x, from)), start);
   if (&start != &end) {
     real = change_type(x, real, end, start, end.bits == 32 ? x.rounding() : Rounding::kNearest);
   } else if (end.bits == 32 && x.choice("rni|rzi|rmi|rpi|sat") < 0) {
@@ -148,13 +162,15 @@ Value convert(Instruction& x) {
 }
 
 Value convert_two(Instruction& x) {
-  return join_halves(x.build, convert_element(x, x.b, 0), convert_element(x, x.a, 0), x.type().bits / 2);
+  return join_halves(x.build, convert_element(x, x.b, 0), convert_element(x, x.a, 0),
+                     x.type().bits / 2);
 }
 
 Value pack_integers(Instruction& x) {
   Builder& build = x.build;
   const Type &to = x.type(0), &from = x.type(1);
-  const Value both = join_halves(build, clamp(build, x.b, from, to), clamp(build, x.a, from, to), to.bits);
+  const Value both =
+      join_halves(build, clamp(build, x.b, from, to), clamp(build, x.a, from, to), to.bits);
   return x.c ? join_halves(build, both, x.c, 2 * to.bits) : both;
 }
 
@@ -168,7 +184,8 @@ std::vector<Form> conversion_forms() {
       {"mov", "", "pred", "", move},
       {"mov", "v2|v4?", "b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", "", move},
       {"cvt", "sat?", CUDR_INTEGERS " " CUDR_INTEGERS, "", convert<between_integers>},
-      {"cvt", "rni|rzi|rmi|rpi ftz? sat?", CUDR_INTEGERS " f16|f32|f64", "", convert<float_to_integer>},
+      {"cvt", "rni|rzi|rmi|rpi ftz? sat?", CUDR_INTEGERS " f16|f32|f64", "",
+       convert<float_to_integer>},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16|f32|f64 " CUDR_INTEGERS, "", convert<integer_to_float>},
       {"cvt", "rni|rzi|rmi|rpi? sat?", "f16 f16", "", kFloats},
       {"cvt", "rni|rzi|rmi|rpi? ftz? sat?", "f32 f32", "", kFloats},

@@ -59,7 +59,8 @@ Value fused(Instruction& x, const Elements& in) {
 // A GPU multiplies by the reciprocal, which underflows for the largest divisors.
 Value approximate_quotient(Instruction& x, const Elements& in) {
   Builder& build = x.build;
-  const Value huge = build.test("lt", in.type, real_literal(0x1p126, in.type), magnitude(build, in.b));
+  const Value huge =
+      build.test("lt", in.type, real_literal(0x1p126, in.type), magnitude(build, in.b));
   const Value infinite = build.op("mul", in.type, {in.b, real_literal(INFINITY, in.type)});
   return build.op("div", in.type, {in.a, build.select(huge, infinite, in.b)});
 }
@@ -79,7 +80,8 @@ Value function_of_one(Instruction& x, const Elements& in) {
   Builder& build = x.build;
   if (!is_narrow(x.type())) return build.rounded(x.rounding(), x.opcode(), in.type, {in.a});
   const Type& single = ptx::type_named("f32");
-  const Value result = build.op(x.opcode(), single, {build.op("cvt.f32", in.type, {in.a}, Width::k32)});
+  const Value result =
+      build.op(x.opcode(), single, {build.op("cvt.f32", in.type, {in.a}, Width::k32)});
   return build.op("cvt.f64", single, {result}, Width::k64);
 }
 
@@ -95,7 +97,8 @@ Value extreme(Instruction& x, const Elements& in) {
   if (x.has("xorsign")) {
     const Value sign = build.mask(build.op("xor", {in.a, in.b}), sign_bit(in.a));
     result = build.op(x.opcode(), in.type, {magnitude(build, in.a), magnitude(build, in.b)});
-    result = build.select(build.test("nan", in.type, result, result), result, build.op("or", {result, sign}));
+    result = build.select(build.test("nan", in.type, result, result), result,
+                          build.op("or", {result, sign}));
   } else {
     result = build.op(x.opcode(), in.type, {in.a, in.b});
   }
@@ -117,7 +120,8 @@ Value classify(Instruction& x) {
   const Value finite = build.test("lt", type, size, infinity);
   if (x.has("finite")) return finite;
   const Value least = real_literal(type.bits == 64 ? 0x1p-1022 : 0x1p-126, type);
-  const Value subnormal = build.op("and", {build.test("lt", type, size, least), build.is_nonzero(size)});
+  const Value subnormal =
+      build.op("and", {build.test("lt", type, size, least), build.is_nonzero(size)});
   return x.has("subnormal") ? subnormal : build.op("xor", {finite, subnormal});  // zero is normal
 }
 
@@ -126,14 +130,19 @@ constexpr std::string_view kBrains = "bf16|bf16x2";
 
 }  // namespace
 
-bool is_narrow(const Type& type) { return type.is_float() && type.name != "f32" && type.name != "f64"; }
-const Type& working_type(const Type& type) { return is_narrow(type) ? ptx::type_named("f64") : type; }
+bool is_narrow(const Type& type) {
+  return type.is_float() && type.name != "f32" && type.name != "f64";
+}
+const Type& working_type(const Type& type) {
+  return is_narrow(type) ? ptx::type_named("f64") : type;
+}
 
 Value float_element(Builder& build, Value value, const Type& type, unsigned index, bool flush) {
   if (!is_narrow(type)) return flush ? flushed(build, value, type) : value;
   const scalar::Narrowing how{format_of(type), Rounding::kNearest, flush, false};
-  return build.scalar(scalar::to_double, Width::k64, {build.shift_right(value, index * type.bits / 2)},
-                      0, bit_cast<uint32_t>(how));
+  return build.scalar(scalar::to_double, Width::k64,
+                      {build.shift_right(value, index * type.bits / 2)}, 0,
+                      bit_cast<uint32_t>(how));
 }
 
 Value finish_float(Instruction& x, Value value, const Type& type, bool flush) {

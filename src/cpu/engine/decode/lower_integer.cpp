@@ -62,7 +62,8 @@ Value carry_chain(Instruction& x) {
   Value total = multiplies ? product(x) : x.a, carry;
   const auto include = [&](Value term) {
     const Value next = build.op(subtracts ? "sub" : "add", {total, term});
-    const Value out = subtracts ? build.test("lt", type, total, term) : build.test("lt", type, next, term);
+    const Value out =
+        subtracts ? build.test("lt", type, total, term) : build.test("lt", type, next, term);
     carry = carry ? build.op("or", {carry, out}) : out;
     total = next;
   };
@@ -104,8 +105,9 @@ Value shift(Instruction& x) {
 }
 
 Value funnel_shift(Instruction& x) {
-  const Value count = x.has("wrap") ? x.build.extend(x.c, 5, false)
-                                    : x.build.op("min", unsigned_like(x.type()), {x.c, literal(32)});
+  const Value count = x.has("wrap")
+                          ? x.build.extend(x.c, 5, false)
+                          : x.build.op("min", unsigned_like(x.type()), {x.c, literal(32)});
   return x.build.op(x.has("l") ? "shf.l" : "shf.r", {x.a, x.b, count});
 }
 
@@ -119,7 +121,8 @@ Value extract_field(Instruction& x) {
   if (is_plain_field(type, x.b, x.c)) {
     return x.build.extend(x.build.shift_right(x.a, x.b.number), x.c.number, type.is_signed());
   }
-  return x.build.scalar(scalar::extract_field, x.a.width, {x.a, x.b, x.c}, type.bits, sign_mode(type));
+  return x.build.scalar(scalar::extract_field, x.a.width, {x.a, x.b, x.c}, type.bits,
+                        sign_mode(type));
 }
 
 Value insert_field(Instruction& x) {
@@ -128,7 +131,8 @@ Value insert_field(Instruction& x) {
     return build.scalar(scalar::insert_field, x.a.width, {x.a, x.b, x.c, x.d}, x.type().bits);
   }
   const uint64_t field = low_bits(x.d.number) << x.c.number;
-  return build.op("or", {build.mask(x.b, ~field), build.mask(build.shift_left(x.a, x.c.number), field)});
+  return build.op("or",
+                  {build.mask(x.b, ~field), build.mask(build.shift_left(x.a, x.c.number), field)});
 }
 
 template <ScalarFunction kFunction>
@@ -151,7 +155,8 @@ Value permute(Instruction& x) {
 Value dot_product(Instruction& x) {
   const uint32_t mode = sign_mode(x.type(0)) | (x.type(1).is_signed() ? scalar::kSecondSigned : 0) |
                         (x.has("hi") ? scalar::kVariant : 0);
-  return x.build.scalar(scalar::dot_product, Width::k32, {x.a, x.b, x.c}, x.is("dp4a") ? 8 : 16, mode);
+  return x.build.scalar(scalar::dot_product, Width::k32, {x.a, x.b, x.c}, x.is("dp4a") ? 8 : 16,
+                        mode);
 }
 
 constexpr std::string_view kIntegers = "u16|u32|u64|s16|s32|s64";

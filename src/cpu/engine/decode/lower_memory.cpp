@@ -28,7 +28,8 @@ void check_access(Instruction& x) {
   expect_operands_and_policy(x, 2);
   x.require(ordered == (x.choice("cta|gpu|sys") >= 0), "a memory order and a scope go together");
   if (ordered) x.require_target(70);
-  x.require(!is_strong(x) || space == Space::kGeneric || space == Space::kGlobal || space == Space::kShared,
+  x.require(!is_strong(x) || space == Space::kGeneric || space == Space::kGlobal ||
+                space == Space::kShared,
             "only global and shared memory can be volatile or ordered");
   x.require(!is_strong(x) || x.choice("ca|cg|cs|lu|cv|wb|wt|nc") < 0,
             "a volatile or ordered access takes no cache operator");
@@ -90,7 +91,8 @@ void store_in_word(Instruction& x, const Address& address, Value value) {
   value = build.resize(value, Width::k64);
   if (bytes < 8 && bytes < address.symbol->declaration->size) {
     const uint64_t field = low_bits(8 * bytes) << at;
-    value = build.op("or", {build.mask(word, ~field), build.mask(build.shift_left(value, at), field)});
+    value =
+        build.op("or", {build.mask(word, ~field), build.mask(build.shift_left(value, at), field)});
   }
   build.assign(word, value, true);
 }
@@ -124,10 +126,13 @@ Value store(Instruction& x) {
 
 ScalarFunction update_function(const Instruction& x) {
   constexpr ScalarFunction kUpdates[] = {
-      scalar::add,     scalar::least,     scalar::greatest,  scalar::bit_and, scalar::bit_or,
-      scalar::bit_xor, scalar::increment, scalar::decrement, scalar::swap,    scalar::compare_and_swap};
+      scalar::add,    scalar::least,           scalar::greatest,  scalar::bit_and,
+      scalar::bit_or, scalar::bit_xor,         scalar::increment, scalar::decrement,
+      scalar::swap,   scalar::compare_and_swap};
   if (!x.type().is_float()) return kUpdates[x.choice("add|min|max|and|or|xor|inc|dec|exch|cas")];
-  return x.has("noftz") ? scalar::add_halves : x.type().bits == 32 ? scalar::add_single : scalar::add_double;
+  return x.has("noftz")        ? scalar::add_halves
+         : x.type().bits == 32 ? scalar::add_single
+                               : scalar::add_double;
 }
 
 Value update(Instruction& x) {
@@ -195,7 +200,8 @@ Value create_policy(Instruction& x) {
 
 Value copy_async(Instruction& x) {
   const uint64_t bytes = x.constant(2);
-  x.require(bytes == 16 || (x.has("ca") && (bytes == 4 || bytes == 8)), "it cannot copy that many bytes");
+  x.require(bytes == 16 || (x.has("ca") && (bytes == 4 || bytes == 8)),
+            "it cannot copy that many bytes");
   const bool partial = x.operand_count() > (x.has("L2::cache_hint") ? 4U : 3U);
   expect_operands_and_policy(x, 3 + partial);
   Value read = literal(bytes);
@@ -253,10 +259,14 @@ Step& emit_store(Builder& build, const Address& address, unsigned bytes, Value v
 
 std::vector<Form> memory_forms() {
   return {
-      {"ld", "weak|volatile|relaxed|acquire? " CUDR_SPACES "|param::func? ca|cg|cs|lu|cv? nc?" CUDR_HINTS CUDR_PREFETCH,
+      {"ld",
+       "weak|volatile|relaxed|acquire? " CUDR_SPACES
+       "|param::func? ca|cg|cs|lu|cv? nc?" CUDR_HINTS CUDR_PREFETCH,
        kStored, "", load},
       {"ldu", "global? v2|v4?", kStored, "", load},
-      {"st", "weak|volatile|relaxed|release? global|shared|shared::cta|local|param|param::func? wb|cg|cs|wt?" CUDR_HINTS,
+      {"st",
+       "weak|volatile|relaxed|release? global|shared|shared::cta|local|param|param::func? "
+       "wb|cg|cs|wt?" CUDR_HINTS,
        kStored, "", store},
       {"atom|red", "add" CUDR_ATOMIC, "u32|s32|u64|f32", "", update},
       {"atom|red", "add" CUDR_ATOMIC, "f64", "", update, 60},
@@ -279,7 +289,8 @@ std::vector<Form> memory_forms() {
        "fractional|range|cvt global? L2|L2::evict_last|L2::evict_normal|L2::evict_first|"
        "L2::evict_unchanged L2::evict_first|L2::evict_unchanged?",
        "b64", "", create_policy, 80},
-      {"cp", "async ca|cg shared|shared::cta global L2::cache_hint?" CUDR_PREFETCH, "", "", copy_async, 80},
+      {"cp", "async ca|cg shared|shared::cta global L2::cache_hint?" CUDR_PREFETCH, "", "",
+       copy_async, 80},
       {"cp", "async commit_group|wait_group|wait_all", "", "", manage_copies, 80},
   };
 }

@@ -8,7 +8,9 @@ namespace {
 const Type& b32() { return ptx::type_named("b32"); }
 const Type& predicate() { return ptx::type_named("pred"); }
 
-Value active_lanes(Instruction& x) { return x.build.emit(active_mask, Step::kEffect, Width::k32).dest; }
+Value active_lanes(Instruction& x) {
+  return x.build.emit(active_mask, Step::kEffect, Width::k32).dest;
+}
 
 // The mask that follows `count` other operands. Forms without .sync take whichever lanes are there.
 Value members(Instruction& x, size_t count) {
@@ -19,7 +21,8 @@ Value members(Instruction& x, size_t count) {
   return active_lanes(x);
 }
 
-Value among(Instruction& x, Collective collective, uint32_t mode, Values sources, Width result = Width::k32) {
+Value among(Instruction& x, Collective collective, uint32_t mode, Values sources,
+            Width result = Width::k32) {
   Step& step = x.build.emit(exchange, Step::kSuspend, result, sources);
   step.op.collective = collective;
   step.op.mode = mode;
@@ -29,11 +32,13 @@ Value among(Instruction& x, Collective collective, uint32_t mode, Values sources
 Value read_active_mask(Instruction& x) { return active_lanes(x); }
 
 Value shuffle_lanes(Instruction& x) {
-  const Value mask = members(x, 4), a = x.source(1, "b32"), b = x.source(2, "b32"), c = x.source(3, "b32");
+  const Value mask = members(x, 4), a = x.source(1, "b32"), b = x.source(2, "b32"),
+              c = x.source(3, "b32");
   const auto mode = static_cast<uint32_t>(x.choice("up|down|bfly|idx"));
   const auto [result, in_range] = x.pair(0);
   if (in_range) {
-    const Value flag = x.build.scalar(shuffle_is_in_range, Width::k32, {fixed_row(kLaunchBank, kLaneRow), b, c}, 0, mode);
+    const Value flag = x.build.scalar(shuffle_is_in_range, Width::k32,
+                                      {fixed_row(kLaunchBank, kLaneRow), b, c}, 0, mode);
     x.assign(*in_range, x.build.is_nonzero(flag), predicate());
   }
   x.assign(*result, among(x, shuffle, mode, {a, b, c, mask}), b32());
@@ -44,7 +49,8 @@ Value vote(Instruction& x) {
   Builder& build = x.build;
   const Value mask = members(x, 2), choice = x.source(1, "pred");
   const auto lanes_where = [&](bool truth) {
-    return among(x, ballot, 0, {build.select(choice, literal(truth), literal(!truth)), {}, {}, mask});
+    return among(x, ballot, 0,
+                 {build.select(choice, literal(truth), literal(!truth)), {}, {}, mask});
   };
   Value result = lanes_where(!x.has("all"));
   if (!x.has("ballot")) result = build.is_nonzero(result);
@@ -57,7 +63,8 @@ Value match(Instruction& x) {
   Builder& build = x.build;
   const Value mask = members(x, 2), key = x.source(x.operand(1), x.type());
   const Value high = key.width == Width::k64 ? build.op("high", {key}, Width::k32) : literal(0);
-  const Value lanes = among(x, x.has("all") ? match_all : match_any, 0, {build.resize(key, Width::k32), high, {}, mask});
+  const Value lanes = among(x, x.has("all") ? match_all : match_any, 0,
+                            {build.resize(key, Width::k32), high, {}, mask});
   const auto [result, all_match] = x.pair(0);
   x.require(!all_match || x.has("all"), "it has one result");
   if (all_match) x.assign(*all_match, build.is_nonzero(lanes), predicate());
@@ -66,7 +73,8 @@ Value match(Instruction& x) {
 }
 
 Value reduce_lanes(Instruction& x) {
-  const uint32_t mode = x.choice("add|min|max|and|or|xor") | (x.type().is_signed() ? kReduceSigned : 0);
+  const uint32_t mode =
+      x.choice("add|min|max|and|or|xor") | (x.type().is_signed() ? kReduceSigned : 0);
   return among(x, reduce, mode, {x.a, {}, {}, x.b});
 }
 
@@ -76,7 +84,8 @@ Value warp_barrier(Instruction& x) {
 
 void gather_warp(Instruction& x) { x.build.emit(gather, Step::kSuspend); }
 
-void list_fragment(Instruction& x, size_t operand, size_t count, const Type& type, std::vector<Value>& into) {
+void list_fragment(Instruction& x, size_t operand, size_t count, const Type& type,
+                   std::vector<Value>& into) {
   for (const Operand& item : x.elements(x.operand(operand), count)) {
     const Value value = operand == 0 ? x.dest(item, type) : x.source(item, type);
     into.push_back(value ? value : x.build.new_register(width_of(type)));
@@ -104,17 +113,25 @@ Value move_matrix(Instruction& x) {
 }
 
 Element element_of(const Type& type) {
-  return static_cast<Element>(index_among(type.name, "f16|bf16|tf32|e4m3|e5m2|f32|f64|s8|u8|s4|u4|s32"));
+  return static_cast<Element>(
+      index_among(type.name, "f16|bf16|tf32|e4m3|e5m2|f32|f64|s8|u8|s4|u4|s32"));
 }
 
 Value multiply(Instruction& x) {
   x.expect_operands(4);
-  const int size = x.choice("m8n8k4|m8n8k8|m8n8k16|m8n8k32|m8n8k64|m16n8k4|m16n8k8|m16n8k16|m16n8k32|m16n8k64");
-  const MatrixShape shape{static_cast<uint8_t>(size < 5 ? 8 : 16), static_cast<uint8_t>(4 << (size % 5)),
-                          element_of(x.type(0)), element_of(x.type(1)), element_of(x.type(2)),
-                          element_of(x.type(3)), x.has("satfinite")};
-  const unsigned counts[] = {fragment_registers(shape.d, shape.rows, 8), fragment_registers(shape.a, shape.rows, shape.depth),
-                             fragment_registers(shape.b, 8, shape.depth), fragment_registers(shape.c, shape.rows, 8)};
+  const int size =
+      x.choice("m8n8k4|m8n8k8|m8n8k16|m8n8k32|m8n8k64|m16n8k4|m16n8k8|m16n8k16|m16n8k32|m16n8k64");
+  const MatrixShape shape{static_cast<uint8_t>(size < 5 ? 8 : 16),
+                          static_cast<uint8_t>(4 << (size % 5)),
+                          element_of(x.type(0)),
+                          element_of(x.type(1)),
+                          element_of(x.type(2)),
+                          element_of(x.type(3)),
+                          x.has("satfinite")};
+  const unsigned counts[] = {fragment_registers(shape.d, shape.rows, 8),
+                             fragment_registers(shape.a, shape.rows, shape.depth),
+                             fragment_registers(shape.b, 8, shape.depth),
+                             fragment_registers(shape.c, shape.rows, 8)};
   std::vector<Value> fragments;
   for (size_t i = 0; i < 4; ++i) {
     const Type& type = x.type(i);
@@ -150,7 +167,8 @@ std::vector<Form> warp_forms() {
 
 std::vector<Form> matrix_forms() {
   return {
-      {"ldmatrix", "sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta?", "b16", "", load_matrices, 75},
+      {"ldmatrix", "sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta?", "b16", "",
+       load_matrices, 75},
       {"movmatrix", "sync aligned m8n8 trans", "b16", "b=b", move_matrix, 75},
       {"mma", "m16n8k8" CUDR_MMA, "f16 f16 f16 f16", "", multiply, 75},
       {"mma", "m16n8k8" CUDR_MMA, "f32 f16 f16 f32", "", multiply, 75},
@@ -165,7 +183,8 @@ std::vector<Form> matrix_forms() {
       {"mma", "m16n8k16|m16n8k32 satfinite?" CUDR_MMA, "s32 s8|u8 s8|u8 s32", "", multiply, 80},
       {"mma", "m8n8k32 satfinite?" CUDR_MMA, "s32 s4|u4 s4|u4 s32", "", multiply, 75},
       {"mma", "m16n8k32|m16n8k64 satfinite?" CUDR_MMA, "s32 s4|u4 s4|u4 s32", "", multiply, 80},
-      {"mma", "m8n8k4 sync aligned row|col row|col", "f16|f32 f16 f16 f16|f32", "", refuse_quad_pairs},
+      {"mma", "m8n8k4 sync aligned row|col row|col", "f16|f32 f16 f16 f16|f32", "",
+       refuse_quad_pairs},
   };
 }
 

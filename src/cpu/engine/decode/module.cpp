@@ -93,7 +93,8 @@ class SharedLayout {
     }
     for (size_t i = 0; i < fruitful.size(); ++i) {
       for (uint32_t caller : callers[fruitful[i]]) {
-        if (nodes[caller].shared.empty() && nodes[caller].callees.empty()) fruitful.push_back(caller);
+        if (nodes[caller].shared.empty() && nodes[caller].callees.empty())
+          fruitful.push_back(caller);
         nodes[caller].callees.push_back(fruitful[i]);
       }
     }
@@ -144,13 +145,15 @@ void decode_functions(ModuleContext& context) {
     if (source.body.empty()) continue;
     if (source.entry) entries.push_back(i);
     try {
-      FunctionContext(context, i).decode(source.entry ? &context.program.kernels.emplace_back() : nullptr);
+      FunctionContext(context, i)
+          .decode(source.entry ? &context.program.kernels.emplace_back() : nullptr);
     } catch (const std::length_error& limit) {
       refuse(source.line, limit.what(), LoadError::Kind::kUnsupported);
     }
   }
   SharedLayout layout(context);
-  for (size_t i = 0; i < entries.size(); ++i) layout.lay_out(entries[i], context.program.kernels[i]);
+  for (size_t i = 0; i < entries.size(); ++i)
+    layout.lay_out(entries[i], context.program.kernels[i]);
 }
 
 }  // namespace
@@ -219,9 +222,11 @@ void ModuleContext::declare_variable(const ptx::Declaration& declaration) {
   symbol.line = line;
 }
 
-Symbol ModuleContext::add_variable(const ptx::Declaration& declaration, uint32_t* kernel_variables) {
+Symbol ModuleContext::add_variable(const ptx::Declaration& declaration,
+                                   uint32_t* kernel_variables) {
   if (declaration.family) {
-    refuse(declaration.line, "only registers can be declared by count", LoadError::Kind::kUnsupported);
+    refuse(declaration.line, "only registers can be declared by count",
+           LoadError::Kind::kUnsupported);
   }
   if (declaration.space == Space::kShared) return add_shared(declaration, kernel_variables);
   const bool constant = declaration.space == Space::kConst;
@@ -230,7 +235,8 @@ Symbol ModuleContext::add_variable(const ptx::Declaration& declaration, uint32_t
   }
   if (declaration.external) return {Symbol::kUndefined, 0, &declaration, declaration.line};
   if (constant) {
-    const uint64_t bytes = round_up(program.constant_bytes, declaration.alignment) + declaration.size;
+    const uint64_t bytes =
+        round_up(program.constant_bytes, declaration.alignment) + declaration.size;
     if (bytes > kMostConstantBytes) {
       refuse(declaration.line, "the module has more than 65536 bytes of constant memory");
     }
@@ -250,11 +256,13 @@ Symbol ModuleContext::add_shared(const ptx::Declaration& declaration, uint32_t* 
     page = kernel_variables ? 2 * ++*kernel_variables + 1 : 2 * ++shared_variables_;
   }
   if (page >= kSharedPages) {
-    refuse(declaration.line, "there are more than 4095 shared variables", LoadError::Kind::kUnsupported);
+    refuse(declaration.line, "there are more than 4095 shared variables",
+           LoadError::Kind::kUnsupported);
   }
   const auto size = static_cast<uint32_t>(std::min<uint64_t>(declaration.size, INT32_MAX));
   shared.push_back({std::string(declaration.name), page, size, declaration.alignment});
-  return {Symbol::kShared, static_cast<uint32_t>(shared.size() - 1), &declaration, declaration.line};
+  return {Symbol::kShared, static_cast<uint32_t>(shared.size() - 1), &declaration,
+          declaration.line};
 }
 
 void ModuleContext::add_initial_value(const Symbol& variable) {

@@ -124,7 +124,8 @@ class Sorter {
     bool is_loop = false;
     for (auto component = components.rbegin(); component != components.rend(); ++component) {
       const uint32_t entry = component->back();
-      is_loop = component->size() > 1 || nodes_[entry].taken == entry || nodes_[entry].next == entry;
+      is_loop =
+          component->size() > 1 || nodes_[entry].taken == entry || nodes_[entry].next == entry;
       if (is_loop && depth < kDeepestLoop) {
         add_loop(*component, depth + 1);
       } else {

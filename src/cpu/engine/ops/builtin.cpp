@@ -18,7 +18,9 @@ class Caller {
   Caller(Warp& warp, const Op& op, unsigned lane) : warp_(warp), op_(op), lane_(lane) {}
 
   // The arguments, and then the result.
-  uint64_t& word(unsigned index) const { return warp_.row<uint64_t>(warp_.list(op_)[index])[lane_]; }
+  uint64_t& word(unsigned index) const {
+    return warp_.row<uint64_t>(warp_.list(op_)[index])[lane_];
+  }
 
   uint64_t read(uint64_t address, uint8_t bytes) const {
     Op reading = op_;
@@ -83,7 +85,8 @@ class Formatter {
       ++at_;
       number = sign_extend(argument(4), 32);
     } else {
-      for (char digit : take_any("0123456789")) number = std::min(10 * number + digit - '0', kLargest);
+      for (char digit : take_any("0123456789"))
+        number = std::min(10 * number + digit - '0', kLargest);
     }
     return static_cast<int>(std::max(std::min(number, kLargest), -kLargest));
   }
@@ -105,7 +108,8 @@ class Formatter {
     precision_ = format_[at_] == '.' ? (++at_, take_number()) : -1;
     const std::string size = take_any("hlzjt");
     const char type = at_ < format_.size() ? format_[at_++] : '\0';
-    if (!append_argument(type, size)) text_ += type == '%' ? "%" : format_.substr(start, at_ - start);
+    if (!append_argument(type, size))
+      text_ += type == '%' ? "%" : format_.substr(start, at_ - start);
   }
 
   bool append_argument(char type, const std::string& size) {

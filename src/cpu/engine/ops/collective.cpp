@@ -39,7 +39,8 @@ void for_each_team(const Exchange& in, F f) {
 }
 
 uint32_t reduce_pair(uint32_t mode, uint32_t a, uint32_t b) {
-  const bool less = mode & kReduceSigned ? static_cast<int32_t>(a) < static_cast<int32_t>(b) : a < b;
+  const bool less =
+      mode & kReduceSigned ? static_cast<int32_t>(a) < static_cast<int32_t>(b) : a < b;
   switch (mode & ~kReduceSigned) {
     case kSum:
       return a + b;
@@ -71,7 +72,8 @@ uint64_t shuffle_is_in_range(const Scalars& in) {
 void ballot(const Exchange& in, uint32_t* results) {
   LaneMask votes = 0;
   for (unsigned lane = 0; lane < kLanes; ++lane) votes |= LaneMask{in.a[lane] != 0} << lane;
-  for (unsigned lane = 0; lane < kLanes; ++lane) results[lane] = votes & in.lanes & in.members[lane];
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    results[lane] = votes & in.lanes & in.members[lane];
 }
 
 void match_any(const Exchange& in, uint32_t* results) {
@@ -92,7 +94,8 @@ void match_all(const Exchange& in, uint32_t* results) {
 void reduce(const Exchange& in, uint32_t* results) {
   for_each_team(in, [&](LaneMask team) {
     uint32_t total = in.a[first_lane(team)];
-    for (unsigned lane : LanesOf{team & (team - 1)}) total = reduce_pair(in.mode, total, in.a[lane]);
+    for (unsigned lane : LanesOf{team & (team - 1)})
+      total = reduce_pair(in.mode, total, in.a[lane]);
     for (unsigned lane : LanesOf{team}) results[lane] = total;
   });
 }

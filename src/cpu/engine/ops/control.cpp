@@ -74,9 +74,9 @@ const Op* call_indirectly(Warp& warp, const Op* op, std::byte*) {
 const Op* apply_scalar(Warp& warp, const Op* op, std::byte* out) {
   uint64_t results[kLanes] = {};
   for (unsigned lane : LanesOf{warp.active()}) {
-    results[lane] = op->scalar({warp.source(*op, 0, lane), warp.source(*op, 1, lane),
-                                warp.source(*op, 2, lane), warp.source(*op, 3, lane), op->bits,
-                                op->mode});
+    results[lane] =
+        op->scalar({warp.source(*op, 0, lane), warp.source(*op, 1, lane), warp.source(*op, 2, lane),
+                    warp.source(*op, 3, lane), op->bits, op->mode});
   }
   store_row(*op, results, out);
   return op + 1;

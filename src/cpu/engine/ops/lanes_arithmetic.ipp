@@ -6,26 +6,79 @@ constexpr unsigned kBitsIn = 8 * sizeof(T);
 // A GPU gives every NaN result of single precision this pattern.
 inline float canonical(float x) { return x != x ? bit_cast<float>(0x7FFFFFFFU) : x; }
 template <typename T>
-inline T canonical(T x) { return x; }
+inline T canonical(T x) {
+  return x;
+}
 
-template <typename T> inline T same(T a) { return a; }
-template <typename T> inline T add(T a, T b) { return canonical(a + b); }
-template <typename T> inline T subtract(T a, T b) { return canonical(a - b); }
-template <typename T> inline T multiply(T a, T b) { return canonical(a * b); }
-template <typename T> inline T multiply_add(T a, T b, T c) { return a * b + c; }
-template <typename T> inline T bit_and(T a, T b) { return a & b; }
-template <typename T> inline T bit_or(T a, T b) { return a | b; }
-template <typename T> inline T bit_xor(T a, T b) { return a ^ b; }
-template <typename T> inline T least(T a, T b) { return b < a ? b : a; }
-template <typename T> inline T greatest(T a, T b) { return a < b ? b : a; }
-template <typename To, typename From> inline To convert(From a) { return canonical(static_cast<To>(a)); }
-template <typename Wide, typename T> inline Wide multiply_wide(T a, T b) { return Wide{a} * b; }
+template <typename T>
+inline T same(T a) {
+  return a;
+}
+template <typename T>
+inline T add(T a, T b) {
+  return canonical(a + b);
+}
+template <typename T>
+inline T subtract(T a, T b) {
+  return canonical(a - b);
+}
+template <typename T>
+inline T multiply(T a, T b) {
+  return canonical(a * b);
+}
+template <typename T>
+inline T multiply_add(T a, T b, T c) {
+  return a * b + c;
+}
+template <typename T>
+inline T bit_and(T a, T b) {
+  return a & b;
+}
+template <typename T>
+inline T bit_or(T a, T b) {
+  return a | b;
+}
+template <typename T>
+inline T bit_xor(T a, T b) {
+  return a ^ b;
+}
+template <typename T>
+inline T least(T a, T b) {
+  return b < a ? b : a;
+}
+template <typename T>
+inline T greatest(T a, T b) {
+  return a < b ? b : a;
+}
+template <typename To, typename From>
+inline To convert(From a) {
+  return canonical(static_cast<To>(a));
+}
+template <typename Wide, typename T>
+inline Wide multiply_wide(T a, T b) {
+  return Wide{a} * b;
+}
 
-template <typename T> inline bool equal(T a, T b) { return a == b; }
-template <typename T> inline bool less(T a, T b) { return a < b; }
-template <typename T> inline bool at_most(T a, T b) { return a <= b; }
-template <typename T> inline bool differs(T a, T b) { return (a < b) | (b < a); }
-template <typename T> inline bool unordered(T a, T b) { return (a != a) | (b != b); }
+template <typename T>
+inline bool equal(T a, T b) {
+  return a == b;
+}
+template <typename T>
+inline bool less(T a, T b) {
+  return a < b;
+}
+template <typename T>
+inline bool at_most(T a, T b) {
+  return a <= b;
+}
+template <typename T>
+inline bool differs(T a, T b) {
+  return (a < b) | (b < a);
+}
+template <typename T>
+inline bool unordered(T a, T b) {
+  return (a != a) | (b != b);
+}
 
 __extension__ using Int128 = __int128;
 __extension__ using Uint128 = unsigned __int128;
@@ -75,7 +128,10 @@ inline uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t count) {
 
 inline uint64_t pack(uint32_t low, uint32_t high) { return low | uint64_t{high} << 32; }
 inline uint32_t high_half(uint64_t a) { return static_cast<uint32_t>(a >> 32); }
-template <typename T> inline uint32_t count_ones(T a) { return __builtin_popcountll(a); }
+template <typename T>
+inline uint32_t count_ones(T a) {
+  return __builtin_popcountll(a);
+}
 
 template <typename T>
 inline uint32_t count_leading_zeros(T a) {
@@ -84,7 +140,10 @@ inline uint32_t count_leading_zeros(T a) {
 
 inline float fused_single(float a, float b, float c) { return canonical(__builtin_fmaf(a, b, c)); }
 inline double fused_double(double a, double b, double c) { return __builtin_fma(a, b, c); }
-template <typename T> inline T divide(T a, T b) { return canonical(a / b); }
+template <typename T>
+inline T divide(T a, T b) {
+  return canonical(a / b);
+}
 
 // A NaN loses to a number, and -0 is less than +0.
 template <typename T, bool kGreatest>
@@ -142,13 +201,19 @@ const Op* each_vector(Warp& warp, const Op* op, std::byte* out) {
 }
 
 template <Rounding kHow>
-constexpr int kRoundingFlags =
-    _MM_FROUND_NO_EXC | (kHow == Rounding::kZero   ? _MM_FROUND_TO_ZERO
-                         : kHow == Rounding::kDown ? _MM_FROUND_TO_NEG_INF
-                         : kHow == Rounding::kUp   ? _MM_FROUND_TO_POS_INF
-                                                   : _MM_FROUND_TO_NEAREST_INT);
-template <Rounding kHow> inline __m256 whole_singles(__m256 a) { return _mm256_round_ps(a, kRoundingFlags<kHow>); }
-template <Rounding kHow> inline __m256d whole_doubles(__m256d a) { return _mm256_round_pd(a, kRoundingFlags<kHow>); }
+constexpr int kRoundingFlags = _MM_FROUND_NO_EXC |
+                               (kHow == Rounding::kZero   ? _MM_FROUND_TO_ZERO
+                                : kHow == Rounding::kDown ? _MM_FROUND_TO_NEG_INF
+                                : kHow == Rounding::kUp   ? _MM_FROUND_TO_POS_INF
+                                                          : _MM_FROUND_TO_NEAREST_INT);
+template <Rounding kHow>
+inline __m256 whole_singles(__m256 a) {
+  return _mm256_round_ps(a, kRoundingFlags<kHow>);
+}
+template <Rounding kHow>
+inline __m256d whole_doubles(__m256d a) {
+  return _mm256_round_pd(a, kRoundingFlags<kHow>);
+}
 inline __m256 root_singles(__m256 a) { return _mm256_sqrt_ps(a); }
 inline __m256d root_doubles(__m256d a) { return _mm256_sqrt_pd(a); }
 
@@ -157,7 +222,10 @@ constexpr Handler kSquareRoot = each_vector<T, root_singles, root_doubles>;
 template <typename T, Rounding kHow>
 constexpr Handler kRoundToWhole = each_vector<T, whole_singles<kHow>, whole_doubles<kHow>>;
 #else
-template <typename T> inline T square_root(T a) { return canonical(std::sqrt(a)); }
+template <typename T>
+inline T square_root(T a) {
+  return canonical(std::sqrt(a));
+}
 
 template <typename T, Rounding kHow>
 inline T whole(T a) {

@@ -67,7 +67,8 @@ template <typename T, bool kLeft>
 const Op* shift_by_immediate(Warp& warp, const Op* op, std::byte* out) {
   const T* a = warp.row<T>(op->sources[0]);
   const auto count = static_cast<unsigned>(op->immediate);
-  CUDR_EACH_LANE(lane) reinterpret_cast<T*>(out)[lane] = kLeft ? a[lane] << count : a[lane] >> count;
+  CUDR_EACH_LANE(lane)
+  reinterpret_cast<T*>(out)[lane] = kLeft ? a[lane] << count : a[lane] >> count;
   return op + 1;
 }
 
@@ -105,7 +106,8 @@ const Op* combine_predicates(Warp& warp, const Op* op, std::byte* out) {
 
 template <typename T>
 inline void merge_as(std::byte* to, const std::byte* from, LaneMask lanes) {
-  blend(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from), reinterpret_cast<T*>(to), lanes);
+  blend(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from), reinterpret_cast<T*>(to),
+        lanes);
 }
 
 void merge(Width width, std::byte* to, const std::byte* from, LaneMask lanes) {

@@ -58,7 +58,12 @@ class Fragment {
  public:
   // A lane holds `run` neighbouring elements of a row.
   Fragment(const Warp& warp, const Slot* slots, Element element, unsigned rows, unsigned run)
-      : warp_(warp), slots_(slots), element_(element), bits_(bits_in(element)), rows_(rows), run_(run) {}
+      : warp_(warp),
+        slots_(slots),
+        element_(element),
+        bits_(bits_in(element)),
+        rows_(rows),
+        run_(run) {}
 
   double get(unsigned row, unsigned column) const {
     const auto [slot, lane, shift] = place(row, column);

@@ -101,7 +101,8 @@ const Op* store_by_lane(Warp& warp, const Op* op, std::byte*) {
   for (unsigned lane : LanesOf{warp.active()}) {
     std::byte* host = warp.locate(*op, lane, address_of(warp, *op, lane));
     const uint64_t value = warp.source(*op, 1, lane) & low_bits(8 * op->bytes);
-    if (warp.block().races()) note_access(warp, *op, lane, host, read_word(host, op->bytes) != value);
+    if (warp.block().races())
+      note_access(warp, *op, lane, host, read_word(host, op->bytes) != value);
     write_word(host, op->bytes, value);
   }
   return op + 1;
@@ -190,8 +191,11 @@ const Op* start_copy(Warp& warp, const Op* op, std::byte*) {
       warp.fault(*op, lane, Fault::Kind::kIllegalInstruction,
                  "cp.async is told to read more bytes than it copies");
     }
-    PendingCopy copy{warp.locate(*op, lane, address_of(warp, *op, lane)), {}, op,
-                     warp.copy_batches[lane], static_cast<uint8_t>(lane)};
+    PendingCopy copy{warp.locate(*op, lane, address_of(warp, *op, lane)),
+                     {},
+                     op,
+                     warp.copy_batches[lane],
+                     static_cast<uint8_t>(lane)};
     reading.bytes = static_cast<uint8_t>(bytes);
     if (bytes > 0) {
       std::memcpy(copy.bytes, warp.locate(reading, lane, warp.source(*op, 1, lane)), bytes);

@@ -9,8 +9,8 @@ using HandlerFunction = const Op*(Warp&, const Op*, std::byte*);
 
 // Control. `immediate` is the distance to a jump's target, or the index of a callee.
 HandlerFunction jump, leave, exit_thread, trap, call, call_indirectly;
-HandlerFunction branch;  // if (source 0 ^ mode)
-HandlerFunction gather;  // waits for the whole warp
+HandlerFunction branch;   // if (source 0 ^ mode)
+HandlerFunction gather;   // waits for the whole warp
 HandlerFunction barrier;  // sources: its number, a thread count or 0, a predicate to count
 enum BarrierMode : uint8_t { kBarrierAligned = 1, kBarrierArrive = 2 };
 enum TrapMode : uint8_t { kTrapInstruction, kTrapBranchIndex };
@@ -42,11 +42,24 @@ enum ReduceMode : uint8_t { kSum, kLeast, kGreatest, kAnd, kOr, kXor, kReduceSig
 uint64_t shuffle_is_in_range(const Scalars& operands);  // a is the lane
 
 // Matrices. Their fragments are in the Op's list.
-HandlerFunction load_matrix;       // `mode` matrices; transposed if `bits` is set
-HandlerFunction transpose_matrix;  // movmatrix
+HandlerFunction load_matrix;        // `mode` matrices; transposed if `bits` is set
+HandlerFunction transpose_matrix;   // movmatrix
 HandlerFunction multiply_matrices;  // `immediate` holds a MatrixShape; d, a, b and c are listed
 // The first five are as in scalar::Format.
-enum class Element : uint8_t { kF16, kBf16, kTf32, kE4m3, kE5m2, kF32, kF64, kS8, kU8, kS4, kU4, kS32 };
+enum class Element : uint8_t {
+  kF16,
+  kBf16,
+  kTf32,
+  kE4m3,
+  kE5m2,
+  kF32,
+  kF64,
+  kS8,
+  kU8,
+  kS4,
+  kU4,
+  kS32
+};
 struct MatrixShape {
   uint8_t rows, depth;  // m and k; n is always 8
   Element d, a, b, c;

@@ -16,10 +16,19 @@ Function extend_from_bit;   // variant: the bit wraps
 Function lookup_logic;      // d is the truth table
 Function dot_product;       // `bits` in each element of a; variant: the high half of b
 Function permute;           // `mode` is a PermuteMode
-enum PermuteMode : uint8_t { kBySelector, kForward, kBackward, kReplicate8, kClampLeft, kClampRight, kReplicate16 };
+enum PermuteMode : uint8_t {
+  kBySelector,
+  kForward,
+  kBackward,
+  kReplicate8,
+  kClampLeft,
+  kClampRight,
+  kReplicate16
+};
 
 // Atomic updates: a is the old value, and d says whether it is in shared memory.
-Function add, least, greatest, bit_and, bit_or, bit_xor, increment, decrement, swap, compare_and_swap;
+Function add, least, greatest, bit_and, bit_or, bit_xor, increment, decrement, swap,
+    compare_and_swap;
 Function add_single, add_double, add_halves;
 
 // Floats of fewer than 32 bits are worked on as doubles, which hold them exactly.

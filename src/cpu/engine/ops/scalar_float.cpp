@@ -37,9 +37,10 @@ uint64_t round_magnitude(uint64_t bits, const Layout& layout, Rounding rounding,
   const int dropped = std::min(52 - layout.fraction_bits + std::max(1 - exponent, 0), 60);
   const uint64_t kept = significand >> dropped, rest = significand & low_bits(dropped);
   const uint64_t half = uint64_t{1} << (dropped - 1);
-  const bool up = rounding == Rounding::kNearest       ? rest + (kept & 1) > half
-                  : rounding == Rounding::kNearestAway ? rest >= half
-                                                       : rest != 0 && rounds_outwards(rounding, negative);
+  const bool up = rounding == Rounding::kNearest ? rest + (kept & 1) > half
+                  : rounding == Rounding::kNearestAway
+                      ? rest >= half
+                      : rest != 0 && rounds_outwards(rounding, negative);
   return (static_cast<uint64_t>(std::max(exponent - 1, 0)) << layout.fraction_bits) + kept + up;
 }
 
@@ -90,7 +91,8 @@ uint64_t from_double(const Scalars& in) {
 
 // The product is exact. An inexact sum is moved to whichever neighbour is odd.
 uint64_t fused_for_narrowing(const Scalars& in) {
-  const double product = bit_cast<double>(in.a) * bit_cast<double>(in.b), c = bit_cast<double>(in.c);
+  const double product = bit_cast<double>(in.a) * bit_cast<double>(in.b),
+               c = bit_cast<double>(in.c);
   const double sum = product + c, part = sum - product;
   const double error = (product - (sum - part)) + (c - part);
   const auto bits = bit_cast<uint64_t>(sum);

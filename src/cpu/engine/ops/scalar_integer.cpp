@@ -42,7 +42,8 @@ uint64_t extract_field(const Scalars& in) {
   if (length == 0) return 0;
   const unsigned kept = position < in.bits ? std::min(length, in.bits - position) : 0;
   const uint64_t field = kept == 0 ? 0 : (in.a >> position) & low_bits(kept);
-  const bool negative = (in.mode & kSigned) && ((in.a >> (std::min(position + length, in.bits) - 1)) & 1);
+  const bool negative =
+      (in.mode & kSigned) && ((in.a >> (std::min(position + length, in.bits) - 1)) & 1);
   return negative ? field | ~low_bits(kept) : field;
 }
 
@@ -80,7 +81,9 @@ uint64_t find_nth_set(const Scalars& in) {
 }
 
 uint64_t bit_mask(const Scalars& in) {
-  const auto limit = [&](uint64_t n) { return in.mode & kVariant ? n & 31 : std::min<uint64_t>(n, 32); };
+  const auto limit = [&](uint64_t n) {
+    return in.mode & kVariant ? n & 31 : std::min<uint64_t>(n, 32);
+  };
   return low_bits(limit(in.b)) << limit(in.a);
 }
 
