@@ -27,7 +27,9 @@ as.complex.gpu_array <- function(x, ...) as.complex(read_plain(x))
 
 as.raw.gpu_array <- function(x) as.raw(read_plain(x))
 
-read_plain <- function(x) if (gpu_type(x) %in% c("int64", "uint64")) as.double(x) else read_values(x)
+read_plain <- function(x) {
+  if (gpu_type(x) %in% c("int64", "uint64")) as.double(x) else read_values(x)
+}
 
 as.character.gpu_array <- function(x, ...) as.character(read_values(x))
 

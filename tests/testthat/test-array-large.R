@@ -40,7 +40,8 @@ test_that("a transfer needs under 256 MB of host memory beyond its result", {
   skip_if_not(file.exists("/proc/self/status"))
   extra <- in_new_r({
     peak <- function() {
-      1024 * as.numeric(gsub("\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE)))
+      line <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+      1024 * as.numeric(gsub("\\D", "", line))
     }
     n <- 1.5e8
     gpu_zeros(1)

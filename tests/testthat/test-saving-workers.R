@@ -24,7 +24,8 @@ bootstrap_in_r <- function(seed) {
 
 local_worker_settings <- function(frame = parent.frame()) {
   libraries <- paste(.libPaths(), collapse = ":")
-  withr::local_envvar(c(R_LIBS = libraries, R_TESTS = "", CUDR_CPU_DEVICES = "2"), .local_envir = frame)
+  settings <- c(R_LIBS = libraries, R_TESTS = "", CUDR_CPU_DEVICES = "2")
+  withr::local_envvar(settings, .local_envir = frame)
 }
 
 expect_bootstrap <- function(spread) {
