@@ -5,11 +5,7 @@
 read_values <- function(x) gpu_read(`dim<-`(x, NULL))
 
 as.vector.gpu_array <- function(x, mode = "any") {
-  if (mode %in% c("any", "list", "expression", "pairlist") && is.null(dim(x))) {
-    values <- if (mode == "any") read_values(x) else gpu_read(x)
-  } else {
-    values <- read_values(x)
-  }
+  values <- if (mode %in% c("list", "expression", "pairlist")) gpu_read(x) else read_values(x)
   if (!inherits(values, "integer64")) {
     return(as.vector(values, mode))
   }
@@ -17,11 +13,20 @@ as.vector.gpu_array <- function(x, mode = "any") {
   if (mode == "any") values else match.fun(paste0("as.", mode))(values)
 }
 
-as.double.gpu_array <- function(x, ...) as.double(read_values(x))
+as.double.gpu_array <- function(x, ...) {
+  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  as.double(read_values(x))
+}
 
-as.integer.gpu_array <- function(x, ...) as.integer(read_values(x))
+as.integer.gpu_array <- function(x, ...) {
+  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  as.integer(read_values(x))
+}
 
 as.logical.gpu_array <- function(x, ...) as.logical(read_values(x))
+
+# ifelse() takes the shape of its result from this.
+methods::setAs("gpu_array", "logical", function(from) `storage.mode<-`(gpu_read(from), "logical"))
 
 as.complex.gpu_array <- function(x, ...) as.complex(read_plain(x))
 
@@ -31,13 +36,18 @@ read_plain <- function(x) {
   if (gpu_type(x) %in% c("int64", "uint64")) as.double(x) else read_values(x)
 }
 
-as.character.gpu_array <- function(x, ...) as.character(read_values(x))
+as.character.gpu_array <- function(x, ...) {
+  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  as.character(read_values(x))
+}
 
 as.list.gpu_array <- function(x, ...) as.list(gpu_read(x), ...)
 
 as.matrix.gpu_array <- function(x, ...) as.matrix(gpu_read(x), ...)
 
 as.array.gpu_array <- function(x, ...) as.array(gpu_read(x), ...)
+
+as.table.gpu_array <- function(x, ...) as.table(gpu_read(x), ...)
 
 as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) {
   frame <- as.data.frame(gpu_read(x), row.names = row.names, optional = optional, ...)
@@ -87,7 +97,7 @@ is.nan.gpu_array <- function(x) is.nan(gpu_read(x))
 
 lengths.gpu_array <- function(x, use.names = TRUE) lengths(.Call(C_array_positions, x), use.names)
 
-mtfrm.gpu_array <- function(x) read_plain(x)
+na.omit.gpu_array <- function(object, ...) na.omit(gpu_read(object), ...)
 
 nchar.gpu_array <- function(x, ...) nchar(gpu_read(x), ...)
 
@@ -100,6 +110,8 @@ rep.int.gpu_array <- function(x, times) rep.int(gpu_read(x), times)
 seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 
 split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(f), drop, ...)
+
+subset.gpu_array <- function(x, subset, ...) subset(gpu_read(x), on_host(subset), ...)
 
 summary.gpu_array <- function(object, ...) summary(gpu_read(object), ...)
 

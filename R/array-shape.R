@@ -14,7 +14,10 @@ dimnames.gpu_array <- function(x) .Call(C_array_dimnames, x)
 
 `dimnames<-.gpu_array` <- function(x, value) .Call(C_array_reshape, x, quote(dimnames), value)
 
-is.matrix.gpu_array <- function(x) length(dim(x)) == 2L
+is.matrix.gpu_array <- function(x) {
+  refuse_caller(stats::ts, "ts()")
+  length(dim(x)) == 2L
+}
 
 is.array.gpu_array <- function(x) !is.null(dim(x))
 

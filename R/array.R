@@ -36,3 +36,12 @@ refuse_array_call <- function(..., call = sys.call(-1L)) {
   classes <- c("cudr_argument_error", "cudr_error")
   stop(errorCondition(paste0(...), class = classes, call = call))
 }
+
+# Two functions that are not generic would go wrong in silence: sprintf() would format only the
+# first element, and ts() would change the class of every copy. The methods they call stop them.
+refuse_caller <- function(caller, name) {
+  frame <- sys.parent(2L)
+  if (frame > 0L && identical(sys.function(frame), caller)) {
+    refuse_array_call(name, " cannot take a gpu_array. Give it x[].", call = sys.call(frame))
+  }
+}

@@ -2,6 +2,7 @@
 \alias{gpu_array-methods}
 \alias{gpu_array-class}
 \alias{show,gpu_array-method}
+\alias{coerce,gpu_array,logical-method}
 \alias{print.gpu_array}
 \title{Base Functions on Arrays}
 \description{
@@ -34,12 +35,12 @@ have their own pages.
 These return R values: \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()},
 \code{as.data.frame()} and the other coercions, \code{all.equal()}, \code{anyDuplicated()},
 \code{anyNA()}, \code{aperm()}, \code{c()}, \code{cbind()}, \code{cut()}, \code{diff()},
-\code{duplicated()}, \code{format()}, \code{match()}, \code{rbind()}, \code{rep()}, \code{seq()},
+\code{duplicated()}, \code{format()}, \code{na.omit()}, \code{rbind()}, \code{rep()}, \code{seq()},
 \code{split()}, \code{summary()}, \code{unique()} and \code{unlist()}. So do functions built on
 them, such as \code{lapply()}, \code{paste()}, \code{table()} and \code{matrix()}.
 
-Functions that need a real vector, such as \code{which()}, \code{cat()} and \code{if}, raise an
-error. Give them \code{x[]}.
+Functions that need a real vector, such as \code{which()}, \code{match()}, \code{sprintf()},
+\code{cat()} and \code{if}, raise an error. Give them \code{x[]}.
 }
 \section{Functions that cannot dispatch}{
 These see the external pointer, whatever it holds. Give them \code{x[]} instead.

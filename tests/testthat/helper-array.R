@@ -50,8 +50,7 @@ random_values <- function(type, n) {
 # expect_identical() does not tell NA from NaN.
 expect_same <- function(actual, expected, info = NULL) {
   same <- identical(actual, expected, single.NA = TRUE, num.eq = !inherits(expected, "integer64"))
-  if (!same) expect_identical(actual, expected, info = info)
-  expect_true(same, info = info)
+  expect(same, paste(c("The values differ.", all.equal(actual, expected)), collapse = "\n"), info)
 }
 
-outcome_of <- function(expr) tryCatch(suppressWarnings(expr), error = function(e) "an error")
+value_or_error <- function(expr) tryCatch(suppressWarnings(expr), error = function(e) "an error")

@@ -9,22 +9,24 @@ answered <- expression(
   cbind(x, 1), rbind(0, x), cbind(a = x, x), paste(x), paste0("a", x), format(x), toString(x),
   lapply(x, identity), sapply(x, is.na), vapply(x, is.na, NA), Map(c, x, 1), Reduce(c, x),
   Filter(is.na, x), unlist(x), unname(x), setNames(x, 6:1), append(x, 1), split(x, 1:2), summary(x),
-  match(x, 2), 2 %in% x, is.numeric(x), is.matrix(x), is.array(x), is.null(x), is.list(x),
+  na.omit(x), ifelse(x, 1, 0), is.numeric(x), is.matrix(x), is.array(x), is.null(x), is.list(x),
   is.character(x), is.function(x), lengths(x), diff(x), all.equal(x, x), is.finite(x),
   is.infinite(x), is.nan(x), nchar(x), union(x, 1), setdiff(x, 1), intersect(x, 1), xtfrm(x),
-  ifelse(c(TRUE, FALSE), x, 0), sample(x), factor(x), as.factor(x), table(x)
+  ifelse(c(TRUE, FALSE), x, 0), sample(x), factor(x), as.factor(x), table(x),
+  as.table(x), sprintf("%s", x[1:2])
 )
 
 # Each gives R's answer or an error.
 attempted <- expression(
-  which(x), ifelse(x, 1, 0), if (x) 1, for (i in x) i, sprintf("%f", x), sprintf("%s", x), cat(x),
+  which(x), match(x, 2), if (x) 1, for (i in x) i, sprintf("%f", x), sprintf("%s", x), cat(x),
   apply(x, 1, max), rowSums(x), colMeans(x), outer(x, 1:2), diag(x), solve(x), aperm(x), cut(x, 2),
   tabulate(x), rle(x), rank(x), order(x), pmax(x, 2), pmin(2, x), tapply(x, rep(1:2, 3), max),
-  replace(x, 1, 0), subset(x, c(TRUE, FALSE)), na.omit(x), complete.cases(x), scale(x), dist(x),
+  replace(x, 1, 0), subset(x, c(TRUE, FALSE)), 2 %in% x, complete.cases(x), scale(x), dist(x),
   numeric(x), seq_len(x), toupper(x), nlevels(x), strtoi(x), rowsum(x, rep(1:2, 3)), fivenum(x),
   weighted.mean(x, 1:6), findInterval(x, 1:2), x$a, (1:9)[x], do.call(c, list(x)), upper.tri(x),
   mapply(c, x, x), formatC(x), prettyNum(x), rev(sort(x)), cor(x, x), ave(x), prop.table(x),
-  dnorm(x), Re(x), Mod(x), xor(x, TRUE), ts(x), data.matrix(x), embed(x, 2), is.unsorted(x)
+  dnorm(x), Re(x), Mod(x), xor(x, TRUE), ts(x), data.matrix(x), embed(x, 2), is.unsorted(x),
+  sprintf("%d", x), gettextf("%s", x), as.ts(x), cumsum(x), cummax(x), t(x), median(x), mean(x)
 )
 
 samples <- list(
@@ -36,7 +38,7 @@ samples <- list(
 
 result_of <- function(call, x) {
   set.seed(1)
-  utils::capture.output(result <- outcome_of(eval(call, list(x = x), globalenv())))
+  utils::capture.output(result <- value_or_error(eval(call, list(x = x), globalenv())))
   if (inherits(result, "gpu_array")) gpu_read(result) else result
 }
 
@@ -59,6 +61,14 @@ test_that("other base functions give R's answer or an error, never junk", {
   }
 })
 
+test_that("sprintf() and ts() are refused, as they would go wrong in silence", {
+  x <- gpu_array(c(1, 2))
+  expect_error(sprintf("%f", x), "Give it x\\[\\]", class = "cudr_argument_error")
+  expect_identical(sprintf("%.1f", gpu_array(2)), "2.0")
+  expect_error(ts(x), "Give it x\\[\\]", class = "cudr_argument_error")
+  expect_identical(x[], c(1, 2))
+})
+
 test_that("coercing 64-bit integers never exposes their bits", {
   skip_if_not_installed("bit64")
   x <- gpu_array(c(5, NA), "int64")
@@ -66,7 +76,6 @@ test_that("coercing 64-bit integers never exposes their bits", {
   expect_identical(as.vector(x, "double"), c(5, NA))
   expect_identical(as.complex(x)[1], 5 + 0i)
   expect_s3_class(as.vector(x), "integer64")
-  expect_identical(match(x, 5), c(1L, NA))
 })
 
 test_that("print() and str() show the type, the shape and the first values", {

@@ -65,8 +65,8 @@ test_that("random subscripts give what base R gives, for every type and rank", {
       for (trial in 1:15) {
         arguments <- c(random_subscripts(values), if (trial %% 3 == 0) list(drop = FALSE))
         case <- paste(length(actual), deparse1(dim(values)), deparse1(arguments))
-        actual[[case]] <- as_plain(outcome_of(do.call(`[`, c(list(x), arguments))))
-        expected[[case]] <- outcome_of(do.call(`[`, c(list(as_plain(values)), arguments)))
+        actual[[case]] <- as_plain(value_or_error(do.call(`[`, c(list(x), arguments))))
+        expected[[case]] <- value_or_error(do.call(`[`, c(list(as_plain(values)), arguments)))
       }
     }
     expect_same(actual, expected, info = type)
@@ -81,7 +81,7 @@ test_that("the other forms of subscript follow R too", {
     (function(i) x[i, 2])(), x[drop = FALSE], x[c(a = 2)], x[matrix(1:3), 2]
   )
   for (form in forms) {
-    result <- function(x) outcome_of(eval(form))
+    result <- function(x) value_or_error(eval(form))
     expect_same(result(gpu_array(m)), result(m), info = deparse1(form))
   }
 })

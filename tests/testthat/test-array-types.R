@@ -113,7 +113,7 @@ test_that("a cast on the device agrees with an upload, for every pair of types",
   for (from in readable_types()) {
     samples <- list(random_values(from, 40), c(0, 1, 1), c(1, NA), c(100, -100), c(0, 70000))
     for (values in samples) {
-      source <- outcome_of(gpu_array(values, from))
+      source <- value_or_error(gpu_array(values, from))
       if (is.character(source)) next
       bytes_as <- function(x) {
         lapply(stats::setNames(nm = array_types), function(to) {
