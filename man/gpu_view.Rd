@@ -18,7 +18,8 @@ gpu_wrap(address, dim, type = "float64", owner = NULL)
   \item{from, to}{The first and last positions, from 1. With \code{to = from - 1} the view is
     empty.}
   \item{address}{Memory that the current device can reach: a number from another library, a
-    \code{CUdeviceptr} from the bindings, or an array, whose bytes are then seen as \code{type}.}
+    \code{CUdeviceptr} from the bindings, or an array, of which the result is then a view with
+    another type or shape.}
   \item{dim}{A length, or two or more extents.}
   \item{type}{An element type: see \code{\link{gpu_array}}.}
   \item{owner}{An R value that keeps the memory allocated. It lives as long as the array does.}

@@ -25,6 +25,11 @@ struct ElementInfo {
   ElementType r_type;
 };
 
+// Room for one element of any type.
+struct alignas(16) AnyElement {
+  unsigned char bytes[16];
+};
+
 // In the order of the enumerators.
 extern const std::array<ElementInfo, 16> kElementTypes;
 

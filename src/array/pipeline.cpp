@@ -9,6 +9,7 @@
 
 #include "array/r_vector.h"
 #include "array/thread_team.h"
+#include "device/capture.h"
 #include "device/work.h"
 
 namespace cudr {
@@ -102,6 +103,15 @@ class Upload {
     });
   }
 
+  // Pinned memory needs no copy: the host converts straight into it.
+  void write_in_place() {
+    target_.allocation().wait(Access::kWrite);
+    for_each_piece([&](size_t first, size_t count) {
+      target_.require_usable();
+      convert(first, count, reinterpret_cast<char*>(target_.address()) + first * size_);
+    });
+  }
+
  private:
   void for_each_piece(FunctionRef<void(size_t, size_t)> step) const {
     for (size_t first = 0; first < target_.length(); first += piece_) {
@@ -143,6 +153,9 @@ void upload_pieces(const Array& target, const HostElements& source, Stream& stre
   if (check_first && !upload.in_one_piece() &&
       !always_converts(source.type, target.element_type())) {
     upload.check(stream.device());
+  }
+  if (target.allocation().kind() == MemoryKind::kPinned && Capture::active() == nullptr) {
+    return upload.write_in_place();
   }
   upload.send(stream);
 }

@@ -8,10 +8,6 @@
 namespace cudr {
 namespace {
 
-struct alignas(16) AnyElement {
-  unsigned char bytes[16];
-};
-
 [[noreturn]] void refuse(const Argument& where, const std::string& what, const char* advice) {
   fail(kArgumentError, "`", where.text(), "` is ", what,
        ", but a device holds only numbers and logical values.", advice);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 #include "array/builtin_kernels.h"
 #include "array/pipeline.h"
@@ -95,9 +96,9 @@ void cast_checked(const Array& target, const Array& source, Stream& stream, cons
   launch_cast(target, source, report.get(), stream);
   download_bytes(*report, &misfit);
   if (misfit == source.length()) return;
-  alignas(16) char element[16];
-  download_bytes(*source.view(misfit, 1), element);
-  fail_to_convert(where, misfit, from, element, to);
+  AnyElement element;
+  download_bytes(*source.view(misfit, 1), &element);
+  fail_to_convert(where, misfit, from, &element, to);
 }
 
 }  // namespace
@@ -140,7 +141,7 @@ ArrayPtr cast(const Array& source, ElementType type, Stream& stream, const Argum
               MemoryKind kind) {
   source.require_usable();
   const ElementType from = source.element_type();
-  if (from != type && !source.reachable_from(stream.device())) {
+  if ((from != type || kind != MemoryKind::kDevice) && !source.reachable_from(stream.device())) {
     return cast(*cast(source, from, stream, where), type, stream, where, kind);
   }
   ArrayPtr target = Array::create(stream, type, source.shape(), kind);
@@ -168,11 +169,29 @@ void copy_bytes(const Array& target, const Array& source, Stream& stream) {
   }
 }
 
-void fill_with_zeros(const Array& target, Stream& stream) {
+void fill(const Array& target, const void* element, Stream& stream) {
   if (target.length() == 0) return;
+  const size_t size = element_size(target.element_type());
+  const auto* bytes = static_cast<const unsigned char*>(element);
+  const auto repeats_every = [&](size_t period) {
+    return size >= period && std::equal(bytes + period, bytes + size, bytes);
+  };
+  if (!repeats_every(1) && !repeats_every(4)) {
+    const ArrayPtr one = Array::create(stream, target.element_type(), Shape(1));
+    upload_bytes(*one, element, stream);
+    return launch_scatter(target, *one, nullptr, stream);
+  }
   const CUdeviceptr to = target.use(stream, Access::kWrite);
-  const Work work(stream, WorkKind::kFill, "zeros", target.bytes());
-  cu::cuMemsetD8Async(to, 0, target.bytes(), stream.get());
+  const Work work(stream, WorkKind::kFill, "fill", target.bytes());
+  if (repeats_every(1)) return cu::cuMemsetD8Async(to, bytes[0], target.bytes(), stream.get());
+  unsigned word = 0;
+  std::memcpy(&word, element, sizeof word);
+  cu::cuMemsetD32Async(to, word, target.bytes() / sizeof word, stream.get());
+}
+
+void fill_with_zeros(const Array& target, Stream& stream) {
+  const AnyElement zero{};
+  fill(target, &zero, stream);
 }
 
 }  // namespace cudr

@@ -28,9 +28,12 @@ void download_bytes(const Array& source, void* target);
 ArrayPtr cast(const Array& source, ElementType type, Stream& stream, const Argument& where,
               MemoryKind kind = MemoryKind::kDevice);
 
-// The arrays have the same size in bytes, and do not overlap. `source` may be on any device.
+// The arrays have the same size in bytes, and do not overlap. If `target` is in device memory,
+// `source` may be on any device.
 void copy_bytes(const Array& target, const Array& source, Stream& stream);
 
+// `element` has the target's type.
+void fill(const Array& target, const void* element, Stream& stream);
 void fill_with_zeros(const Array& target, Stream& stream);
 
 }  // namespace cudr

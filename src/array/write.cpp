@@ -33,13 +33,16 @@ class Source {
   }
 
   void write_all(const Array& target) const {
-    if (length() != target.length()) {
-      launch_scatter(target, *ready_for(target), nullptr, stream_);
-    } else if (!array_) {
-      upload_into(target, value_, stream_, "value");
-    } else {
-      copy_bytes(target, *ready_for(target, true), stream_);
+    const bool repeats = length() != target.length();
+    if (array_ && repeats) return launch_scatter(target, *ready_for(target), nullptr, stream_);
+    if (array_) {
+      const bool takes_peer_copies = target.allocation().kind() == MemoryKind::kDevice;
+      return copy_bytes(target, *ready_for(target, takes_peer_copies), stream_);
     }
+    if (!repeats) return upload_into(target, value_, stream_, "value");
+    AnyElement element;
+    convert_scalar(value_, target.element_type(), &element, "value");
+    fill(target, &element, stream_);
   }
 
   void write_at(const Array& target, const Array& offsets) const {

@@ -143,6 +143,8 @@ test_that("gpu_write() fills, starts at a position, converts and allows overlap"
   x <- gpu_zeros(6, "int16")
   alias <- x
   expect_identical(gpu_write(x, 7)[], rep(7L, 6))
+  expect_identical(gpu_write(gpu_zeros(3, "float32"), 1.5)[], rep(1.5, 3))
+  expect_identical(gpu_write(gpu_zeros(3, memory = "pinned"), 3:1)[], c(3, 2, 1))
   expect_identical(gpu_write(x, 1:6)[], 1:6)
   expect_identical(gpu_write(x, gpu_view(x, 1, 5), at = 2)[], c(1L, 1:5))
   expect_identical(gpu_write(x, x, at = 6:1)[], c(5:1, 1L))
