@@ -11,9 +11,7 @@ __device__ inline Count which_position(int item) {
 }
 
 __device__ inline int missing_index(int) { return stats::kMissingInteger; }
-__device__ inline double missing_index(double) {
-  return __longlong_as_double(0x7ff00000000007a2LL);
-}
+__device__ inline double missing_index(double) { return stats::missing_double(); }
 
 template <bool kKeepNa>
 __device__ bool is_chosen(int flag) {

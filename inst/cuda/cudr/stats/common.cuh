@@ -22,6 +22,8 @@ __device__ T not_a_number() {
   return T(__longlong_as_double(0x7ff8000000000000LL));
 }
 
+__device__ inline double missing_double() { return __longlong_as_double(0x7ff80000000007a2LL); }
+
 template <typename... T>
 __device__ bool any_nan(T... x) {
   return (... || (x != x));

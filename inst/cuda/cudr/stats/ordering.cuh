@@ -1,4 +1,4 @@
-// Sorting, selection and shuffling by one thread, over anything that can be indexed from 0.
+// Sorting and selection by one thread, over anything that can be indexed from 0.
 #pragma once
 
 #include "sort_key.cuh"
@@ -78,6 +78,20 @@ __device__ void select(Vector x, Count n, Count rank) {
     if (j < rank) low = i;
     if (rank < i) high = j;
   }
+}
+
+// R's default quantile. Rearranges x, which has no missing values.
+template <typename Vector>
+__device__ double quantile(Vector x, Count n, double p) {
+  if (n == 0 || any_nan(p)) return missing_double();
+  const double place = 1 + double(n - 1) * fmin(fmax(p, 0.0), 1.0);
+  const Count rank = Count(place) - 1;
+  const double weight = place - floor(place);
+  select(x, n, rank);
+  if (weight == 0) return x[rank];
+  auto above = x[rank + 1];
+  for (Count i = rank + 2; i < n; ++i) above = x[i] < above ? x[i] : above;
+  return above == x[rank] ? above : (1 - weight) * x[rank] + weight * above;
 }
 
 }  // namespace cudr::stats

@@ -26,7 +26,7 @@ __device__ inline PhiloxBlock philox(PhiloxBlock counter, unsigned key0, unsigne
   return counter;
 }
 
-// One stream: that of an element of a random vector, or of an iteration of a loop.
+// The stream of one element of a random vector.
 class Random {
  public:
   __device__ Random(Bits seed, Bits stream) : seed_(seed), stream_(stream) {}
@@ -65,17 +65,17 @@ class Random {
 
 // As in R, each sampler gives NaN for invalid parameters.
 
-__device__ inline double runif(Random& random, double low, double high) {
+__device__ inline double runif(Random random, double low, double high) {
   if (!is_finite(low) || !is_finite(high) || high < low) return not_a_number();
   return low + (high - low) * random.uniform();
 }
 
-__device__ inline double rnorm(Random& random, double mean, double sd) {
+__device__ inline double rnorm(Random random, double mean, double sd) {
   if (any_nan(mean) || !is_finite(sd) || sd < 0) return not_a_number();
   return is_finite(mean) ? mean + sd * random.normal() : mean;
 }
 
-__device__ inline double rexp(Random& random, double rate) {
+__device__ inline double rexp(Random random, double rate) {
   const double scale = 1 / rate;
   if (!is_finite(scale) || scale < 0) return not_a_number();
   return scale * random.exponential();

@@ -23,7 +23,7 @@ __device__ inline double standard_gamma(Random& random, double shape) {
   }
 }
 
-__device__ inline double rgamma(Random& random, double shape, double scale) {
+__device__ inline double rgamma(Random random, double shape, double scale) {
   if (any_nan(shape, scale)) return not_a_number();
   if (shape == 0 || scale == 0) return 0;
   if (shape < 0 || scale < 0) return not_a_number();
@@ -66,7 +66,7 @@ __device__ double count_by_rejection(Random& random, const Hat& hat, LogMass log
   }
 }
 
-__device__ inline double rpois(Random& random, double lambda) {
+__device__ inline double rpois(Random random, double lambda) {
   if (!is_finite(lambda) || lambda < 0) return not_a_number();
   if (lambda < kRejectionFrom) {
     return count_by_inversion(random, exp(-lambda), [=](double k) { return lambda / k; });
@@ -94,7 +94,7 @@ __device__ inline double rare_successes(Random& random, double n, double p) {
   });
 }
 
-__device__ inline double rbinom(Random& random, double size, double prob) {
+__device__ inline double rbinom(Random random, double size, double prob) {
   if (!is_finite(size) || size < 0 || size != rint(size) || !is_probability(prob, false)) {
     return not_a_number();
   }
