@@ -18,7 +18,9 @@ test_that("a scan longer than its look-back window is right, and repeats exactly
   skip_without_nvrtc()
   x <- withr::with_seed(1, rexp(1.2e6))
   first <- on_arrays(cumsum, x)
-  expect_lt(max(abs(first / cumsum(x) - 1)), 1e-15)
+  # R's own rounding shows at this length. The coarse parts add exactly.
+  coarse <- round(x * 2^20) / 2^20
+  expect_lt(max(abs(first / (cumsum(coarse) + cumsum(x - coarse)) - 1)), 3e-16)
   expect_identical(on_arrays(cumsum, x), first)
 })
 
