@@ -5,6 +5,10 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra)
+if(NOT CMAKE_BUILD_TYPE)
+  # Higher levels take longer to build and run no faster.
+  add_compile_options(-O1)
+endif()
 
 set(LLVM_ROOT "" CACHE PATH "Prefix of the libclang to use; by default the newest under /usr/lib")
 if(NOT LLVM_ROOT)
@@ -31,3 +35,12 @@ add_executable(cudr-gen src/main.cpp)
 target_link_libraries(cudr-gen PRIVATE generator CLI11::CLI11)
 # Options are parsed once, and optimising CLI11 takes longer than all the rest.
 target_compile_options(cudr-gen PRIVATE -O0)
+
+find_package(GTest)
+if(GTest_FOUND)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  add_executable(cudr-gen-tests EXCLUDE_FROM_ALL ${tests})
+  target_link_libraries(cudr-gen-tests PRIVATE generator GTest::gtest_main)
+  target_compile_definitions(cudr-gen-tests PRIVATE TESTS_FOLDER="${CMAKE_SOURCE_DIR}/tests")
+  target_compile_options(cudr-gen-tests PRIVATE -O0)
+endif()

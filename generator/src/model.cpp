@@ -30,6 +30,7 @@ std::string spell(const Type& type, const std::string& name) {
     case Type::kFunction: {
       Strings parameters;
       for (const Member& m : type.members) parameters.push_back(spell(*m.type, m.name));
+      if (type.is_variadic) parameters.emplace_back("...");
       return spell(*type.target, grouped(name) + "(" + join(parameters) + ")");
     }
     case Type::kStruct:

@@ -48,6 +48,7 @@ struct Type {
   size_t size = 0;               // 0 for an incomplete type.
   size_t alignment = 0;
   size_t length = 0;
+  bool is_variadic = false;
   std::vector<Member> members;
   std::vector<Enumerator> enumerators;
 
@@ -62,7 +63,7 @@ struct Type {
 struct Constant {
   std::string name;
   std::string definition;
-  std::string value;  // The definition without its cast.
+  int64_t value = 0;
   std::string cast;
 };
 

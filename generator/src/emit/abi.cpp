@@ -44,6 +44,15 @@ std::string banner(std::string_view marker, const LibraryNote& library) {
                      library.headers.front());
 }
 
+std::string literal(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n') out += '\\';
+    out += c == '\n' ? 'n' : c;
+  }
+  return out + "\"";
+}
+
 std::string emit_abi(const Header& header, const LibraryNote& library) {
   std::string out = banner("//", library);
   out += "#pragma once\n\n#include <stddef.h>\n#include <stdint.h>\n\n";
@@ -54,6 +63,7 @@ std::string emit_abi(const Header& header, const LibraryNote& library) {
   for (const Routine& routine : header.routines) {
     Strings parameters;
     for (const Member& m : routine.type->members) parameters.push_back(spell(*m.type, m.name));
+    if (routine.type->is_variadic) parameters.emplace_back("...");
     out += fill(spell(*routine.type->target, routine.symbol) + "(", parameters, ");\n", 4);
   }
   return out + "}\n";

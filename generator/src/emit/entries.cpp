@@ -16,34 +16,35 @@ std::string entry_type(Type function) {
   return "Entry<" + spell(function) + ">";
 }
 
-// A superseded symbol is named after the routine and its release, as in cuCtxCreate_3020.
-void add_earlier(const Header& header, const Routine& routine, const RoutineNote& note,
-                 std::vector<Entry>& entries) {
-  for (const auto& [symbol, release] : note.earlier) {
-    const auto history = header.history.find(routine.name);
-    if (history == header.history.end() || history->second.count(release) == 0) {
-      throw Failure(note.place, fmt::format("{} has no signature from {}", routine.name, release));
-    }
-    entries.push_back({fmt::format("{}_{}", routine.name, release),
-                       entry_type(*history->second.at(release)),
-                       fmt::format("\"{}\", \"{}\", {}", routine.name, symbol, release)});
+// A superseded symbol, "cuCtxCreate_v2@3020", gets an entry such as cuCtxCreate_3020.
+Entry earlier_entry(const Header& header, const Routine& routine, const Notes& notes,
+                    const std::string& text) {
+  const std::string symbol = name_at(text, 0);
+  const int release = std::atoi(text.c_str() + std::min(symbol.size() + 1, text.size()));
+  const auto history = header.history.find(routine.name);
+  if (history == header.history.end() || history->second.count(release) == 0) {
+    notes.fail("earlier",
+               fmt::format("{} has no signature from release {}", routine.name, release));
   }
+  return {fmt::format("{}_{}", routine.name, release), entry_type(*history->second.at(release)),
+          fmt::format("\"{}\", \"{}\", {}", routine.name, symbol, release)};
 }
 
 std::vector<Entry> entries_of(const Header& header, const TypeMap& map) {
   std::vector<Entry> entries;
   for (const Routine& routine : header.routines) {
-    const auto found = map.routines.find(routine.name);
-    const bool noted = found != map.routines.end() && found->second.holds_in(header.release);
-    const RoutineNote note = noted ? found->second : RoutineNote();
+    if (routine.type->is_variadic) continue;
+    const Notes notes(map.routines, {routine.name}, header.release);
     std::string initializer = fmt::format("\"{}\", \"{}\", ", routine.name, routine.symbol);
-    if (note.fallback.empty() || note.fallback == routine.symbol) {
-      append(initializer, "{}", routine.version);
+    if (notes.has("fallback") && notes.text("fallback") != routine.symbol) {
+      append(initializer, "{}, {}", routine.first_version, literal(notes.text("fallback")));
     } else {
-      append(initializer, "{}, \"{}\"", routine.first_version, note.fallback);
+      append(initializer, "{}", routine.version);
     }
     entries.push_back({routine.name, entry_type(*routine.type), initializer});
-    add_earlier(header, routine, note, entries);
+    for (const std::string& earlier : notes.list("earlier")) {
+      entries.push_back(earlier_entry(header, routine, notes, earlier));
+    }
   }
   return entries;
 }

@@ -2,141 +2,209 @@
 
 #include <toml++/toml.h>
 
+#include <fstream>
+#include <sstream>
+#include <tuple>
+
 namespace cudr::gen {
 namespace {
 
-Place place_of(const toml::source_region& region) {
-  return {region.path ? *region.path : "", region.begin.line};
-}
-
-// Reads the keys of one table, and rejects those that nobody asked for.
-class Table {
- public:
-  Table(const toml::node& node, std::string name)
-      : name_(std::move(name)), table_(node.as_table()) {
-    if (table_ == nullptr) throw Failure(place_of(node.source()), name_ + " must be a table");
-  }
-
-  Place place() const { return place_of(table_->source()); }
-
-  const toml::node* take(const std::string& key) {
-    known_.push_back(key);
-    return table_->get(key);
-  }
-
-  template <class T>
-  void read(const std::string& key, T& value) {
-    if (const toml::node* node = take(key)) convert(*node, key, value);
-  }
-
-  template <class T>
-  void require(const std::string& key, T& value) {
-    read(key, value);
-    if (value.empty()) throw Failure(place(), fmt::format("{} needs the key '{}'", name_, key));
-  }
-
-  template <class Visit>
-  void each(const std::string& key, Visit visit) {
-    const toml::node* node = take(key);
-    if (node == nullptr) return;
-    for (const auto& [name, value] : *Table(*node, key).table_) visit(std::string(name), value);
-  }
-
-  void finish() const {
-    for (const auto& [key, value] : *table_) {
-      if (has(known_, key.str())) continue;
-      throw Failure(place_of(value.source()), fmt::format("unknown key '{}' in {}; the keys are {}",
-                                                          key.str(), name_, join(known_)));
-    }
-  }
-
-  static void convert(const toml::node& node, const std::string& key, std::string& value) {
-    expect(node.is_string(), node, key, "a string");
-    value = node.as_string()->get();
-  }
-
-  static void convert(const toml::node& node, const std::string& key, int& value) {
-    expect(node.is_integer() && node.value<int>().has_value(), node, key, "an integer");
-    value = node.value_or(0);
-  }
-
-  static void convert(const toml::node& node, const std::string& key, bool& value) {
-    expect(node.is_boolean(), node, key, "true or false");
-    value = node.as_boolean()->get();
-  }
-
-  // One string stands for a list of one.
-  static void convert(const toml::node& node, const std::string& key, Strings& value) {
-    value.clear();
-    if (!node.is_array()) return convert(node, key, value.emplace_back());
-    for (const toml::node& item : *node.as_array()) convert(item, key, value.emplace_back());
-  }
-
- private:
-  static void expect(bool holds, const toml::node& node, const std::string& key, const char* what) {
-    if (!holds) throw Failure(place_of(node.source()), fmt::format("'{}' must be {}", key, what));
-  }
-
-  std::string name_;
-  const toml::table* table_;
-  Strings known_;
+// The keys that a table may have, by the kind of value.
+struct Schema {
+  Strings texts;
+  Strings lists;
+  Strings integers;
+  Strings booleans;
+  // The key of a table of members, or "*" if every key is a member.
+  std::string members;
+  const Schema* member = nullptr;
+  // The key that a bare string or list stands for.
+  std::string shorthand;
 };
 
-LibraryNote read_library(Table table) {
-  LibraryNote library;
-  library.place = table.place();
-  table.require("name", library.name);
-  table.require("title", library.title);
-  table.require("prefix", library.prefix);
-  table.require("status", library.status);
-  table.require("headers", library.headers);
-  library.headers_place = place_of(table.take("headers")->source());
-  library.space = library.name;
-  table.read("namespace", library.space);
-  table.read("history", library.history);
-  table.read("release", library.release);
-  table.read("select", library.select);
-  library.emit = {"bindings"};
-  table.read("emit", library.emit);
-  table.finish();
-  return library;
+const Schema kMember{
+    {"type", "dir", "shape", "count", "pitch", "height", "by", "other", "measure", "cases",
+     "default", "memory"},
+    {"when"},
+    {"length", "less", "scale", "capacity", "padding"},
+    {"optional", "hidden", "tag", "direct", "single", "borrowed", "scoped", "on_failure", "once"},
+    "",
+    nullptr,
+    "type"};
+const Schema kRoutine{{"fallback", "skip", "parent", "keeps", "answer", "log", "hook", "help"},
+                      {"earlier"},
+                      {},
+                      {"reports_options", "returns_status", "releases_nothing"},
+                      "params",
+                      &kMember,
+                      ""};
+const Schema kRecord{{"check"}, {}, {}, {}, "fields", &kMember, ""};
+const Schema kHandle{{"class"}, {"natives"}, {}, {"memory", "stream", "peers", "independent"},
+                     "",        nullptr,     ""};
+const Schema kEnum{{}, {}, {}, {"bit_set"}, "", nullptr, ""};
+const Schema kRelease{
+    {"detail"}, {"made_by", "undoes", "also"}, {}, {"scoped", "counted"}, "", nullptr, ""};
+const Schema kFlags{{}, {"of"}, {}, {}, "", nullptr, "of"};
+const Schema kCases{{}, {}, {}, {}, "*", &kMember, ""};
+const Schema kLibrary{{"name", "title", "namespace", "prefix", "status", "error_class", "history",
+                       "release", "reference"},
+                      {"headers", "also_include", "select", "emit", "files"},
+                      {},
+                      {"driver"},
+                      "",
+                      nullptr,
+                      ""};
+
+Place place_of(const toml::node& node) { return {*node.source().path, node.source().begin.line}; }
+
+void expect(bool holds, const toml::node& node, const std::string& key, const char* what) {
+  if (!holds) throw Failure(place_of(node), fmt::format("'{}' must be {}", key, what));
 }
 
-void read_releases(Table& table, Note& note) {
-  note.place = table.place();
-  table.read("since", note.since);
-  table.read("until", note.until);
+Strings words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
 }
 
-RoutineNote read_routine(Table table) {
-  RoutineNote note;
-  read_releases(table, note);
-  table.read("fallback", note.fallback);
-  table.each("earlier", [&](const std::string& symbol, const toml::node& release) {
-    Table::convert(release, symbol, note.earlier[symbol]);
-  });
-  table.finish();
+Strings read_value(const toml::node& node, const std::string& key, const std::string& owner,
+                   const Schema& schema) {
+  if (has(schema.integers, key) || key == "since" || key == "until") {
+    expect(node.is_integer() && node.value<int>().has_value(), node, key, "an integer");
+    return {std::to_string(node.value_or(0))};
+  }
+  if (has(schema.booleans, key)) {
+    expect(node.is_boolean(), node, key, "true or false");
+    return {node.value_or(false) ? "true" : "false"};
+  }
+  if (has(schema.lists, key) && node.is_array()) {
+    Strings items;
+    for (const toml::node& item : *node.as_array()) {
+      expect(item.is_string(), item, key, "a list of strings");
+      items.push_back(item.as_string()->get());
+    }
+    return items;
+  }
+  if (has(schema.texts, key) || has(schema.lists, key)) {
+    expect(node.is_string(), node, key, "a string");
+    return {node.as_string()->get()};
+  }
+  Strings keys = schema.texts;
+  for (const Strings& more : {schema.lists, schema.integers, schema.booleans, {schema.members}}) {
+    std::copy_if(more.begin(), more.end(), std::back_inserter(keys), [](auto& k) { return k[0]; });
+  }
+  throw Failure(place_of(node),
+                fmt::format("unknown key '{}' in '{}'; the keys are {}", key, owner, join(keys)));
+}
+
+std::vector<Note> read_notes(const toml::node& node, const std::string& name, const Schema& schema);
+
+Note read_note(const toml::node& node, const std::string& name, const Schema& schema) {
+  Note note{place_of(node), words_of(name), {}, {}};
+  if (schema.members == "*") {
+    note.members = read_notes(node, name, *schema.member);
+  } else if (!node.is_table() && !schema.shorthand.empty()) {
+    note.values[schema.shorthand] = read_value(node, schema.shorthand, name, schema);
+  } else {
+    expect(node.is_table(), node, name, "a table");
+    for (const auto& [toml_key, value] : *node.as_table()) {
+      const std::string key(toml_key.str());
+      if (key == schema.members && schema.member != nullptr) {
+        note.members = read_notes(value, key, *schema.member);
+      } else {
+        note.values[key] = read_value(value, key, name, schema);
+      }
+    }
+  }
   return note;
+}
+
+// In the order of the file. A list of tables gives one name different entries by release.
+std::vector<Note> read_notes(const toml::node& node, const std::string& name,
+                             const Schema& schema) {
+  expect(node.is_table(), node, name, "a table");
+  std::vector<Note> notes;
+  for (const auto& [key, value] : *node.as_table()) {
+    if (!value.is_array_of_tables()) {
+      notes.push_back(read_note(value, std::string(key.str()), schema));
+      continue;
+    }
+    for (const toml::node& item : *value.as_array()) {
+      notes.push_back(read_note(item, std::string(key.str()), schema));
+    }
+  }
+  std::stable_sort(notes.begin(), notes.end(),
+                   [](const Note& a, const Note& b) { return a.place.line < b.place.line; });
+  return notes;
+}
+
+LibraryNote read_library(const toml::node& node) {
+  const std::vector<Note> note{read_note(node, "library", kLibrary)};
+  const Notes keys(note, {"library"}, 0);
+  for (const std::string key : {"name", "title", "prefix", "status", "headers"}) {
+    if (keys.text(key).empty())
+      throw Failure(note[0].place, "[library] needs the key '" + key + "'");
+  }
+  // These become parts of identifiers and file names.
+  for (const std::string key : {"name", "namespace", "prefix"}) {
+    const std::string text = keys.text(key);
+    if (keys.has(key) && (name_at(text, 0) != text || std::isalpha(text[0] & 0xff) == 0)) {
+      keys.fail(key, "'" + key + "' must be a C identifier");
+    }
+  }
+  for (const std::string& part : keys.list("emit")) {
+    if (!has({"entries", "bindings", "lists"}, part)) {
+      keys.fail("emit", "cannot emit '" + part + "', only entries, bindings and lists");
+    }
+  }
+  return {note[0].place,
+          place_of(*node.as_table()->get("headers")),
+          keys.text("name"),
+          keys.text("title"),
+          keys.text(keys.has("namespace") ? "namespace" : "name"),
+          keys.text("prefix"),
+          keys.text("status"),
+          keys.has("error_class") ? keys.text("error_class") : keys.text("name") + "_error",
+          keys.list("headers"),
+          keys.list("also_include"),
+          keys.text("history"),
+          keys.text("release"),
+          keys.list("select"),
+          keys.has("emit") ? keys.list("emit") : Strings{"bindings"},
+          keys.list("files"),
+          keys.text("reference"),
+          keys.flag("driver")};
+}
+
+toml::table read_document(const std::string& path) {
+  if (!std::ifstream(path)) throw Failure("cannot read the map '" + path + "'");
+  try {
+    return toml::parse_file(path);
+  } catch (const toml::parse_error& error) {
+    throw Failure({path, error.source().begin.line}, std::string(error.description()));
+  }
 }
 
 }  // namespace
 
 TypeMap read_type_map(const std::string& path) {
-  toml::table document;
-  try {
-    document = toml::parse_file(path);
-  } catch (const toml::parse_error& error) {
-    throw Failure({path, error.source().begin.line}, std::string(error.description()));
-  }
-  Table root(document, "the map");
-  const toml::node* library = root.take("library");
-  if (library == nullptr) throw Failure({path, 1}, "the map needs a [library] table");
+  const toml::table document = read_document(path);
   TypeMap map;
-  map.library = read_library(Table(*library, "[library]"));
-  root.each("routines", [&](const std::string& name, const toml::node& node) {
-    map.routines[name] = read_routine(Table(node, name));
-  });
-  root.finish();
+  const std::map<std::string, std::pair<std::vector<Note>*, const Schema*>> sections = {
+      {"routines", {&map.routines, &kRoutine}}, {"records", {&map.records, &kRecord}},
+      {"handles", {&map.handles, &kHandle}},    {"enums", {&map.enums, &kEnum}},
+      {"releases", {&map.releases, &kRelease}}, {"flags", {&map.flags, &kFlags}},
+      {"cases", {&map.cases, &kCases}}};
+  for (const auto& [key, node] : document) {
+    const std::string name(key.str());
+    if (const auto section = sections.find(name); section != sections.end()) {
+      *section->second.first = read_notes(node, name, *section->second.second);
+    } else if (name == "library") {
+      map.library = read_library(node);
+    } else {
+      throw Failure(place_of(node), "unknown table '" + name + "'");
+    }
+  }
+  if (map.library.name.empty()) throw Failure({path, 1}, "the map needs a [library] table");
   return map;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +9,41 @@
 #include "text.h"
 
 namespace cudr::gen {
+
+// One entry of the map. It applies to every name that matches one of its patterns.
+struct Note {
+  Place place;
+  Strings patterns;
+  std::map<std::string, Strings> values;
+  std::vector<Note> members;
+
+  bool matches(const std::string& name) const;
+  bool holds_in(int release) const;
+};
+
+// The entries that apply to one thing. A later one overrides an earlier one, key by key.
+class Notes {
+ public:
+  Notes() = default;
+  Notes(const std::vector<Note>& all, const Strings& names, int release);
+
+  Notes member(const std::string& name) const;
+  bool empty() const { return notes_.empty(); }
+  bool has(const std::string& key) const { return holder(key) != nullptr; }
+  Strings list(const std::string& key) const;
+  std::string text(const std::string& key) const;
+  bool flag(const std::string& key, bool otherwise = false) const;
+  // 0 if the value is absent or is a name.
+  int number(const std::string& key) const;
+  // Reports a fault in the value of `key`.
+  [[noreturn]] void fail(const std::string& key, const std::string& message) const;
+
+ private:
+  const Note* holder(const std::string& key) const;
+
+  std::vector<const Note*> notes_;
+  int release_ = 0;
+};
 
 struct LibraryNote {
   Place place;
@@ -19,32 +53,33 @@ struct LibraryNote {
   std::string space;
   std::string prefix;
   std::string status;
+  std::string error_class;
   Strings headers;
+  Strings also_include;
   std::string history;
   std::string release;
   Strings select;
   Strings emit;
-};
-
-struct Note {
-  Place place;
-  int since = 0;
-  int until = 0;
-
-  bool is_for_some_releases() const { return since != 0 || until != 0; }
-  bool holds_in(int release) const { return release >= since && (until == 0 || release < until); }
-};
-
-struct RoutineNote : Note {
-  std::string fallback;
-  std::map<std::string, int> earlier;
+  Strings files;
+  std::string reference;
+  bool is_driver = false;
 };
 
 struct TypeMap {
   LibraryNote library;
-  std::map<std::string, RoutineNote> routines;
+  std::vector<Note> routines;
+  std::vector<Note> records;
+  std::vector<Note> handles;
+  std::vector<Note> enums;
+  std::vector<Note> releases;
+  std::vector<Note> flags;
+  std::vector<Note> cases;
 };
 
 TypeMap read_type_map(const std::string& path);
+
+// Shell patterns: * and ?.
+bool matches(const std::string& pattern, const std::string& name);
+bool matches_any(const Strings& patterns, const std::string& name);
 
 }  // namespace cudr::gen

@@ -132,9 +132,12 @@ Header parse(const LibraryNote& library, const Strings& include) {
     paths.push_back(locate(name, include, library.headers_place));
   }
   std::string source = "#include \"" + paths.front() + "\"\n";
+  for (const std::string& name : library.also_include) {
+    source += "#include \"" + locate(name, include, library.place) + "\"\n";
+  }
   std::string history;
   if (!library.history.empty()) {
-    history = locate(library.history, include, library.headers_place);
+    history = locate(library.history, include, library.place);
     source += "#include \"" + history + "\"\n";
   }
   Strings arguments = {"-xc", "-std=c11", "-w"};

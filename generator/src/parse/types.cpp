@@ -104,6 +104,8 @@ const Type* TypeReader::read_builtin(CXType type, CXCursor declaration) {
 
 const Type* TypeReader::read_function(CXType type, CXCursor declaration) {
   Type& function = make(Type::kFunction, type, read(clang_getResultType(type), declaration));
+  function.is_variadic =
+      type.kind == CXType_FunctionProto && clang_isFunctionTypeVariadic(type) != 0;
   std::vector<CXCursor> named;
   for (const CXCursor child : children_of(declaration)) {
     if (clang_getCursorKind(child) == CXCursor_ParmDecl) named.push_back(child);
@@ -114,6 +116,11 @@ const Type* TypeReader::read_function(CXType type, CXCursor declaration) {
     Member parameter;
     parameter.name = has_name ? name_of(named[i]) : fmt::format("arg{}", i + 1);
     parameter.type = read(clang_getArgType(type, i), has_name ? named[i] : declaration);
+    if (parameter.type->kind == Type::kArray) {
+      Type& pointer = make(Type::kPointer, type, parameter.type->target);
+      pointer.size = pointer.alignment = sizeof(void*);
+      parameter.type = &pointer;
+    }
     function.members.push_back(parameter);
   }
   return &function;

@@ -1,0 +1,107 @@
+// How each routine appears in R: the rows of <cudr/binding/tables.h>, before they are printed.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "model.h"
+#include "text.h"
+
+namespace cudr::gen {
+
+struct Form;
+struct ReleasePlan;
+
+// The slot that takes what a function returns, unless that is a status.
+inline constexpr const char* kReturned = "returned";
+
+// A parameter or a field. Kinds, shapes and traits are spelt as in tables.h, without the k.
+struct Slot {
+  std::string name;
+  size_t offset = 0;  // In a record.
+  std::string shape = "Value";
+  const Form* form = nullptr;
+  std::set<std::string> traits;
+  // The siblings that it refers to, by role: count, pitch, height, by and other.
+  std::map<std::string, std::string> siblings;
+  int length = 0;
+  int less = 0;
+  std::vector<Enumerator> when;
+  const ReleasePlan* release = nullptr;
+  const Routine* measure = nullptr;
+  const Form* memory = nullptr;
+  std::string r_default;
+
+  bool is(const std::string& trait) const { return traits.count(trait) != 0; }
+  bool is_handle() const;
+};
+
+struct Form {
+  std::string id;  // Unique, and a C identifier.
+  std::string kind;
+  std::string name;
+  size_t size = 0;
+  std::set<std::string> traits;
+  std::vector<Enumerator> enumerators;
+  std::vector<Slot> fields;
+  const Form* element = nullptr;
+  Strings natives;
+  std::string check;
+  int padding = 0;
+  // Of a callback's signature.
+  const Type* function = nullptr;
+
+  bool is(const std::string& trait) const { return traits.count(trait) != 0; }
+  bool is_number() const {
+    return has({"Signed", "Unsigned", "Float", "Bool", "Enum", "Flags"}, kind);
+  }
+};
+
+inline bool Slot::is_handle() const { return shape == "Value" && form->kind == "Handle"; }
+
+struct ReleasePlan {
+  const Routine* routine = nullptr;
+  Slot handle;
+};
+
+struct Binding {
+  const Routine* routine = nullptr;
+  // Why it is not bound; empty if it is.
+  std::string obstacle;
+  // Whether the map leaves it out on purpose.
+  bool is_skipped = false;
+  // The parameters, then any length that C leaves implicit, then any result that is no status.
+  std::vector<Slot> slots;
+  bool returns_status = true;
+  std::set<std::string> traits;
+  std::string parent;
+  std::string keeper;
+  Enumerator answer;
+  std::string log;
+  std::string hook;
+  std::string help;
+
+  bool is_bound() const { return obstacle.empty(); }
+  std::vector<const Slot*> with(const std::string& trait) const {
+    std::vector<const Slot*> found;
+    for (const Slot& slot : slots) {
+      if (slot.is(trait)) found.push_back(&slot);
+    }
+    return found;
+  }
+};
+
+struct ConstantPlan {
+  Enumerator value;
+  const Form* handle = nullptr;
+};
+
+struct Plan {
+  std::map<std::string, Form> forms;
+  std::deque<ReleasePlan> releases;
+  std::vector<Binding> bindings;
+  std::vector<ConstantPlan> constants;
+};
+
+}  // namespace cudr::gen

@@ -1,0 +1,3 @@
+#include "common.h"
+
+libStatus libLaunch(libThing kernel, void** arguments, void** extra);

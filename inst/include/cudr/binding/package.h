@@ -1,0 +1,44 @@
+// The definitions that a generated package needs. Exactly one of its source files includes this.
+#pragma once
+
+#include <R_ext/Visibility.h>
+#include <cudr/binding/proxy.h>
+
+#include <cudr/impl/error.ipp>
+#include <cudr/impl/library.ipp>
+
+namespace cudr::binding {
+
+const Services* services = nullptr;
+const Catalog* own_catalog[1];
+
+SEXP invoke(const Routine& routine, const SEXP* arguments) {
+  return services->invoke(routine, arguments);
+}
+
+void deliver(const Type& signature, void* arguments) noexcept {
+  services->deliver(signature, arguments);
+}
+
+SEXP own_enum(SEXP name) { return services->list_enum(own_catalog, name); }
+SEXP own_constant(SEXP name) { return services->find_constant(own_catalog, name); }
+SEXP own_handle(SEXP address, SEXP type, SEXP bytes) {
+  return services->adopt_address(own_catalog, address, type, bytes);
+}
+
+// The whole body of R_init_<package>().
+void initialize(DllInfo* dll, const Catalog& catalog, const R_CallMethodDef* proxies) {
+  const auto getter = reinterpret_cast<void (*)()>(R_GetCCallable("cudr", Services::kName));
+  services = reinterpret_cast<const Services* (*)()>(getter)();
+  own_catalog[0] = &catalog;
+  std::vector<R_CallMethodDef> all = {CUDR_CALL_METHOD("enum", own_enum, 1),
+                                      CUDR_CALL_METHOD("constant", own_constant, 1),
+                                      CUDR_CALL_METHOD("handle", own_handle, 3)};
+  do {
+    all.push_back(*proxies);
+  } while (proxies++->name != nullptr);
+  R_registerRoutines(dll, nullptr, all.data(), nullptr, nullptr);
+  R_useDynamicSymbols(dll, FALSE);
+}
+
+}  // namespace cudr::binding

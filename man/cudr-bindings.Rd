@@ -1,0 +1,83 @@
+\name{cudr-bindings}
+\alias{cudr-bindings}
+\title{How the bindings work}
+\description{
+Every routine of the CUDA driver API and of NVRTC is an R function with its C name, such as
+\code{\link{cuMemAlloc}()}. This page has the rules that they share.
+}
+\section{Arguments and results}{
+The arguments have the C names and order. Outputs are left out, and so are the lengths of arrays
+and buffers that R can work out. A name that R reserves gains a trailing \code{_}. Flags default to
+0 where 0 is valid, and streams and optional pointers to \code{NULL}.
+
+No output gives an invisible \code{NULL}, one gives its value, and several give a named list.
+\code{cuInit()} is implicit, and a routine that finds no context is given the primary one.
+
+\describe{
+\item{Integers}{Any whole number in range. No 64-bit value is rounded: beyond \eqn{2^{53}}{2^53} it
+  is a \code{bit64::integer64}, and beyond that a decimal string.}
+\item{Enums and flags}{A name or a number. Flags also take several names. See
+  \code{\link{cu_enum}()}.}
+\item{Structs and unions}{A named list. Fields that are left out are zero. A union takes only the
+  member that its tag selects.}
+\item{Arrays}{A vector or a list. One handle or one struct will do for an array of one.}
+\item{Host data}{Any atomic vector, one string, or a \code{\link{cu_buffer}}. Memory that the driver
+  writes after a call has returned, or through a struct, must be a buffer.}
+\item{\code{kernelParams}}{A list. Raw vectors pass as they are. For a kernel from a module, other
+  values convert as in a call of that kernel. For a bare \code{CUfunction}, an integer is an
+  \code{int}, a double is a \code{double}, and a \code{float} is
+  \code{writeBin(x, raw(), size = 4)}. From CUDA 12.4, the count and sizes are checked.}
+\item{JIT options}{A named list, such as \code{list(CU_JIT_ERROR_LOG_BUFFER = TRUE)}. The value for
+  a log is \code{TRUE} or its size. Logs and other outputs come back in the result's
+  \code{"options"} attribute, or as the result if there is no other.}
+}
+}
+\section{Handles}{
+A handle is an external pointer whose first class is its C type. An \emph{owned} handle is released
+by the collector unless you release it first. A \emph{borrowed} one is never released, and keeps
+alive the handle that it came from. Graphs, textures and work in flight keep alive what they use.
+
+Memory knows its extent where it can, and a count past that is an error. \code{p + bytes} offsets
+it. Arrays, streams, events, modules and kernels from the \code{gpu_} functions are accepted
+wherever their handles are.
+}
+\section{Callbacks}{
+A callback is an R function, and runs only on R's main thread. The driver's calls of it are queued.
+They run when a binding or \code{\link{gpu_sync}()} returns, or in \code{cu_run_callbacks()}, and an
+error in one is raised from there. The stream does not wait for the R function, so later work may
+already have started.
+
+A callback that returns a value runs at once. An error in it is raised when the routine has
+returned.
+}
+\section{Errors}{
+A failing status raises a condition with the status's name as its first class, then
+\code{cuda_error} or \code{nvrtc_error}. It has the fields \code{code} and \code{routine}, any
+output that explains the failure, and \code{log} where there is one. A routine that the installed
+driver lacks raises \code{cudr_missing_routine_error}, naming the version that it needs.
+
+A bad argument raises \code{cudr_argument_error}. A bad handle has a class of its own too:
+\tabular{ll}{
+\code{cudr_handle_type_error} \tab It is of another type. \cr
+\code{cudr_released_handle_error} \tab It was released, or the handle that it came from was. \cr
+\code{cudr_context_error} \tab Its context was destroyed or reset. \cr
+\code{cudr_saved_handle_error} \tab It was read from a file. \cr
+\code{cudr_ownership_error} \tab This routine may not release it.
+}
+}
+\alias{cu_run_callbacks}
+\usage{
+cu_run_callbacks()
+}
+\value{\code{cu_run_callbacks()} gives \code{NULL}, invisibly.}
+\examples{
+p <- cuMemAlloc(16)
+cuMemcpyHtoD(p, 1:4)
+readBin(cuMemcpyDtoH(p + 8, 8), "integer", 2)
+tryCatch(cuMemcpyDtoH(p, 17), cudr_argument_error = conditionMessage)
+
+stream <- cuStreamCreate("CU_STREAM_NON_BLOCKING")
+cuLaunchHostFunc(stream, function() message("The stream got this far."))
+cuStreamSynchronize(stream)
+cu_run_callbacks()
+}

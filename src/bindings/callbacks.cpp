@@ -1,0 +1,191 @@
+#include "bindings/callbacks.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "bindings/convert.h"
+
+namespace cudr::binding {
+namespace {
+
+struct Callback {
+  Root function;
+  Root data;
+  // How many of C's arguments the function takes.
+  int arity = 0;
+  bool once = false;
+  // What to tell another thread, which cannot ask R.
+  std::atomic<std::uint64_t> last_result{0};
+  // Set for as long as nothing else would keep it alive.
+  std::shared_ptr<Callback> self;
+};
+
+// The arguments are copied, with what they point to, since the library reuses its own.
+struct Delivery {
+  std::shared_ptr<Callback> callback;
+  const Type* signature;
+  std::deque<std::string> memory;
+};
+
+// The library is given a number, not an address, so that a late call finds nothing and is harmless.
+struct Switchboard {
+  std::mutex mutex;
+  std::map<std::uintptr_t, std::weak_ptr<Callback>> callbacks;
+  std::uintptr_t last_number = 0;
+  std::deque<Delivery> queue;
+  std::atomic<bool> has_deliveries{false};
+  std::thread::id main_thread = std::this_thread::get_id();
+  std::exception_ptr error;
+  int pauses = 0;
+};
+
+// Never destroyed, as the driver's threads may outlive static objects.
+Switchboard& board = *new Switchboard;
+
+const Field* data_field(Span<Field> fields) {
+  const auto* found = std::find_if(fields.begin(), fields.end(),
+                                   [](const Field& f) { return f.shape == Shape::kUserData; });
+  return found == fields.end() ? nullptr : found;
+}
+
+// Without a data pointer, it can only be the callback of the call in progress.
+std::shared_ptr<Callback> find_callback(const Frame& frame) {
+  const Field* data = data_field(frame.fields);
+  const std::lock_guard<std::mutex> lock(board.mutex);
+  const auto found = board.callbacks.find(data ? load<std::uintptr_t>(frame.slot(*data)) : 0);
+  return found == board.callbacks.end() ? nullptr : found->second.lock();
+}
+
+int arity_of(SEXP function) {
+  const Protected formals(call_r("base", "formals", {function}));
+  for (SEXP formal = formals; formal != R_NilValue; formal = CDR(formal)) {
+    if (TAG(formal) == R_DotsSymbol) return INT32_MAX;
+  }
+  return TYPEOF(function) == CLOSXP ? Rf_length(formals) : INT32_MAX;
+}
+
+SEXP call_back(const Callback& callback, const Frame& frame) {
+  const Routine no_routine{nullptr, nullptr, 0, {}};
+  Call call(no_routine);
+  int count = 0;
+  for (const Field& field : frame.fields) count += field.is(kIn) ? 1 : 0;
+  const Protected arguments(new_vector(VECSXP, std::min(count, callback.arity)));
+  for (int i = 0; i < Rf_length(arguments); ++i) {
+    const Field& field = frame.fields[i];
+    const bool is_data = field.shape == Shape::kUserData;
+    SET_VECTOR_ELT(arguments, i, is_data ? callback.data.get() : field_to_r(call, frame, field));
+  }
+  return call_r("base", "do.call", {callback.function, arguments, Protected(r_number(true))});
+}
+
+// An error must not unwind through the library, so it waits until the routine has returned.
+// Meanwhile the answer is 1, which tells a compiler to stop.
+std::uint64_t answer(Callback& callback, const Frame& frame, const Field& result) {
+  if (std::this_thread::get_id() != board.main_thread) return callback.last_result;
+  if (board.error) return 1;
+  const CallbackPause pause;
+  const Postponement no_releases;
+  try {
+    const Protected value(call_back(callback, frame));
+    number_from_r(*result.type, value, frame.slot(result), "the callback's result");
+    return callback.last_result = load_integer(*result.type, frame.slot(result));
+  } catch (...) {
+    board.error = std::current_exception();
+    return 1;
+  }
+}
+
+void enqueue(std::shared_ptr<Callback> callback, const Type& signature, const char* arguments) {
+  Delivery delivery{std::move(callback), &signature, {}};
+  const Frame copy{signature.fields,
+                   delivery.memory.emplace_back(arguments, signature.size).data()};
+  for (const Field& field : signature.fields) {
+    const bool is_string = field.type->kind == Kind::kString;
+    if (!is_string && !field.is(kIndirect)) continue;
+    const char* source = load<char*>(copy.slot(field));
+    if (source == nullptr) continue;
+    const std::size_t bytes = !is_string        ? field.type->size
+                              : field.count < 0 ? std::strlen(source)
+                                                : copy.number(field.count);
+    store(copy.slot(field), delivery.memory.emplace_back(source, bytes).data());
+  }
+  const std::lock_guard<std::mutex> lock(board.mutex);
+  board.queue.push_back(std::move(delivery));
+  board.has_deliveries = true;
+}
+
+std::optional<Delivery> next_delivery() {
+  const std::lock_guard<std::mutex> lock(board.mutex);
+  board.has_deliveries = board.queue.size() > 1;
+  if (board.queue.empty()) return std::nullopt;
+  std::optional<Delivery> delivery = std::move(board.queue.front());
+  board.queue.pop_front();
+  return delivery;
+}
+
+}  // namespace
+
+void callback_from_r(Call& call, const Frame& frame, const Field& field, SEXP value) {
+  if (value == R_NilValue && field.is(kOptional)) return;
+  if (!Rf_isFunction(value)) reject(frame.where(field), "a function", value);
+  const Field* data = data_field(frame.fields);
+  const std::uintptr_t number = data == nullptr ? 0 : ++board.last_number;
+  const std::shared_ptr<Callback> callback(new Callback, [number](const Callback* unused) {
+    if (number != 0) {
+      const std::lock_guard<std::mutex> lock(board.mutex);
+      board.callbacks.erase(number);
+    }
+    delete unused;
+  });
+  callback->function = Root(value);
+  callback->arity = arity_of(value);
+  callback->once = field.is(kOnce);
+  std::memcpy(frame.slot(field), field.type->trampoline, field.type->size);
+  if (data != nullptr) {
+    if (SEXP given = frame.values[data - frame.fields.begin()]) callback->data = Root(given);
+    store(frame.slot(*data), number);
+    const bool is_kept = call.routine.keeper >= 0 || call.routine.is(kUsesDriver);
+    if (callback->once || !is_kept) callback->self = callback;
+  }
+  call.lent.push_back(callback);
+  const std::lock_guard<std::mutex> lock(board.mutex);
+  board.callbacks[number] = callback;
+}
+
+SEXP callback_to_r(const Frame& frame, const Field& field) {
+  const std::shared_ptr<Callback> callback = find_callback(frame);
+  if (callback == nullptr) return R_NilValue;
+  return field.shape == Shape::kUserData ? callback->data : callback->function;
+}
+
+void deliver(const Type& signature, void* arguments) noexcept {
+  const Frame frame{signature.fields, static_cast<char*>(arguments)};
+  std::shared_ptr<Callback> callback = find_callback(frame);
+  if (callback == nullptr) return;
+  const Field& last = signature.fields[signature.fields.size() - 1];
+  if (!last.is(kOut)) return enqueue(std::move(callback), signature, frame.base);
+
+  store_integer(*last.type, frame.slot(last), answer(*callback, frame, last));
+}
+
+CallbackPause::CallbackPause() { ++board.pauses; }
+CallbackPause::~CallbackPause() { --board.pauses; }
+
+void run_queued_callbacks() {
+  if (!board.has_deliveries.load(std::memory_order_relaxed) || board.pauses > 0) return;
+  const CallbackPause pause;
+  while (std::optional<Delivery> delivery = next_delivery()) {
+    if (delivery->callback->once) delivery->callback->self = nullptr;
+    call_back(*delivery->callback, {delivery->signature->fields, delivery->memory.front().data()});
+  }
+}
+
+void rethrow_callback_error() {
+  if (board.error) std::rethrow_exception(std::exchange(board.error, nullptr));
+}
+
+}  // namespace cudr::binding

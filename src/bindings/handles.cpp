@@ -1,0 +1,185 @@
+// Handles, memory and host data.
+#include "bindings/convert.h"
+#include "module/image.h"
+
+namespace cudr::binding {
+namespace {
+
+std::string expectation(const Type& type) {
+  if (type.kind == Kind::kImage) return "code in a string, a raw vector or a cu_buffer";
+  if (type.kind == Kind::kHostData) return "an atomic vector, one string or a cu_buffer";
+  std::string text = concat("a ", type.name);
+  for (int i = 1; i < type.natives.size(); ++i) {
+    const std::string_view c_type = type.natives[i];
+    text += concat(" or a ", c_type == kHostNatives[0] ? kHostBuffer.name : c_type);
+  }
+  return text;
+}
+
+// False if the value is no handle at all.
+bool take_handle(Call& call, const Type& type, SEXP value, char* target, const Argument& where) {
+  Handle* handle = find_handle(value, where);
+  if (handle == nullptr) return false;
+  const Resource* resource = Resource::of(handle);
+  for (const char* c_type : type.kind == Kind::kHandle ? type.natives : kHostBuffer.natives) {
+    std::optional<Native> native;
+    if (resource == nullptr) {
+      native = handle->native(c_type);
+    } else if (c_type == resource->c_type() || std::strcmp(c_type, resource->c_type()) == 0) {
+      resource->require_usable(&where);
+      native = resource->raw();
+    }
+    if (!native) continue;
+    store_integer(type, target, native->value);
+    call.add_input({target, *native, handle, c_type, nullptr, nullptr});
+    return true;
+  }
+  throw Error(
+      {"cudr_handle_type_error", kArgumentError},
+      concat("`", where.text(), "` must be ", expectation(type), ", not a ", handle->type(), "."))
+      .with("argument", where.text());
+}
+
+// A copy ends with a zero, which the extent of a string of code includes.
+void lend_copy(Call& call, std::string_view bytes, std::size_t extent, char* target) {
+  const std::shared_ptr<Resource> copy = Resource::allocate(bytes.size() + 1);
+  const Native native{copy->raw().value, extent};
+  if (!bytes.empty())
+    std::memcpy(reinterpret_cast<char*>(native.value), bytes.data(), bytes.size());
+  store(target, native.value);
+  call.lent.push_back(copy);
+  call.add_input({target, native, copy.get(), kHostNatives[0], nullptr, nullptr});
+}
+
+void image_from_r(Call& call, const Type& type, SEXP value, char* target, const Argument& where) {
+  std::optional<std::string_view> bytes;
+  if (take_handle(call, type, value, target, where)) {
+    const Native native = call.input_at(target)->native;
+    if (!native.extent) return;
+    bytes = {reinterpret_cast<const char*>(native.value), *native.extent};
+  } else if (TYPEOF(value) == RAWSXP) {
+    bytes = bytes_of(value);
+  }
+  std::string text;
+  // Lines, as readLines() gives them.
+  if (TYPEOF(value) == STRSXP) bytes = text = join(as_strings(value, where), "\n");
+  if (!bytes || bytes->empty()) reject(where, expectation(type), value);
+  // The library is given no length, so it would read past the end of a truncated image.
+  if (is_binary_image(*bytes)) read_image(std::string(*bytes), concat("`", where.text(), "`"));
+  lend_copy(call, *bytes, bytes->size() + (text.empty() ? 0 : 1), target);
+}
+
+void find_parent(const Call& call, Resource& child) {
+  if (call.routine.parent < 0 || child.description().is(kIndependent)) return;
+  const Input* parent = call.input_at(call.frame.slot(call.routine.fields[call.routine.parent]));
+  if (parent == nullptr || parent->handle == nullptr) return;
+  const Resource* peer = Resource::of(parent->handle);
+  if (peer != nullptr && peer->description().is(kPeers) && child.description().is(kPeers)) {
+    child.depend_on_parent_of(*peer);
+  } else {
+    child.depend_on(parent->handle->shared_from_this(), parent->c_type);
+  }
+}
+
+// A handle that is already known gives the same object, so that releasing one releases all. The
+// exception is a new reference to a handle that is already owned, which has its own release.
+std::shared_ptr<Resource> resource_for(const Call& call, const Type& type, Native native,
+                                       const Frame* frame, const Field* field) {
+  const Release* release = field == nullptr ? nullptr : field->release;
+  std::shared_ptr<Resource> resource = Resource::find(type.natives[0], native.value);
+  if (resource != nullptr && release == nullptr) {
+    if (!native.extent || resource->raw().extent == native.extent) return resource;
+  }
+  if (resource == nullptr || resource->state() != Resource::State::kBorrowed || type.is(kMemory)) {
+    resource = std::make_shared<Resource>(type, native, Resource::State::kBorrowed);
+  }
+  if (field != nullptr && field->is(kScoped)) resource->bind_to_current_context();
+  if (field != nullptr) resource->memory_type = field->memory;
+  if (release == nullptr) {
+    find_parent(call, *resource);
+  } else {
+    resource->own(*release, field->other < 0 ? 0 : frame->number(field->other));
+  }
+  resource->publish();
+  return resource;
+}
+
+}  // namespace
+
+bool is_null_pointer(SEXP value) {
+  if (value == R_NilValue) return true;
+  if ((TYPEOF(value) != INTSXP && TYPEOF(value) != REALSXP) || XLENGTH(value) != 1) return false;
+  const std::optional<WholeNumber> number = whole_number_at(value, 0);
+  return number && number->magnitude == 0;
+}
+
+void handle_from_r(Call& call, const Type& type, SEXP value, char* target, const Argument& where) {
+  if (take_handle(call, type, value, target, where)) return;
+  if (TYPEOF(value) == STRSXP && XLENGTH(value) == 1) {
+    for (const Enumerator& constant : type.enumerators) {
+      if (std::strcmp(constant.name, CHAR(STRING_ELT(value, 0))) != 0) continue;
+      return store_integer(type, target, static_cast<std::uint64_t>(constant.value));
+    }
+  }
+  reject(where, expectation(type), value);
+}
+
+std::optional<std::string_view> bytes_of(SEXP value) {
+  std::size_t size = 0;
+  switch (TYPEOF(value)) {
+    case STRSXP:
+      if (XLENGTH(value) != 1 || STRING_ELT(value, 0) == NA_STRING) return std::nullopt;
+      return CHAR(STRING_ELT(value, 0));
+    case RAWSXP:
+      size = 1;
+      break;
+    case LGLSXP:
+    case INTSXP:
+      size = sizeof(int);
+      break;
+    case REALSXP:
+      size = sizeof(double);
+      break;
+    case CPLXSXP:
+      size = sizeof(Rcomplex);
+      break;
+    default:
+      return std::nullopt;
+  }
+  const void* data = DATAPTR_OR_NULL(value);
+  if (data == nullptr) {
+    call_safely([&] {
+      data = DATAPTR_RO(value);
+      return R_NilValue;
+    });
+  }
+  return std::string_view(static_cast<const char*>(data), size * XLENGTH(value));
+}
+
+void host_data_from_r(Call& call, const Type& type, SEXP value, char* target,
+                      const Argument& where) {
+  if (type.kind == Kind::kImage) return image_from_r(call, type, value, target, where);
+  if (take_handle(call, type, value, target, where)) return;
+  const std::optional<std::string_view> bytes = bytes_of(value);
+  if (!bytes) reject(where, expectation(type), value);
+  // The address can be read back from a graph, and must not lead into an R value.
+  if (call.routine.keeper >= 0) return lend_copy(call, *bytes, bytes->size(), target);
+  const Native native{reinterpret_cast<std::uintptr_t>(bytes->data()), bytes->size()};
+  store(target, native.value);
+  call.add_input({target, native, nullptr, kHostNatives[0], value, nullptr});
+}
+
+SEXP handle_to_r(Call& call, const Type& type, const char* source, const Frame* frame,
+                 const Field* field) {
+  Native native{load_integer(type, source)};
+  if (native.value == 0) return R_NilValue;
+  if (field != nullptr && field->count >= 0) {
+    native.extent = saturating_product(frame->number(field->count),
+                                       field->height < 0 ? 1 : frame->number(field->height));
+  }
+  const Type& actual = type.kind == Kind::kHandle ? type : kHostBuffer;
+  call.outputs.emplace_back(source, resource_for(call, actual, native, frame, field));
+  return wrap_handle(call.outputs.back().second);
+}
+
+}  // namespace cudr::binding

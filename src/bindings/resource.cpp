@@ -1,0 +1,218 @@
+#include "bindings/resource.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <typeinfo>
+#include <unordered_map>
+
+namespace cudr::binding {
+namespace {
+
+// Neither is ever destroyed: at exit the driver may already be gone.
+auto& published = *new std::unordered_multimap<std::uint64_t, Resource*>;
+auto& postponed = *new Keepsakes;
+int postponements = 0;
+
+constexpr const char* kReleasedError = "cudr_released_handle_error";
+
+std::shared_ptr<Resource> owner_of(const Context& context) {
+  return Resource::find("CUcontext", reinterpret_cast<std::uintptr_t>(context.get()));
+}
+
+}  // namespace
+
+Ownership::~Ownership() {
+  if (release_ == nullptr) return;
+  if (context_ == nullptr) {
+    release_->call(value_, detail_);
+  } else if (context_->alive()) {
+    const ContextScope scope(*context_);
+    release_->call(value_, detail_);
+  }
+}
+
+Postponement::Postponement() { ++postponements; }
+
+Postponement::~Postponement() {
+  if (--postponements > 0) return;
+  for (auto& holdings : std::exchange(postponed, {})) holdings.reset();
+}
+
+Resource::Resource(const Type& type, Native native, State state)
+    : type_(type), native_(native), state_(state) {}
+
+Resource::~Resource() {
+  withdraw();
+  if (postponements > 0) postponed.push_back(std::make_shared<Holdings>(std::move(holdings_)));
+}
+
+Resource* Resource::of(Handle* handle) {
+  const bool is_one = handle != nullptr && typeid(*handle) == typeid(Resource);
+  return is_one ? static_cast<Resource*>(handle) : nullptr;
+}
+
+std::shared_ptr<Resource> Resource::find(std::string_view c_type, std::uint64_t value) {
+  Resource* best = nullptr;
+  for (auto [entry, end] = published.equal_range(value); entry != end; ++entry) {
+    Resource* candidate = entry->second;
+    if (c_type != candidate->c_type() || !candidate->is_usable()) continue;
+    if (best == nullptr || candidate->state_ == State::kOwned) best = candidate;
+  }
+  return best == nullptr ? nullptr : share(*best);
+}
+
+std::shared_ptr<Resource> Resource::allocate(std::size_t bytes) {
+  const std::shared_ptr<void> memory(std::calloc(std::max<std::size_t>(bytes, 1), 1), std::free);
+  if (memory == nullptr) throw std::bad_alloc();
+  const Native native{reinterpret_cast<std::uintptr_t>(memory.get()), bytes};
+  auto buffer = std::make_shared<Resource>(kHostBuffer, native, State::kOwned);
+  buffer->holdings_.memory = memory;
+  buffer->publish();
+  return buffer;
+}
+
+std::string Resource::summary() const {
+  constexpr const char* kStates[] = {"borrowed", "owned", "bare", "released"};
+  const bool orphaned = state_ != State::kReleased && !is_usable();
+  return concat(format_address(native_.value), ", ",
+                native_.extent ? format_bytes(static_cast<double>(*native_.extent)) + ", " : "",
+                orphaned ? "no longer valid" : kStates[static_cast<int>(state_)]);
+}
+
+std::optional<Native> Resource::native(std::string_view c_type) {
+  if (c_type != this->c_type()) return std::nullopt;
+  require_usable(nullptr);
+  return native_;
+}
+
+Resource& Resource::owner() {
+  Resource* parent = of(holdings_.parent.get());
+  return state_ == State::kBorrowed && parent != nullptr ? parent->owner() : *this;
+}
+
+bool Resource::is_usable() const {
+  try {
+    require_usable(nullptr);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void Resource::require_usable(const Argument* where) const {
+  const auto subject = [&] {
+    return where == nullptr ? concat("This ", type()) : concat("`", where->text(), "`");
+  };
+  for (const Resource* link = this; link != nullptr;) {
+    if (link->state_ == State::kReleased) {
+      throw Error({kReleasedError, kArgumentError},
+                  concat(subject(), link == this ? " is a " : " came from a ", link->type(),
+                         " that has been released."));
+    }
+    if (link->context_ != nullptr && !link->context_->alive()) {
+      link->context_->require_alive(subject().c_str());
+    }
+    Handle* parent = link->holdings_.parent.get();
+    if (parent != nullptr && of(parent) == nullptr) parent->native(link->parent_type_);
+    link = of(parent);
+  }
+}
+
+void Resource::publish() {
+  if (!std::exchange(published_, true)) published.emplace(native_.value, this);
+}
+
+void Resource::withdraw() {
+  if (!std::exchange(published_, false)) return;
+  auto entry = published.equal_range(native_.value).first;
+  while (entry->second != this) ++entry;
+  published.erase(entry);
+}
+
+void Resource::depend_on(std::shared_ptr<Handle> parent, const char* c_type) {
+  holdings_.parent = std::move(parent);
+  parent_type_ = c_type;
+}
+
+void Resource::depend_on_parent_of(const Resource& peer) {
+  depend_on(peer.holdings_.parent, peer.parent_type_);
+}
+
+bool Resource::descends_from(const Handle& ancestor) const {
+  const Resource* parent = of(holdings_.parent.get());
+  return this == &ancestor || (parent != nullptr && parent->descends_from(ancestor));
+}
+
+void Resource::bind_to_current_context() {
+  context_ = current_context();
+  holdings_.context_owner = owner_of(*context_);
+}
+
+void Resource::own(const Release& release, std::uint64_t detail) {
+  state_ = State::kOwned;
+  holdings_.parent = nullptr;
+  holdings_.ownership = std::make_shared<Ownership>(release, native_.value, detail, context_);
+}
+
+void Resource::disown() {
+  if (holdings_.ownership != nullptr) holdings_.ownership->cancel();
+  holdings_.ownership = nullptr;
+  state_ = State::kBare;
+}
+
+void Resource::hand_over_to(Resource& parent) {
+  disown();
+  state_ = State::kBorrowed;
+  Resource& heir = parent.owner();
+  for (auto& [purpose, kept] : std::exchange(holdings_.kept, {})) {
+    heir.keep({nullptr, reinterpret_cast<std::uintptr_t>(kept.get())}, {kept});
+  }
+  depend_on(share(parent), parent.c_type());
+}
+
+void Resource::mark_released() {
+  disown();
+  state_ = State::kReleased;
+  withdraw();
+  const Holdings dropped = std::exchange(holdings_, {});
+}
+
+bool Resource::release_when_unpinned() {
+  if (holdings_.ownership.use_count() < 2) return false;
+  holdings_.ownership = nullptr;
+  mark_released();
+  return true;
+}
+
+void Resource::keep(Purpose purpose, Keepsakes keepsakes) {
+  holdings_.kept[purpose] = std::make_shared<const Keepsakes>(std::move(keepsakes));
+}
+
+void Resource::add_keepsakes(Keepsakes& keepsakes) {
+  keepsakes.push_back(shared_from_this());
+  const Holdings& owned = owner().holdings_;
+  // Sharing the ownership keeps host memory valid even if the user frees it.
+  if (std::string_view(c_type()) == kHostNatives[0]) keepsakes.push_back(owned.ownership);
+  // A graph's copies go on using what it held when they were made.
+  if (type_.is(kPeers)) return;
+  for (const auto& [purpose, kept] : owned.kept) keepsakes.push_back(kept);
+}
+
+void Resource::attach(const Release& release, std::uint64_t value, std::uint64_t detail,
+                      bool scoped) {
+  holdings_.attachments.push_back(
+      std::make_unique<Ownership>(release, value, detail, scoped ? current_context() : nullptr));
+}
+
+void Resource::detach(std::uint64_t first, std::uint64_t bytes) {
+  auto& attachments = holdings_.attachments;
+  for (auto& attachment : attachments) {
+    if (attachment->value() - first >= bytes) continue;
+    attachment->cancel();
+    attachment = nullptr;
+  }
+  attachments.erase(std::remove(attachments.begin(), attachments.end(), nullptr),
+                    attachments.end());
+}
+
+}  // namespace cudr::binding

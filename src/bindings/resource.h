@@ -1,0 +1,134 @@
+// A handle of a C library, with what it owns and what it depends on.
+#pragma once
+
+#include <cudr/binding/tables.h>
+#include <cudr/handle.h>
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "driver/context.h"
+
+namespace cudr::binding {
+
+class Options;
+
+// Objects that are held only so that they stay alive.
+using Keepsakes = std::vector<std::shared_ptr<const void>>;
+
+// The duty to release a handle, which the destructor carries out unless the context is gone.
+class Ownership {
+ public:
+  Ownership(const Release& release, std::uint64_t value, std::uint64_t detail,
+            std::shared_ptr<Context> context)
+      : release_(&release), value_(value), detail_(detail), context_(std::move(context)) {}
+  Ownership(const Ownership&) = delete;
+  Ownership& operator=(const Ownership&) = delete;
+  ~Ownership();
+
+  const char* routine() const { return release_->routine; }
+  std::uint64_t value() const { return value_; }
+  std::uint64_t& detail() { return detail_; }
+  void cancel() { release_ = nullptr; }
+
+ private:
+  const Release* release_;
+  std::uint64_t value_;
+  std::uint64_t detail_;
+  std::shared_ptr<Context> context_;
+};
+
+// Makes releases wait, for as long as the driver forbids them: in a capture or a callback.
+class Postponement {
+ public:
+  Postponement();
+  Postponement(const Postponement&) = delete;
+  Postponement& operator=(const Postponement&) = delete;
+  ~Postponement();
+};
+
+class Resource final : public Handle {
+ public:
+  // Nothing is known of a bare handle, so the user may release it and the collector does not.
+  enum class State { kBorrowed, kOwned, kBare, kReleased };
+  // A later call of the same routine on the same handle replaces what an earlier one left.
+  using Purpose = std::pair<const Routine*, std::uint64_t>;
+
+  Resource(const Type& type, Native native, State state);
+  ~Resource() override;
+
+  static Resource* of(Handle* handle);
+  // The usable resource that stands for this handle, if any.
+  static std::shared_ptr<Resource> find(std::string_view c_type, std::uint64_t value);
+  // Zeroed host memory.
+  static std::shared_ptr<Resource> allocate(std::size_t bytes);
+
+  const char* type() const override { return type_.name; }
+  std::string summary() const override;
+  std::optional<Native> native(std::string_view c_type) override;
+
+  const Type& description() const { return type_; }
+  const char* c_type() const { return type_.natives[0]; }
+  const Native& raw() const { return native_; }
+  State state() const { return state_; }
+  Ownership* ownership() const { return holdings_.ownership.get(); }
+  // The nearest ancestor, or this, that is not borrowed.
+  Resource& owner();
+
+  bool is_usable() const;
+  // Raises the error that says why it is not. `where` may be null.
+  void require_usable(const Argument* where) const;
+
+  // Lets find() see it.
+  void publish();
+  void depend_on(std::shared_ptr<Handle> parent, const char* c_type);
+  void depend_on_parent_of(const Resource& peer);
+  bool descends_from(const Handle& ancestor) const;
+  void bind_to_current_context();
+  void own(const Release& release, std::uint64_t detail);
+  // Somebody else will release it.
+  void disown();
+  // `parent` now owns it, and keeps what it kept.
+  void hand_over_to(Resource& parent);
+  // The library has released it.
+  void mark_released();
+  // Releases host memory once nothing else keeps it. False if nothing does.
+  bool release_when_unpinned();
+
+  void keep(Purpose purpose, Keepsakes keepsakes);
+  // Adds what the library needs for as long as it may use this handle.
+  void add_keepsakes(Keepsakes& keepsakes);
+
+  // `release` is called on `value` before this resource's own.
+  void attach(const Release& release, std::uint64_t value, std::uint64_t detail, bool scoped);
+  void detach(std::uint64_t first, std::uint64_t bytes);
+
+  std::shared_ptr<Options> options;
+  const Type* memory_type = nullptr;
+  bool keeps_host_objects = false;
+  bool is_view = false;
+
+ private:
+  // The members go from last to first, which is the safe order.
+  struct Holdings {
+    std::shared_ptr<Handle> parent;
+    std::shared_ptr<Resource> context_owner;
+    std::shared_ptr<void> memory;
+    std::map<Purpose, std::shared_ptr<const Keepsakes>> kept;
+    std::shared_ptr<Ownership> ownership;
+    std::vector<std::unique_ptr<Ownership>> attachments;
+  };
+
+  void withdraw();
+
+  const Type& type_;
+  Native native_;
+  State state_;
+  bool published_ = false;
+  const char* parent_type_ = nullptr;
+  std::shared_ptr<Context> context_;
+  Holdings holdings_;
+};
+
+}  // namespace cudr::binding
