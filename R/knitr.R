@@ -1,0 +1,22 @@
+# A `cuda` chunk becomes a module, named by `output.var`, or else by the chunk's label.
+knitr_cuda_engine <- function(options) {
+  if (isTRUE(options$eval)) {
+    name <- options$output.var
+    if (is.null(name)) {
+      unlabelled <- startsWith(options$label, knitr::opts_knit$get("unnamed.chunk.label"))
+      name <- if (unlabelled) "mod" else options$label
+    }
+    settings <- options$engine.opts
+    module <- gpu_compile(options$code, settings$options, settings$include)
+    assign(name, module, envir = knitr::knit_global())
+  }
+  options$engine <- "cpp"
+  knitr::engine_output(options, options$code, "")
+}
+
+register_knitr_engine <- function(...) knitr::knit_engines$set(cuda = knitr_cuda_engine)
+
+.onLoad <- function(libname, pkgname) {
+  if (isNamespaceLoaded("knitr")) register_knitr_engine()
+  setHook(packageEvent("knitr", "onLoad"), register_knitr_engine)
+}

@@ -1,0 +1,61 @@
+saxpy_code <- "
+  __global__ void saxpy(int n, float a, const float *x, float *y) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += a * x[i];
+  }"
+
+module_fixture <- function(name) normalizePath(test_path("fixtures", name))
+
+compile_or_skip <- function(...) {
+  skip_without_nvrtc()
+  gpu_compile(...)
+}
+
+# NVRTC can be installed without the toolkit's headers.
+compile_with_headers <- function(...) {
+  tryCatch(compile_or_skip(...), cudr_compile_error = function(e) {
+    if (!grepl("is the toolkit's, it comes with", conditionMessage(e), fixed = TRUE)) stop(e)
+    skip("a toolkit header is not installed")
+  })
+}
+
+# What a module's `answer(int *out)` writes.
+answer_of <- function(mod) mod$answer(0L, .grid = 1, .block = 1)[[1L]]
+
+answer_code <- function(value) sprintf("__global__ void answer(int *out) { *out = %s; }", value)
+
+expect_argument_error <- function(object, pattern) {
+  expect_error(object, pattern, class = "cudr_argument_error")
+}
+
+local_kernel_cache <- function(frame = parent.frame()) {
+  folder <- file.path(withr::local_tempdir(.local_envir = frame), "cache")
+  withr::local_envvar(CUDR_CACHE = folder, .local_envir = frame)
+  folder
+}
+
+# The environment in which a new R finds a GPU: see fixtures/pretend-gpu.c. `without` names routines
+# that its driver lacks.
+pretend_gpu <- function(capability, version, without = character(), frame = parent.frame()) {
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs the GNU linker")
+  skip_if_not(nzchar(Sys.which("cc")), "needs a C compiler")
+  folder <- withr::local_tempdir(.local_envir = frame)
+  bytes <- readBin(gpu_cpu_driver(), "raw", file.size(gpu_cpu_driver()))
+  for (symbol in c("cudr_cpu_extension", without)) {
+    ending <- c(charToRaw(symbol), as.raw(0))
+    bytes[grepRaw(ending, bytes, fixed = TRUE, all = TRUE)] <- charToRaw("x")
+  }
+  inner <- file.path(folder, "inner.so")
+  writeBin(bytes, inner)
+  driver <- file.path(folder, "driver.so")
+  status <- system2("cc", shQuote(c(
+    "-shared", "-fPIC", sprintf('-DCPU_LIBRARY="%s"', inner), module_fixture("pretend-gpu.c"),
+    "-Wl,--no-as-needed", inner, "-ldl", "-o", driver
+  )))
+  stopifnot(status == 0L)
+  c(
+    CUDR_DRIVER = driver, CUDR_CACHE = file.path(folder, "cache"),
+    PRETEND_CAPABILITY = capability, PRETEND_VERSION = version,
+    PRETEND_PTX = module_fixture("foreign.ptx"), PRETEND_IMAGE = file.path(folder, "image")
+  )
+}

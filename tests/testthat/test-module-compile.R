@@ -1,0 +1,178 @@
+test_that("the saxpy example runs as written", {
+  mod <- compile_or_skip(saxpy_code)
+  values <- sample(1000, 1e6, replace = TRUE) / 8
+  x <- gpu_array(values, "float32")
+  y <- gpu_zeros(1e6, "float32")
+  expect_null(expect_invisible(mod$saxpy(n = 1e6, a = 2, x, y, .threads = 1e6)))
+  expect_identical(y[], 2 * values)
+  expect_match(gpu_ptx(mod), ".entry _Z5saxpyifPKfPf", fixed = TRUE)
+})
+
+test_that("a compile error has the log and the source line", {
+  skip_without_nvrtc()
+  error <- expect_error(
+    gpu_compile(c("__global__ void k(int *x) {", "  x[0] = nonesuch;", "}")),
+    "nonesuch.*x\\[0\\] = nonesuch;",
+    class = "cudr_compile_error"
+  )
+  expect_identical(error$line, 2L)
+  expect_identical(error$source_line, "  x[0] = nonesuch;")
+  expect_match(error$log, "is undefined")
+  expect_identical(answer_of(gpu_compile(answer_code(5))), 5L)
+})
+
+test_that("errors caused by host code or missing headers say what to do", {
+  skip_without_nvrtc()
+  advice <- c(
+    "int main() { return 0; }" = "#ifndef __CUDACC_RTC__",
+    "int twice(int a) { return 2 * a; }" = "Mark helper functions",
+    "#include <iostream>" = "<cuda/std/...>",
+    '#include "nonesuch.h"' = "give its folder as `include`",
+    "#include <curand_nonesuch.h>" = "cuRAND"
+  )
+  for (code in names(advice)) {
+    error <- expect_error(gpu_compile(code), class = "cudr_compile_error")
+    expect_match(conditionMessage(error), advice[[code]], fixed = TRUE)
+  }
+  expect_error(gpu_compile(saxpy_code, "--nonesuch"), "--nonesuch", class = "cudr_compile_error")
+})
+
+test_that("bad input is refused by name", {
+  expect_argument_error(gpu_compile(1), "`code`")
+  expect_argument_error(gpu_compile(NA_character_), "`code`")
+  expect_argument_error(gpu_compile("kernels.cu"), "gpu_load")
+  expect_argument_error(gpu_load(saxpy_code), "gpu_compile")
+  expect_argument_error(gpu_compile(saxpy_code, options = 1), "`options`")
+  expect_argument_error(gpu_compile(saxpy_code, include = tempfile()), "`include`")
+  expect_argument_error(gpu_kernel(1, "k"), "`mod`")
+})
+
+test_that("warnings are surfaced, from the cache too", {
+  skip_without_nvrtc()
+  local_kernel_cache()
+  code <- "__global__ void k() { int idle; }"
+  expect_warning(gpu_compile(code), "idle")
+  expect_warning(gpu_compile(code), "idle")
+  expect_silent(gpu_compile("static __global__ void k() {}"))
+})
+
+test_that("options reach the compiler", {
+  expect_identical(answer_of(compile_or_skip(answer_code("N"), "-DN=7")), 7L)
+  debug <- gpu_compile(answer_code("N"), c("-DN=8", "-G", "-arch=compute_75"))
+  expect_identical(answer_of(debug), 8L)
+  expect_named(formals(debug$answer)[1], "out")
+  expect_match(gpu_ptx(debug), "sm_75, debug")
+})
+
+test_that("every stand-in header compiles, and its constants are R's", {
+  skip_without_nvrtc()
+  headers <- setdiff(dir(system.file("cuda", "libc", package = "cudr")), "limits")
+  expected <- c(
+    M_PI = pi, M_E = exp(1), M_LN2 = log(2), M_LN10 = log(10), M_LOG2E = 1 / log(2),
+    M_LOG10E = 1 / log(10), M_PI_2 = pi / 2, M_PI_4 = pi / 4, M_1_PI = 1 / pi, M_2_PI = 2 / pi,
+    M_2_SQRTPI = 2 / sqrt(pi), M_SQRT2 = sqrt(2), M_SQRT1_2 = sqrt(0.5), INFINITY = Inf, NAN = NaN,
+    DBL_MAX = .Machine$double.xmax, DBL_MIN = .Machine$double.xmin, DBL_EPSILON = 2^-52,
+    DBL_TRUE_MIN = 2^-1074, FLT_MAX = (2 - 2^-23) * 2^127, FLT_MIN = 2^-126, FLT_EPSILON = 2^-23,
+    FLT_TRUE_MIN = 2^-149, INT_MIN = -2^31, UINT_MAX = 2^32 - 1, INT64_MIN = -2^63,
+    "sizeof(int64_t)" = 8, "offsetof(dim3, z)" = 8, "std::sqrt(16)" = 4, "fmax(1.f, 2.)" = 2
+  )
+  mod <- expect_silent(gpu_compile(c(
+    sprintf("#include <%s>", headers), "__global__ void k(double *x) {",
+    sprintf("*x++ = %s;", names(expected)), "}"
+  )))
+  got <- mod$k(numeric(length(expected)), .threads = 1, .block = 1)$x
+  expect_identical(unname(which(abs(got / expected - 1) > 3e-16)), integer())
+  expect_identical(got[!is.finite(got)], c(Inf, NaN))
+})
+
+test_that("code may rely on what nvcc declares, or declare it itself", {
+  relies <- compile_or_skip(answer_code("(uint)M_PI + (INT_MAX > 0) + sqrt(9)"))
+  expect_identical(answer_of(relies), 7L)
+  declares <- c("typedef long int64_t; const int M_PI = 4;", answer_code("(int64_t)M_PI"))
+  expect_identical(answer_of(expect_silent(gpu_compile(declares))), 4L)
+})
+
+test_that("the toolkit's headers are found with no -I", {
+  mod <- compile_with_headers("
+    #include <cuda.h>
+    #include <stdint.h>
+    #include <cuda_fp16.h>
+    #include <curand_kernel.h>
+    #include <cub/block/block_reduce.cuh>
+    __global__ void total(const __half *x, __half scale, float *out) {
+      using Reduce = cub::BlockReduce<float, 64>;
+      __shared__ Reduce::TempStorage storage;
+      float sum = Reduce(storage).Sum(__half2float(x[threadIdx.x]) * __half2float(scale));
+      if (threadIdx.x == 0) *out = sum;
+    }
+    __global__ void draw(float *u) {
+      curandStatePhilox4_32_10_t state;
+      curand_init(1, threadIdx.x, 0, &state);
+      u[threadIdx.x] = curand_uniform(&state);
+    }")
+  expect_identical(mod$total(1:64, 0.5, 0, .grid = 1, .block = 64)$out, sum(1:64) / 2)
+  expect_argument_error(mod$total(gpu_zeros(64, "float32"), 1, 0, .threads = 1), "float16")
+  expect_gt(ks.test(mod$draw(numeric(256), .grid = 1, .block = 256)$u, "punif")$p.value, 0.001)
+})
+
+test_that("files compile alike however an editor saved them", {
+  skip_without_nvrtc()
+  folder <- file.path(withr::local_tempdir(), if (l10n_info()$`UTF-8`) "mes donn\u00e9es" else "a b")
+  dir.create(folder)
+  save_as <- function(name, lines, eol, encoding, mark) {
+    text <- paste0(mark, paste(lines, collapse = eol))
+    writeBin(iconv(text, "UTF-8", encoding, toRaw = TRUE)[[1]], file.path(folder, name))
+    file.path(folder, name)
+  }
+  main <- c("// caf\u00e9", '#include "value.h"', answer_code("VALUE"))
+  header <- c("#define VALUE \\", "  6 // na\u00efve")
+  forms <- list(
+    c("\r\n", "UTF-8", ""), c("\r", "UTF-8", ""), c("\n", "UTF-8", "\ufeff"), c("\n", "latin1", "")
+  )
+  for (form in forms) {
+    save_as("value.h", header, form[1], form[2], form[3])
+    mod <- expect_silent(gpu_load(save_as("k.cu", main, form[1], form[2], form[3])))
+    expect_identical(answer_of(mod), 6L)
+    ptx <- save_as("k.ptx", c(main[1], strsplit(gpu_ptx(mod), "\n")[[1]]), form[1], form[2], form[3])
+    expect_identical(answer_of(gpu_load(ptx)), 6L)
+  }
+  expect_error(gpu_load(save_as("k.cu", main, "\n", "UTF-16LE", "\ufeff")), "save it as UTF-8")
+  broken <- save_as("k.cu", "__device__ int x = nonesuch; // caf\u00e9", "\n", "latin1", "")
+  expect_true(validUTF8(conditionMessage(expect_error(gpu_load(broken), "nonesuch"))))
+})
+
+test_that("headers resolve as the preprocessor would have them", {
+  skip_without_nvrtc()
+  withr::local_dir(withr::local_tempdir())
+  for (folder in c("a", "b", "other")) dir.create(folder)
+  writeLines('#include "util.h"', "a/top.h")
+  writeLines('#include "util.h"', "b/top.h")
+  writeLines(c("#pragma once", "const int A = 1;"), "a/util.h")
+  writeLines(c("#pragma once", '#include "../a/util.h"', "const int B = 20;"), "b/util.h")
+  writeLines("const int C = 300;", "other/c.h")
+  writeLines("const int D = 4000;", "other/d.h")
+  code <- c(
+    '#include "a/top.h"', '/* b */ # include "b/top.h"', "#if __has_include(<c.h>)",
+    "#include <c.h>", "#endif", '__device__ const char text[] = R"(', '#include "a/top.h")";',
+    answer_code("A + B + C + D + 10000 * sizeof(text)")
+  )
+  expect_identical(answer_of(gpu_compile(code, "--pre-include=d.h", "other")), 204321L)
+  expect_identical(answer_of(gpu_compile(code, c("-I", "other", "-include", "d.h"))), 204321L)
+  writeLines("const int C = nonesuch;", "other/c.h")
+  error <- expect_error(gpu_compile(code, "-DD=0", "other"), class = "cudr_compile_error")
+  expect_identical(error$file, normalizePath("other/c.h"))
+  expect_identical(error$source_line, "const int C = nonesuch;")
+})
+
+test_that("without NVRTC, compiling names the remedy and PTX still runs", {
+  result <- in_new_r(
+    list(
+      error = tryCatch(gpu_compile("__global__ void k() {}"), error = identity),
+      y = gpu_load(ptx)$mangled(2, c(1, 2), c(0, 0), .threads = 2)[[1]]
+    ),
+    env = c(CUDR_NVRTC = tempfile()), data = list(ptx = module_fixture("foreign.ptx"))
+  )
+  expect_s3_class(result$error, "cudr_nvrtc_missing_error")
+  expect_match(conditionMessage(result$error), "gpu_install_nvrtc")
+  expect_identical(result$y, c(2, 4))
+})

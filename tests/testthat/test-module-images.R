@@ -1,0 +1,122 @@
+test_that("PTX loads from a path, a raw vector or text", {
+  path <- module_fixture("foreign.ptx")
+  bytes <- readBin(path, "raw", file.size(path))
+  for (x in list(path, bytes, c(bytes, as.raw(0)), readLines(path), gpu_ptx(gpu_load(path)))) {
+    expect_setequal(names(gpu_load(x)), c("plain", "affine", "shapes::mangled"))
+  }
+})
+
+test_that("a mangled name gives the types", {
+  mangled <- gpu_load(module_fixture("foreign.ptx"))$mangled
+  expect_identical(mangled(2, 1:2, c(0, 0), .threads = 2), list(arg3 = c(2, 4)))
+  expect_argument_error(mangled(-1, 1, 1, .threads = 1), "`arg1`")
+  expect_argument_error(mangled(1, gpu_zeros(1, "float32"), 1, .threads = 1), "float64")
+})
+
+test_that("PTX declarations serve for numbers and arrays, and nothing is guessed", {
+  mod <- gpu_load(module_fixture("foreign.ptx"))
+  x <- gpu_array(1:2, "float32")
+  y <- gpu_zeros(3, "float32")
+  mod$plain(2, 1.5, x, y, 2, .threads = 2)
+  expect_identical(y[], c(1.5, 0, 3))
+  expect_argument_error(mod$plain(1.5, 1, x, y, 1, .threads = 1), "`arg1`")
+  expect_argument_error(mod$plain(2, 1, c(1, 2), y, 1, .threads = 1), "`arg3`.*signature")
+  expect_argument_error(mod$plain(1, 1, 5, y, 1, .threads = 1), "`arg3`.*signature")
+  expect_argument_error(mod$plain(1, 1, x, y, 0.5, .threads = 1), "`arg5`.*signature")
+  expect_argument_error(mod$affine(list(slope = 1), y, .threads = 1), "`arg1`.*signature")
+  expect_identical(gpu_global(mod, "weights", "float32")[], c(1, 2, 3))
+  expect_identical(gpu_global(mod, "launches")[], 0L)
+})
+
+test_that("a signature supplies names and types", {
+  mod <- gpu_load(module_fixture("foreign.ptx"))
+  plain <- gpu_kernel(mod, "plain", "int n, float a, float const x[], float* y, size_t stride")
+  expect_identical(plain(2, 3, 1:2, c(0, 0), stride = 1, .threads = 2), list(y = c(3, 6)))
+  affine <- gpu_kernel(mod, "affine", "struct { float slope; double b[2]; } line, double *y")
+  expect_identical(affine(list(slope = 2, b = c(0, 0.5)), 0, .threads = 1)$y, 6.5)
+})
+
+test_that("a signature that is malformed or contradicts the image is refused", {
+  mod <- gpu_load(module_fixture("foreign.ptx"))
+  problems <- c(
+    "int n" = "5 parameters, not 1",
+    "int, double, float *, float *, long" = "parameter 2",
+    "float, float, float *, float *, long" = "parameter 1",
+    "int, float, flaot *x, float *, long" = "`flaot` is not a known type",
+    "int n m" = "expected `,` but found `m`",
+    "int n," = "expected a type",
+    "struct { int a" = "expected `;`"
+  )
+  for (signature in names(problems)) {
+    expect_argument_error(gpu_kernel(mod, "plain", signature), problems[[signature]])
+  }
+  expect_argument_error(gpu_kernel(mod, "mangled", "unsigned, float *, double *"), "const double")
+  expect_argument_error(gpu_kernel(mod, "plain", strrep("struct {", 1e5)), "nested too deeply")
+})
+
+test_that("`source` supplies every signature, and must match", {
+  skip_without_nvrtc()
+  ptx <- module_fixture("foreign.ptx")
+  mod <- gpu_load(ptx, source = module_fixture("foreign.cu"))
+  expect_identical(mod$affine(list(slope = 2, intercept = 0:1), y = 0, .threads = 1)$y, 7)
+  expect_identical(gpu_global(mod, "weights")[], c(1, 2, 3))
+  other <- withr::local_tempfile(fileext = ".cu")
+  writeLines('extern "C" __global__ void plain(int n) {}', other)
+  expect_argument_error(gpu_load(ptx, source = other), "`plain` has 5 parameters, not 1")
+  writeLines(saxpy_code, other)
+  expect_argument_error(gpu_load(ptx, source = other), "no kernel in common")
+  expect_argument_error(gpu_load(ptx, "-DN=1"), "`options`")
+})
+
+test_that("hand-written PTX is outlined as well as a compiler's", {
+  mod <- gpu_load("
+    .version 7.0
+    .target sm_50
+    .address_size 64
+    .global .f64 first = 1.5, second[2] = {2.0, 3.0};
+    /* .entry commented(.param .u32 n) { ret; } */
+    .visible .entry k(.param.u64 out, .param .b32 bits) .reqntid 4, 2 {
+      .reg .u64 address; .reg .u32 value;
+      ld.param.u64 address, [out];
+      { mov.u32 value, %ntid.y; }
+      st.global.u32 [address], value;
+      ret;
+    }")
+  expect_identical(names(mod), "k")
+  out <- gpu_zeros(1, "int32")
+  mod$k(out, raw(4), .threads = 100)
+  expect_identical(out[], 2L)
+  expect_argument_error(mod$k(out, 1, .threads = 1), "signature")
+  expect_argument_error(mod$k(1, raw(4), .threads = 1), "signature")
+  expect_identical(gpu_global(mod, "second")[], c(2, 3))
+})
+
+test_that("a missing file and a malformed image name their cause", {
+  expect_error(gpu_load("nonesuch.ptx"), "nonesuch.ptx.*no such file", class = "cudr_file_error")
+  expect_error(gpu_load(tempdir()), "folder", class = "cudr_file_error")
+  expect_error(gpu_load(test_path("helper-devices.R")), "is not PTX", class = "cudr_image_error")
+  expect_error(gpu_load(gpu_cpu_driver()), class = "cudr_error")
+  ptx <- sub("mul.f32", "mull.f32", readLines(module_fixture("foreign.ptx")), fixed = TRUE)
+  error <- expect_error(gpu_load(ptx), "mull", class = "CUDA_ERROR_INVALID_PTX")
+  expect_match(error$log, paste("line", grep("mull", ptx)[1]))
+  for (name in c("foreign.cubin", "foreign.fatbin")) {
+    bytes <- readBin(module_fixture(name), "raw", 1e6)
+    for (size in c(5, 70, length(bytes) - 1)) {
+      expect_error(gpu_load(bytes[1:size]), "cut short", class = "cudr_image_error")
+    }
+  }
+})
+
+test_that("PTX that is cut anywhere loads or is refused", {
+  skip_on_gpu()
+  bytes <- readBin(module_fixture("foreign.ptx"), "raw", 1e6)
+  outcomes <- vapply(seq(0, length(bytes), by = 7), function(size) {
+    tryCatch(class(gpu_load(bytes[seq_len(size)]))[1], cudr_error = function(e) "refused")
+  }, "")
+  expect_setequal(outcomes, c("gpu_module", "refused"))
+})
+
+test_that("the CPU device says that it takes only PTX", {
+  skip_on_gpu()
+  expect_error(gpu_load(module_fixture("foreign.cubin")), "only PTX", class = "cudr_image_error")
+})
