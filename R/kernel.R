@@ -1,4 +1,4 @@
-# The default of every kernel parameter, so that leaving one out is an argument error like any other.
+# The default of every kernel parameter, so that leaving one out is a classed argument error.
 # Saved kernels refer to it.
 .required <- quote(required)
 
@@ -8,9 +8,10 @@ launch_options <- alist(
 
 # The code of a function with a kernel's formals. `body` has ARGUMENTS where their list goes.
 kernel_code <- function(parameters, body) {
-  formals <- c(sapply(parameters, function(name) quote(.required), simplify = FALSE), launch_options)
+  defaults <- sapply(parameters, function(name) quote(.required), simplify = FALSE)
   arguments <- as.call(lapply(c("list", parameters, "..."), as.name))
-  call("function", as.pairlist(formals), do.call(substitute, list(body, list(ARGUMENTS = arguments))))
+  body <- do.call(substitute, list(body, list(ARGUMENTS = arguments)))
+  call("function", as.pairlist(c(defaults, launch_options)), body)
 }
 
 launch_body <- quote({
@@ -30,8 +31,8 @@ kernel_function <- function(handle, parameters) {
   key <- paste(c("kernel", parameters), collapse = " ")
   factory <- kernel_factories[[key]]
   if (is.null(factory)) {
-    code <- kernel_code(parameters, launch_body)
-    factory <- compiler::cmpfun(as.function(list(.kernel = NULL, call("{", quote(force(.kernel)), code)), envir = topenv()))
+    code <- call("{", quote(force(.kernel)), kernel_code(parameters, launch_body))
+    factory <- compiler::cmpfun(as.function(list(.kernel = NULL, code), envir = topenv()))
     kernel_factories[[key]] <- factory
   }
   with_handle(factory(handle), handle)

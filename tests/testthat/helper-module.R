@@ -6,6 +6,12 @@ saxpy_code <- "
 
 module_fixture <- function(name) normalizePath(test_path("fixtures", name))
 
+fixture_bytes <- function(name) {
+  file <- gzfile(module_fixture(name), "rb")
+  on.exit(close(file))
+  readBin(file, "raw", 1e6)
+}
+
 compile_or_skip <- function(...) {
   skip_without_nvrtc()
   gpu_compile(...)

@@ -117,7 +117,7 @@ test_that("the toolkit's headers are found with no -I", {
 
 test_that("files compile alike however an editor saved them", {
   skip_without_nvrtc()
-  folder <- file.path(withr::local_tempdir(), if (l10n_info()$`UTF-8`) "mes donn\u00e9es" else "a b")
+  folder <- file.path(withr::local_tempdir(), if (l10n_info()$`UTF-8`) "l\u00e0 bas" else "a b")
   dir.create(folder)
   save_as <- function(name, lines, eol, encoding, mark) {
     text <- paste0(mark, paste(lines, collapse = eol))
@@ -133,8 +133,8 @@ test_that("files compile alike however an editor saved them", {
     save_as("value.h", header, form[1], form[2], form[3])
     mod <- expect_silent(gpu_load(save_as("k.cu", main, form[1], form[2], form[3])))
     expect_identical(answer_of(mod), 6L)
-    ptx <- save_as("k.ptx", c(main[1], strsplit(gpu_ptx(mod), "\n")[[1]]), form[1], form[2], form[3])
-    expect_identical(answer_of(gpu_load(ptx)), 6L)
+    ptx <- c(main[1], strsplit(gpu_ptx(mod), "\n")[[1]])
+    expect_identical(answer_of(gpu_load(save_as("k.ptx", ptx, form[1], form[2], form[3]))), 6L)
   }
   expect_error(gpu_load(save_as("k.cu", main, "\n", "UTF-16LE", "\ufeff")), "save it as UTF-8")
   broken <- save_as("k.cu", "__device__ int x = nonesuch; // caf\u00e9", "\n", "latin1", "")

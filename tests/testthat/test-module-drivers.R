@@ -42,8 +42,8 @@ test_that("PTX of too high a version gives both versions and the JIT log", {
 })
 
 inspect_binary <- function(name, env) {
-  in_new_r(env = env, data = list(path = module_fixture(name)), {
-    mod <- gpu_load(path)
+  in_new_r(env = env, data = list(image = fixture_bytes(name)), {
+    mod <- gpu_load(image)
     attempt <- function(call) tryCatch(call, error = conditionMessage)
     typed <- gpu_kernel(mod, "plain", "int n, float a, const float *x, float *y, size_t stride")
     list(
@@ -59,7 +59,7 @@ inspect_binary <- function(name, env) {
 
 test_that("a cubin and a fatbin reveal their kernels and parameter sizes", {
   env <- pretend_gpu(75, 13000)
-  for (name in c("foreign.cubin", "foreign.fatbin")) {
+  for (name in c("foreign.cubin.gz", "foreign.fatbin")) {
     result <- inspect_binary(name, env)
     expect_setequal(result$names, c("plain", "affine", "shapes::mangled"))
     expect_identical(result[c(2, 4, 6)], list(mangled = 8, typed = 6, weights = c(1, 2, 3)))
@@ -70,7 +70,7 @@ test_that("a cubin and a fatbin reveal their kernels and parameter sizes", {
 
 test_that("binaries work on a driver that cannot describe them", {
   env <- pretend_gpu(75, 12000, c("cuFuncGetParamInfo", "cuModuleEnumerateFunctions"))
-  cubin <- inspect_binary("foreign.cubin", env)
+  cubin <- inspect_binary("foreign.cubin.gz", env)
   expect_setequal(cubin$names, c("plain", "affine", "shapes::mangled"))
   expect_identical(cubin[c(2, 4)], list(mangled = 8, typed = 6))
   expect_match(cubin$plain, "does not reveal the parameters")

@@ -1,6 +1,6 @@
 test_that("PTX loads from a path, a raw vector or text", {
   path <- module_fixture("foreign.ptx")
-  bytes <- readBin(path, "raw", file.size(path))
+  bytes <- fixture_bytes("foreign.ptx")
   for (x in list(path, bytes, c(bytes, as.raw(0)), readLines(path), gpu_ptx(gpu_load(path)))) {
     expect_setequal(names(gpu_load(x)), c("plain", "affine", "shapes::mangled"))
   }
@@ -99,8 +99,8 @@ test_that("a missing file and a malformed image name their cause", {
   ptx <- sub("mul.f32", "mull.f32", readLines(module_fixture("foreign.ptx")), fixed = TRUE)
   error <- expect_error(gpu_load(ptx), "mull", class = "CUDA_ERROR_INVALID_PTX")
   expect_match(error$log, paste("line", grep("mull", ptx)[1]))
-  for (name in c("foreign.cubin", "foreign.fatbin")) {
-    bytes <- readBin(module_fixture(name), "raw", 1e6)
+  for (name in c("foreign.cubin.gz", "foreign.fatbin")) {
+    bytes <- fixture_bytes(name)
     for (size in c(5, 70, length(bytes) - 1)) {
       expect_error(gpu_load(bytes[1:size]), "cut short", class = "cudr_image_error")
     }
@@ -109,7 +109,7 @@ test_that("a missing file and a malformed image name their cause", {
 
 test_that("PTX that is cut anywhere loads or is refused", {
   skip_on_gpu()
-  bytes <- readBin(module_fixture("foreign.ptx"), "raw", 1e6)
+  bytes <- fixture_bytes("foreign.ptx")
   outcomes <- vapply(seq(0, length(bytes), by = 7), function(size) {
     tryCatch(class(gpu_load(bytes[seq_len(size)]))[1], cudr_error = function(e) "refused")
   }, "")
@@ -118,5 +118,5 @@ test_that("PTX that is cut anywhere loads or is refused", {
 
 test_that("the CPU device says that it takes only PTX", {
   skip_on_gpu()
-  expect_error(gpu_load(module_fixture("foreign.cubin")), "only PTX", class = "cudr_image_error")
+  expect_error(gpu_load(fixture_bytes("foreign.cubin.gz")), "only PTX", class = "cudr_image_error")
 })
