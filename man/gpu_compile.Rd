@@ -25,8 +25,7 @@ gpu_ptx(mod)
   first beside the file that includes it, or for \code{code} in the working
   directory.}
 \item{x}{The path of a \file{.cu}, \file{.ptx}, \file{.cubin} or \file{.fatbin}
-  file, a raw vector with an image, or PTX text. The CPU device takes no cubin or
-  fatbin.}
+  file, a raw vector with an image, or PTX text. The CPU device runs only PTX.}
 \item{source}{The \file{.cu} file that the image \code{x} was made from. Its
   parameter names and types are then checked at each launch.}
 \item{mod}{A module, or one of its kernels.}

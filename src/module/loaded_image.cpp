@@ -43,8 +43,11 @@ std::string version_advice(const Image& image) {
   if (message.find(log.substr(0, log.find_last_not_of('\n') + 1)) == std::string::npos) {
     message += "\n" + log;
   }
-  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION || status == CUDA_ERROR_NO_BINARY_FOR_GPU ||
-      (status == CUDA_ERROR_INVALID_IMAGE && !image.binary.empty())) {
+  if (driver().cpu != nullptr && !image.binary.empty()) {
+    message += "\nLoad the .cu file, or PTX from `nvcc -ptx`.";
+  } else if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+             status == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+             (status == CUDA_ERROR_INVALID_IMAGE && !image.binary.empty())) {
     message += version_advice(image);
   }
   Error error(cause.classes(), printable(message));
@@ -53,11 +56,6 @@ std::string version_advice(const Image& image) {
 }
 
 CUmodule load(const Image& image, const std::string& name) {
-  if (driver().cpu != nullptr && image.ptx.empty() && !image.binary.empty()) {
-    fail(kImageError, "Cannot load ", printable(name),
-         ": the CPU device runs only PTX, not a cubin or fatbin. Load the .cu file, or PTX from "
-         "`nvcc -ptx`.");
-  }
   std::string log(std::size_t{1} << 14, '\0');
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};

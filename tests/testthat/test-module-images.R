@@ -118,5 +118,5 @@ test_that("PTX that is cut anywhere loads or is refused", {
 
 test_that("the CPU device says that it takes only PTX", {
   skip_on_gpu()
-  expect_error(gpu_load(fixture_bytes("foreign.cubin.gz")), "only PTX", class = "cudr_image_error")
+  expect_error(gpu_load(fixture_bytes("foreign.cubin.gz")), "only PTX.*nvcc -ptx", class = "cuda_error")
 })
