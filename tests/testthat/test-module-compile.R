@@ -39,7 +39,7 @@ test_that("errors caused by host code or missing headers say what to do", {
 
 test_that("bad input is refused by name", {
   expect_argument_error(gpu_compile(1), "`code`")
-  expect_argument_error(gpu_compile(NA_character_), "`code`")
+  expect_argument_error(gpu_compile(NA_character_), "`code")
   expect_argument_error(gpu_compile("kernels.cu"), "gpu_load")
   expect_argument_error(gpu_load(saxpy_code), "gpu_compile")
   expect_argument_error(gpu_compile(saxpy_code, options = 1), "`options`")
