@@ -128,3 +128,13 @@ test_that("processes can share a cache that keeps overflowing", {
   })
   expect_identical(lapply(answers, unname), list(values, values))
 })
+
+test_that("the default folders are R's own", {
+  names <- c("R_USER_CACHE_DIR", "R_USER_DATA_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME")
+  for (set in list(NULL, 3:4, 1:4)) {
+    withr::local_envvar(setNames(replace(rep(NA, 4), set, paste0("/", set)), names))
+    for (which in c("cache", "data")) {
+      expect_identical(user_folder(which), tools::R_user_dir("cudr", which))
+    }
+  }
+})
