@@ -44,7 +44,7 @@ test_that("small temporaries force no collection on a device with room", {
 test_that("temporaries on a nearly full device do not force a collection each", {
   collections <- in_new_r(env = small_device, {
     heap <- lapply(1:2e5, function(i) list(i))
-    resident <- gpu_empty(0.8 * gpu_memory()$total, "uint8")
+    resident <- gpu_empty(7 / 8 * gpu_memory()$total, "uint8")
     for (i in 1:10000) x <- gpu_empty(16, "float64")
     gpu_memory()$collections
   })
