@@ -22,7 +22,8 @@ These environment variables are read on first use, not by \code{library(cudr)}.
     GPU is an error, so that a GPU job never runs on the CPU by accident.}
   \item{\env{CUDR_NVRTC}}{The NVRTC library, or its folder. See \code{\link{gpu_install_nvrtc}}
     for where cudr looks otherwise.}
-  \item{\env{CUDR_CACHE}}{The folder of compiled kernels. See \code{\link{gpu_compile}}.}
+  \item{\env{CUDR_CACHE}, \env{CUDR_CACHE_SIZE}}{The folder of compiled kernels, and its size.
+    See \code{\link{gpu_compile}}.}
   \item{\env{CUDR_CPU_MEMORY}, \env{CUDR_CPU_DEVICES}, \env{CUDR_CPU_THREADS},
     \env{CUDR_CPU_CHECK}}{See \link[=cpu-device]{the CPU device}.}
 }
