@@ -1,0 +1,43 @@
+// How a translated kernel talks to the host. Both sides include this file.
+#pragma once
+
+namespace cudr {
+
+enum Warning : unsigned {
+  kOverflow = 1,
+  kNanProduced = 2,
+  kNaProduced = 4,
+  kCoercion = 8,
+  kRecycling = 16,
+  kReplacementLength = 32,
+  kEmptyMax = 64,
+  kEmptyMin = 128,
+  kModulus = 256,
+  kCumsumOverflow = 512,
+  kZeroDeviation = 1024,
+};
+
+constexpr int kMostResults = 32;
+constexpr int kFaultBits = 12;
+constexpr int kMostDetails = 4;
+// The room that one block has for its part of one reduction.
+constexpr int kPartialBytes = 32;
+
+// All zero before a launch.
+struct Report {
+  // The complement of (order << kFaultBits | fault), so that the earliest fault is the largest.
+  unsigned long long fault;
+  unsigned warnings;
+  unsigned flags;
+  unsigned blocks_done;
+  unsigned unused;
+  // Of reductions as doubles, and of appends as counts.
+  union {
+    double value;
+    unsigned long long count;
+  } results[kMostResults];
+  // Numbers for the message of stop(), 16 bits to a word under the complement of the order.
+  unsigned long long details[kMostDetails][4];
+};
+
+}  // namespace cudr

@@ -1,0 +1,80 @@
+#include "compiler/functions/builtin.h"
+
+#include <cudr/error.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace cudr::compiler {
+namespace {
+
+std::deque<Builtin>& table() {
+  static std::deque<Builtin> rows;
+  return rows;
+}
+
+Tree parse_default(const std::string& text) {
+  auto node = std::make_shared<Node>();
+  node->kind = text == "NULL" ? Node::Kind::kNull : Node::Kind::kNumber;
+  if (text == "TRUE" || text == "FALSE" || text == "NA") {
+    node->type = Type::kLogical;
+    node->number = text == "NA" ? missing(Type::kDouble)->value : text == "TRUE" ? 1 : 0;
+  } else {
+    node->number = std::strtod(text.c_str(), nullptr);
+  }
+  return node;
+}
+
+Branch parse_formal(std::string text) {
+  const std::size_t equals = text.find(" = ");
+  if (equals != std::string::npos) {
+    return {text.substr(0, equals), parse_default(text.substr(equals + 3))};
+  }
+  auto node = std::make_shared<Node>();
+  node->kind = text.back() == '?' ? Node::Kind::kOther : Node::Kind::kEmpty;
+  if (text.back() == '?') text.pop_back();
+  return {text, node};
+}
+
+std::vector<Branch> parse_formals(std::string_view text) {
+  std::vector<Branch> formals;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(", "), text.size());
+    formals.push_back(parse_formal(std::string(text.substr(0, end))));
+    text.remove_prefix(std::min(end + 2, text.size()));
+  }
+  return formals;
+}
+
+}  // namespace
+
+Builtin::Builtin(const char* name, const char* formals, Role role, Labels labels, Lower lower)
+    : name(name),
+      formals(parse_formals(formals)),
+      role(role),
+      labels(labels),
+      lower(std::move(lower)) {}
+
+Builtin::Builtin(const char* name, const char* formals, Syntax syntax)
+    : name(name), formals(parse_formals(formals)), role(Role::kSyntax), syntax(syntax) {}
+
+Rows::Rows(std::initializer_list<Builtin> rows) {
+  for (const Builtin& row : rows) table().push_back(row);
+}
+
+const std::deque<Builtin>& all_builtins() { return table(); }
+
+const Builtin& builtin_named(std::string_view name) {
+  for (const Builtin& row : table()) {
+    if (row.name == name) return row;
+  }
+  fail(kArgumentError, "`", name, "` is not implemented for arrays; download them with gpu_read().");
+}
+
+Builtin macro(const char* name, const char* definition) {
+  Builtin row(name, "", Role::kMacro, Labels::kUnknown, nullptr);
+  row.macro = definition;
+  return row;
+}
+
+}  // namespace cudr::compiler

@@ -1,0 +1,110 @@
+// The table of R functions that the compiler knows. Any file may add rows:
+//
+//   const Rows kRows = {scalar_function("hypot", "x, y", Precision::kEither, "hypot($0, $1)")};
+//
+// A name stands for the function of that name in base, stats or cudr, whatever a program calls it.
+#pragma once
+
+#include "compiler/translate/value.h"
+
+namespace cudr::compiler {
+
+class Translator;
+
+// What a function is to code outside loops.
+enum class Role : unsigned char {
+  kElementwise,  // fuses with its operands
+  kRearranging,  // moves or makes elements, and fuses; R does it itself on short R vectors
+  kCombining,    // reads elements many times, so its operands are put in memory first
+  kDrawing,      // fuses, and is given a seed
+  kSummary,      // ends a fused chain; it must return summarize()
+  kShape,        // needs only the type and shape of its operand
+  kMarker,       // returns its operand
+  kInThread,     // `lower` serves only inside loops; outside, a WholeArray rule or R does
+  kMacro,        // is replaced by an R function of cudr's
+  kSyntax,       // is handled by the translator and the plan themselves
+};
+
+// Where a result outside loops gets its names and dimnames. With kUnknown, R does the work for
+// operands that have any.
+enum class Labels : unsigned char {
+  kUnknown,
+  kNone,
+  kOperands,  // as for arithmetic
+  kFirst,
+  kTransposed,
+  kDropped,
+  kProduct,
+  kCrossProduct,
+  kTransposedProduct,
+  kOuter,
+  kRows,
+  kColumns,
+};
+
+enum class Syntax : unsigned char {
+  kNone,
+  kBraces,
+  kParentheses,
+  kAssign,
+  kIf,
+  kFor,
+  kWhile,
+  kRepeat,
+  kBreak,
+  kNext,
+  kReturn,
+  kAnd,
+  kOr,
+  kField,
+  kStop,
+  kStopIfNot,
+  kMissing,
+  kList,
+  kNamespace,
+  kSapply,
+  kVapply,
+  kReplicate,
+};
+
+// Gets one value for each formal but `...`, in order, and then those that `...` matched.
+using Lower = std::function<Value(Translator&, Values&)>;
+
+struct Builtin {
+  // In `formals`, a default is a number, TRUE, FALSE, NA or NULL, and `x?` may be left out.
+  Builtin(const char* name, const char* formals, Role role, Labels labels, Lower lower);
+  Builtin(const char* name, const char* formals, Syntax syntax);
+
+  std::string name;
+  std::vector<Branch> formals;
+  Role role;
+  Labels labels = Labels::kUnknown;
+  Lower lower;
+  Syntax syntax = Syntax::kNone;
+  const char* macro = nullptr;
+};
+
+struct Rows {
+  Rows(std::initializer_list<Builtin> rows);
+};
+
+const std::deque<Builtin>& all_builtins();
+const Builtin& builtin_named(std::string_view name);
+
+// A function of scalars that applies to each element. Formals with a logical default are flags,
+// and reach `code` as bools. A NaN from operands that are not NA gives R's warning.
+enum class Precision { kEither, kDouble };
+Builtin scalar_function(const char* name, const char* formals, Precision precision,
+                        const char* code, const char* header = nullptr, Fold fold = nullptr);
+
+// A function that the R function `definition`, in cudr's namespace, defines in simpler terms.
+Builtin macro(const char* name, const char* definition);
+
+// Calls the row `name` with values for its formals, in order.
+Value lower(Translator& translator, std::string_view name, Values arguments);
+
+// Reduces x with a reducer of cudr/reduce.cuh. `add` gets the reducer and a position.
+Value summarize(Translator& translator, const std::string& reducer, const Value& x, Type type,
+                FunctionRef<void(const Expr& reducer, const Expr& position)> add);
+
+}  // namespace cudr::compiler

@@ -1,0 +1,155 @@
+// Matrix functions, as rules for one element of the result.
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+// An operand of a product, perhaps read as its transpose.
+struct Matrix {
+  Value data;
+  Expr rows;
+  Expr columns;
+  bool transposed = false;
+
+  Expr at(const Expr& i, const Expr& j) const {
+    if (data.dims.size() != 2) return data.at(plus(i, j));
+    return data.at(transposed ? offset(j, columns, i) : offset(i, rows, j));
+  }
+  Matrix flipped() const { return {data, columns, rows, !transposed}; }
+};
+
+// A vector is taken as a column.
+Matrix as_matrix(Translator& t, const Value& x) {
+  Value data = as_data(t, x);
+  if (data.dims.size() > 2) t.refuse("an operand has more than two dimensions");
+  if (data.is_scalar()) data.scalar = t.let(data.scalar);
+  if (data.dims.size() == 2) return {data, data.dims[0], data.dims[1]};
+  return {data, data.length, index(1)};
+}
+
+Value generate(Translator& t, Type type, const Expr& rows, const Expr& columns,
+               std::function<Expr(const Expr&, const Expr&)> rule, const Values& operands) {
+  if (rows->is_constant(1) && columns->is_constant(1)) {
+    return with_dims(t, scalar_value(rule(index(0), index(0))), {rows, columns});
+  }
+  const auto element = [&t, rows, columns, rule = std::move(rule)](const Expr& k) {
+    if (columns->is_constant(1)) return rule(k, index(0));
+    if (k->meaning == Term::Meaning::kOffset && same(k->operands[1], rows)) {
+      return rule(k->operands[0], k->operands[2]);
+    }
+    return rule(t.let(remainder(k, rows), "i"), t.let(quotient(k, rows), "j"));
+  };
+  return with_dims(t, vector_value(t, type, times(rows, columns), element, operands),
+                   {rows, columns});
+}
+
+Value transpose(Translator& t, Values& x) {
+  const Matrix m = as_matrix(t, x[0]).flipped();
+  return generate(t, m.data.type, m.rows, m.columns,
+                  [m](const Expr& i, const Expr& j) { return m.at(i, j); }, {m.data});
+}
+
+Value multiply(Translator& t, Matrix a, Matrix b) {
+  t.require(equal(a.columns, b.rows), "non-conformable arguments");
+  if (!b.columns->is_constant(1)) a.data = reusable(t, a.data);
+  if (!a.rows->is_constant(1)) b.data = reusable(t, b.data);
+  const Type type = common_type({a.data, b.data}, Type::kDouble);
+  const auto dot = [&t, a, b, type](const Expr& i, const Expr& j) {
+    const Variable& sum = t.declare("dot", constant(type, 0));
+    t.repeat(a.columns, [&](const Expr& k) {
+      const Expr left = convert(a.at(i, k), type);
+      t.assign(sum, operation(type, "fma($0, $1, $2)", {left, convert(b.at(k, j), type), read(sum)}));
+    });
+    return read(sum);
+  };
+  Value result = generate(t, type, a.rows, b.columns, dot, {a.data, b.data});
+  if (!result.is_scalar()) result.cost = Value::Cost::kLoop;
+  return result;
+}
+
+bool is_vector(const Matrix& m) { return m.data.dims.size() != 2; }
+
+bool differ(Translator& t, const Expr& a, const Expr& b) { return t.assume(negation(equal(a, b))); }
+
+// R turns a vector whichever way makes the product conform.
+Value product(Translator& t, Values& x) {
+  Matrix a = as_matrix(t, x[0]);
+  Matrix b = as_matrix(t, x[1]);
+  if (is_vector(a) && !differ(t, a.rows, b.rows)) a = a.flipped();
+  if (is_vector(b) && differ(t, a.columns, b.rows)) {
+    if (is_vector(a)) t.expect(equal(a.rows, index(1)), "the vectors' lengths differ; use outer()");
+    b = b.flipped();
+  }
+  return multiply(t, a, b);
+}
+
+Value cross_product(Translator& t, Values& x) {
+  return multiply(t, as_matrix(t, x[0]).flipped(), as_matrix(t, x[x[1].is_given() ? 1 : 0]));
+}
+
+Value transposed_product(Translator& t, Values& x) {
+  Matrix a = as_matrix(t, x[0]);
+  const Matrix b = as_matrix(t, x[x[1].is_given() ? 1 : 0]);
+  if (is_vector(a) && !is_vector(b) && !differ(t, a.rows, b.columns)) a = a.flipped();
+  return multiply(t, a, b.flipped());
+}
+
+Value outer(Translator& t, Values& x) {
+  const Value a = reusable(t, as_data(t, x[0]));
+  const Value b = reusable(t, as_data(t, x[1]));
+  if (!a.dims.empty() || !b.dims.empty()) t.refuse("its operands must be plain vectors");
+  const auto spread = [&](const Value& v, bool by_row) {
+    const auto rule = [v, by_row](const Expr& i, const Expr& j) { return v.at(by_row ? i : j); };
+    return with_dims(t, generate(t, v.type, a.length, b.length, rule, {v}), {});
+  };
+  Values operands = {spread(a, true), spread(b, false)};
+  const bool multiplies = !x[2].is_given() || (x[2].is(Value::Kind::kString) && x[2].text == "*");
+  if (multiplies) operands[0] = lower(t, "as.double", {operands[0]});
+  operands.insert(operands.end(), x.begin() + 3, x.end());
+  const Value result = as_data(t, multiplies ? lower(t, "*", operands) : t.call(x[2], operands));
+  t.require(equal(result.length, operands[0].length), "dims do not match the length of object");
+  return with_dims(t, result, {a.length, b.length});
+}
+
+Builtin margin(const char* name, bool of_rows, const char* reducer) {
+  const auto rule = [of_rows, reducer](Translator& t, Values& x) {
+    if (x[0].dims.size() != 2) t.refuse("its operand must be a matrix");
+    const Matrix whole = as_matrix(t, x[0]);
+    const Matrix m = of_rows ? whole : whole.flipped();
+    const Expr skip_na = as_flag(t, x[1]);
+    const Type type = common_type({m.data}, Type::kDouble);
+    t.include("cudr/reduce.cuh");
+    const auto element = [&t, m, skip_na, type, reducer](const Expr& i) {
+      const Expr state = t.declare_object("reducer", reducer);
+      t.repeat(m.columns, [&](const Expr& j) {
+        const Expr value = t.let(m.at(i, j));
+        t.when(negation(both(skip_na, is_na(value))),
+               [&] { t.run("$0.add($1)", {state, convert(value, Type::kDouble)}); });
+      });
+      return convert(t.let(operation(Type::kDouble, "$0.result(thread)", {state})), type);
+    };
+    Value result = vector_value(t, type, m.rows, element, {m.data});
+    result.cost = Value::Cost::kLoop;
+    return result;
+  };
+  // Each element is read once, so the operand can stay unevaluated.
+  return {name, "x, na.rm = FALSE", Role::kElementwise, of_rows ? Labels::kRows : Labels::kColumns,
+          rule};
+}
+
+const Rows kRows = {
+    {"t", "x", Role::kRearranging, Labels::kTransposed, transpose},
+    {"drop", "x", Role::kRearranging, Labels::kDropped, [](Translator& t, Values& x) { return dropped(t, as_data(t, x[0])); }},
+    {"%*%", "x, y", Role::kCombining, Labels::kProduct, product},
+    {"crossprod", "x, y = NULL", Role::kCombining, Labels::kCrossProduct, cross_product},
+    {"tcrossprod", "x, y = NULL", Role::kCombining, Labels::kTransposedProduct, transposed_product},
+    {"outer", "X, Y, FUN?, ...", Role::kCombining, Labels::kOuter, outer},
+    margin("rowSums", true, "cudr::Sum"),
+    margin("colSums", false, "cudr::Sum"),
+    margin("rowMeans", true, "cudr::Mean"),
+    margin("colMeans", false, "cudr::Mean"),
+};
+
+}  // namespace
+}  // namespace cudr::compiler

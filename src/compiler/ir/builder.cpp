@@ -1,0 +1,305 @@
+#include "compiler/ir/builder.h"
+
+#include <cudr/error.h>
+
+#include "../inst/cuda/cudr/report.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Statement::Kind;
+using Space = Storage::Space;
+
+constexpr double kMostRegisters = 32;
+constexpr std::size_t kMostVariables = 100000;
+
+bool is_reachable_by_others(const Storage& storage) {
+  return storage.written && (storage.space == Space::kInput || storage.space == Space::kShared);
+}
+
+Expr element(Storage& storage, const Expr& position) {
+  return operation(storage.type, "$0[$1]", {address(storage), position});
+}
+
+}  // namespace
+
+void refuse_at(const Node* node, std::string_view why) {
+  const std::string subject = node == nullptr ? "this" : concat("`", quote(*node), "`");
+  cudr::fail(kTranslateError, "Cannot run ", subject, " on the device: ", why, ".");
+}
+
+Variable& Builder::new_variable(const std::string& name, Type type) {
+  if (kernel_.variables.size() == kMostVariables) {
+    refuse("the loop is too large once its helpers are inlined; split it into several loops");
+  }
+  Variable& variable = kernel_.variables.emplace_back();
+  variable.name = name;
+  variable.type = type;
+  variable.per_thread = team_ >= 0;
+  return variable;
+}
+
+Expr Builder::let(const Expr& x, const std::string& name) {
+  if (!x->is(Term::Kind::kOperation)) return x;
+  const bool by_host = x->uniform && x->type == Type::kIndex;
+  if (by_host) {
+    for (const Variable* derived : kernel_.derived) {
+      if (same(derived->definition, x)) return read(*derived);
+    }
+  }
+  Variable& variable = new_variable(by_host && name == "t" ? "n" : name, x->type);
+  variable.definition = x;
+  if (by_host) {
+    kernel_.derived.push_back(&variable);
+  } else {
+    emit({Kind::kDefine, &variable, {x}});
+  }
+  return read(variable);
+}
+
+Expr Builder::snapshot(const Expr& x, const std::string& name) {
+  if (!x->is(Term::Kind::kVariable)) return let(x, name);
+  Variable& variable = new_variable(name, x->type);
+  variable.definition = x;
+  emit({Kind::kDefine, &variable, {x}});
+  return read(variable);
+}
+
+Expr Builder::let_between(const Expr& x, const Expr& first, const Expr& last,
+                          const std::string& name) {
+  if (x->uniform) return let(known_present(x), name);
+  Variable& variable = new_variable(name, x->type);
+  variable.definition = x;
+  variable.first = first;
+  variable.last = last;
+  emit({Kind::kDefine, &variable, {x}});
+  return read(variable);
+}
+
+const Variable& Builder::declare(const std::string& name, const Expr& initial) {
+  const Variable& variable = new_variable(name, initial->type);
+  emit({Kind::kDeclare, &variable, {initial}});
+  return variable;
+}
+
+Expr Builder::declare_object(const std::string& name, const std::string& cuda_class) {
+  const Variable& variable = new_variable(name, Type::kDouble);
+  emit({Kind::kDeclare, &variable, {}, {}, {}, 0, cuda_class});
+  return read(variable);
+}
+
+void Builder::assign(const Variable& variable, const Expr& x) {
+  if (x->variable != &variable) emit({Kind::kAssign, &variable, {convert(x, variable.type)}});
+}
+
+void Builder::run(std::string code, std::vector<Expr> operands) {
+  emit({Kind::kRun, nullptr, {operation(Type::kBool, std::move(code), std::move(operands))}});
+}
+
+void Builder::within(Block& block, Action body) {
+  const Setting<Block*> setting(block_, &block);
+  body();
+}
+
+std::shared_ptr<Block> Builder::nested(Action body) {
+  auto block = std::make_shared<Block>();
+  within(*block, body);
+  return block;
+}
+
+std::shared_ptr<Block> Builder::placeholder() {
+  auto block = std::make_shared<Block>();
+  emit({Kind::kSplice, nullptr, {}, block});
+  return block;
+}
+
+void Builder::when(const Expr& condition, Action yes) {
+  if (!condition->is_constant()) {
+    emit({Kind::kIf, nullptr, {condition}, nested(yes)});
+  } else if (condition->value != 0) {
+    yes();
+  }
+}
+
+Expr Builder::choose(const Expr& condition, FunctionRef<Expr()> yes, FunctionRef<Expr()> no) {
+  if (condition->is_constant()) return condition->value != 0 ? yes() : no();
+  Expr a;
+  Expr b;
+  const auto first = nested([&] { a = yes(); });
+  const auto second = nested([&] { b = no(); });
+  if (first->empty() && second->empty()) return select(condition, a, b);
+  const Variable& result = new_variable("t", a->type);
+  emit({Kind::kDeclare, &result});
+  within(*first, [&] { assign(result, a); });
+  within(*second, [&] { assign(result, b); });
+  emit({Kind::kIf, nullptr, {condition}, first, second});
+  return read(result);
+}
+
+const Variable& Builder::new_counter(const Expr& count, const std::string& name) {
+  Variable& counter = new_variable(name, Type::kIndex);
+  counter.first = index(0);
+  counter.last = count->uniform ? larger(minus(count, index(1)), index(0)) : minus(count, index(1));
+  return counter;
+}
+
+void Builder::repeat(const Expr& count, FunctionRef<void(const Expr&)> body) {
+  if (count->is_constant(0)) return;
+  if (count->is_constant(1)) return body(index(0));
+  const Expr limit = let(count);
+  if (limit->uniform && !limit->is_constant()) kernel_.serial_lengths.push_back(limit);
+  const Variable& counter = new_counter(limit);
+  emit({Kind::kFor, &counter, {limit}, nested([&] { body(read(counter)); })});
+}
+
+int Builder::fault(bool in_r, const std::string& message) {
+  auto& faults = kernel_.faults;
+  for (std::size_t k = 0; k < faults.size(); ++k) {
+    if (faults[k].node == site && faults[k].message == message) return static_cast<int>(k);
+  }
+  if (faults.size() == 1U << kFaultBits) refuse("the loop is too large; split it into several");
+  faults.push_back({in_r, message, site});
+  return static_cast<int>(faults.size()) - 1;
+}
+
+void Builder::fail(bool in_r, const std::string& message) {
+  doomed_ |= block_ == &kernel_.body;
+  run(concat("thread.fail(", fault(in_r, message), ")"));
+}
+
+void Builder::check(const Expr& condition, bool in_r, const std::string& message) {
+  if (assume(condition)) return;
+  doomed_ |= condition->uniform && block_ == &kernel_.body;
+  when(negation(condition), [&] { fail(in_r, message); });
+}
+
+void Builder::warn(const Expr& condition, const char* warning) {
+  if (!assume(negation(condition))) run(concat("thread.warn($0, cudr::", warning, ")"), {condition});
+}
+
+void Builder::add_guard(Guard guard) {
+  for (const Guard& old : kernel_.guards) {
+    if (same(old.value, guard.value) && same(old.low, guard.low) && same(old.high, guard.high)) {
+      return;
+    }
+  }
+  kernel_.guards.push_back(std::move(guard));
+}
+
+bool Builder::assume(const Expr& condition) {
+  if (!condition->uniform) return false;
+  const bool answer = evaluate(condition, inputs_) != 0;
+  if (!condition->is_constant()) add_guard({answer ? condition : negation(condition), {}, {}});
+  return answer;
+}
+
+bool Builder::assume_within(const Expr& x, const Expr& low, const Expr& high) {
+  const Guard guard{x, low, high};
+  if (!low->uniform || !high->uniform || !holds(guard, inputs_)) return false;
+  if (!x->is_constant() || !low->is_constant() || !high->is_constant()) add_guard(guard);
+  return true;
+}
+
+Storage& Builder::new_storage(const std::string& name, Type type, Space space,
+                              const Expr& capacity) {
+  Storage& storage = kernel_.storages.emplace_back();
+  storage.name = name;
+  storage.type = type;
+  storage.space = space;
+  if (capacity != nullptr) storage.capacity = let(capacity);
+  return storage;
+}
+
+Storage& Builder::new_local(const std::string& name, Type type, const Expr& capacity) {
+  if (capacity == nullptr) {
+    refuse(
+        "the vector's length has no bound that is known at the launch; make a vector of the "
+        "largest length and use a part of it");
+  }
+  const bool is_short = capacity->is_constant() && capacity->value <= kMostRegisters;
+  return new_storage(name, type, is_short ? Space::kRegisters : Space::kScratch, capacity);
+}
+
+int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& position) {
+  kernel_.accesses.push_back({kind, &storage, position, site, team_});
+  const int number = static_cast<int>(kernel_.accesses.size()) - 1;
+  if (!kernel_.by_blocks) return number;
+  const int race = fault(false, concat("two blocks, or two threads of one gpu_threads() loop, use "
+                                       "the same element of `", storage.name,
+                                       "` and one of them writes it; give each its own elements, "
+                                       "or read them in a later loop"));
+  emit({Kind::kAccess, nullptr, {index(race)}, {}, {}, number});
+  return number;
+}
+
+Expr Builder::load(Storage& storage, const Expr& position) {
+  if (is_reachable_by_others(storage)) note_access(Access::Kind::kRead, storage, position);
+  const Expr value = element(storage, position);
+  return storage.written ? let(value, storage.name + "_k") : value;
+}
+
+void Builder::store(Storage& storage, const Expr& position, const Expr& x) {
+  if (is_reachable_by_others(storage)) note_access(Access::Kind::kWrite, storage, position);
+  raise_flag(storage.flag);
+  run("$0 = $1", {element(storage, position), convert(x, storage.type)});
+}
+
+void Builder::increment(Storage& storage, const Expr& position, const Expr& x) {
+  const int access = note_access(Access::Kind::kIncrement, storage, position);
+  raise_flag(storage.flag);
+  std::vector<Expr> values = {convert(x, storage.type)};
+  if (!is_real(storage.type)) {
+    values.push_back(index(fault(false, "the integers overflow; count in doubles")));
+  }
+  emit({Kind::kIncrement, nullptr, std::move(values), {}, {}, access});
+}
+
+int Builder::new_flag() {
+  if (flags_ == kMostResults) refuse("the loop has too many results; split it into several");
+  return flags_++;
+}
+
+void Builder::raise_flag(int flag) {
+  if (flag >= 0) run(concat("thread.flag(", flag, ")"));
+}
+
+Expr Builder::new_seed() {
+  ++draw_count_;
+  if (given_seed_ != nullptr) return given_seed_;
+  kernel_.draws = true;
+  return let(operation(Type::kIndex, "thread.new_seed()", {}), "seed");
+}
+
+void Builder::barrier() {
+  const std::string code = "__syncthreads()";
+  const bool follows_one =
+      !block_->empty() && block_->back().kind == Kind::kRun && block_->back().values[0]->code == code;
+  if (!follows_one) run(code);
+}
+
+void Builder::once(Action body) {
+  if (!at_block_level()) return body();
+  const Setting<bool> setting(alone_, true);
+  when(operation(Type::kBool, "(threadIdx.x == 0)", {}), body);
+}
+
+void Builder::alone(Action body) {
+  if (!at_block_level()) return body();
+  barrier();
+  once(body);
+  barrier();
+}
+
+void Builder::together(const Expr& count, FunctionRef<void(const Expr&)> body) {
+  if (!at_block_level()) return repeat(count, body);
+  const Expr limit = let(count);
+  const Variable& counter = new_counter(limit);
+  barrier();
+  {
+    const Setting<bool> setting(alone_, true);
+    emit({Kind::kShare, &counter, {limit}, nested([&] { body(read(counter)); })});
+  }
+  barrier();
+}
+
+}  // namespace cudr::compiler

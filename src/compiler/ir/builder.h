@@ -1,0 +1,141 @@
+// Writes a kernel's statements, in the order in which they are to run.
+#pragma once
+
+#include <cudr/function_ref.h>
+
+#include "compiler/ir/evaluate.h"
+
+namespace cudr::compiler {
+
+inline constexpr const char* kTranslateError = "cudr_translate_error";
+
+// Raises cudr_translate_error, quoting `node` if there is one.
+[[noreturn]] void refuse_at(const Node* node, std::string_view why);
+
+class Builder {
+ public:
+  using Action = FunctionRef<void()>;
+
+  // `inputs` are those of the launch at hand. Whatever is assumed of them is noted as a guard.
+  Builder(Kernel& kernel, const Inputs& inputs)
+      : kernel_(kernel), inputs_(inputs), block_(&kernel.body) {}
+
+  Kernel& kernel() const { return kernel_; }
+  void include(const char* header) { kernel_.headers.insert(header); }
+  [[noreturn]] void refuse(std::string_view why) const { refuse_at(site, why); }
+
+  // Computes x once, here. Use it before an expression appears twice. A declared variable is
+  // returned as it is.
+  Expr let(const Expr& x, const std::string& name = "t");
+  // The same, but a variable is copied too, so the result outlasts a change to it.
+  Expr snapshot(const Expr& x, const std::string& name);
+  // The same, for an x that is known to lie between `first` and `last`.
+  Expr let_between(const Expr& x, const Expr& first, const Expr& last,
+                   const std::string& name = "k");
+  Variable& new_variable(const std::string& name, Type type);
+  // A variable that may be assigned again.
+  const Variable& declare(const std::string& name, const Expr& initial);
+  // An object of a C++ class, for use as an operand of run() and operation().
+  Expr declare_object(const std::string& name, const std::string& cuda_class);
+  void assign(const Variable& variable, const Expr& x);
+  // run("cudr::stats::sort($0, $1)", {address(storage), length})
+  void run(std::string code, std::vector<Expr> operands = {});
+  void emit(Statement statement) { block_->push_back(std::move(statement)); }
+
+  void when(const Expr& condition, Action yes);
+  // Like select(), for operands that need statements of their own.
+  Expr choose(const Expr& condition, FunctionRef<Expr()> yes, FunctionRef<Expr()> no);
+  // A serial loop from 0 to below `count`.
+  void repeat(const Expr& count, FunctionRef<void(const Expr&)> body);
+  const Variable& new_counter(const Expr& count, const std::string& name = "k");
+
+  // Runs `body` with its statements going to `block`.
+  void within(Block& block, Action body);
+  std::shared_ptr<Block> nested(Action body);
+  // A place for statements that are not known yet.
+  std::shared_ptr<Block> placeholder();
+
+  // R's own error, unless `condition` is true.
+  void require(const Expr& condition, const std::string& message) {
+    check(condition, true, message);
+  }
+  // A refusal at run time, unless `condition` is true: R would go on, but the kernel cannot.
+  void expect(const Expr& condition, const std::string& message) {
+    check(condition, false, message);
+  }
+  // `warning` is an enumerator in cudr/report.h.
+  void warn(const Expr& condition, const char* warning);
+  // Whether an unconditional check is bound to fail for the inputs at hand.
+  bool doomed() const { return doomed_; }
+
+  // Whether `condition` is known to hold. Asking specialises the kernel on the answer.
+  bool assume(const Expr& condition);
+  // Whether x is known to be whole and within [low, high].
+  bool assume_within(const Expr& x, const Expr& low, const Expr& high);
+
+  // A vector of this thread: in registers if `capacity` is a small constant.
+  Storage& new_local(const std::string& name, Type type, const Expr& capacity);
+  Storage& new_storage(const std::string& name, Type type, Storage::Space space,
+                       const Expr& capacity);
+  Expr load(Storage& storage, const Expr& position);
+  void store(Storage& storage, const Expr& position, const Expr& x);
+  void increment(Storage& storage, const Expr& position, const Expr& x);
+  int new_flag();
+  void raise_flag(int flag);
+
+  // A key for one random vector: the same whenever its elements are computed, and never reused.
+  Expr new_seed();
+
+  // Code in a gpu_blocks() loop but outside gpu_threads() runs in every thread of the block.
+  bool at_block_level() const { return kernel_.by_blocks && team_ < 0 && !alone_; }
+  void barrier();
+  // Makes sure that `body` takes effect only once for a block.
+  void once(Action body);
+  // The same, for a body that writes what other threads read.
+  void alone(Action body);
+  // Like repeat(), but at block level the threads share the iterations.
+  void together(const Expr& count, FunctionRef<void(const Expr&)> body);
+
+  // The expression that messages quote.
+  const Node* site = nullptr;
+
+ protected:
+  const Inputs& inputs() const { return inputs_; }
+  int fault(bool in_r, const std::string& message);
+  void fail(bool in_r, const std::string& message);
+
+  int team_ = -1;
+  int draw_count_ = 0;
+  // Outside loops, the host supplies the key of each random vector.
+  Expr given_seed_;
+
+ private:
+  void check(const Expr& condition, bool in_r, const std::string& message);
+  void add_guard(Guard guard);
+  int note_access(Access::Kind kind, Storage& storage, const Expr& position);
+
+  Kernel& kernel_;
+  const Inputs& inputs_;
+  Block* block_;
+  int flags_ = 0;
+  bool alone_ = false;
+  bool doomed_ = false;
+};
+
+// Sets a variable for one scope.
+template <typename T>
+class Setting {
+ public:
+  Setting(T& place, T value) : place_(place), saved_(std::move(place)) {
+    place_ = std::move(value);
+  }
+  Setting(const Setting&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  ~Setting() { place_ = std::move(saved_); }
+
+ private:
+  T& place_;
+  T saved_;
+};
+
+}  // namespace cudr::compiler

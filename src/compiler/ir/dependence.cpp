@@ -1,0 +1,240 @@
+#include "compiler/ir/dependence.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace cudr::compiler {
+namespace {
+
+using Meaning = Term::Meaning;
+
+// Far enough to stand for "any", near enough to keep products finite.
+constexpr Interval kAnything = {-1e30, 1e30};
+
+// constant + the sum of factor * variable, all whole.
+struct Linear {
+  struct Part {
+    const Variable* variable;
+    double factor;
+  };
+  double constant = 0;
+  std::vector<Part> parts;
+
+  double factor_of(const Variable* variable) const {
+    double total = 0;
+    for (const Part& part : parts) total += part.variable == variable ? part.factor : 0;
+    return total;
+  }
+};
+
+// Adds scale * x to `sum`. An NA or an overflow on the way never reaches memory.
+bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) {
+  if (x->uniform) {
+    const double value = evaluate(x, inputs);
+    sum.constant += scale * value;
+    return value == std::trunc(value) && std::fabs(scale * value) < 0x1p50;
+  }
+  if (x->type == Type::kFloat) return false;
+  if (x->is(Term::Kind::kVariable)) {
+    const Variable& variable = *x->variable;
+    Linear attempt = sum;
+    if (variable.definition != nullptr && add_linear(variable.definition, scale, inputs, attempt)) {
+      sum = std::move(attempt);
+      return true;
+    }
+    sum.parts.push_back({&variable, scale});
+    return !is_real(variable.type);
+  }
+  const auto add = [&](int k, double by) { return add_linear(x->operands[k], by, inputs, sum); };
+  const auto add_product = [&](int known, int other) {
+    if (!x->operands[known]->uniform) return false;
+    const double factor = evaluate(x->operands[known], inputs);
+    return factor == std::trunc(factor) && std::fabs(scale * factor) < 0x1p50 &&
+           add(other, scale * factor);
+  };
+  switch (x->meaning) {
+    case Meaning::kAdd:
+      return add(0, scale) && add(1, scale);
+    case Meaning::kSubtract:
+      return add(0, scale) && add(1, -scale);
+    case Meaning::kMultiply:
+      return x->operands[0]->uniform ? add_product(0, 1) : add_product(1, 0);
+    case Meaning::kConvert:
+      return add(0, scale);
+    case Meaning::kOffset:
+      return add(0, scale) && add_product(1, 2);
+    case Meaning::kOpaque:
+      break;
+  }
+  return false;
+}
+
+// Tries to show that two accesses meet only within one iteration of a team.
+class Pair {
+ public:
+  Pair(const Team& team, bool within_block, const Inputs& inputs)
+      : team_(team), within_block_(within_block), inputs_(inputs) {}
+
+  bool is_safe(const Expr& a, const Expr& b) {
+    // What one subscript settles can unlock another.
+    for (int pass = 0; pass < 2; ++pass) {
+      if (never_equal(a, b) || is_settled()) return true;
+    }
+    return false;
+  }
+
+ private:
+  // factor * (an unknown within `range`), which may be the distance between two iterations.
+  struct Unknown {
+    double factor;
+    Interval range;
+    const Variable* counter;
+  };
+
+  bool is_settled() const {
+    return std::all_of(team_.counters.begin(), team_.counters.end(), [&](const Counter& counter) {
+      return is_equal(counter.variable) ||
+             (counter.count->uniform && evaluate(counter.count, inputs_) <= 1);
+    });
+  }
+
+  bool is_equal(const Variable* variable) const {
+    return (within_block_ && !variable->per_thread) ||
+           std::count(equal_.begin(), equal_.end(), variable) != 0;
+  }
+
+  bool never_equal(const Expr& a, const Expr& b) {
+    if (a->meaning == Meaning::kOffset && b->meaning == Meaning::kOffset &&
+        same(a->operands[1], b->operands[1])) {
+      return never_equal(a->operands[0], b->operands[0]) ||
+             never_equal(a->operands[2], b->operands[2]);
+    }
+    Linear first;
+    Linear second;
+    if (!add_linear(a, 1, inputs_, first) || !add_linear(b, 1, inputs_, second)) return false;
+    return has_no_solution(unknowns_of(first, second), first.constant - second.constant);
+  }
+
+  std::vector<Unknown> unknowns_of(const Linear& first, const Linear& second) const {
+    std::vector<const Variable*> variables;
+    for (const Linear* side : {&first, &second}) {
+      for (const Linear::Part& part : side->parts) {
+        if (std::count(variables.begin(), variables.end(), part.variable) == 0) {
+          variables.push_back(part.variable);
+        }
+      }
+    }
+    std::vector<Unknown> unknowns;
+    for (const Variable* variable : variables) {
+      const Interval range = range_of(*variable);
+      const double a = first.factor_of(variable);
+      const double b = second.factor_of(variable);
+      if (is_equal(variable)) {
+        include({a - b, range, nullptr}, unknowns);
+      } else if (a == b) {
+        include({a, {range.low - range.high, range.high - range.low}, variable}, unknowns);
+      } else {
+        include({a, range, nullptr}, unknowns);
+        include({-b, range, nullptr}, unknowns);
+      }
+    }
+    return unknowns;
+  }
+
+  Interval range_of(const Variable& variable) const {
+    if (variable.first == nullptr) return kAnything;
+    const auto first = whole_range(variable.first, inputs_);
+    const auto last = whole_range(variable.last, inputs_);
+    if (!first || !last) return kAnything;
+    return {std::min(first->low, last->low), std::max(first->high, last->high)};
+  }
+
+  // Keeps factors positive, distinct and in falling order.
+  static void include(Unknown unknown, std::vector<Unknown>& unknowns) {
+    if (unknown.factor == 0) return;
+    if (unknown.factor < 0) {
+      unknown = {-unknown.factor, {-unknown.range.high, -unknown.range.low}, unknown.counter};
+    }
+    auto place = unknowns.begin();
+    while (place != unknowns.end() && place->factor > unknown.factor) ++place;
+    if (place == unknowns.end() || place->factor < unknown.factor) {
+      unknowns.insert(place, unknown);
+      return;
+    }
+    const auto is_fixed = [](const Unknown& u) { return u.range.low == 0 && u.range.high == 0; };
+    place->counter = is_fixed(*place)    ? unknown.counter
+                     : is_fixed(unknown) ? place->counter
+                                         : nullptr;
+    place->range = {place->range.low + unknown.range.low, place->range.high + unknown.range.high};
+  }
+
+  // Solves sum + constant = 0 like digits, from the largest factor down, while each is forced.
+  bool has_no_solution(const std::vector<Unknown>& unknowns, double constant) {
+    for (auto top = unknowns.begin(); top != unknowns.end(); ++top) {
+      auto divisor = static_cast<Count>(top->factor);
+      Interval rest = {constant, constant};
+      for (auto lower = top + 1; lower != unknowns.end(); ++lower) {
+        rest = {rest.low + lower->factor * lower->range.low,
+                rest.high + lower->factor * lower->range.high};
+        divisor = std::gcd(divisor, static_cast<Count>(lower->factor));
+      }
+      const double low = std::max(top->range.low, std::ceil(-rest.high / top->factor));
+      const double high = std::min(top->range.high, std::floor(-rest.low / top->factor));
+      if (low > high || std::fmod(constant, static_cast<double>(divisor)) != 0) return true;
+      if (low < high) return false;
+      if (low == 0 && top->counter != nullptr) equal_.push_back(top->counter);
+      constant += top->factor * low;
+    }
+    return constant != 0;
+  }
+
+  const Team& team_;
+  bool within_block_;
+  const Inputs& inputs_;
+  std::vector<const Variable*> equal_;
+};
+
+void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, Verdict& verdict) {
+  const bool within_block = number >= 0;
+  const Team& team = within_block ? kernel.teams[number] : kernel.grid;
+  const auto counts = [&](const Access& access) {
+    return access.storage->written &&
+           (within_block ? access.team == number
+                         : access.storage->space != Storage::Space::kShared);
+  };
+  const auto& accesses = kernel.accesses;
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const Access& a = accesses[i];
+    if (a.kind == Access::Kind::kRead || !counts(a)) continue;
+    for (std::size_t j = 0; j < accesses.size(); ++j) {
+      const Access& b = accesses[j];
+      if (b.storage != a.storage || !counts(b) || (j < i && b.kind != Access::Kind::kRead)) continue;
+      const bool commute = a.kind == Access::Kind::kIncrement && b.kind == a.kind;
+      if ((team.promised && !commute) ||
+          Pair(team, within_block, inputs).is_safe(a.position, b.position)) {
+        continue;
+      }
+      if (!commute && !kernel.by_blocks) {
+        verdict.write = &a;
+        verdict.other = &b;
+        return;
+      }
+      const Care care = commute ? kAtomic : within_block ? kCheckThreads : kCheckBlocks;
+      verdict.care[i] |= care;
+      verdict.care[j] |= care;
+    }
+  }
+}
+
+}  // namespace
+
+Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs) {
+  Verdict verdict{std::string(kernel.accesses.size(), 0)};
+  for (int team = -1; team < static_cast<int>(kernel.teams.size()); ++team) {
+    analyse_team(kernel, team, inputs, verdict);
+  }
+  return verdict;
+}
+
+}  // namespace cudr::compiler

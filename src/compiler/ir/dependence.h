@@ -1,0 +1,25 @@
+// Decides whether two iterations can touch one element. The test runs before each launch, on the
+// launch's own sizes and scalars, so it needs no assumptions about them.
+#pragma once
+
+#include "compiler/ir/evaluate.h"
+
+namespace cudr::compiler {
+
+// How the kernel has to make an access: a set of these bits.
+enum Care : char {
+  kAtomic = 1,
+  kCheckBlocks = 2,   // watch for another block at run time
+  kCheckThreads = 4,  // watch for another thread of the block
+};
+
+struct Verdict {
+  std::string care;  // for each access
+  // Two accesses that keep the loop from running in parallel, if there are such.
+  const Access* write = nullptr;
+  const Access* other = nullptr;
+};
+
+Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs);
+
+}  // namespace cudr::compiler

@@ -1,0 +1,30 @@
+// What the host can work out about expressions, given the inputs of one launch.
+#pragma once
+
+#include <optional>
+
+#include "compiler/ir/kernel.h"
+
+namespace cudr::compiler {
+
+struct Input {
+  double value = 0;
+  Count length = 1;
+  const std::vector<Count>* dims = nullptr;
+};
+using Inputs = std::vector<Input>;
+
+// The value of a uniform expression.
+double evaluate(const Expr& x, const Inputs& inputs);
+
+struct Interval {
+  double low;
+  double high;
+};
+
+// Bounds on an expression that is built from whole numbers and is never NA.
+std::optional<Interval> whole_range(const Expr& x, const Inputs& inputs);
+
+bool holds(const Guard& guard, const Inputs& inputs);
+
+}  // namespace cudr::compiler

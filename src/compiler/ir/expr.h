@@ -1,0 +1,113 @@
+// Typed scalar expressions.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/type.h"
+
+namespace cudr::compiler {
+
+struct Term;
+struct Storage;
+using Expr = std::shared_ptr<const Term>;
+
+// Computes an operation on the host. Every type is held as a double, and NA as NaN.
+using Fold = double (*)(const double* operands);
+
+struct Variable {
+  std::string name;
+  Type type = Type::kDouble;
+  Expr definition;  // its value, if that never changes
+  Expr first;       // if set, the value lies between `first` and `last`, in either order
+  Expr last;
+  bool per_thread = false;  // made within a gpu_threads() loop
+};
+
+struct Term {
+  enum class Kind : unsigned char {
+    kConstant,
+    kInput,     // a scalar that the launch is given
+    kExtent,    // of an array that the launch is given; axis -1 is its length
+    kVariable,
+    kStorage,   // the address of element 0; it can be indexed
+    kOperation,
+  };
+  // What the analyses may assume that an operation does.
+  enum class Meaning : unsigned char {
+    kOpaque,
+    kAdd,
+    kSubtract,
+    kMultiply,
+    kConvert,
+    kOffset,  // operand 0 + operand 1 * operand 2, where operand 0 is below operand 1
+  };
+
+  Kind kind = Kind::kConstant;
+  Type type = Type::kDouble;
+  Meaning meaning = Meaning::kOpaque;
+  bool uniform = false;  // the host can compute it before the launch
+  bool weak = false;     // made only of scalars, so it does not widen a float to a double
+  bool never_na = false;
+  double value = 0;
+  int input = 0;
+  int axis = 0;
+  const Variable* variable = nullptr;
+  Storage* storage = nullptr;
+  std::string code;  // CUDA C++, with $0 to $9 for the operands and `thread` for a cudr::Thread
+  Fold fold = nullptr;
+  std::vector<Expr> operands;
+
+  bool is(Kind other) const { return kind == other; }
+  bool is_constant() const { return is(Kind::kConstant); }
+  bool is_constant(double other) const { return is_constant() && value == other; }
+};
+
+Expr constant(Type type, double value);
+Expr missing(Type type);
+inline Expr index(double value) { return constant(Type::kIndex, value); }
+inline Expr boolean(bool value) { return constant(Type::kBool, value ? 1 : 0); }
+Expr input(Type type, int number);
+Expr extent(int number, int axis);
+Expr read(const Variable& variable);
+Expr address(Storage& storage);
+
+// operation(Type::kDouble, "hypot($0, $1)", {a, b}). Infix code brings its own parentheses.
+Expr operation(Type type, std::string code, std::vector<Expr> operands, Fold fold = nullptr,
+               Term::Meaning meaning = Term::Meaning::kOpaque);
+Expr known_present(const Expr& x);
+Expr weakened(const Expr& x);
+// A uniform expression in terms of the inputs alone.
+Expr without_variables(const Expr& x);
+
+// R's coercion between R's types. To Index it truncates, and to Bool it takes NA as true.
+Expr convert(const Expr& x, Type type);
+
+// Unchecked arithmetic, on operands of one type that are never NA.
+Expr plus(const Expr& a, const Expr& b);
+Expr minus(const Expr& a, const Expr& b);
+Expr times(const Expr& a, const Expr& b);
+Expr quotient(const Expr& a, const Expr& b);
+Expr remainder(const Expr& a, const Expr& b);
+Expr smaller(const Expr& a, const Expr& b);
+Expr larger(const Expr& a, const Expr& b);
+Expr offset(const Expr& low, const Expr& low_extent, const Expr& high);
+
+// Conditions, of type Bool.
+Expr less(const Expr& a, const Expr& b);
+Expr at_most(const Expr& a, const Expr& b);
+Expr equal(const Expr& a, const Expr& b);
+Expr below(const Expr& position, const Expr& length);  // 0 <= position < length
+Expr both(const Expr& a, const Expr& b);
+Expr either(const Expr& a, const Expr& b);
+Expr negation(const Expr& a);
+Expr is_na(const Expr& x);
+Expr is_true(const Expr& x);  // neither zero nor NA
+
+// Evaluates only the operand that it picks.
+Expr select(const Expr& condition, const Expr& yes, const Expr& no);
+
+bool same(const Expr& a, const Expr& b);
+
+}  // namespace cudr::compiler

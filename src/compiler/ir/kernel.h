@@ -1,0 +1,142 @@
+// Statements, storage and the kernel that holds them.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "compiler/ir/expr.h"
+#include "compiler/syntax/tree.h"
+
+namespace cudr::compiler {
+
+struct Storage {
+  enum class Space : unsigned char {
+    kInput,      // an array that the launch is given
+    kOutput,     // an array that the launch makes
+    kRegisters,  // a short vector of one thread
+    kScratch,    // a long vector of one thread
+    kShared,     // a vector of one block
+    kLog,        // values appended, with the order in which R would append them
+  };
+
+  std::string name;
+  Type type = Type::kDouble;
+  Space space = Space::kInput;
+  int input = -1;
+  Expr capacity;           // uniform
+  std::vector<Expr> dims;  // of an output
+  bool written = false;    // by the program, as opposed to being filled once
+  int flag = -1;           // set by a store that promotes an input to `type`
+};
+
+// One place where the program reads or writes memory that other iterations can reach.
+struct Access {
+  enum class Kind : unsigned char { kRead, kWrite, kIncrement };
+  Kind kind;
+  Storage* storage;
+  Expr position;
+  const Node* node;
+  int team;  // the gpu_threads() loop that it lies in, or -1
+};
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind : unsigned char {
+    kDefine,     // variable = values[0], for good
+    kDeclare,    // variable, of the class `name` if that is given
+    kAssign,     // variable = values[0]
+    kRun,        // values[0], for its effect
+    kAccess,     // where the race check of access `number` goes
+    kIncrement,  // access `number` += values[0]; fault values[1] if an integer overflows
+    kIf,         // values[0], body, otherwise
+    kFor,        // variable from 0 to below values[0]
+    kShare,      // the same, with the iterations dealt among the block's threads
+    kForever,
+    kSplice,  // body, which may be filled in later
+    kScope,   // body, which a kLeave with the same number leaves
+    kLeave,
+    kHelper,  // a kScope that becomes the device function `name`, whose result is `variable`
+  };
+
+  Kind kind = Kind::kRun;
+  const Variable* variable = nullptr;
+  std::vector<Expr> values{};
+  std::shared_ptr<Block> body{};
+  std::shared_ptr<Block> otherwise{};
+  int number = 0;
+  std::string name{};
+};
+
+struct Fault {
+  // R raises this error itself; otherwise R would go on, but the kernel cannot follow it.
+  bool in_r;
+  // A character from 1 to 3 stands for the next detail: a logical, an integer or a double.
+  std::string message;
+  const Node* node;
+};
+
+// What the kernel assumed of its inputs: `value` is true, or is whole and within [low, high].
+struct Guard {
+  Expr value;
+  Expr low;
+  Expr high;
+};
+
+struct Counter {
+  const Variable* variable;
+  Expr count;
+};
+
+// Loops whose iterations run at once: the grid, or a nest of gpu_threads() loops.
+struct Team {
+  std::vector<Counter> counters;  // the outermost first
+  bool promised = false;          // by gpu_independent()
+};
+
+struct Reduction {
+  std::string name;
+  std::string reducer;  // a class in cudr/reduce.cuh, or empty for the count of a log
+  Type type = Type::kDouble;
+  int flag = -1;  // set once a value has reached it; -1 if that is certain
+  const Variable* variable = nullptr;
+  Expr initial{};
+};
+
+// What a loop does with a name that it assigns.
+struct Effect {
+  enum class Kind : unsigned char { kPrivate, kLost, kWritten, kReduced, kAppended };
+  Kind kind;
+  std::string name;
+  int reduction = -1;
+  Storage* storage = nullptr;
+  std::string how{};
+};
+
+struct Kernel {
+  std::string name;
+  Team grid;
+  bool by_blocks = false;  // each iteration of the grid is a whole block
+  std::vector<Team> teams;
+  Block body;
+
+  std::deque<Variable> variables;
+  std::deque<Storage> storages;
+  std::vector<std::string> input_names;
+  std::vector<const Variable*> derived;  // computed by the host and passed in
+  std::vector<Guard> guards;
+  std::vector<Access> accesses;
+  std::vector<Fault> faults;
+  std::vector<Reduction> reductions;
+  std::vector<Effect> effects;
+  std::set<std::string> headers;
+  std::vector<std::string> row_names;  // of the result of sapply()
+  Storage* result = nullptr;
+  // The lengths of the vectors that one thread works through.
+  std::vector<Expr> serial_lengths;
+  bool has_serial_loops = false;
+  bool draws = false;
+};
+
+}  // namespace cudr::compiler

@@ -1,0 +1,239 @@
+#include "compiler/syntax/tree.h"
+
+#include <cudr/text.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Node::Kind;
+
+void collect_assigned(const Node& node, Assigned& assigned) {
+  if (!node.is(Kind::kCall)) return;
+  if (node.is_assignment() || node.calls("for", 3)) {
+    (node[0].is(Kind::kCall) ? assigned.part : assigned.whole)
+        .insert(assigned_variable(node[0]).text);
+  }
+  for (const Branch& argument : node.arguments) collect_assigned(*argument.value, assigned);
+}
+
+// Walks code backwards, keeping the names whose present value may yet be read.
+class Liveness {
+ public:
+  explicit Liveness(const Node* watched) : watched_(watched) {}
+  const Names& after_watched() const { return after_watched_; }
+
+  void visit(const Node& node, Names& live) {
+    if (&node == watched_) after_watched_.insert(live.begin(), live.end());
+    if (node.is(Kind::kName)) live.insert(node.text);
+    if (node.is(Kind::kFunction)) visit_function(node, live);
+    if (!node.is(Kind::kCall)) return;
+    if (node.is_assignment() && !node[0].is(Kind::kCall)) {
+      live.erase(node[0].text);
+      visit(node[1], live);
+    } else if (node.calls("for", 3) || node.calls("while", 2) || node.calls("repeat", 1)) {
+      visit_loop(node, live);
+    } else if (node.calls("if", 3)) {
+      Names otherwise = live;
+      visit(node[1], live);
+      visit(node[2], otherwise);
+      live.merge(otherwise);
+      visit(node[0], live);
+    } else if (node.calls("break") || node.calls("next")) {
+      live.insert(around_loop_.begin(), around_loop_.end());
+    } else if (node.calls("$", 2)) {
+      visit(node[0], live);
+    } else {
+      visit_call(node, live);
+    }
+  }
+
+ private:
+  void visit_call(const Node& call, Names& live) {
+    for (auto argument = call.arguments.rbegin(); argument != call.arguments.rend(); ++argument) {
+      if (call.calls("{")) {
+        visit(*argument->value, live);
+      } else {
+        visit_optional(*argument->value, live);
+      }
+    }
+    if (!call.head->is(Kind::kName)) visit(*call.head, live);
+  }
+
+  void visit_optional(const Node& node, Names& live) {
+    Names within = live;
+    visit(node, within);
+    live.merge(within);
+  }
+
+  void visit_function(const Node& function, Names& live) {
+    Names free = read_first(*function.head);
+    for (const Branch& formal : function.arguments) free.merge(read_first(*formal.value));
+    for (const Branch& formal : function.arguments) free.erase(formal.name);
+    // The function may be called at any later time.
+    if (watched_ != nullptr) after_watched_.insert(free.begin(), free.end());
+    live.merge(free);
+  }
+
+  void visit_loop(const Node& loop, Names& live) {
+    const Node& body = loop[loop.arguments.size() - 1];
+    Names next = read_first(body);
+    if (loop.calls("for")) next.erase(loop[0].text);
+    if (loop.calls("while")) next.merge(read_first(loop[0]));
+    live.merge(next);
+    if (watched_ != nullptr) {
+      Names within = live;
+      const Names outer = std::exchange(around_loop_, live);
+      visit(body, within);
+      around_loop_ = outer;
+    }
+    if (loop.calls("for")) visit(loop[1], live);
+  }
+
+  const Node* watched_;
+  Names after_watched_;
+  Names around_loop_;
+};
+
+class Matcher {
+ public:
+  Matcher(const std::vector<Branch>& formals, const std::vector<std::string>& names)
+      : formals_(formals), names_(names), used_(names.size()) {
+    result_.formals.assign(formals.size(), -1);
+    while (dots_ < formals.size() && formals[dots_].name != "...") ++dots_;
+  }
+
+  Matching match() {
+    by_name(formals_.size(), false);
+    by_name(dots_, true);
+    std::size_t formal = 0;
+    for (std::size_t argument = 0; argument < names_.size(); ++argument) {
+      if (used_[argument]) continue;
+      while (formal < dots_ && result_.formals[formal] >= 0) ++formal;
+      if (names_[argument].empty() && formal < dots_) {
+        result_.formals[formal] = static_cast<int>(argument);
+      } else if (dots_ < formals_.size()) {
+        result_.dots.push_back(static_cast<int>(argument));
+      } else {
+        result_.problem = names_[argument].empty()
+                              ? "it has too many arguments"
+                              : concat("the argument `", names_[argument], "` is not supported");
+      }
+    }
+    return result_;
+  }
+
+ private:
+  void by_name(std::size_t limit, bool partly) {
+    for (std::size_t argument = 0; argument < names_.size(); ++argument) {
+      const std::string& name = names_[argument];
+      if (name.empty() || used_[argument]) continue;
+      for (std::size_t formal = 0; formal < limit; ++formal) {
+        const std::string& full = formals_[formal].name;
+        if (partly ? !starts_with(full, name) || result_.formals[formal] >= 0 : full != name) {
+          continue;
+        }
+        if (used_[argument] || result_.formals[formal] >= 0) {
+          result_.problem = concat("the argument name `", name, "` is ambiguous");
+        }
+        result_.formals[formal] = static_cast<int>(argument);
+        used_[argument] = true;
+      }
+    }
+  }
+
+  const std::vector<Branch>& formals_;
+  const std::vector<std::string>& names_;
+  std::vector<bool> used_;
+  std::size_t dots_ = 0;
+  Matching result_;
+};
+
+}  // namespace
+
+const Node& bare(const Node& node) {
+  return node.calls("(", 1) || node.calls("{", 1) ? bare(node[0]) : node;
+}
+
+std::vector<const Node*> statements_of(const Node& body) {
+  if (!body.calls("{")) return {&body};
+  std::vector<const Node*> statements;
+  for (const Branch& statement : body.arguments) statements.push_back(statement.value.get());
+  return statements;
+}
+
+bool same(const Node& first, const Node& second) {
+  const Node& a = bare(first);
+  const Node& b = bare(second);
+  if (a.kind != b.kind || a.is(Kind::kOther) || a.text != b.text || a.type != b.type) return false;
+  if (std::memcmp(&a.number, &b.number, sizeof a.number) != 0) return false;
+  if (a.head != nullptr && !same(*a.head, *b.head)) return false;
+  return std::equal(
+      a.arguments.begin(), a.arguments.end(), b.arguments.begin(), b.arguments.end(),
+      [](const Branch& x, const Branch& y) { return x.name == y.name && same(*x.value, *y.value); });
+}
+
+const Node& assigned_variable(const Node& target) {
+  return target.is(Kind::kCall) && !target.arguments.empty() ? assigned_variable(target[0])
+                                                             : target;
+}
+
+const Node* find_assignment(const Node& node, std::string_view name) {
+  if (!node.is(Kind::kCall)) return nullptr;
+  if ((node.is_assignment() || node.calls("for", 3)) && assigned_variable(node[0]).text == name) {
+    return &node;
+  }
+  for (const Branch& argument : node.arguments) {
+    if (const Node* found = find_assignment(*argument.value, name)) return found;
+  }
+  return nullptr;
+}
+
+int count_mentions(const Node& node, std::string_view name) {
+  int count = node.is_name(name) ? 1 : 0;
+  if (node.head != nullptr) count += count_mentions(*node.head, name);
+  for (const Branch& argument : node.arguments) count += count_mentions(*argument.value, name);
+  return count;
+}
+
+bool calls_any(const Node& node, const Names& functions) {
+  if (node.is(Kind::kCall) && functions.count(node.text) != 0) return true;
+  if (node.head != nullptr && calls_any(*node.head, functions)) return true;
+  return std::any_of(node.arguments.begin(), node.arguments.end(),
+                     [&](const Branch& argument) { return calls_any(*argument.value, functions); });
+}
+
+Assigned assigned_in(const Node& node) {
+  Assigned assigned;
+  collect_assigned(node, assigned);
+  return assigned;
+}
+
+Names read_first(const Node& node) {
+  Names live;
+  Liveness(nullptr).visit(node, live);
+  return live;
+}
+
+Names read_after(const Node& body, const Node& loop) {
+  Names live;
+  Liveness liveness(&loop);
+  liveness.visit(body, live);
+  return liveness.after_watched();
+}
+
+Matching match_arguments(const std::vector<Branch>& formals,
+                         const std::vector<std::string>& names) {
+  return Matcher(formals, names).match();
+}
+
+std::vector<std::string> argument_names(const Node& call) {
+  std::vector<std::string> names;
+  for (const Branch& argument : call.arguments) names.push_back(argument.name);
+  return names;
+}
+
+}  // namespace cudr::compiler

@@ -1,0 +1,91 @@
+// R's syntax tree, and the questions that the compiler asks of it.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/ir/type.h"
+
+namespace cudr::compiler {
+
+struct Node;
+using Tree = std::shared_ptr<const Node>;
+
+struct Branch {
+  std::string name;
+  Tree value;
+};
+
+struct Node {
+  enum class Kind : unsigned char {
+    kNumber,
+    kString,
+    kNull,
+    kName,
+    kCall,
+    kFunction,
+    kEmpty,  // the gap in x[, j], or a formal without a default
+    kOther,
+  };
+
+  Kind kind = Kind::kOther;
+  Type type = Type::kDouble;
+  double number = 0;
+  std::string text;               // a name, a string, or the name that a call calls
+  Tree head;                      // what a call calls, or a function's body
+  std::vector<Branch> arguments;  // a call's arguments, or a function's formals
+  void* origin = nullptr;         // what it was read from
+
+  bool is(Kind other) const { return kind == other; }
+  bool is_name(std::string_view name) const { return is(Kind::kName) && text == name; }
+  bool calls(std::string_view name) const { return is(Kind::kCall) && text == name; }
+  bool calls(std::string_view name, std::size_t count) const {
+    return calls(name) && arguments.size() == count;
+  }
+  bool is_assignment() const { return calls("<-", 2) || calls("=", 2); }
+  const Node& operator[](std::size_t index) const { return *arguments[index].value; }
+};
+
+using Names = std::set<std::string>;
+
+// The node as R would print it, on one line.
+std::string quote(const Node& node);
+
+// `node` without the parentheses or one-statement braces around it.
+const Node& bare(const Node& node);
+std::vector<const Node*> statements_of(const Node& body);
+bool same(const Node& a, const Node& b);
+
+// The variable that an assignment to `target` changes: x for x[i] and for names(x).
+const Node& assigned_variable(const Node& target);
+
+const Node* find_assignment(const Node& node, std::string_view name);
+int count_mentions(const Node& node, std::string_view name);
+bool calls_any(const Node& node, const Names& functions);
+
+// What the code assigns as a whole, and in part. Nested functions are left out.
+struct Assigned {
+  Names whole;
+  Names part;
+};
+Assigned assigned_in(const Node& node);
+
+// The names that the code may read before it has assigned them.
+Names read_first(const Node& node);
+// The names that `body` may read, before assigning them, once `loop` within it has ended.
+Names read_after(const Node& body, const Node& loop);
+
+// For each formal, the argument that R matches with it or -1; then the arguments left for `...`.
+// `problem` says why R would refuse the call.
+struct Matching {
+  std::vector<int> formals;
+  std::vector<int> dots;
+  std::string problem;
+};
+Matching match_arguments(const std::vector<Branch>& formals, const std::vector<std::string>& names);
+std::vector<std::string> argument_names(const Node& call);
+
+}  // namespace cudr::compiler

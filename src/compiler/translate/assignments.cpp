@@ -1,0 +1,201 @@
+// Assignment to a variable, or to some of its elements.
+
+#include <algorithm>
+
+#include "compiler/translate/subscripts.h"
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Value::Kind;
+
+bool is_shared(const Value* x) {
+  return x != nullptr && x->owned && x->storage->space == Storage::Space::kShared;
+}
+
+// x as it is now, even if `target` is written while it is being read.
+Value apart_from(Builder& builder, Value x, const Storage* target) {
+  if (x.is_scalar()) x.scalar = builder.let(x.scalar);
+  if (std::count(x.sources.begin(), x.sources.end(), target) == 0) return x;
+  return materialize(builder, x, "value", x.type);
+}
+
+Value fitted(Builder& builder, const Value& x, const Selection& selection, bool is_flat) {
+  if (x.is_scalar()) return x;
+  const Expr count = selection.length();
+  if (builder.assume(equal(x.length, count))) return x;
+  builder.when(less(index(0), count), [&] {
+    builder.require(less(index(0), x.length), "replacement has length zero");
+    const Expr is_multiple = equal(remainder(count, x.length), index(0));
+    if (is_flat) return builder.warn(negation(is_multiple), "kReplacementLength");
+    builder.require(is_multiple, "number of items to replace is not a multiple of replacement length");
+  });
+  return recycled(builder, x, count);
+}
+
+// Runs `write` on each selected position, with its number among them.
+void for_selected(Builder& builder, const Selection& selection, bool may_skip, bool by_block,
+                  FunctionRef<void(const Expr& position, const Expr& k)> write) {
+  const auto one = [&](const Expr& k) {
+    selection.locate(k, may_skip, [&](const Expr& position) { write(position, k); });
+  };
+  if (!by_block) return builder.repeat(selection.length(), one);
+  if (selection.is_distinct() && !selection.is_single()) return builder.together(selection.length(), one);
+  builder.alone([&] { builder.repeat(selection.length(), one); });
+}
+
+bool is_public(const Storage& storage) {
+  return storage.space == Storage::Space::kInput || storage.space == Storage::Space::kShared;
+}
+
+}  // namespace
+
+bool Translator::split_chain(const Node& chain, const Node& target, bool product,
+                             std::vector<Addend>& terms) {
+  const Node& node = bare(chain);
+  if (same(node, target)) return true;
+  const Builtin* row = node.arguments.size() == 2 ? row_called(node) : nullptr;
+  if (row == nullptr || (product ? row->name != "*" : row->name != "+" && row->name != "-")) return false;
+  const bool negative = row->name == "-";
+  for (std::size_t side = 0; side < (negative ? 1U : 2U); ++side) {
+    if (!split_chain(node[side], target, product, terms)) continue;
+    terms.push_back({&node[1 - side], negative});
+    return true;
+  }
+  return false;
+}
+
+void Translator::require_type(const Value& target, const Values& stored, Type at_least) {
+  const Type type = std::max(target.type, common_type(stored, at_least));
+  if (type != target.type && target.type != Type::kFloat) {
+    widen(widening_keys_.at(target.storage), {type == Type::kFloat ? Type::kDouble : type, false, nullptr});
+  }
+}
+
+bool Translator::try_increment(const Node& node, const Value& target, const Values& subscripts) {
+  std::vector<Addend> terms;
+  if (!split_chain(node[1], node[0], false, terms) || terms.empty()) return false;
+  const Selection selection(*this, target, subscripts);
+  if (!selection.is_distinct() || selection.reads(target.storage)) return false;
+  Values addends;
+  for (const Addend& term : terms) {
+    Value addend = as_data(*this, translate(*term.node));
+    if (term.negative) addend = lower(*this, "-", {addend});
+    if (!addend.is_scalar()) {
+      expect(equal(addend.length, selection.length()), "the two sides differ in length");
+    }
+    addends.push_back(apart_from(*this, addend, target.storage));
+  }
+  require_type(target, addends, Type::kInteger);
+  for_selected(*this, selection, false, true, [&](const Expr& position, const Expr& k) {
+    for (const Value& addend : addends) increment(*target.storage, position, addend.at(k));
+  });
+  return true;
+}
+
+Value Translator::writable(const std::string& name, Type type) {
+  const Value* local = bound(name);
+  if (local != nullptr && local->owned && (is_shared(local) || local->type >= type)) return *local;
+  const Value current = read_name(name);
+  if (current.is(Kind::kNull)) {
+    refuse(concat("`", name, "` would have to grow; make it at its full length first"));
+  }
+  as_data(*this, current);
+  if (local == nullptr && at_root()) {
+    treat(name, Effect::Kind::kWritten, "").effect.storage = current.storage;
+    return current;
+  }
+  const Type wider = current.type == Type::kFloat ? current.type : std::max(current.type, type);
+  scope_->bindings[name] = std::make_shared<Value>(own(current, name, wider));
+  if (at_root()) note_private(name, *bound(name));
+  return *bound(name);
+}
+
+void Translator::assign_part(const Node& node) {
+  const Node& place = node[0];
+  const Builtin* row = row_called(place);
+  if (row == nullptr || (row->name != "[" && row->name != "[[") || place.arguments.size() < 2 ||
+      !place[0].is(Node::Kind::kName)) {
+    refuse("only the elements of a plain vector or matrix can be assigned; give it a name of its own");
+  }
+  if (find(row->name + "<-", Lookup::Mode::kFunction).text != "primitive") {
+    refuse("the assignment function has been redefined");
+  }
+  const std::string& name = place[0].text;
+  Value target = writable(name, Type::kLogical);
+  const int draws = draw_count_;
+  Values subscripts = translate_arguments(place, 1);
+  for (Value& subscript : subscripts) subscript = apart_from(*this, subscript, target.storage);
+  if (is_public(*target.storage) && draws == draw_count_ && try_increment(node, target, subscripts)) return;
+  if (!assigned_in(node[1]).whole.empty()) refuse("assign one thing at a time");
+  const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
+  target = writable(name, value.type);
+  if (is_public(*target.storage)) require_type(target, {value}, Type::kLogical);
+  const Selection selection(*this, target, subscripts);
+  const Value source = fitted(*this, value, selection, subscripts.size() == 1);
+  for_selected(*this, selection, value.is_scalar(), is_public(*target.storage),
+               [&](const Expr& position, const Expr& k) {
+                 store(*target.storage, position, source.at(k));
+               });
+}
+
+Value Translator::share(const Value& x, const std::string& name) {
+  if (!at_block_level()) return x;
+  Value initial = as_data(*this, x);
+  if (!initial.length->uniform) refuse("the length of a shared vector must be known at the launch");
+  if (initial.is_scalar()) initial.scalar = let(initial.scalar);
+  const std::string key = concat("shared ", ++widenable_);
+  Storage& storage = new_storage(name, std::max(initial.type, widenings_[key].type),
+                                 Storage::Space::kShared, initial.length);
+  widening_keys_[&storage] = key;
+  storage.written = true;
+  together(initial.length, [&](const Expr& k) { store(storage, k, initial.at(k)); });
+  Value result = stored_value(*this, storage, initial.length);
+  result.dims = initial.dims;
+  result.owned = true;
+  result.is_cell = initial.is_scalar();
+  return result;
+}
+
+void Translator::assign_shared(const std::string& name, const Node& node) {
+  const Value target = *bound(name);
+  const Values all = {target.is_cell ? scalar_value(constant(Type::kInteger, 1)) : Value()};
+  if (try_increment(node, target, all)) return;
+  const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
+  require_type(target, {value}, Type::kLogical);
+  expect(equal(value.length, target.length), "a shared vector cannot change its length; use a new name");
+  for_selected(*this, Selection(*this, target, all), false, true,
+               [&](const Expr& position, const Expr& k) {
+                 store(*target.storage, position, value.at(k));
+               });
+}
+
+Value Translator::assignment(const Node& node) {
+  const Value unusable = value_of(Kind::kUnset, "this assignment has no value; make it a statement");
+  if (at_root() && bound(assigned_variable(node[0]).text) == nullptr && try_reduction(node)) return unusable;
+  if (node[0].is(Node::Kind::kCall)) {
+    assign_part(node);
+    return unusable;
+  }
+  const std::string& name = node[0].text;
+  if (is_shared(bound(name))) {
+    assign_shared(name, node);
+    return unusable;
+  }
+  const Value value = translate(node[1]);
+  if (!reachable_) return value;
+  if (value.is(Kind::kUnset) && node[1].is_assignment()) refuse(value.text);
+  if (is_shared(&value)) {
+    value.storage->name = name;
+    scope_->bindings[name] = std::make_shared<Value>(value);
+  } else {
+    bind(name, value);
+  }
+  if (at_root()) note_private(name, *bound(name));
+  Value result = *bound(name);
+  result.owned = false;
+  return result.is_cell ? unusable : result;
+}
+
+}  // namespace cudr::compiler

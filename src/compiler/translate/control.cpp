@@ -1,0 +1,195 @@
+// Branches, and the merging of variables where paths meet.
+
+#include <algorithm>
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Value::Kind;
+
+class Merger {
+ public:
+  Merger(Builder& builder, std::string name, const std::vector<Arm>& arms, Block& declarations)
+      : builder_(builder), name_(std::move(name)), arms_(arms), declarations_(declarations) {}
+
+  Value merge(const Values& values) {
+    const Value& first = values[0];
+    const auto all = [&](auto rule) { return std::all_of(values.begin(), values.end(), rule); };
+    if (!all([&](const Value& x) { return x.kind == first.kind && x.is_factor == first.is_factor; })) {
+      return unset("is a different kind of value on each path");
+    }
+    if (first.is(Kind::kList)) return merge_lists(values);
+    if (!first.is(Kind::kData)) {
+      const bool agree = all([&](const Value& x) {
+        return x.text == first.text && x.builtin == first.builtin && x.function == first.function &&
+               x.scope == first.scope && x.lookup == first.lookup;
+      });
+      return agree || first.is(Kind::kUnset) ? first : unset("depends on a branch");
+    }
+    Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
+                                                                     : merge_vectors(values);
+    result.is_factor = first.is_factor;
+    return result;
+  }
+
+ private:
+  Value unset(const char* why) const {
+    return value_of(Kind::kUnset, concat("`", name_, "` ", why, "; give it one form"));
+  }
+
+  Expr merge_exprs(Type type, const std::vector<Expr>& exprs) {
+    const auto all = [&](auto rule) { return std::all_of(exprs.begin(), exprs.end(), rule); };
+    if (all([&](const Expr& x) { return x->uniform && same(x, exprs[0]); }) &&
+        (type == Type::kIndex || exprs[0]->is_constant())) {
+      return exprs[0];
+    }
+    Variable& variable = builder_.new_variable(name_, type);
+    if (exprs.size() == 1) variable.definition = exprs[0];
+    declarations_.push_back({Statement::Kind::kDeclare, &variable});
+    for (std::size_t k = 0; k < exprs.size(); ++k) {
+      builder_.within(*arms_[k].tail, [&] { builder_.assign(variable, exprs[k]); });
+    }
+    Expr result = read(variable);
+    if (all([](const Expr& x) { return x->never_na; })) result = known_present(result);
+    return all([](const Expr& x) { return x->weak; }) ? weakened(result) : result;
+  }
+
+  template <typename Part>
+  Expr merge_parts(Type type, const Values& values, Part part) {
+    std::vector<Expr> exprs;
+    for (const Value& x : values) exprs.push_back(part(x));
+    return merge_exprs(type, exprs);
+  }
+
+  Value merge_scalars(const Values& values) {
+    return scalar_value(
+        merge_parts(common_type(values), values, [](const Value& x) { return x.scalar; }));
+  }
+
+  Value merge_vectors(const Values& values) {
+    Expr capacity = values[0].capacity;
+    for (const Value& x : values) {
+      if (x.capacity == nullptr) return unset("has no bound on its length");
+      if (x.dims.size() != values[0].dims.size()) return unset("is a matrix only on some paths");
+      capacity = larger(capacity, x.capacity);
+    }
+    Storage& storage = builder_.new_local(name_, common_type(values), capacity);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      builder_.within(*arms_[k].tail, [&] { copy_elements(builder_, values[k], storage); });
+    }
+    const Expr length = merge_parts(Type::kIndex, values, [](const Value& x) { return x.length; });
+    Value result = stored_value(builder_, storage, length);
+    for (std::size_t axis = 0; axis < values[0].dims.size(); ++axis) {
+      result.dims.push_back(
+          merge_parts(Type::kIndex, values, [axis](const Value& x) { return x.dims[axis]; }));
+    }
+    result.names = values[0].names;
+    return result;
+  }
+
+  Value merge_lists(const Values& values) {
+    Value result = value_of(Kind::kList);
+    for (std::size_t k = 0; k < values[0].fields.size(); ++k) {
+      Values parts;
+      for (const Value& x : values) {
+        if (x.fields.size() != values[0].fields.size() || x.fields[k].tag != values[0].fields[k].tag) {
+          return unset("has different fields on each path");
+        }
+        parts.push_back(x.fields[k]);
+      }
+      result.fields.push_back(merge(parts));
+      result.fields.back().tag = parts[0].tag;
+    }
+    return result.fields.empty() ? unset("depends on a branch") : result;
+  }
+
+  Builder& builder_;
+  std::string name_;
+  const std::vector<Arm>& arms_;
+  Block& declarations_;
+};
+
+}  // namespace
+
+Arm Translator::arm(Value value) { return {placeholder(), scope_->bindings, std::move(value)}; }
+
+Value Translator::merge_values(const std::string& name, const std::vector<Arm>& arms,
+                               Block& declarations, FunctionRef<const Value*(const Arm&)> pick) {
+  Values values;
+  for (const Arm& path : arms) {
+    const Value* value = pick(path);
+    if (value == nullptr) break;
+    if (value->is(Kind::kUnset)) return *value;
+    values.push_back(*value);
+  }
+  if (arms.empty() || values.size() < arms.size()) {
+    return value_of(Kind::kUnset,
+                    concat("`", name, "` is assigned only on some paths, so it may hold what an "
+                                      "earlier iteration left; assign it on every path first"));
+  }
+  return Merger(*this, name, arms, declarations).merge(values);
+}
+
+void Translator::merge_bindings(const std::vector<Arm>& arms, const Bindings& before,
+                                Block& declarations, const Names* wanted) {
+  Names changed;
+  for (const Arm& path : arms) {
+    for (const auto& [name, binding] : path.bindings) {
+      const auto old = before.find(name);
+      if (old == before.end() || old->second != binding) changed.insert(name);
+    }
+  }
+  scope_->bindings = before;
+  for (const std::string& name : changed) {
+    scope_->bindings[name] = std::make_shared<Value>(
+        merge_values(name, arms, declarations, [&](const Arm& path) -> const Value* {
+          const auto binding = path.bindings.find(name);
+          const bool is_wanted = wanted == nullptr || wanted->count(name) != 0;
+          return binding != path.bindings.end() && is_wanted ? binding->second.get() : nullptr;
+        }));
+  }
+}
+
+Expr Translator::condition(const Node& node) {
+  const Value test = as_data(*this, translate(node));
+  require(less(index(0), test.length), "argument is of length zero");
+  require(at_most(test.length, index(1)), "the condition has length > 1");
+  Expr value = test.at(index(0));
+  if (!value->never_na) value = let(value, "test");
+  require(negation(is_na(value)), test.type == Type::kLogical
+                                      ? "missing value where TRUE/FALSE needed"
+                                      : "argument is not interpretable as logical");
+  return convert(value, Type::kBool);
+}
+
+Value Translator::branch(const Node& node, bool wanted) {
+  if (at_root() && !wanted && try_best(node)) return value_of(Kind::kNull);
+  const Expr test = condition(node[0]);
+  const auto side = [&](std::size_t k) {
+    return k < node.arguments.size() ? translate(node[k], wanted) : value_of(Kind::kNull);
+  };
+  if (test->is_constant()) return side(test->value != 0 ? 1 : 2);
+  const auto declarations = placeholder();
+  const Bindings before = scope_->bindings;
+  std::vector<Arm> arms;
+  const auto path = [&](std::size_t k) {
+    return nested([&] {
+      scope_->bindings = before;
+      reachable_ = true;
+      const Value value = side(k);
+      if (reachable_) arms.push_back(arm(value));
+    });
+  };
+  const auto yes = path(1);
+  emit({Statement::Kind::kIf, nullptr, {test}, yes, path(2)});
+  reachable_ = !arms.empty();
+  Value result = value_of(Kind::kNull);
+  if (wanted) result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  const Names live = scope_->body == nullptr ? Names() : read_after(*scope_->body, node);
+  merge_bindings(arms, before, *declarations, &live);
+  return result;
+}
+
+}  // namespace cudr::compiler

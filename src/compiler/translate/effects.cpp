@@ -1,0 +1,267 @@
+// What a parallel loop does to the variables of the function around it: each is private to an
+// iteration, written in parts, reduced or appended to. Anything else is carried, and refused.
+
+#include <cmath>
+
+#include "../inst/cuda/cudr/report.h"
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Value::Kind;
+
+struct Accumulation {
+  const char* how;
+  const char* reducer;
+  const char* integer_reducer;
+  Type at_least;
+};
+
+constexpr Accumulation kAccumulations[] = {
+    {"sum", "Total", "IntegerTotal", Type::kInteger},
+    {"product", "Product", "IntegerProduct", Type::kInteger},
+    {"max", "Max", "Max", Type::kInteger},
+    {"min", "Min", "Min", Type::kInteger},
+    {"any", "Any", "Any", Type::kLogical},
+    {"all", "All", "All", Type::kLogical},
+};
+
+// The accumulation that s <- function(s, ...) is, or null.
+const char* accumulation_by(std::string_view function) {
+  constexpr const char* kFunctions[][2] = {
+      {"max", "max"}, {"pmax", "max"}, {"min", "min"}, {"pmin", "min"}, {"||", "any"},
+      {"|", "any"},   {"any", "any"},  {"&&", "all"},  {"&", "all"},    {"all", "all"}};
+  for (const auto& row : kFunctions) {
+    if (function == row[0]) return row[1];
+  }
+  return nullptr;
+}
+
+// Whether `place` is v[length(v) + 1].
+bool is_one_past_end(const Node& place) {
+  if (!place.calls("[", 2) || !bare(place[1]).calls("+", 2)) return false;
+  const Node& sum = bare(place[1]);
+  return sum[0].calls("length", 1) && same(sum[0][0], place[0]) && sum[1].is(Node::Kind::kNumber) &&
+         sum[1].number == 1;
+}
+
+Expr order() { return operation(Type::kIndex, "thread.order()", {}); }
+
+}  // namespace
+
+void Translator::refuse_carried(const std::string& name) {
+  const Node* writer = find_assignment(*root_->body, name);
+  const std::string where = writer == nullptr ? "" : concat(" in `", quote(*writer), "`");
+  refuse(concat("it uses `", name, "`, which an earlier iteration assigns", where,
+                ". Iterations run at once, so give `", name, "` a fresh value in each, or only "
+                "accumulate it, as in `", name, " <- ", name, " + ...`"));
+}
+
+Translator::Treatment& Translator::treat(const std::string& name, Effect::Kind kind,
+                                         const std::string& how) {
+  Treatment& treatment =
+      treatments_.try_emplace(name, Treatment{{kind, name, -1, nullptr, how}, site, {}}).first->second;
+  if (treatment.effect.kind != kind || treatment.effect.how != how) {
+    refuse(concat("the loop also changes `", name, "` in another way, in `", quote(*treatment.node),
+                  "`, so the order of the iterations matters; use two variables"));
+  }
+  return treatment;
+}
+
+Reduction& Translator::new_reduction(const std::string& name, const std::string& reducer, Type type) {
+  auto& reductions = kernel().reductions;
+  if (reductions.size() == kMostResults) refuse("the loop has too many results; split it into several");
+  include("cudr/reduce.cuh");
+  reductions.push_back({name, reducer, type, -1, &new_variable(name, Type::kDouble)});
+  return reductions.back();
+}
+
+Reduction& Translator::reduction_for(Treatment& treatment, const std::string& reducer) {
+  int& number = treatment.effect.reduction;
+  if (number < 0) {
+    number = static_cast<int>(kernel().reductions.size());
+    new_reduction(treatment.effect.name, reducer, Type::kLogical).flag = new_flag();
+  }
+  return kernel().reductions[number];
+}
+
+Value Translator::initial_value(const std::string& name) {
+  return look_outside(Lookup::Mode::kVariable, name, Lookup::kFrame);
+}
+
+void Translator::note_private(const std::string& name, const Value& x) {
+  if (!at_root()) return;
+  Treatment& treatment = treat(name, Effect::Kind::kPrivate, "");
+  treatment.seen.push_back(x);
+  if (live_after_.count(name) == 0 || !x.is_scalar()) return;
+  const Reduction& last = reduction_for(treatment, "LastBest");
+  once([&] {
+    raise_flag(last.flag);
+    run("$0.add(0, $1, $2)", {read(*last.variable), order(), convert(x.scalar, Type::kDouble)});
+  });
+}
+
+void Translator::accumulate(const Node& node, const std::string& how, const Values& values,
+                            bool negative) {
+  Treatment& treatment = treat(node[0].text, Effect::Kind::kReduced, how);
+  Reduction& reduction = reduction_for(treatment, "");
+  if (treatment.seen.empty()) {
+    treatment.seen = {initial_value(node[0].text)};
+    reduction.initial = convert(treatment.seen[0].scalar, Type::kDouble);
+  }
+  for (const Value& x : values) {
+    treatment.seen.push_back(x);
+    once([&] {
+      raise_flag(reduction.flag);
+      repeat(x.length, [&](const Expr& k) {
+        run(negative ? "$0.add(-$1)" : "$0.add($1)",
+            {read(*reduction.variable), convert(x.at(k), Type::kDouble)});
+      });
+    });
+  }
+}
+
+void Translator::append(const Node& node, const Values& values) {
+  const std::string& name = assigned_variable(node[0]).text;
+  Treatment& treatment = treat(name, Effect::Kind::kAppended, "");
+  const int flag = reduction_for(treatment, "").flag;
+  Storage*& log = treatment.effect.storage;
+  if (log == nullptr) log = &new_storage(name, Type::kDouble, Storage::Space::kLog, nullptr);
+  for (const Value& value : values) {
+    const Value x = as_data(*this, value);
+    treatment.seen.push_back(x);
+    once([&] {
+      raise_flag(flag);
+      repeat(x.length, [&](const Expr& k) {
+        run(concat("$0.append(thread, ", treatment.effect.reduction, ", $1)"),
+            {address(*log), convert(x.at(k), Type::kDouble)});
+      });
+    });
+  }
+}
+
+bool Translator::try_chain(const Node& node, const Value& initial) {
+  if (!initial.is_scalar()) {
+    std::vector<Addend> terms;
+    if (!split_chain(node[1], node[0], false, terms) || terms.empty()) return false;
+    const Value target = look_outside(Lookup::Mode::kArray, node[0].text, Lookup::kFrame);
+    treat(node[0].text, Effect::Kind::kWritten, "").effect.storage = target.storage;
+    return try_increment(node, target, {Value()});
+  }
+  for (const bool product : {false, true}) {
+    std::vector<Addend> terms;
+    if (!split_chain(node[1], node[0], product, terms) || terms.empty()) continue;
+    for (const Addend& term : terms) {
+      const Value x = as_data(*this, translate(*term.node));
+      const std::string problem = concat("a vector is added to the number `", node[0].text,
+                                         "`; start it as a vector of zeros, or add a sum()");
+      if (assume(negation(equal(x.length, index(1))))) refuse(problem);
+      expect(equal(x.length, index(1)), problem);
+      accumulate(node, product ? "product" : "sum", {scalar_value(x.at(index(0)))}, term.negative);
+    }
+    return true;
+  }
+  return false;
+}
+
+bool Translator::try_reduction(const Node& node) {
+  const Node& value = bare(node[1]);
+  if (is_one_past_end(node[0]) && row_called(bare(node[0][1])) != nullptr &&
+      row_called(bare(node[0][1])[0]) != nullptr) {
+    append(node, {scalar_value(as_scalar(*this, translate(value)))});
+    return true;
+  }
+  const std::string& name = node[0].text;
+  if (node[0].is(Node::Kind::kCall) || count_mentions(value, name) != 1) return false;
+  const Builtin* row = row_called(value);
+  const Value initial = initial_value(name);
+  if (row == nullptr || initial.is_factor || !(initial.is(Kind::kData) || initial.is(Kind::kNull))) return false;
+  for (const Branch& argument : value.arguments) {
+    if (!argument.name.empty()) return false;
+  }
+  if ((row->name == "c" || (row->name == "append" && value.arguments.size() == 2)) &&
+      value[0].is_name(name)) {
+    append(node, translate_arguments(value, 1));
+    return true;
+  }
+  const char* how = accumulation_by(row->name);
+  if (how == nullptr) return initial.is(Kind::kData) && try_chain(node, initial);
+  if (!initial.is_scalar()) return false;
+  Values operands;
+  for (const Branch& argument : value.arguments) {
+    if (bare(*argument.value).is_name(name)) continue;
+    const Value x = as_data(*this, translate(*argument.value));
+    operands.push_back(row->role == Role::kSummary ? x : scalar_value(as_scalar(*this, x)));
+  }
+  accumulate(node, how, operands, false);
+  return true;
+}
+
+// if (x > best) { best <- x; at <- i }
+bool Translator::try_best(const Node& node) {
+  const Node& test = bare(node[0]);
+  const bool compares = test.calls(">", 2) || test.calls("<", 2) || test.calls(">=", 2) || test.calls("<=", 2);
+  if (node.arguments.size() != 2 || !compares || row_called(test) == nullptr) return false;
+  const std::vector<const Node*> updates = statements_of(node[1]);
+  int side = -1;
+  for (const Node* update : updates) {
+    if (!update->is_assignment() || !(*update)[0].is(Node::Kind::kName) ||
+        bound((*update)[0].text) != nullptr) {
+      return false;
+    }
+    for (const int k : {0, 1}) {
+      if (same(test[k], (*update)[0]) && same(test[1 - k], (*update)[1])) side = k;
+    }
+  }
+  if (side < 0 || !initial_value(bare(test[side]).text).is_scalar()) return false;
+  const int draws = draw_count_;
+  Values operands(2, initial_value(bare(test[side]).text));
+  const Expr candidate = let(as_scalar(*this, translate(test[1 - side])), "candidate");
+  if (draws != draw_count_) refuse("it draws twice; keep the draw in a variable");
+  operands[1 - side] = scalar_value(candidate);
+  const Expr improves = let(lower(*this, test.text, operands).scalar, "test");
+  require(negation(is_na(improves)), "missing value where TRUE/FALSE needed");
+  const bool seeks_largest = (test.text[0] == '>') == (side == 1);
+  const std::string how = concat("best by ", quote(test));
+  when(is_true(improves), [&] {
+    for (const Node* update : updates) {
+      const Setting<const Node*> setting(site, update);
+      const Value payload = as_data(*this, translate((*update)[1]));
+      if (!payload.is_scalar()) refuse("only numbers can be kept with the best value; keep its index");
+      Treatment& treatment = treat((*update)[0].text, Effect::Kind::kReduced, how);
+      if (!treatment.seen.empty()) refuse_carried((*update)[0].text);
+      treatment.seen = {payload};
+      const Reduction& best = reduction_for(treatment, test.text.size() == 1 ? "FirstBest" : "LastBest");
+      once([&] {
+        raise_flag(best.flag);
+        run(seeks_largest ? "$0.add($1, $2, $3)" : "$0.add(-$1, $2, $3)",
+            {read(*best.variable), convert(candidate, Type::kDouble), order(),
+             convert(payload.scalar, Type::kDouble)});
+      });
+    }
+  });
+  return true;
+}
+
+void Translator::finish_effects() {
+  for (auto& [name, treatment] : treatments_) {
+    Effect effect = treatment.effect;
+    for (const Value& x : treatment.seen) {
+      const bool is_kept = x.is_scalar() && !x.is_factor && live_after_.count(name) != 0;
+      if (effect.kind == Effect::Kind::kPrivate && !is_kept) effect.kind = Effect::Kind::kLost;
+    }
+    if (effect.reduction >= 0) {
+      Reduction& reduction = kernel().reductions[effect.reduction];
+      reduction.type = common_type(treatment.seen);
+      for (const Accumulation& row : kAccumulations) {
+        if (effect.how != row.how) continue;
+        reduction.type = row.at_least == Type::kLogical ? row.at_least : std::max(reduction.type, row.at_least);
+        reduction.reducer = reduction.type == Type::kInteger ? row.integer_reducer : row.reducer;
+      }
+    }
+    kernel().effects.push_back(std::move(effect));
+  }
+}
+
+}  // namespace cudr::compiler

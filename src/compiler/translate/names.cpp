@@ -1,0 +1,188 @@
+// Finding what names stand for, and binding them.
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+
+using Kind = Value::Kind;
+using Mode = Lookup::Mode;
+
+Translator::Translator(Kernel& kernel, Outside& outside, std::vector<Lookup>& lookups,
+                       Widenings& widenings)
+    : Builder(kernel, outside.inputs),
+      outside_(outside),
+      lookups_(lookups),
+      widenings_(widenings),
+      root_(&scopes_.emplace_back()),
+      scope_(root_) {}
+
+std::unique_ptr<Kernel> Translator::build(Outside& outside, std::vector<Lookup>& lookups,
+                                          FunctionRef<void(Translator&)> job) {
+  Widenings widenings;
+  for (;;) {
+    auto kernel = std::make_unique<Kernel>();
+    Translator translator(*kernel, outside, lookups, widenings);
+    try {
+      job(translator);
+    } catch (const Restart&) {
+      continue;
+    }
+    for (const Lookup& lookup : lookups) kernel->input_names.push_back(lookup.name);
+    return kernel;
+  }
+}
+
+void Translator::widen(const std::string& key, Widening wider) {
+  widenings_[key] = std::move(wider);
+  throw Restart();
+}
+
+Scope& Translator::new_scope(const Node& body, Scope* parent, int lookup) {
+  Scope& scope = scopes_.emplace_back();
+  scope.body = &body;
+  scope.parent = parent;
+  scope.lookup = lookup;
+  scope.assigned = assigned_in(body);
+  scope.label = ++labels_;
+  return scope;
+}
+
+Storage& Translator::input_storage(int number) {
+  Storage*& storage = input_storages_[number];
+  if (storage != nullptr) return *storage;
+  const Lookup& lookup = lookups_[number];
+  storage = &new_storage(lookup.name, lookup.found.type, Storage::Space::kInput, nullptr);
+  storage->input = number;
+  storage->capacity = extent(number, -1);
+  storage->written = lookup.mode == Mode::kArray;
+  const std::string& key = widening_keys_[storage] = concat("input ", number);
+  if (const auto wider = widenings_.find(key); wider != widenings_.end()) {
+    storage->type = wider->second.type;
+    storage->flag = new_flag();
+  }
+  return *storage;
+}
+
+Value Translator::value_from(int number) {
+  const Found found = lookups_[number].found;
+  Value value = value_of(found.kind, found.text);
+  if (found.kind == Kind::kData && found.rank == Found::kScalar) {
+    value = scalar_value(input(found.type, number));
+  } else if (found.kind == Kind::kData) {
+    value = stored_value(*this, input_storage(number), extent(number, -1));
+    for (int axis = 0; axis < found.rank; ++axis) value.dims.push_back(extent(number, axis));
+  }
+  value.is_factor = found.is_factor;
+  value.builtin = found.builtin;
+  value.function = found.function.get();
+  value.scope = found.in_frame ? root_ : nullptr;
+  value.lookup = number;
+  return value;
+}
+
+Value Translator::look_outside(Mode mode, const std::string& name, int parent) {
+  for (std::size_t k = 0; k < lookups_.size(); ++k) {
+    const Lookup& old = lookups_[k];
+    if (old.mode == mode && old.parent == parent && old.name == name) {
+      return value_from(static_cast<int>(k));
+    }
+  }
+  Lookup lookup{mode, name, parent};
+  lookup.found = outside_.resolve(lookup);
+  lookups_.push_back(std::move(lookup));
+  return value_from(static_cast<int>(lookups_.size()) - 1);
+}
+
+Value Translator::find(const std::string& name, Mode mode) {
+  Scope* scope = scope_;
+  for (;; scope = scope->parent) {
+    if (const auto fallback = scope->defaults.find(name); fallback != scope->defaults.end()) {
+      const Node& expression = *fallback->second;
+      scope->defaults.erase(fallback);
+      const Setting<Scope*> setting(scope_, scope);
+      bind(name, translate(expression), true);
+    }
+    const auto binding = scope->bindings.find(name);
+    if (binding != scope->bindings.end() &&
+        (mode != Mode::kFunction || binding->second->is(Kind::kFunction))) {
+      return *binding->second;
+    }
+    if (scope->parent == nullptr) break;
+  }
+  if (scope == root_ && mode == Mode::kVariable) {
+    if (root_->assigned.whole.count(name) != 0) refuse_carried(name);
+    if (root_->assigned.part.count(name) != 0) mode = Mode::kArray;
+  }
+  const Value value = look_outside(mode, name, scope->lookup);
+  if (!value.is(Kind::kAbsent)) return value;
+  return value_of(Kind::kUnset, concat("`", name, "` was not found"));
+}
+
+Value Translator::read_name(const std::string& name) {
+  Value value = find(name, Mode::kVariable);
+  if (value.is(Kind::kUnset)) refuse(value.text);
+  if (value.is_cell) return scalar_value(value.at(index(0)));
+  value.owned = false;
+  return value;
+}
+
+Value Translator::field(const Value& list, const std::string& name, Mode mode) {
+  if (list.lookup >= 0) {
+    Value value = look_outside(mode, name, list.lookup);
+    if (value.is(Kind::kUnset)) refuse(value.text);
+    return value;
+  }
+  if (!list.is(Kind::kList)) refuse("only a list has fields");
+  for (Value value : list.fields) {
+    if (value.tag != name) continue;
+    value.tag.clear();
+    return value;
+  }
+  refuse(concat("the list has no field `", name, "`"));
+}
+
+Value Translator::callee(const Node& call) {
+  Value function = call.text.empty() ? translate(*call.head) : find(call.text, Mode::kFunction);
+  if (function.is(Kind::kFunction)) return function;
+  refuse(function.is(Kind::kUnset) ? function.text : "what it calls is not a function");
+}
+
+const Builtin* Translator::row_called(const Node& call) {
+  if (!call.is(Node::Kind::kCall)) return nullptr;
+  if (call.text.empty()) return call.head->calls("::") ? translate(*call.head).builtin : nullptr;
+  return find(call.text, Mode::kFunction).builtin;
+}
+
+const Value* Translator::bound(const std::string& name) const {
+  const auto binding = scope_->bindings.find(name);
+  return binding == scope_->bindings.end() ? nullptr : binding->second.get();
+}
+
+Value Translator::own(const Value& x, const std::string& name, Type type) {
+  Value result = materialize(*this, x, name, type);
+  result.storage->written = true;
+  result.sources = {result.storage};
+  result.owned = true;
+  return result;
+}
+
+void Translator::bind(const std::string& name, const Value& x, bool is_argument) {
+  Value value = x;
+  if (x.is_scalar()) {
+    value.scalar = snapshot(x.scalar, name);
+  } else if (x.is(Kind::kData) && !kernel().grid.counters.empty()) {
+    const bool may_change = !x.sources.empty() && !is_argument;
+    const bool is_reread = x.cost == Value::Cost::kLoop || scope_->body == nullptr ||
+                           count_mentions(*scope_->body, name) > (is_argument ? 1 : 2);
+    if (scope_->assigned.part.count(name) != 0) {
+      value = own(x, name, x.type);
+    } else if (may_change || (x.cost != Value::Cost::kLoad && is_reread && x.capacity != nullptr)) {
+      value = materialize(*this, x, name, x.type);
+    }
+  }
+  value.tag.clear();
+  value.negated = nullptr;
+  scope_->bindings[name] = std::make_shared<Value>(std::move(value));
+}
+
+}  // namespace cudr::compiler

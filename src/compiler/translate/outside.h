@@ -1,0 +1,57 @@
+// How the translator learns about names that a loop does not define. It asks only for what kind of
+// thing each is, and the kernel serves for as long as the answers stay the same.
+#pragma once
+
+#include "compiler/translate/value.h"
+
+namespace cudr::compiler {
+
+struct Found {
+  static constexpr int kScalar = -1;
+
+  Value::Kind kind = Value::Kind::kAbsent;  // kUnset: something that loops cannot use
+  Type type = Type::kLogical;
+  int rank = kScalar;  // the number of dims; 0 for a plain vector
+  bool is_factor = false;
+  bool in_frame = false;  // a function that sees the variables of the loop's own function
+  std::string text;
+  const Builtin* builtin = nullptr;
+  Tree function;
+
+  bool operator==(const Found& other) const {
+    return kind == other.kind && type == other.type && rank == other.rank &&
+           is_factor == other.is_factor && in_frame == other.in_frame && text == other.text &&
+           builtin == other.builtin && function == other.function;
+  }
+};
+
+struct Lookup {
+  enum class Mode : unsigned char {
+    kGiven,     // supplied by the caller, not looked up
+    kVariable,
+    kArray,     // a variable, as an array even if it has one element
+    kFunction,
+    kField,     // parent$name
+    kElement,   // parent[["name"]]
+    kExported,  // "package::name"
+  };
+  static constexpr int kFrame = -1;
+
+  Mode mode;
+  std::string name;
+  // The lookup of the list that holds the field, or of the function in whose environment to look.
+  int parent = kFrame;
+  Found found{};
+  mutable void* symbol = nullptr;  // for the use of Outside
+};
+
+class Outside {
+ public:
+  virtual ~Outside() = default;
+  // Looks it up, and adds an entry to `inputs`.
+  virtual Found resolve(const Lookup& lookup) = 0;
+
+  Inputs inputs;
+};
+
+}  // namespace cudr::compiler

@@ -1,0 +1,234 @@
+#include "compiler/translate/subscripts.h"
+
+#include <algorithm>
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Value::Kind;
+
+Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), position); }
+
+Value by_name(Translator& t, const Value& x, const std::string& name) {
+  const auto place = std::find(x.names.begin(), x.names.end(), name);
+  if (place != x.names.end()) return scalar_value(x.at(index(place - x.names.begin())));
+  if (x.lookup < 0 && !x.is(Kind::kList)) t.refuse("the vector's names are not known here; use positions");
+  return t.field(x, name, Lookup::Mode::kElement);
+}
+
+// x[0] is the vector, x[1] is `drop`, and the rest are subscripts.
+Value subset(Translator& t, Values& x) {
+  const Values subscripts(x.begin() + 2, x.end());
+  if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
+  if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent))) return x[0];
+  if (subscripts.size() == 1 && subscripts[0].is(Kind::kString)) return by_name(t, x[0], subscripts[0].text);
+  const Expr drop = as_flag(t, x[1]);
+  if (!drop->is_constant()) t.refuse("`drop` varies between iterations");
+  return Selection(t, x[0], subscripts).read(drop->value != 0);
+}
+
+Value subset_one(Translator& t, Values& x) {
+  if (x.size() == 2 && x[1].is(Kind::kString)) return by_name(t, x[0], x[1].text);
+  if (x[0].is(Kind::kList)) {
+    const Expr position = x.size() == 2 && x[1].is_scalar() ? x[1].scalar : missing(Type::kDouble);
+    const auto count = static_cast<double>(x[0].fields.size());
+    if (!position->is_constant() || !(position->value >= 1 && position->value <= count)) {
+      t.refuse("a list can be read only by a field's name; use a matrix for data of one kind");
+    }
+    return x[0].fields[static_cast<std::size_t>(position->value) - 1];
+  }
+  for (std::size_t k = 1; k < x.size(); ++k) {
+    x[k] = scalar_value(convert(t.let(as_scalar(t, x[k])), std::max(x[k].type, Type::kInteger)));
+    t.expect(less(index(0), as_index(t, x[k].scalar)), "a subscript is below 1");
+  }
+  if (x.size() == 2 && x[0].is(Kind::kData)) {
+    t.require(at_most(as_index(t, x[1].scalar), x[0].length), "subscript out of bounds");
+  }
+  x.insert(x.begin() + 1, scalar_value(boolean(true)));
+  return subset(t, x);
+}
+
+const Rows kRows = {
+    {"[", "x, ..., drop = TRUE", Role::kRearranging, Labels::kUnknown, subset},
+    {"[[", "x, ...", Role::kRearranging, Labels::kNone, subset_one},
+};
+
+}  // namespace
+
+Selection::Selection(Builder& builder, const Value& x, const Values& subscripts)
+    : builder_(builder), x_(x) {
+  if (x_.is_scalar()) x_.scalar = builder.let(x_.scalar);
+  const bool is_flat = subscripts.size() == 1;
+  if (!is_flat && subscripts.size() != x.dims.size()) builder.refuse("incorrect number of dimensions");
+  if (is_flat && x.dims.size() > 1 && subscripts[0].dims.size() == 2 &&
+      subscripts[0].type != Type::kLogical) {
+    builder.expect(negation(equal(subscripts[0].dims[1], index(x.dims.size()))),
+                   "a matrix of subscripts is not supported; give one subscript for each dimension");
+  }
+  for (std::size_t k = 0; k < subscripts.size(); ++k) {
+    axes_.push_back(axis_positions(subscripts[k], is_flat ? x.length : x.dims[k]));
+    const Value& axis = axes_.back();
+    if (!axis.is_scalar()) length_ = builder.let(times(length(), axis.length));
+  }
+}
+
+Value Selection::axis_positions(const Value& subscript, const Expr& extent) const {
+  Builder& b = builder_;
+  if (subscript.is(Kind::kAbsent)) {
+    Value all = vector_value(b, Type::kIndex, extent, [](const Expr& k) { return k; });
+    all.is_distinct = true;
+    if (all.capacity == nullptr) all.capacity = x_.capacity;
+    return all;
+  }
+  Value codes = subscript;
+  codes.is_factor = false;
+  codes = as_data(b, codes);
+  if (codes.type == Type::kLogical) return where_true(codes, extent);
+  if (codes.is_scalar()) {
+    const Expr position = as_index(b, codes.scalar);
+    if (codes.negated != nullptr && !position->uniform) {
+      return without(b.let(as_index(b, codes.negated->scalar)), extent);
+    }
+    if (b.assume(less(position, index(0)))) return without(b.let(minus(index(0), position)), extent);
+    return scalar_value(b.let(minus(position, index(1)), "k"));
+  }
+  if (codes.negated != nullptr) b.refuse("only one element can be dropped; list those to keep");
+  Value positions = vector_value(
+      b, Type::kIndex, codes.length,
+      [&b, codes](const Expr& k) { return b.let(minus(as_index(b, codes.at(k)), index(1)), "k"); },
+      {codes});
+  positions.is_distinct = codes.is_distinct;
+  return positions;
+}
+
+Value Selection::without(const Expr& omitted, const Expr& extent) const {
+  Builder& b = builder_;
+  b.expect(below(minus(omitted, index(1)), index(kMissingIndex / 2)),
+           "the subscript to drop is NA or below 1");
+  const Expr length = minus(extent, convert(at_most(omitted, extent), Type::kIndex));
+  Value positions = vector_value(b, Type::kIndex, length, [&b, omitted, extent](const Expr& k) {
+    const Expr position = select(less(plus(k, index(1)), omitted), k, plus(k, index(1)));
+    return b.let_between(position, index(0), larger(minus(extent, index(1)), index(0)));
+  });
+  if (positions.capacity == nullptr) positions.capacity = extent->uniform ? extent : x_.capacity;
+  positions.is_distinct = true;
+  return positions;
+}
+
+Value Selection::where_true(const Value& mask, const Expr& extent) const {
+  Builder& b = builder_;
+  b.expect(equal(mask.length, extent), "a logical subscript must be as long as what it selects from");
+  Storage& kept = b.new_local("kept", Type::kIndex, mask.capacity);
+  const Variable& count = b.declare("count", index(0));
+  b.repeat(mask.length, [&](const Expr& k) {
+    const Expr keep = b.let(mask.at(k), "keep");
+    b.when(convert(keep, Type::kBool), [&] {
+      b.store(kept, compiler::read(count), select(is_na(keep), index(kMissingIndex), k));
+      b.assign(count, plus(compiler::read(count), index(1)));
+    });
+  });
+  Value positions = stored_value(b, kept, compiler::read(count));
+  positions.element = [&b, &kept](const Expr& k) { return b.let(b.load(kept, k), "k"); };
+  positions.is_distinct = true;
+  return positions;
+}
+
+bool Selection::is_distinct() const {
+  return std::all_of(axes_.begin(), axes_.end(), [](const Value& a) { return a.is_distinct; });
+}
+
+bool Selection::reads(const Storage* storage) const {
+  return std::any_of(axes_.begin(), axes_.end(), [&](const Value& axis) {
+    return std::count(axis.sources.begin(), axis.sources.end(), storage) != 0;
+  });
+}
+
+bool Selection::is_within(const Expr& position, const Expr& extent) const {
+  return builder_.assume_within(position, index(0), minus(extent, index(1)));
+}
+
+void Selection::reject_unless_past_end(const Expr& position) const {
+  builder_.expect(at_most(index(0), position),
+                  "a subscript is zero or negative, so it does not pick one element");
+}
+
+Expr Selection::checked(const Expr& position, const Expr& extent) const {
+  if (is_within(position, extent)) return position;
+  builder_.when(negation(below(position, extent)), [&] {
+    reject_unless_past_end(position);
+    builder_.expect(negation(is_missing(position)), "a subscript is NA");
+    if (axes_.size() > 1) return builder_.require(boolean(false), "subscript out of bounds");
+    builder_.expect(boolean(false), "it writes past the end; make the vector at its full length first");
+  });
+  return builder_.let_between(position, index(0), minus(extent, index(1)));
+}
+
+Expr Selection::matrix_position(const Expr& k) const {
+  std::size_t last_vector = 0;
+  for (std::size_t a = 0; a < axes_.size(); ++a) last_vector = axes_[a].is_scalar() ? last_vector : a;
+  std::vector<Expr> positions;
+  Expr rest = k;
+  for (std::size_t a = 0; a < axes_.size(); ++a) {
+    const Value& axis = axes_[a];
+    Expr along = rest;
+    if (!axis.is_scalar() && a != last_vector) {
+      along = builder_.let_between(remainder(rest, axis.length), index(0), minus(axis.length, index(1)));
+      rest = builder_.let(quotient(rest, axis.length));
+    }
+    positions.push_back(checked(axis.at(along), x_.dims[a]));
+  }
+  Expr position = positions.back();
+  for (std::size_t a = axes_.size() - 1; a-- > 0;) position = offset(positions[a], x_.dims[a], position);
+  return position;
+}
+
+Expr Selection::element(const Expr& k) const {
+  if (axes_.size() > 1) return x_.at(matrix_position(k));
+  const Expr position = axes_[0].at(k);
+  if (is_within(position, x_.length)) return x_.at(position);
+  return builder_.choose(
+      below(position, x_.length),
+      [&] { return x_.at(builder_.let_between(position, index(0), minus(x_.length, index(1)))); },
+      [&] {
+        reject_unless_past_end(position);
+        return missing(x_.type);
+      });
+}
+
+Value Selection::read(bool drop) const {
+  std::vector<Expr> dims;
+  Expr capacity = index(1);
+  Values operands = axes_;
+  for (const Value& axis : axes_) {
+    if (!axis.is_scalar() || !drop) dims.push_back(axis.length);
+    capacity = capacity != nullptr && axis.capacity != nullptr ? times(capacity, axis.capacity) : Expr();
+  }
+  operands.push_back(x_);
+  Value result = is_single() ? scalar_value(element(index(0)))
+                             : vector_value(builder_, x_.type, length_,
+                                            [self = *this](const Expr& k) { return self.element(k); },
+                                            operands);
+  if (result.capacity == nullptr) result.capacity = capacity;
+  if (result.capacity == nullptr && is_distinct() && x_.capacity != nullptr) {
+    result.capacity = x_.capacity;
+    builder_.expect(at_most(length_, x_.length), "the slice is longer than the vector");
+  }
+  if (axes_.size() > 1 && dims.size() > 1) {
+    result = with_dims(builder_, result, dims);
+    if (drop) result = dropped(builder_, result);
+  }
+  result.is_factor = x_.is_factor;
+  return result;
+}
+
+void Selection::locate(const Expr& k, bool may_skip, FunctionRef<void(const Expr&)> write) const {
+  if (axes_.size() > 1) return write(matrix_position(k));
+  const Expr position = axes_[0].at(k);
+  if (is_within(position, x_.length)) return write(position);
+  builder_.when(may_skip && !is_single() ? negation(is_missing(position)) : boolean(true),
+                [&] { write(checked(position, x_.length)); });
+}
+
+}  // namespace cudr::compiler

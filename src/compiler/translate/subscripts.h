@@ -1,0 +1,39 @@
+// Which elements x[...] selects.
+#pragma once
+
+#include "compiler/translate/value.h"
+
+namespace cudr::compiler {
+
+class Selection {
+ public:
+  Selection(Builder& builder, const Value& x, const Values& subscripts);
+
+  bool is_single() const { return length_ == nullptr; }
+  Expr length() const { return is_single() ? index(1) : length_; }
+  // Whether no element can be selected twice.
+  bool is_distinct() const;
+  // Whether the subscripts read `storage`.
+  bool reads(const Storage* storage) const;
+
+  Value read(bool drop) const;
+  // Runs `write` on the position of selected element k. R skips NA subscripts if `may_skip`.
+  void locate(const Expr& k, bool may_skip, FunctionRef<void(const Expr&)> write) const;
+
+ private:
+  Value axis_positions(const Value& subscript, const Expr& extent) const;
+  Value without(const Expr& omitted, const Expr& extent) const;
+  Value where_true(const Value& mask, const Expr& extent) const;
+  bool is_within(const Expr& position, const Expr& extent) const;
+  void reject_unless_past_end(const Expr& position) const;
+  Expr checked(const Expr& position, const Expr& extent) const;
+  Expr matrix_position(const Expr& k) const;
+  Expr element(const Expr& k) const;
+
+  Builder& builder_;
+  Value x_;
+  Values axes_;  // of type Index, from 0, and not yet checked
+  Expr length_;
+};
+
+}  // namespace cudr::compiler

@@ -1,0 +1,223 @@
+// Translates R code to the statements of one kernel.
+//
+// Each assignment makes a new variable, and variables are merged where paths meet. When a type
+// turns out too narrow, the translator notes a wider one and starts again.
+#pragma once
+
+#include <cudr/text.h>
+
+#include <map>
+
+#include "compiler/functions/builtin.h"
+#include "compiler/translate/outside.h"
+
+namespace cudr::compiler {
+
+using Binding = std::shared_ptr<const Value>;
+using Bindings = std::map<std::string, Binding>;
+
+// One of the paths that meet at a point.
+struct Arm {
+  std::shared_ptr<Block> tail;  // where its last statements go
+  Bindings bindings;
+  Value value{};
+};
+
+// A variable that a serial loop carries from one iteration to the next.
+struct Slot {
+  std::string name;
+  std::string key;
+  Binding binding;
+  const Variable* variable;  // the scalar, or the length of a vector whose length varies
+};
+
+struct SerialLoop {
+  std::vector<Slot> slots;
+  std::vector<Arm> exits;
+  bool ends_are_exits = false;
+  bool is_parallel = false;
+};
+
+struct Scope {
+  const Node* body = nullptr;
+  Scope* parent = nullptr;      // the enclosing function, if the loop made it or is it
+  int lookup = Lookup::kFrame;  // otherwise, the function in whose environment to look
+  Bindings bindings;
+  std::map<std::string, const Node*> defaults;  // those not yet evaluated
+  Names left_out;
+  Assigned assigned;
+  std::vector<Arm> returns;
+  SerialLoop* loop = nullptr;
+  int label = 0;
+};
+
+// What earlier attempts learnt about a variable.
+struct Widening {
+  Type type = Type::kLogical;
+  bool is_strong = false;
+  Expr capacity;  // set if its length varies
+};
+using Widenings = std::map<std::string, Widening>;
+
+// What a for loop runs over.
+struct Header {
+  const Node* sequence;
+  bool promised = false;
+  bool blocks = false;
+  bool threads = false;
+};
+// `resolve` gives the row that a call calls, or null.
+Header read_header(const Node& loop, FunctionRef<const Builtin*(const Node&)> resolve);
+
+// The loop that is the whole body of `loop`, or null.
+const Node* inner_loop(const Node& loop);
+
+// The elements of a sequence that the host has evaluated: given numbers 0 to 2 are its first
+// element, step and length, or number 0 is the vector itself.
+inline constexpr int kSequenceInputs = 3;
+
+class Translator : public Builder {
+ public:
+  // Runs `job` until no variable needs widening. `lookups` starts with those given.
+  static std::unique_ptr<Kernel> build(Outside& outside, std::vector<Lookup>& lookups,
+                                       FunctionRef<void(Translator&)> job);
+
+  // Jobs. `live` names what is read after the loop.
+  void parallel_loop(const Node& loop, const Header& header, int depth, const Names& live);
+  // `element` gives the result for one element of the sequence; `model` is vapply()'s FUN.VALUE.
+  void parallel_apply(const Value& model, FunctionRef<Value(const Value&)> element);
+  void whole_vector(const Value& x);
+  Value whole_summary(const Builtin& row, Values& arguments);
+
+  Value given(int number) { return value_from(number); }
+  void give_seed(const Expr& seed) { given_seed_ = seed; }
+  int draw_count() const { return draw_count_; }
+
+  // For the rows of the table.
+  Value call(const Value& function, Values arguments);
+  Value evaluate_apart(const Node& body);
+  Value share(const Value& x, const std::string& name);
+  Value field(const Value& list, const std::string& name, Lookup::Mode mode);
+  // Whether a summary is to spread its work over the grid.
+  bool is_whole_vector() const { return whole_vector_; }
+  // Makes the grid a loop of that length, and gives its counter.
+  Expr spread(const Expr& count);
+  Reduction& new_reduction(const std::string& name, const std::string& reducer, Type type);
+  Value bind_arguments_and_lower(const Builtin& row, Values arguments);
+
+ private:
+  struct Restart {};
+  // How the loop treats a variable of the function around it.
+  struct Treatment {
+    Effect effect;
+    const Node* node;
+    Values seen;
+  };
+  struct Addend {
+    const Node* node;
+    bool negative;
+  };
+
+  Translator(Kernel& kernel, Outside& outside, std::vector<Lookup>& lookups, Widenings& widenings);
+
+  // expressions.cpp
+  Value translate(const Node& node, bool wanted = true);
+  Value translate_call(const Node& node, bool wanted);
+  Value translate_syntax(const Builtin& row, const Node& node, bool wanted);
+  Values translate_arguments(const Node& call, std::size_t first = 0);
+  Value short_circuit(const Node& node, bool is_and);
+  void stop(const Node& node);
+  void stop_if_not(const Node& node);
+  Value call_helper(const Value& function, Values arguments, const std::string& name);
+  Value run_body(Scope& scope, const std::string& name);
+  void bind_formals(const Node& function, Values arguments);
+  Value serial_apply(const Builtin& row, const Node& node);
+  Value conform(const Value& result, const Value& model);
+
+  // names.cpp
+  Value read_name(const std::string& name);
+  Value find(const std::string& name, Lookup::Mode mode);
+  Value callee(const Node& call);
+  const Builtin* row_called(const Node& call);
+  Value look_outside(Lookup::Mode mode, const std::string& name, int parent);
+  Value value_from(int lookup);
+  Storage& input_storage(int lookup);
+  Scope& new_scope(const Node& body, Scope* parent, int lookup);
+  void bind(const std::string& name, const Value& x, bool is_argument = false);
+  Value own(const Value& x, const std::string& name, Type type);
+  const Value* bound(const std::string& name) const;
+  void widen(const std::string& key, Widening wider);
+  bool at_root() const { return scope_ == root_; }
+
+  // control.cpp
+  Expr condition(const Node& node);
+  Value branch(const Node& node, bool wanted);
+  Arm arm(Value value = {});
+  Value merge_values(const std::string& name, const std::vector<Arm>& arms, Block& declarations,
+                     FunctionRef<const Value*(const Arm&)> pick);
+  void merge_bindings(const std::vector<Arm>& arms, const Bindings& before, Block& declarations,
+                      const Names* wanted = nullptr);
+
+  // serial_loops.cpp
+  void serial_loop(const Node& node);
+  Statement counted_loop(const Node& node, const Value& sequence, const Expr& count);
+  Statement conditional_loop(const Node& node);
+  std::vector<Slot> open_slots(const Node& node, const Names& live);
+  Slot open_slot(const std::string& name, const Value& initial);
+  void update_slot(const Slot& slot, const Value& x);
+  void end_iteration(bool exits);
+  void jump(bool is_break);
+
+  // assignments.cpp
+  Value assignment(const Node& node);
+  void assign_part(const Node& node);
+  Value writable(const std::string& name, Type type);
+  void assign_shared(const std::string& name, const Node& node);
+  bool try_increment(const Node& node, const Value& target, const Values& subscripts);
+  bool split_chain(const Node& node, const Node& target, bool product, std::vector<Addend>& terms);
+  void require_type(const Value& target, const Values& stored, Type at_least);
+
+  // effects.cpp
+  bool try_reduction(const Node& node);
+  bool try_chain(const Node& node, const Value& initial);
+  bool try_best(const Node& node);
+  void accumulate(const Node& node, const std::string& how, const Values& values, bool negative);
+  void append(const Node& node, const Values& values);
+  void note_private(const std::string& name, const Value& x);
+  Treatment& treat(const std::string& name, Effect::Kind kind, const std::string& how);
+  Reduction& reduction_for(Treatment& treatment, const std::string& reducer);
+  Value initial_value(const std::string& name);
+  [[noreturn]] void refuse_carried(const std::string& name);
+  void finish_effects();
+
+  // parallel_loops.cpp
+  Value given_sequence();
+  void threads_loop(const Node& node);
+  const Node* open_threads(const Node& node, Team& team, Values& sequences);
+  void bind_threads(const Node& node, const Values& sequences, const Expr& rank, Team& team);
+
+  Outside& outside_;
+  std::vector<Lookup>& lookups_;
+  Widenings& widenings_;
+  std::deque<Scope> scopes_;
+  Scope* root_;
+  Scope* scope_;
+  std::map<int, Storage*> input_storages_;
+  std::map<std::string, Treatment> treatments_;
+  Names live_after_;
+  int call_depth_ = 0;
+  int labels_ = 0;
+  // Numbers loops and shared vectors in the order in which they are met, to key widenings.
+  int widenable_ = 0;
+  std::map<const Storage*, std::string> widening_keys_;
+  bool reachable_ = true;
+  bool whole_vector_ = false;
+};
+
+// From functions/elementwise.cpp.
+Expr logical_and(const Expr& a, const Expr& b);
+Expr logical_or(const Expr& a, const Expr& b);
+Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,
+                     const Expr& skip_na);
+
+}  // namespace cudr::compiler

@@ -1,0 +1,311 @@
+#include "compiler/translate/value.h"
+
+#include <cudr/text.h>
+
+#include <algorithm>
+
+namespace cudr::compiler {
+namespace {
+
+using Kind = Value::Kind;
+using Meaning = Term::Meaning;
+
+// Rebuilds arithmetic on whole numbers in 64 bits, where the analyses can follow it.
+Expr whole_to_index(Builder& builder, const Expr& x) {
+  if (x->uniform) return builder.let(convert(known_present(x), Type::kIndex));
+  const auto operand = [&](int k) { return whole_to_index(builder, x->operands[k]); };
+  if (x->type != Type::kIndex) {
+    if (x->meaning == Meaning::kAdd) return plus(operand(0), operand(1));
+    if (x->meaning == Meaning::kSubtract) return minus(operand(0), operand(1));
+    if (x->meaning == Meaning::kMultiply) return times(operand(0), operand(1));
+    if (x->meaning == Meaning::kConvert) return operand(0);
+  }
+  return convert(known_present(x), Type::kIndex);
+}
+
+Expr longer(const Expr& a, const Expr& b) {
+  return select(equal(smaller(a, b), index(0)), index(0), larger(a, b));
+}
+
+Expr divides(const Expr& part, const Expr& whole) {
+  return either(equal(part, index(0)), equal(remainder(whole, part), index(0)));
+}
+
+// The length and dims of an elementwise result.
+class CommonShape {
+ public:
+  CommonShape(Builder& builder, Recycling recycling) : builder_(builder), recycling_(recycling) {}
+
+  void include(const Value& x) {
+    if (x.is_scalar()) return;
+    if (length == nullptr) {
+      length = x.length;
+      capacity = x.capacity;
+    } else if (!builder_.assume(equal(length, x.length))) {
+      const Expr both_lengths = builder_.let(longer(length, x.length));
+      if (recycling_ == Recycling::kArithmetic) {
+        builder_.warn(negation(divides(smaller(length, x.length), both_lengths)), "kRecycling");
+      }
+      length = both_lengths;
+      capacity = capacity != nullptr && x.capacity != nullptr ? larger(capacity, x.capacity) : Expr();
+    }
+    if (!x.dims.empty()) include_dims(x);
+  }
+
+  void finish() {
+    if (dims.empty() || builder_.assume(equal(dims_length_, length))) return;
+    // R lets a 1 by 1 matrix stand for a scalar.
+    if (builder_.assume(equal(dims_length_, index(1)))) return dims.clear();
+    builder_.expect(equal(dims_length_, length),
+                    "the vector is empty, or longer than the matrix; give it a fitting length");
+  }
+
+  Expr length;
+  Expr capacity;
+  std::vector<Expr> dims;
+
+ private:
+  void include_dims(const Value& x) {
+    if (dims.empty()) {
+      dims = x.dims;
+      dims_length_ = x.length;
+    } else if (recycling_ == Recycling::kArithmetic) {
+      Expr conform = boolean(dims.size() == x.dims.size());
+      for (std::size_t k = 0; k < std::min(dims.size(), x.dims.size()); ++k) {
+        conform = both(conform, equal(dims[k], x.dims[k]));
+      }
+      builder_.require(conform, "non-conformable arrays");
+    }
+  }
+
+  Builder& builder_;
+  Recycling recycling_;
+  Expr dims_length_;
+};
+
+Expr pick_part(Builder& builder, const Values& parts, std::size_t first, const Expr& position,
+               Type type) {
+  const Value& part = parts[first];
+  const auto here = [&] { return convert(part.at(position), type); };
+  if (first + 1 == parts.size()) return here();
+  return builder.choose(less(position, part.length), here, [&] {
+    return pick_part(builder, parts, first + 1, minus(position, part.length), type);
+  });
+}
+
+}  // namespace
+
+Value value_of(Kind kind, std::string text) {
+  Value value;
+  value.kind = kind;
+  value.text = std::move(text);
+  return value;
+}
+
+Value scalar_value(const Expr& x) {
+  Value value = value_of(Kind::kData);
+  value.scalar = x->type == Type::kBool ? convert(x, Type::kLogical) : x;
+  value.type = value.scalar->type;
+  value.length = value.capacity = index(1);
+  value.is_distinct = true;
+  return value;
+}
+
+Value vector_value(Builder& builder, Type type, const Expr& length, Value::Element element,
+                   const Values& operands) {
+  Value value = value_of(Kind::kData);
+  value.type = type;
+  value.length = builder.let(length);
+  if (value.length->uniform) value.capacity = value.length;
+  // Whenever the elements are computed, messages are about the expression that made them.
+  value.element = [&builder, site = builder.site,
+                   rule = std::make_shared<Value::Element>(std::move(element))](const Expr& k) {
+    const Setting<const Node*> setting(builder.site, site);
+    return (*rule)(k);
+  };
+  for (const Value& operand : operands) {
+    value.cost = std::max(value.cost, operand.cost);
+    value.sources.insert(value.sources.end(), operand.sources.begin(), operand.sources.end());
+    if (value.capacity == nullptr && same(operand.length, length)) value.capacity = operand.capacity;
+  }
+  std::sort(value.sources.begin(), value.sources.end());
+  value.sources.erase(std::unique(value.sources.begin(), value.sources.end()), value.sources.end());
+  return value;
+}
+
+Value stored_value(Builder& builder, Storage& storage, const Expr& length) {
+  Value value = vector_value(builder, storage.type, length, nullptr);
+  value.element = [&builder, &storage](const Expr& k) { return builder.load(storage, k); };
+  value.storage = &storage;
+  if (value.capacity == nullptr) value.capacity = storage.capacity;
+  if (storage.written) value.sources = {&storage};
+  return value;
+}
+
+Value with_dims(Builder& builder, Value x, std::vector<Expr> dims) {
+  for (Expr& extent : dims) extent = builder.let(extent);
+  x.dims = std::move(dims);
+  x.owned = false;
+  x.lookup = -1;
+  x.names.clear();
+  x.negated = nullptr;
+  return x;
+}
+
+Value dropped(Builder& builder, const Value& x) {
+  std::vector<Expr> kept;
+  for (const Expr& extent : x.dims) {
+    if (!builder.assume(equal(extent, index(1)))) kept.push_back(extent);
+  }
+  if (kept.size() == 1 && x.dims.size() > 1) kept.clear();
+  for (const Expr& extent : kept) {
+    builder.expect(negation(equal(extent, index(1))),
+                   "an extent is 1 only in some iterations; use drop = FALSE");
+  }
+  return with_dims(builder, x, kept);
+}
+
+Value as_data(Builder& builder, const Value& x) {
+  if (x.is(Kind::kNull)) {
+    return vector_value(builder, Type::kLogical, index(0),
+                        [](const Expr&) { return missing(Type::kLogical); });
+  }
+  if (x.is(Kind::kUnset)) builder.refuse(x.text);
+  if (x.is(Kind::kAbsent)) builder.refuse("an argument is missing");
+  if (!x.is(Kind::kData)) builder.refuse("only numbers and logicals can be computed with");
+  if (x.is_factor) builder.refuse("a factor can only be a subscript; use as.integer() for its codes");
+  return x;
+}
+
+Expr as_scalar(Builder& builder, const Value& x) {
+  const Value data = as_data(builder, x);
+  builder.expect(equal(data.length, index(1)), "one value is needed here, not a vector");
+  return data.at(index(0));
+}
+
+Expr as_flag(Builder& builder, const Value& x) {
+  const Expr flag = builder.let(as_scalar(builder, x));
+  builder.expect(negation(is_na(flag)), "a flag is NA; give TRUE or FALSE");
+  const Expr set = is_true(flag);
+  return set->uniform ? boolean(builder.assume(set)) : set;
+}
+
+Expr as_index(Builder& builder, const Expr& x) {
+  constexpr double kExact = 0x1p52;
+  if (x->uniform) return builder.let(convert(x, Type::kIndex));
+  if (x->type != Type::kFloat && (!x->never_na || is_real(x->type)) &&
+      builder.assume_within(x, index(-kExact), index(kExact))) {
+    return whole_to_index(builder, x);
+  }
+  return convert(x, Type::kIndex);
+}
+
+Expr as_count(Builder& builder, const Value& x, const std::string& complaint) {
+  const Expr count = builder.let(as_index(builder, as_scalar(builder, x)));
+  builder.require(below(count, index(0x1p52)), complaint);
+  return count;
+}
+
+Value count_value(Builder& builder, const Expr& count) {
+  const bool is_long = builder.assume(less(index(kLargestInteger), count));
+  return scalar_value(convert(count, is_long ? Type::kDouble : Type::kInteger));
+}
+
+Type common_type(const Values& values, Type at_least) {
+  Type widest = at_least;
+  bool has_float = false;
+  bool has_double_data = false;
+  for (const Value& x : values) {
+    widest = std::max(widest, x.type);
+    has_float |= x.type == Type::kFloat;
+    has_double_data |= x.type == Type::kDouble && !(x.is_scalar() && x.scalar->weak);
+  }
+  return has_float && !has_double_data ? Type::kFloat : widest;
+}
+
+void copy_elements(Builder& builder, const Value& from, Storage& to) {
+  builder.repeat(from.length, [&](const Expr& k) { builder.store(to, k, from.at(k)); });
+}
+
+Value materialize(Builder& builder, const Value& x, const std::string& name, Type type) {
+  Storage& storage = builder.new_local(name, type, x.capacity);
+  copy_elements(builder, x, storage);
+  Value result = stored_value(builder, storage, x.length);
+  result.dims = x.dims;
+  result.names = x.names;
+  result.is_factor = x.is_factor;
+  return result;
+}
+
+Value reusable(Builder& builder, const Value& x) {
+  const bool in_loop = !builder.kernel().grid.counters.empty();
+  if (x.is_scalar() || x.cost == Value::Cost::kLoad || x.capacity == nullptr || !in_loop) return x;
+  return materialize(builder, x, "v", x.type);
+}
+
+Value recycled(Builder& builder, const Value& x, const Expr& length) {
+  if (x.is_scalar() || builder.assume(equal(x.length, length))) return x;
+  return vector_value(
+      builder, x.type, length,
+      [&builder, x](const Expr& k) {
+        return x.at(builder.let(select(less(k, x.length), k, remainder(k, x.length)), "k"));
+      },
+      {x});
+}
+
+Value map_elements(Builder& builder, Values operands, Type type, Recycling recycling,
+                   std::function<Expr(std::vector<Expr>)> rule) {
+  CommonShape shape(builder, recycling);
+  for (Value& x : operands) shape.include(x = as_data(builder, x));
+  auto element = [type, rule = std::move(rule)](const Values& values, const Expr& k) {
+    std::vector<Expr> elements;
+    for (const Value& x : values) elements.push_back(x.at(k));
+    return convert(rule(std::move(elements)), type);
+  };
+  if (shape.length == nullptr) {
+    Value result = scalar_value(element(operands, index(0)));
+    for (const Value& x : operands) result.dims = result.dims.empty() ? x.dims : result.dims;
+    return result;
+  }
+  shape.finish();
+  std::vector<std::string> names;
+  for (Value& x : operands) {
+    if (x.is_scalar()) x.scalar = builder.let(x.scalar);
+    if (names.empty() && same(x.length, shape.length)) names = x.names;
+    x = recycled(builder, x, shape.length);
+  }
+  Value result = vector_value(
+      builder, type, shape.length,
+      [&builder, element, operands](const Expr& k) { return builder.let(element(operands, k)); },
+      operands);
+  if (result.capacity == nullptr) result.capacity = shape.capacity;
+  result.cost = std::max(result.cost, Value::Cost::kArithmetic);
+  result.dims = shape.dims;
+  result.names = std::move(names);
+  return result;
+}
+
+Value concatenate(Builder& builder, Values parts) {
+  parts.erase(std::remove_if(parts.begin(), parts.end(),
+                             [](const Value& part) { return part.is(Kind::kNull); }),
+              parts.end());
+  if (parts.empty()) return value_of(Kind::kNull);
+  Expr length = index(0);
+  Expr capacity = index(0);
+  for (Value& part : parts) {
+    part = as_data(builder, part);
+    if (part.is_scalar()) part.scalar = builder.let(part.scalar);
+    length = plus(length, part.length);
+    capacity = capacity != nullptr && part.capacity != nullptr ? plus(capacity, part.capacity) : Expr();
+  }
+  if (parts.size() == 1) return with_dims(builder, parts[0], {});
+  const Type type = common_type(parts);
+  Value result = vector_value(
+      builder, type, length,
+      [&builder, parts, type](const Expr& k) { return pick_part(builder, parts, 0, k, type); },
+      parts);
+  if (result.capacity == nullptr) result.capacity = capacity;
+  return result;
+}
+
+}  // namespace cudr::compiler

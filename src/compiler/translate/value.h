@@ -1,0 +1,105 @@
+// An R value as the translator sees it. A vector is a rule from a position to an element, so
+// operations on vectors fuse, and memory is used only where materialize() asks for it.
+#pragma once
+
+#include <functional>
+
+#include "compiler/ir/builder.h"
+
+namespace cudr::compiler {
+
+struct Builtin;
+struct Scope;
+
+struct Value {
+  enum class Kind : unsigned char {
+    kAbsent,  // an argument that was left out
+    kNull,
+    kData,
+    kString,
+    kFunction,
+    kList,
+    kUnset,  // a variable that cannot be read here, for the reason in `text`
+  };
+  // What computing an element again would cost.
+  enum class Cost : unsigned char { kLoad, kArithmetic, kLoop };
+  // Emits what it needs at the builder's present place. The position is from 0, and in range.
+  using Element = std::function<Expr(const Expr& position)>;
+
+  Kind kind = Kind::kAbsent;
+  Type type = Type::kLogical;
+  Expr scalar;  // set if there is certainly one element
+  Element element;
+  Expr length;
+  Expr capacity;  // a uniform bound on the length, or null
+  std::vector<Expr> dims;
+  Cost cost = Cost::kLoad;
+  Storage* storage = nullptr;           // holds exactly these elements, if set
+  std::vector<const Storage*> sources;  // what it reads that may yet change
+  bool owned = false;                   // `storage` is this variable's own, to write to
+  bool is_cell = false;                 // a scalar in shared memory
+  bool is_factor = false;
+  bool is_distinct = false;  // no element occurs twice
+  std::shared_ptr<const Value> negated;  // x, if this is -x
+
+  std::string text;
+  std::string tag;  // its name as an argument
+  std::vector<std::string> names;
+  std::vector<Value> fields;
+  const Builtin* builtin = nullptr;
+  const Node* function = nullptr;
+  Scope* scope = nullptr;  // where `function` was made, if that was within the loop
+  int lookup = -1;         // how it was found, if that was outside the loop
+
+  bool is(Kind other) const { return kind == other; }
+  bool is_scalar() const { return scalar != nullptr; }
+  bool is_given() const { return !is(Kind::kAbsent) && !is(Kind::kNull); }
+  Expr at(const Expr& position) const { return is_scalar() ? scalar : element(position); }
+};
+using Values = std::vector<Value>;
+
+Value value_of(Value::Kind kind, std::string text = "");
+Value scalar_value(const Expr& x);
+// Elements are to have type `type`. `operands` are the values that `element` reads.
+Value vector_value(Builder& builder, Type type, const Expr& length, Value::Element element,
+                   const Values& operands = {});
+Value stored_value(Builder& builder, Storage& storage, const Expr& length);
+Value with_dims(Builder& builder, Value x, std::vector<Expr> dims);
+
+// drop()
+Value dropped(Builder& builder, const Value& x);
+
+// Refuses all but numbers and logicals. NULL counts as empty.
+Value as_data(Builder& builder, const Value& x);
+// The one element of x. The length is checked at run time if need be.
+Expr as_scalar(Builder& builder, const Value& x);
+// A Bool for an argument such as na.rm.
+Expr as_flag(Builder& builder, const Value& x);
+// An Index for a length or an extent. `complaint` is R's error for NA or a negative number.
+Expr as_count(Builder& builder, const Value& x, const std::string& complaint);
+// A subscript as an Index, still counting from 1.
+Expr as_index(Builder& builder, const Expr& x);
+// An Index as the integer that R would give.
+Value count_value(Builder& builder, const Expr& count);
+
+// The type in which R combines values. Scalars do not widen float32 data.
+Type common_type(const Values& values, Type at_least = Type::kLogical);
+
+// Copies x to a new vector of the thread.
+Value materialize(Builder& builder, const Value& x, const std::string& name, Type type);
+void copy_elements(Builder& builder, const Value& from, Storage& to);
+// x, in memory if its elements are dear and there is room. For operands that are read repeatedly.
+Value reusable(Builder& builder, const Value& x);
+
+// x repeated to `length`. It must not be empty unless `length` is 0.
+Value recycled(Builder& builder, const Value& x, const Expr& length);
+
+enum class Recycling { kArithmetic, kQuiet };
+// Applies `rule` to the elements of `operands`, which it gets in their own types.
+Value map_elements(Builder& builder, Values operands, Type type, Recycling recycling,
+                   std::function<Expr(std::vector<Expr>)> rule);
+
+// c()
+Value concatenate(Builder& builder, Values parts);
+
+}  // namespace cudr::compiler
