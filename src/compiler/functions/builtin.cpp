@@ -68,7 +68,8 @@ const Builtin& builtin_named(std::string_view name) {
   for (const Builtin& row : table()) {
     if (row.name == name) return row;
   }
-  fail(kArgumentError, "`", name, "` is not implemented for arrays; download them with gpu_read().");
+  fail(kArgumentError, "`", name,
+       "` is not implemented for arrays; download them with gpu_read().");
 }
 
 Builtin macro(const char* name, const char* definition) {

@@ -61,6 +61,7 @@ enum class Syntax : unsigned char {
   kStopIfNot,
   kMissing,
   kList,
+  kSwitch,
   kNamespace,
   kSapply,
   kVapply,

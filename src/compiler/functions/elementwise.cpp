@@ -277,8 +277,8 @@ Value logarithm(Translator& t, Values& x) {
 Value round_to(Translator& t, Values& x) {
   static const Builtin whole =
       total_function("round", "rint($0)", [](const double* y) { return std::nearbyint(y[0]); });
-  static const Builtin general = scalar_function(
-      "round", "x, digits", Precision::kDouble, "cudr::round_digits($0, $1)", "cudr/special.cuh");
+  static const Builtin general = scalar_function("round", "x, digits", Precision::kDouble,
+                                                 "cudr::round_digits($0, $1)", "cudr/special.cuh");
   if (x[1].is_given()) return general.lower(t, x);
   x.pop_back();
   return whole.lower(t, x);
@@ -313,9 +313,11 @@ Builtin bitwise(const char* name, const char* code) {
 const Rows kRows = {
     elementwise("+", "e1, e2?", add),
     elementwise("-", "e1, e2?", subtract),
-    elementwise("*", "e1, e2", [](Translator& t, Values& x) { return arithmetic(t, kMultiply, x); }),
+    elementwise("*", "e1, e2",
+                [](Translator& t, Values& x) { return arithmetic(t, kMultiply, x); }),
     elementwise("%%", "e1, e2", [](Translator& t, Values& x) { return arithmetic(t, kModulo, x); }),
-    elementwise("%/%", "e1, e2", [](Translator& t, Values& x) { return arithmetic(t, kDivide, x); }),
+    elementwise("%/%", "e1, e2",
+                [](Translator& t, Values& x) { return arithmetic(t, kDivide, x); }),
     elementwise("/", "e1, e2", divide),
     elementwise("^", "e1, e2", power),
     elementwise("abs", "x",
@@ -339,7 +341,8 @@ const Rows kRows = {
     bitwise("bitwXor", "($0 ^ $1)"),
 
     predicate("is.na", is_na),
-    predicate("is.nan", [](const Expr& e) { return operation(Type::kBool, "cudr::is_nan($0)", {e}); }),
+    predicate("is.nan",
+              [](const Expr& e) { return operation(Type::kBool, "cudr::is_nan($0)", {e}); }),
     predicate("is.finite",
               [](const Expr& e) { return operation(Type::kBool, "cudr::is_finite($0)", {e}); }),
     predicate("is.infinite",

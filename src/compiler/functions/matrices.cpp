@@ -59,7 +59,8 @@ Value multiply(Translator& t, Matrix a, Matrix b) {
     const Variable& sum = t.declare("dot", constant(type, 0));
     t.repeat(a.columns, [&](const Expr& k) {
       const Expr left = convert(a.at(i, k), type);
-      t.assign(sum, operation(type, "fma($0, $1, $2)", {left, convert(b.at(k, j), type), read(sum)}));
+      t.assign(sum,
+               operation(type, "fma($0, $1, $2)", {left, convert(b.at(k, j), type), read(sum)}));
     });
     return read(sum);
   };
@@ -124,8 +125,9 @@ Builtin margin(const char* name, bool of_rows, const char* reducer) {
       const Expr state = t.declare_object("reducer", reducer);
       t.repeat(m.columns, [&](const Expr& j) {
         const Expr value = t.let(m.at(i, j));
-        t.when(negation(both(skip_na, is_na(value))),
-               [&] { t.run("$0.add($1)", {state, convert(value, Type::kDouble)}); });
+        t.when(negation(both(skip_na, is_na(value))), [&] {
+          t.run("$0.add($1)", {state, convert(value, Type::kDouble)});
+        });
       });
       return convert(t.let(operation(Type::kDouble, "$0.result(thread)", {state})), type);
     };
@@ -140,7 +142,8 @@ Builtin margin(const char* name, bool of_rows, const char* reducer) {
 
 const Rows kRows = {
     {"t", "x", Role::kRearranging, Labels::kTransposed, transpose},
-    {"drop", "x", Role::kRearranging, Labels::kDropped, [](Translator& t, Values& x) { return dropped(t, as_data(t, x[0])); }},
+    {"drop", "x", Role::kRearranging, Labels::kDropped,
+     [](Translator& t, Values& x) { return dropped(t, as_data(t, x[0])); }},
     {"%*%", "x, y", Role::kCombining, Labels::kProduct, product},
     {"crossprod", "x, y = NULL", Role::kCombining, Labels::kCrossProduct, cross_product},
     {"tcrossprod", "x, y = NULL", Role::kCombining, Labels::kTransposedProduct, transposed_product},

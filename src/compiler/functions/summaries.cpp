@@ -9,8 +9,9 @@ Value reduce_values(Translator& t, const char* reducer, const Value& x, const Ex
                     Type type) {
   return summarize(t, reducer, x, type, [&](const Expr& state, const Expr& k) {
     const Expr element = t.let(x.at(k));
-    t.when(negation(both(skip_na, is_na(element))),
-           [&] { t.run("$0.add($1)", {state, convert(element, Type::kDouble)}); });
+    t.when(negation(both(skip_na, is_na(element))), [&] {
+      t.run("$0.add($1)", {state, convert(element, Type::kDouble)});
+    });
   });
 }
 
@@ -60,11 +61,11 @@ Value mean(Translator& t, Values& x) {
 Builtin position_of_extreme(const char* name, const char* key) {
   const auto rule = [key](Translator& t, Values& x) {
     const Value data = as_data(t, x[0]);
-    Value result = summarize(t, "FirstBest", data, Type::kInteger, [&](const Expr& state, const Expr& k) {
-      t.run(concat("$0.add(", key, ", $2, $3)"),
-            {state, convert(data.at(k), Type::kDouble), k,
-             convert(plus(k, index(1)), Type::kDouble)});
-    });
+    Value result =
+        summarize(t, "FirstBest", data, Type::kInteger, [&](const Expr& state, const Expr& k) {
+          t.run(concat("$0.add(", key, ", $2, $3)"), {state, convert(data.at(k), Type::kDouble), k,
+                                                      convert(plus(k, index(1)), Type::kDouble)});
+        });
     if (t.is_whole_vector()) return result;
     t.expect(negation(is_na(result.scalar)), "there is no value but NA, so the result is empty");
     return scalar_value(known_present(result.scalar));
@@ -113,8 +114,9 @@ Value summarize(Translator& t, const std::string& reducer, const Value& x, Type 
   const Expr result = t.let(operation(Type::kDouble, "$0.result(thread)", {state}));
   if (type == Type::kInteger) {
     const Expr size = operation(Type::kDouble, "fabs($0)", {result});
-    t.expect(negation(less(constant(Type::kDouble, kLargestInteger), size)),
-             "the result is too large for an integer, or has no operands; use as.numeric() on them");
+    t.expect(
+        negation(less(constant(Type::kDouble, kLargestInteger), size)),
+        "the result is too large for an integer, or has no operands; use as.numeric() on them");
   }
   return scalar_value(t.let(convert(result, type)));
 }

@@ -121,10 +121,12 @@ Lower zeros(Type type) {
 // x as a plain vector of that length.
 Value filled(Translator& t, const Value& x, const Expr& length) {
   Value data = as_data(t, x);
-  t.expect(either(less(index(0), data.length), equal(length, index(0))), "there is no data to repeat");
+  t.expect(either(less(index(0), data.length), equal(length, index(0))),
+           "there is no data to repeat");
   if (data.is_scalar()) data.scalar = t.let(data.scalar);
   data = recycled(t, data, length);
-  Value result = vector_value(t, data.type, length, [data](const Expr& k) { return data.at(k); }, {data});
+  Value result =
+      vector_value(t, data.type, length, [data](const Expr& k) { return data.at(k); }, {data});
   return bounded(t, result, largest_value(result.length));
 }
 
@@ -132,7 +134,9 @@ Value rep(Translator& t, Values& x) {
   Value data = reusable(t, as_data(t, x[0]));
   const Expr each = as_count(t, x[3], "invalid 'each' argument");
   if (!each->is_constant(1)) {
-    const auto element = [&t, data, each](const Expr& k) { return data.at(t.let(quotient(k, each))); };
+    const auto element = [&t, data, each](const Expr& k) {
+      return data.at(t.let(quotient(k, each)));
+    };
     data = vector_value(t, data.type, times(data.length, each), element, {data});
   }
   if (x[2].is_given()) return filled(t, data, as_count(t, x[2], "invalid 'length.out' argument"));
@@ -165,7 +169,9 @@ Value combine(Translator& t, Values& x) {
 
 Value matrix(Translator& t, Values& x) {
   const Value data = as_data(t, x[0]);
-  const auto extent = [&](const Value& given) { return as_count(t, given, "invalid matrix extents"); };
+  const auto extent = [&](const Value& given) {
+    return as_count(t, given, "invalid matrix extents");
+  };
   const auto rest = [&](const Expr& other) {
     t.expect(less(index(0), other), "an extent is 0; give both `nrow` and `ncol`");
     return t.let(quotient(plus(data.length, minus(other, index(1))), other));
@@ -246,9 +252,10 @@ const Rows kRows = {
     maker("c", "...", combine, Labels::kUnknown),
     maker("matrix", "data = NA, nrow?, ncol?, byrow = FALSE", matrix),
     maker("array", "data, dim", array),
-    maker("as.vector", "x",
-          [](Translator& t, Values& x) { return with_dims(t, as_data(t, x[0]), {}); },
-          Labels::kUnknown),
+    maker(
+        "as.vector", "x",
+        [](Translator& t, Values& x) { return with_dims(t, as_data(t, x[0]), {}); },
+        Labels::kUnknown),
 
     query("length", [](Translator& t, Values& x) { return count_value(t, length_of(t, x[0])); }),
     query("dim", dim),
@@ -256,6 +263,10 @@ const Rows kRows = {
     query("ncol", extent_along(1, false)),
     query("NROW", extent_along(0, true)),
     query("NCOL", extent_along(1, true)),
+    query("names", nullptr),
+    query("dimnames", nullptr),
+    query("rownames", nullptr),
+    query("colnames", nullptr),
     test("is.null", [](const Value& x) { return x.is(Kind::kNull); }),
     test("is.function", [](const Value& x) { return x.is(Kind::kFunction); }),
     test("is.matrix", [](const Value& x) { return x.dims.size() == 2; }),
@@ -265,6 +276,7 @@ const Rows kRows = {
     test("is.logical", [](const Value& x) { return is_number(x) && x.type == Type::kLogical; }),
 
     marker("identity", identity),
+    marker("invisible", identity),
     marker("gpu_independent", identity),
     marker("gpu_constant", identity),
     marker("gpu_shared", [](Translator& t, Values& x) { return t.share(x[0], "shared"); }),

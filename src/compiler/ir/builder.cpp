@@ -174,7 +174,8 @@ void Builder::check(const Expr& condition, bool in_r, const std::string& message
 }
 
 void Builder::warn(const Expr& condition, const char* warning) {
-  if (!assume(negation(condition))) run(concat("thread.warn($0, cudr::", warning, ")"), {condition});
+  if (!assume(negation(condition)))
+    run(concat("thread.warn($0, cudr::", warning, ")"), {condition});
 }
 
 void Builder::add_guard(Guard guard) {
@@ -225,7 +226,8 @@ int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& positi
   const int number = static_cast<int>(kernel_.accesses.size()) - 1;
   if (!kernel_.by_blocks) return number;
   const int race = fault(false, concat("two blocks, or two threads of one gpu_threads() loop, use "
-                                       "the same element of `", storage.name,
+                                       "the same element of `",
+                                       storage.name,
                                        "` and one of them writes it; give each its own elements, "
                                        "or read them in a later loop"));
   emit({Kind::kAccess, nullptr, {index(race)}, {}, {}, number});
@@ -272,8 +274,8 @@ Expr Builder::new_seed() {
 
 void Builder::barrier() {
   const std::string code = "__syncthreads()";
-  const bool follows_one =
-      !block_->empty() && block_->back().kind == Kind::kRun && block_->back().values[0]->code == code;
+  const bool follows_one = !block_->empty() && block_->back().kind == Kind::kRun &&
+                           block_->back().values[0]->code == code;
   if (!follows_one) run(code);
 }
 

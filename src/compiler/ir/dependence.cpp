@@ -209,7 +209,8 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, Verdic
     if (a.kind == Access::Kind::kRead || !counts(a)) continue;
     for (std::size_t j = 0; j < accesses.size(); ++j) {
       const Access& b = accesses[j];
-      if (b.storage != a.storage || !counts(b) || (j < i && b.kind != Access::Kind::kRead)) continue;
+      if (b.storage != a.storage || !counts(b) || (j < i && b.kind != Access::Kind::kRead))
+        continue;
       const bool commute = a.kind == Access::Kind::kIncrement && b.kind == a.kind;
       if ((team.promised && !commute) ||
           Pair(team, within_block, inputs).is_safe(a.position, b.position)) {

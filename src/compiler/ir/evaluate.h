@@ -10,7 +10,7 @@ namespace cudr::compiler {
 struct Input {
   double value = 0;
   Count length = 1;
-  const std::vector<Count>* dims = nullptr;
+  const std::vector<int>* dims = nullptr;
 };
 using Inputs = std::vector<Input>;
 

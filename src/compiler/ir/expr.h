@@ -28,10 +28,10 @@ struct Variable {
 struct Term {
   enum class Kind : unsigned char {
     kConstant,
-    kInput,     // a scalar that the launch is given
-    kExtent,    // of an array that the launch is given; axis -1 is its length
+    kInput,   // a scalar that the launch is given
+    kExtent,  // of an array that the launch is given; axis -1 is its length
     kVariable,
-    kStorage,   // the address of element 0; it can be indexed
+    kStorage,  // the address of element 0; it can be indexed
     kOperation,
   };
   // What the analyses may assume that an operation does.

@@ -116,6 +116,8 @@ struct Effect {
 
 struct Kernel {
   std::string name;
+  // Why the translation was given up, if it was. The guards say for which inputs.
+  std::string refusal;
   Team grid;
   bool by_blocks = false;  // each iteration of the grid is a whole block
   std::vector<Team> teams;

@@ -35,8 +35,11 @@ std::string type_of(const Parameter& parameter) {
   const char* element = cuda_name(storage.type);
   if (storage.space == Space::kScratch) return concat("cudr::Scratch<", element, ">");
   if (storage.space == Space::kLog) return concat("cudr::Log<", element, ">");
-  if (storage.space == Space::kInput && !storage.written) return concat("const ", element, "* __restrict__");
-  return concat(element, storage.space == Space::kInput || storage.space == Space::kOutput ? "* __restrict__" : "*");
+  if (storage.space == Space::kInput && !storage.written)
+    return concat("const ", element, "* __restrict__");
+  return concat(element, storage.space == Space::kInput || storage.space == Space::kOutput
+                             ? "* __restrict__"
+                             : "*");
 }
 
 bool same(const Parameter& a, const Parameter& b) {
@@ -67,7 +70,9 @@ class Printer {
     --depth;
     line("}");
   }
-  const std::string& define(const Variable& variable) { return names.name(&variable, variable.name); }
+  const std::string& define(const Variable& variable) {
+    return names.name(&variable, variable.name);
+  }
   std::string value(const Expr& x) { return unwrap(expression(x)); }
 
   std::string use(const Parameter& what, const std::string& hint) {
@@ -224,13 +229,16 @@ class Printer {
     constexpr const char* kUses[] = {"cudr::kRead", "cudr::kWrite", "cudr::kIncrement"};
     for (const Care level : {kCheckBlocks, kCheckThreads}) {
       if ((unit_.care[s.number] & level) == 0) continue;
-      const auto kind = level == kCheckBlocks ? Parameter::Kind::kBlockShadow : Parameter::Kind::kThreadShadow;
-      std::string place = concat(use({kind, nullptr, access.storage}, access.storage->name + "_shadow"),
-                                 " + ", expression(access.position));
+      const auto kind =
+          level == kCheckBlocks ? Parameter::Kind::kBlockShadow : Parameter::Kind::kThreadShadow;
+      std::string place =
+          concat(use({kind, nullptr, access.storage}, access.storage->name + "_shadow"), " + ",
+                 expression(access.position));
       if (access.storage->space == Space::kShared) {
         place += concat(" + blockIdx.x * ", expression(access.storage->capacity));
       }
-      const char* who = level == kCheckBlocks ? "1, thread.order() >> 32" : "thread.round(), thread.order()";
+      const char* who =
+          level == kCheckBlocks ? "1, thread.order() >> 32" : "thread.round(), thread.order()";
       line(concat("if (!cudr::claim(", place, ", ", who, ", ", kUses[static_cast<int>(access.kind)],
                   ")) thread.fail(", s.values[0]->value, ");"));
     }
@@ -242,9 +250,11 @@ class Printer {
     const std::string amount = value(s.values[0]);
     const bool is_atomic = (unit_.care[s.number] & kAtomic) != 0;
     if (is_real(access.storage->type)) {
-      line(is_atomic ? concat("atomicAdd(&", cell, ", ", amount, ");") : concat(cell, " += ", amount, ";"));
+      line(is_atomic ? concat("atomicAdd(&", cell, ", ", amount, ");")
+                     : concat(cell, " += ", amount, ";"));
     } else if (is_atomic) {
-      line(concat("if (!cudr::increment(&", cell, ", ", amount, ")) thread.fail(", s.values[1]->value, ");"));
+      line(concat("if (!cudr::increment(&", cell, ", ", amount, ")) thread.fail(",
+                  s.values[1]->value, ");"));
     } else {
       line(concat(cell, " = cudr::add(thread, ", cell, ", ", amount, ");"));
     }
@@ -257,7 +267,8 @@ class Printer {
     std::vector<std::string> arguments = {"thread"};
     for (const Free& each : inner.free) {
       formals.push_back(concat(type_of(each.what), " ", each.name));
-      arguments.push_back(each.what.value != nullptr ? expression(each.what.value) : use(each.what, each.name));
+      arguments.push_back(each.what.value != nullptr ? expression(each.what.value)
+                                                     : use(each.what, each.name));
     }
     const char* type = cuda_name(s.variable->type);
     const std::string rest = concat("(", join(formals, ", "), ") {\n", inner.text, "}\n\n");
@@ -266,7 +277,8 @@ class Printer {
       name = unit_.functions.fresh(s.name);
       unit_.helpers += concat("__device__ __forceinline__ ", type, " ", name, rest);
     }
-    line(concat("const ", type, " ", define(*s.variable), " = helpers::", name, "(", join(arguments, ", "), ");"));
+    line(concat("const ", type, " ", define(*s.variable), " = helpers::", name, "(",
+                join(arguments, ", "), ");"));
   }
 
   Unit& unit_;
@@ -288,7 +300,8 @@ std::vector<int> choose_axes(const Kernel& kernel) {
   std::vector<int> axes;
   for (int k = static_cast<int>(kernel.grid.counters.size()); k-- > 0;) axes.push_back(k);
   for (const Access& access : kernel.accesses) {
-    if (access.kind == Access::Kind::kRead || access.position->meaning != Term::Meaning::kOffset) continue;
+    if (access.kind == Access::Kind::kRead || access.position->meaning != Term::Meaning::kOffset)
+      continue;
     std::stable_partition(axes.begin(), axes.end(), [&](int k) {
       return mentions(access.position->operands[0], kernel.grid.counters[k].variable);
     });
@@ -301,7 +314,8 @@ void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int
   Expr order = index(0);
   for (std::size_t k = 0; k < axes.size(); ++k) {
     const Counter& counter = kernel.grid.counters[k];
-    const char axis = "xyz"[std::find(axes.begin(), axes.end(), static_cast<int>(k)) - axes.begin()];
+    const char axis =
+        "xyz"[std::find(axes.begin(), axes.end(), static_cast<int>(k)) - axes.begin()];
     const std::string name = out.define(*counter.variable);
     out.line("#pragma unroll 1");
     out.open(concat("for (Index ", name, " = cudr::first_", axis, "(); ", name, " < ",
@@ -315,14 +329,15 @@ void print_block_grid(Printer& out, const Kernel& kernel) {
   Expr total = index(1);
   for (const Counter& counter : kernel.grid.counters) total = times(total, counter.count);
   const std::string block = out.names.fresh("block");
-  out.open(concat("for (Index ", block, " = blockIdx.x; ", block, " < ", out.expression(total), "; ",
-                  block, " += gridDim.x)"));
+  out.open(concat("for (Index ", block, " = blockIdx.x; ", block, " < ", out.expression(total),
+                  "; ", block, " += gridDim.x)"));
   out.line(concat("thread.begin_block(", block, ");"));
   std::string rest = block;
   for (std::size_t k = kernel.grid.counters.size(); k-- > 0;) {
     const Counter& counter = kernel.grid.counters[k];
     const std::string count = k == 0 ? "" : out.expression(counter.count);
-    out.line(concat("const Index ", out.define(*counter.variable), " = ", rest, k == 0 ? "" : " % ", count, ";"));
+    out.line(concat("const Index ", out.define(*counter.variable), " = ", rest, k == 0 ? "" : " % ",
+                    count, ";"));
     rest += " / " + count;
   }
 }
@@ -340,10 +355,12 @@ void print_reductions(Printer& out, const Kernel& kernel, bool start) {
                       out.value(reduction.initial), ");"));
     } else {
       out.line(concat("cudr::publish(", name, ", partials, ", k, ");"));
-      conclusions += concat("    cudr::conclude<cudr::", reduction.reducer, ">(thread, partials, ", k, ");\n");
+      conclusions +=
+          concat("    cudr::conclude<cudr::", reduction.reducer, ">(thread, partials, ", k, ");\n");
     }
   }
-  if (!conclusions.empty()) out.text += concat("  if (cudr::is_last_block(report)) {\n", conclusions, "  }\n");
+  if (!conclusions.empty())
+    out.text += concat("  if (cudr::is_last_block(report)) {\n", conclusions, "  }\n");
 }
 
 // Makes the kernel's parameters, and gives the lines that turn them into what the body uses.
@@ -351,21 +368,25 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
   std::string prologue;
   for (std::size_t k = 0; k < out.free.size(); ++k) {
     const auto [what, name] = Printer::Free(out.free[k]);
-    const Space space = what.kind == Parameter::Kind::kStorage ? what.storage->space : Space::kInput;
+    const Space space =
+        what.kind == Parameter::Kind::kStorage ? what.storage->space : Space::kInput;
     const char* element = what.storage == nullptr ? "" : cuda_name(what.storage->type);
     if (space == Space::kRegisters) {
-      prologue += concat("  ", element, " ", name, "[", std::max(what.storage->capacity->value, 1.0), "];\n");
+      prologue += concat("  ", element, " ", name, "[",
+                         std::max(what.storage->capacity->value, 1.0), "];\n");
       continue;
     }
     source.parameters.push_back(what);
     if (space == Space::kScratch) {
       const std::string all = out.names.fresh(name + "_all");
       formals.push_back(concat(element, "* ", all));
-      prologue += concat("  const ", type_of(what), " ", name, "(", all, ", ", out.value(what.storage->capacity), ");\n");
+      prologue += concat("  const ", type_of(what), " ", name, "(", all, ", ",
+                         out.value(what.storage->capacity), ");\n");
     } else if (space == Space::kShared) {
       const std::string place = out.names.fresh(name + "_offset");
       formals.push_back("Index " + place);
-      prologue += concat("  ", element, "* const ", name, " = cudr::shared<", element, ">(", place, ");\n");
+      prologue +=
+          concat("  ", element, "* const ", name, " = cudr::shared<", element, ">(", place, ");\n");
     } else {
       formals.push_back(concat(type_of(what), " ", name));
     }
@@ -402,15 +423,19 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
   const std::string prologue = print_parameters(out, source, formals);
 
   source.text = "#include <cudr/arithmetic.cuh>\n";
-  for (const std::string& header : kernel.headers) source.text += concat("#include <", header, ">\n");
+  for (const std::string& header : kernel.headers)
+    source.text += concat("#include <", header, ">\n");
   source.text += "#pragma nv_diag_suppress 177, 550, 940\n\n";
-  if (!unit.helpers.empty()) source.text += concat("namespace helpers {\n\n", unit.helpers, "}  // namespace helpers\n\n");
-  source.text += concat("extern \"C\" __global__ void ", source.name, "(\n    ", join(formals, ",\n    "),
-                        ") {\n  cudr::Thread thread(report", seed.empty() ? "" : ", ", seed, ");\n",
-                        prologue, out.text, "  thread.finish();\n}\n");
+  if (!unit.helpers.empty())
+    source.text += concat("namespace helpers {\n\n", unit.helpers, "}  // namespace helpers\n\n");
+  source.text +=
+      concat("extern \"C\" __global__ void ", source.name, "(\n    ", join(formals, ",\n    "),
+             ") {\n  cudr::Thread thread(report", seed.empty() ? "" : ", ", seed, ");\n", prologue,
+             out.text, "  thread.finish();\n}\n");
   const std::string code = unit.helpers + out.text;
   source.may_fail = code.find("thread.fail(") != std::string::npos;
-  source.may_warn = code.find("(thread") != std::string::npos || code.find("thread.warn") != std::string::npos;
+  source.may_warn =
+      code.find("(thread") != std::string::npos || code.find("thread.warn") != std::string::npos;
   return source;
 }
 

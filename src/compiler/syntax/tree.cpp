@@ -171,9 +171,10 @@ bool same(const Node& first, const Node& second) {
   if (a.kind != b.kind || a.is(Kind::kOther) || a.text != b.text || a.type != b.type) return false;
   if (std::memcmp(&a.number, &b.number, sizeof a.number) != 0) return false;
   if (a.head != nullptr && !same(*a.head, *b.head)) return false;
-  return std::equal(
-      a.arguments.begin(), a.arguments.end(), b.arguments.begin(), b.arguments.end(),
-      [](const Branch& x, const Branch& y) { return x.name == y.name && same(*x.value, *y.value); });
+  return std::equal(a.arguments.begin(), a.arguments.end(), b.arguments.begin(), b.arguments.end(),
+                    [](const Branch& x, const Branch& y) {
+                      return x.name == y.name && same(*x.value, *y.value);
+                    });
 }
 
 const Node& assigned_variable(const Node& target) {
@@ -204,6 +205,17 @@ bool calls_any(const Node& node, const Names& functions) {
   if (node.head != nullptr && calls_any(*node.head, functions)) return true;
   return std::any_of(node.arguments.begin(), node.arguments.end(),
                      [&](const Branch& argument) { return calls_any(*argument.value, functions); });
+}
+
+const Node* switch_case(const Node& call, std::string_view choice) {
+  const Node* fallback = nullptr;
+  bool matched = false;
+  for (std::size_t k = 1; k < call.arguments.size(); ++k) {
+    matched |= call.arguments[k].name == choice;
+    if (matched && !call[k].is(Kind::kEmpty)) return &call[k];
+    if (call.arguments[k].name.empty()) fallback = &call[k];
+  }
+  return matched ? nullptr : fallback;
 }
 
 Assigned assigned_in(const Node& node) {

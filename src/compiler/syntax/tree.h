@@ -19,7 +19,7 @@ struct Branch {
   Tree value;
 };
 
-struct Node {
+struct Node : std::enable_shared_from_this<Node> {
   enum class Kind : unsigned char {
     kNumber,
     kString,
@@ -38,6 +38,8 @@ struct Node {
   Tree head;                      // what a call calls, or a function's body
   std::vector<Branch> arguments;  // a call's arguments, or a function's formals
   void* origin = nullptr;         // what it was read from
+  // What the plan has worked out about it.
+  mutable std::shared_ptr<void> notes;
 
   bool is(Kind other) const { return kind == other; }
   bool is_name(std::string_view name) const { return is(Kind::kName) && text == name; }
@@ -65,6 +67,9 @@ const Node& assigned_variable(const Node& target);
 const Node* find_assignment(const Node& node, std::string_view name);
 int count_mentions(const Node& node, std::string_view name);
 bool calls_any(const Node& node, const Names& functions);
+
+// The argument of switch() that a string picks, or null.
+const Node* switch_case(const Node& call, std::string_view choice);
 
 // What the code assigns as a whole, and in part. Nested functions are left out.
 struct Assigned {

@@ -29,7 +29,8 @@ Value fitted(Builder& builder, const Value& x, const Selection& selection, bool 
     builder.require(less(index(0), x.length), "replacement has length zero");
     const Expr is_multiple = equal(remainder(count, x.length), index(0));
     if (is_flat) return builder.warn(negation(is_multiple), "kReplacementLength");
-    builder.require(is_multiple, "number of items to replace is not a multiple of replacement length");
+    builder.require(is_multiple,
+                    "number of items to replace is not a multiple of replacement length");
   });
   return recycled(builder, x, count);
 }
@@ -41,7 +42,8 @@ void for_selected(Builder& builder, const Selection& selection, bool may_skip, b
     selection.locate(k, may_skip, [&](const Expr& position) { write(position, k); });
   };
   if (!by_block) return builder.repeat(selection.length(), one);
-  if (selection.is_distinct() && !selection.is_single()) return builder.together(selection.length(), one);
+  if (selection.is_distinct() && !selection.is_single())
+    return builder.together(selection.length(), one);
   builder.alone([&] { builder.repeat(selection.length(), one); });
 }
 
@@ -56,7 +58,8 @@ bool Translator::split_chain(const Node& chain, const Node& target, bool product
   const Node& node = bare(chain);
   if (same(node, target)) return true;
   const Builtin* row = node.arguments.size() == 2 ? row_called(node) : nullptr;
-  if (row == nullptr || (product ? row->name != "*" : row->name != "+" && row->name != "-")) return false;
+  if (row == nullptr || (product ? row->name != "*" : row->name != "+" && row->name != "-"))
+    return false;
   const bool negative = row->name == "-";
   for (std::size_t side = 0; side < (negative ? 1U : 2U); ++side) {
     if (!split_chain(node[side], target, product, terms)) continue;
@@ -69,7 +72,8 @@ bool Translator::split_chain(const Node& chain, const Node& target, bool product
 void Translator::require_type(const Value& target, const Values& stored, Type at_least) {
   const Type type = std::max(target.type, common_type(stored, at_least));
   if (type != target.type && target.type != Type::kFloat) {
-    widen(widening_keys_.at(target.storage), {type == Type::kFloat ? Type::kDouble : type, false, nullptr});
+    widen(widening_keys_.at(target.storage),
+          {type == Type::kFloat ? Type::kDouble : type, false, nullptr});
   }
 }
 
@@ -117,7 +121,8 @@ void Translator::assign_part(const Node& node) {
   const Builtin* row = row_called(place);
   if (row == nullptr || (row->name != "[" && row->name != "[[") || place.arguments.size() < 2 ||
       !place[0].is(Node::Kind::kName)) {
-    refuse("only the elements of a plain vector or matrix can be assigned; give it a name of its own");
+    refuse(
+        "only the elements of a plain vector or matrix can be assigned; give it a name of its own");
   }
   if (find(row->name + "<-", Lookup::Mode::kFunction).text != "primitive") {
     refuse("the assignment function has been redefined");
@@ -127,17 +132,30 @@ void Translator::assign_part(const Node& node) {
   const int draws = draw_count_;
   Values subscripts = translate_arguments(place, 1);
   for (Value& subscript : subscripts) subscript = apart_from(*this, subscript, target.storage);
-  if (is_public(*target.storage) && draws == draw_count_ && try_increment(node, target, subscripts)) return;
+  if (is_public(*target.storage) && draws == draw_count_ && try_increment(node, target, subscripts))
+    return;
   if (!assigned_in(node[1]).whole.empty()) refuse("assign one thing at a time");
   const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
   target = writable(name, value.type);
   if (is_public(*target.storage)) require_type(target, {value}, Type::kLogical);
   const Selection selection(*this, target, subscripts);
   const Value source = fitted(*this, value, selection, subscripts.size() == 1);
-  for_selected(*this, selection, value.is_scalar(), is_public(*target.storage),
-               [&](const Expr& position, const Expr& k) {
-                 store(*target.storage, position, source.at(k));
-               });
+  for_selected(
+      *this, selection, value.is_scalar(), is_public(*target.storage),
+      [&](const Expr& position, const Expr& k) { store(*target.storage, position, source.at(k)); });
+}
+
+void Translator::whole_assignment(const Value& x, const Values& subscripts, const Value& value) {
+  kernel().name = "assign";
+  x.storage->written = true;
+  require_type(x, {value}, Type::kLogical);
+  const Selection selection(*this, x, subscripts);
+  const Value source = fitted(*this, value, selection, subscripts.size() == 1);
+  const Expr k = spread(selection.length());
+  selection.locate(k, false,
+                   [&](const Expr& position) { store(*x.storage, position, source.at(k)); });
+  kernel().grid.promised = true;
+  kernel().effects.push_back({Effect::Kind::kWritten, "", -1, x.storage});
 }
 
 Value Translator::share(const Value& x, const std::string& name) {
@@ -164,16 +182,18 @@ void Translator::assign_shared(const std::string& name, const Node& node) {
   if (try_increment(node, target, all)) return;
   const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
   require_type(target, {value}, Type::kLogical);
-  expect(equal(value.length, target.length), "a shared vector cannot change its length; use a new name");
-  for_selected(*this, Selection(*this, target, all), false, true,
-               [&](const Expr& position, const Expr& k) {
-                 store(*target.storage, position, value.at(k));
-               });
+  expect(equal(value.length, target.length),
+         "a shared vector cannot change its length; use a new name");
+  for_selected(
+      *this, Selection(*this, target, all), false, true,
+      [&](const Expr& position, const Expr& k) { store(*target.storage, position, value.at(k)); });
 }
 
 Value Translator::assignment(const Node& node) {
-  const Value unusable = value_of(Kind::kUnset, "this assignment has no value; make it a statement");
-  if (at_root() && bound(assigned_variable(node[0]).text) == nullptr && try_reduction(node)) return unusable;
+  const Value unusable =
+      value_of(Kind::kUnset, "this assignment has no value; make it a statement");
+  if (at_root() && bound(assigned_variable(node[0]).text) == nullptr && try_reduction(node))
+    return unusable;
   if (node[0].is(Node::Kind::kCall)) {
     assign_part(node);
     return unusable;

@@ -1,6 +1,7 @@
 // Branches, and the merging of variables where paths meet.
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/translate/translator.h"
 
@@ -17,7 +18,9 @@ class Merger {
   Value merge(const Values& values) {
     const Value& first = values[0];
     const auto all = [&](auto rule) { return std::all_of(values.begin(), values.end(), rule); };
-    if (!all([&](const Value& x) { return x.kind == first.kind && x.is_factor == first.is_factor; })) {
+    if (!all([&](const Value& x) {
+          return x.kind == first.kind && x.is_factor == first.is_factor;
+        })) {
       return unset("is a different kind of value on each path");
     }
     if (first.is(Kind::kList)) return merge_lists(values);
@@ -94,7 +97,8 @@ class Merger {
     for (std::size_t k = 0; k < values[0].fields.size(); ++k) {
       Values parts;
       for (const Value& x : values) {
-        if (x.fields.size() != values[0].fields.size() || x.fields[k].tag != values[0].fields[k].tag) {
+        if (x.fields.size() != values[0].fields.size() ||
+            x.fields[k].tag != values[0].fields[k].tag) {
           return unset("has different fields on each path");
         }
         parts.push_back(x.fields[k]);
@@ -125,9 +129,9 @@ Value Translator::merge_values(const std::string& name, const std::vector<Arm>& 
     values.push_back(*value);
   }
   if (arms.empty() || values.size() < arms.size()) {
-    return value_of(Kind::kUnset,
-                    concat("`", name, "` is assigned only on some paths, so it may hold what an "
-                                      "earlier iteration left; assign it on every path first"));
+    return value_of(Kind::kUnset, concat("`", name,
+                                         "` is assigned only on some paths, so it may hold what an "
+                                         "earlier iteration left; assign it on every path first"));
   }
   return Merger(*this, name, arms, declarations).merge(values);
 }
@@ -164,6 +168,30 @@ Expr Translator::condition(const Node& node) {
   return convert(value, Type::kBool);
 }
 
+// With one test, R evaluates only the operand that it picks.
+Value Translator::if_else(const Node& node) {
+  const Value test = as_data(*this, translate(node[0]));
+  if (!test.is_scalar())
+    return lower(*this, "ifelse", {test, translate(node[1]), translate(node[2])});
+  if (!assigned_in(node).whole.empty()) refuse("assign before it, not within it");
+  const Expr picks = let(test.scalar, "test");
+  const auto declarations = placeholder();
+  std::vector<Arm> arms;
+  const auto path = [&](const Expr& taken, const Node* operand) {
+    when(taken, [&] {
+      const Value value =
+          operand == nullptr ? scalar_value(missing(Type::kLogical)) : translate(*operand);
+      if (!std::exchange(reachable_, true)) return;
+      expect(less(index(0), as_data(*this, value).length), "`yes` or `no` is empty");
+      arms.push_back(arm(scalar_value(value.at(index(0)))));
+    });
+  };
+  path(is_true(picks), &node[1]);
+  path(equal(picks, constant(picks->type, 0)), &node[2]);
+  path(is_na(picks), nullptr);
+  return merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+}
+
 Value Translator::branch(const Node& node, bool wanted) {
   if (at_root() && !wanted && try_best(node)) return value_of(Kind::kNull);
   const Expr test = condition(node[0]);
@@ -186,7 +214,8 @@ Value Translator::branch(const Node& node, bool wanted) {
   emit({Statement::Kind::kIf, nullptr, {test}, yes, path(2)});
   reachable_ = !arms.empty();
   Value result = value_of(Kind::kNull);
-  if (wanted) result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  if (wanted)
+    result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
   const Names live = scope_->body == nullptr ? Names() : read_after(*scope_->body, node);
   merge_bindings(arms, before, *declarations, &live);
   return result;

@@ -54,14 +54,17 @@ void Translator::refuse_carried(const std::string& name) {
   const Node* writer = find_assignment(*root_->body, name);
   const std::string where = writer == nullptr ? "" : concat(" in `", quote(*writer), "`");
   refuse(concat("it uses `", name, "`, which an earlier iteration assigns", where,
-                ". Iterations run at once, so give `", name, "` a fresh value in each, or only "
-                "accumulate it, as in `", name, " <- ", name, " + ...`"));
+                ". Iterations run at once, so give `", name,
+                "` a fresh value in each, or only "
+                "accumulate it, as in `",
+                name, " <- ", name, " + ...`"));
 }
 
 Translator::Treatment& Translator::treat(const std::string& name, Effect::Kind kind,
                                          const std::string& how) {
   Treatment& treatment =
-      treatments_.try_emplace(name, Treatment{{kind, name, -1, nullptr, how}, site, {}}).first->second;
+      treatments_.try_emplace(name, Treatment{{kind, name, -1, nullptr, how}, site, {}})
+          .first->second;
   if (treatment.effect.kind != kind || treatment.effect.how != how) {
     refuse(concat("the loop also changes `", name, "` in another way, in `", quote(*treatment.node),
                   "`, so the order of the iterations matters; use two variables"));
@@ -69,9 +72,11 @@ Translator::Treatment& Translator::treat(const std::string& name, Effect::Kind k
   return treatment;
 }
 
-Reduction& Translator::new_reduction(const std::string& name, const std::string& reducer, Type type) {
+Reduction& Translator::new_reduction(const std::string& name, const std::string& reducer,
+                                     Type type) {
   auto& reductions = kernel().reductions;
-  if (reductions.size() == kMostResults) refuse("the loop has too many results; split it into several");
+  if (reductions.size() == kMostResults)
+    refuse("the loop has too many results; split it into several");
   include("cudr/reduce.cuh");
   reductions.push_back({name, reducer, type, -1, &new_variable(name, Type::kDouble)});
   return reductions.back();
@@ -176,7 +181,8 @@ bool Translator::try_reduction(const Node& node) {
   if (node[0].is(Node::Kind::kCall) || count_mentions(value, name) != 1) return false;
   const Builtin* row = row_called(value);
   const Value initial = initial_value(name);
-  if (row == nullptr || initial.is_factor || !(initial.is(Kind::kData) || initial.is(Kind::kNull))) return false;
+  if (row == nullptr || initial.is_factor || !(initial.is(Kind::kData) || initial.is(Kind::kNull)))
+    return false;
   for (const Branch& argument : value.arguments) {
     if (!argument.name.empty()) return false;
   }
@@ -201,7 +207,8 @@ bool Translator::try_reduction(const Node& node) {
 // if (x > best) { best <- x; at <- i }
 bool Translator::try_best(const Node& node) {
   const Node& test = bare(node[0]);
-  const bool compares = test.calls(">", 2) || test.calls("<", 2) || test.calls(">=", 2) || test.calls("<=", 2);
+  const bool compares =
+      test.calls(">", 2) || test.calls("<", 2) || test.calls(">=", 2) || test.calls("<=", 2);
   if (node.arguments.size() != 2 || !compares || row_called(test) == nullptr) return false;
   const std::vector<const Node*> updates = statements_of(node[1]);
   int side = -1;
@@ -228,11 +235,13 @@ bool Translator::try_best(const Node& node) {
     for (const Node* update : updates) {
       const Setting<const Node*> setting(site, update);
       const Value payload = as_data(*this, translate((*update)[1]));
-      if (!payload.is_scalar()) refuse("only numbers can be kept with the best value; keep its index");
+      if (!payload.is_scalar())
+        refuse("only numbers can be kept with the best value; keep its index");
       Treatment& treatment = treat((*update)[0].text, Effect::Kind::kReduced, how);
       if (!treatment.seen.empty()) refuse_carried((*update)[0].text);
       treatment.seen = {payload};
-      const Reduction& best = reduction_for(treatment, test.text.size() == 1 ? "FirstBest" : "LastBest");
+      const Reduction& best =
+          reduction_for(treatment, test.text.size() == 1 ? "FirstBest" : "LastBest");
       once([&] {
         raise_flag(best.flag);
         run(seeks_largest ? "$0.add($1, $2, $3)" : "$0.add(-$1, $2, $3)",
@@ -256,7 +265,8 @@ void Translator::finish_effects() {
       reduction.type = common_type(treatment.seen);
       for (const Accumulation& row : kAccumulations) {
         if (effect.how != row.how) continue;
-        reduction.type = row.at_least == Type::kLogical ? row.at_least : std::max(reduction.type, row.at_least);
+        reduction.type =
+            row.at_least == Type::kLogical ? row.at_least : std::max(reduction.type, row.at_least);
         reduction.reducer = reduction.type == Type::kInteger ? row.integer_reducer : row.reducer;
       }
     }

@@ -30,6 +30,7 @@ const Rows kRows = {
     {"stopifnot", "", Syntax::kStopIfNot},
     {"missing", "", Syntax::kMissing},
     {"list", "", Syntax::kList},
+    {"switch", "", Syntax::kSwitch},
     {"sapply", "X, FUN, ..., simplify?, USE.NAMES?", Syntax::kSapply},
     {"vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES?", Syntax::kVapply},
     {"replicate", "n, expr", Syntax::kReplicate},
@@ -73,6 +74,10 @@ Values Translator::translate_arguments(const Node& call, std::size_t first) {
   for (std::size_t k = first; k < call.arguments.size(); ++k) {
     values.push_back(translate(call[k]));
     values.back().tag = call.arguments[k].name;
+    if (!call[k].is_name("...")) continue;
+    const Values dots = std::move(values.back().fields);
+    values.pop_back();
+    values.insert(values.end(), dots.begin(), dots.end());
   }
   return values;
 }
@@ -82,13 +87,17 @@ Value Translator::translate_call(const Node& node, bool wanted) {
   const Setting<const Node*> setting(site, groups && site != nullptr ? site : &node);
   const Value function = callee(node);
   if (function.builtin == nullptr) {
-    return call_helper(function, translate_arguments(node), node.text.empty() ? "helper" : node.text);
+    return call_helper(function, translate_arguments(node),
+                       node.text.empty() ? "helper" : node.text);
   }
   if (function.builtin->role == Role::kSyntax) {
     if (node.text != function.builtin->name && !node.text.empty()) {
       refuse(concat("`", function.builtin->name, "` must be called by its own name"));
     }
     return translate_syntax(*function.builtin, node, wanted);
+  }
+  if (function.builtin->name == "ifelse" && argument_names(node) == std::vector<std::string>(3)) {
+    return if_else(node);
   }
   return call(function, translate_arguments(node));
 }
@@ -123,7 +132,8 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
       jump(row.syntax == Syntax::kBreak);
       break;
     case Syntax::kReturn:
-      if (at_root()) refuse("return() would end the loop early; collect the results and test them after it");
+      if (at_root())
+        refuse("return() would end the loop early; collect the results and test them after it");
       if (count != 0) result = translate(node[0]);
       if (!reachable_) break;
       scope_->returns.push_back(arm(result));
@@ -161,6 +171,13 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
         part.tag = tag;
       }
       break;
+    case Syntax::kSwitch: {
+      has(2, count);
+      const Value choice = translate(node[0]);
+      if (!choice.is(Kind::kString)) refuse("it can choose only by a string; use if and else");
+      const Node* picked = switch_case(node, choice.text);
+      return picked == nullptr ? result : translate(*picked, wanted);
+    }
     default:
       return serial_apply(row, node);
   }
@@ -176,8 +193,8 @@ Value Translator::short_circuit(const Node& node, bool is_and) {
   };
   const Expr left = let(operand(node[0]));
   const Expr decisive = constant(Type::kLogical, is_and ? 0 : 1);
-  const Expr decides = left->never_na ? is_and ? negation(is_true(left)) : is_true(left)
-                                      : equal(left, decisive);
+  const Expr decides =
+      left->never_na ? is_and ? negation(is_true(left)) : is_true(left) : equal(left, decisive);
   bool present = left->never_na;
   const Expr result = choose(
       decides, [&] { return decisive; },
@@ -194,8 +211,8 @@ void Translator::stop(const Node& node) {
   int details = 0;
   for (const Branch& part : node.arguments) {
     if (part.name == "call.") continue;
-    const bool is_pasted = part.value->calls("paste") || part.value->calls("paste0") ||
-                           part.value->calls("sprintf");
+    const bool is_pasted =
+        part.value->calls("paste") || part.value->calls("paste0") || part.value->calls("sprintf");
     const Value value = is_pasted ? Value() : translate(*part.value);
     if (value.is(Kind::kString)) {
       message += value.text;
@@ -260,10 +277,15 @@ Value Translator::call(const Value& function, Values arguments) {
 void Translator::bind_formals(const Node& function, Values arguments) {
   const Matching matching = match_arguments(function.arguments, tags_of(arguments));
   if (!matching.problem.empty()) refuse(matching.problem);
-  if (!matching.dots.empty()) refuse("a helper cannot take arguments through `...`; name them");
+  Value dots = value_of(Kind::kList);
+  for (const int position : matching.dots) dots.fields.push_back(arguments[position]);
   for (std::size_t k = 0; k < function.arguments.size(); ++k) {
     const Branch& formal = function.arguments[k];
     const int position = matching.formals[k];
+    if (formal.name == "...") {
+      bind(formal.name, dots, true);
+      continue;
+    }
     if (position >= 0 && !arguments[position].is(Kind::kAbsent)) {
       bind(formal.name, arguments[position], true);
       continue;

@@ -1,5 +1,7 @@
 // Finding what names stand for, and binding them.
 
+#include <cudr/error.h>
+
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -26,6 +28,9 @@ std::unique_ptr<Kernel> Translator::build(Outside& outside, std::vector<Lookup>&
       job(translator);
     } catch (const Restart&) {
       continue;
+    } catch (const Error& error) {
+      if (!error.is(kTranslateError)) throw;
+      kernel->refusal = error.what();
     }
     for (const Lookup& lookup : lookups) kernel->input_names.push_back(lookup.name);
     return kernel;

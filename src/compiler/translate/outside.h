@@ -27,9 +27,9 @@ struct Found {
 
 struct Lookup {
   enum class Mode : unsigned char {
-    kGiven,     // supplied by the caller, not looked up
+    kGiven,  // supplied by the caller, not looked up
     kVariable,
-    kArray,     // a variable, as an array even if it has one element
+    kArray,  // a variable, as an array even if it has one element
     kFunction,
     kField,     // parent$name
     kElement,   // parent[["name"]]

@@ -9,7 +9,8 @@ using Kind = Value::Kind;
 Header read_header(const Node& loop, FunctionRef<const Builtin*(const Node&)> resolve) {
   Header header{&bare(loop[1])};
   for (;;) {
-    const Builtin* row = header.sequence->arguments.size() == 1 ? resolve(*header.sequence) : nullptr;
+    const Builtin* row =
+        header.sequence->arguments.size() == 1 ? resolve(*header.sequence) : nullptr;
     if (row == nullptr) return header;
     header.blocks = row->name == "gpu_blocks";
     header.threads = row->name == "gpu_threads";
@@ -38,12 +39,14 @@ Value Translator::given_sequence() {
   const Expr stride = let(convert(given(1).scalar, Type::kIndex), "step");
   const Expr count = let(convert(given(2).scalar, Type::kIndex), "count");
   const Expr last = plus(start, times(stride, minus(count, index(1))));
-  return vector_value(*this, first.type, count, [this, start, stride, last, type = first.type](const Expr& k) {
-    return let_between(convert(plus(start, times(stride, k)), type), start, last, "i");
-  });
+  return vector_value(
+      *this, first.type, count, [this, start, stride, last, type = first.type](const Expr& k) {
+        return let_between(convert(plus(start, times(stride, k)), type), start, last, "i");
+      });
 }
 
-void Translator::parallel_loop(const Node& loop, const Header& header, int depth, const Names& live) {
+void Translator::parallel_loop(const Node& loop, const Header& header, int depth,
+                               const Names& live) {
   site = &loop;
   live_after_ = live;
   kernel().name = "loop_" + loop[0].text;
@@ -60,14 +63,19 @@ void Translator::parallel_loop(const Node& loop, const Header& header, int depth
     level = inner_loop(*level);
     const Header inner = read_header(*level, [&](const Node& call) { return row_called(call); });
     sequence = as_data(*this, translate((*level)[1]));
-    if (row_called(*level) == nullptr || inner.blocks != header.blocks || !sequence.sources.empty() ||
-        !assume(less(index(0), sequence.length)) || doomed() || draw_count_ != 0) {
+    if (row_called(*level) == nullptr || inner.blocks != header.blocks ||
+        !sequence.sources.empty() || !assume(less(index(0), sequence.length)) || doomed() ||
+        draw_count_ != 0) {
       refuse("the inner loop cannot be part of the grid");
     }
     kernel().grid.promised &= inner.promised;
   }
   root_->body = &(*level)[2];
-  emit({Statement::Kind::kScope, nullptr, {}, nested([&] { translate(*root_->body, false); }), {},
+  emit({Statement::Kind::kScope,
+        nullptr,
+        {},
+        nested([&] { translate(*root_->body, false); }),
+        {},
         root_->label});
   finish_effects();
 }
@@ -79,12 +87,13 @@ void Translator::parallel_apply(const Value& model, FunctionRef<Value(const Valu
   const Value one = conform(element(scalar_value(sequence.at(position))), model);
   if (!one.length->uniform) refuse("the results may differ in length; use vapply()");
   if (assume(equal(one.length, index(0)))) refuse("the results are empty");
-  Storage& result = new_storage("result", one.type, Storage::Space::kOutput,
-                                times(one.length, sequence.length));
+  Storage& result =
+      new_storage("result", one.type, Storage::Space::kOutput, times(one.length, sequence.length));
   if (!assume(equal(one.length, index(1)))) result.dims = {one.length, sequence.length};
   kernel().result = &result;
   kernel().row_names = one.names;
-  repeat(one.length, [&](const Expr& k) { store(result, plus(k, times(one.length, position)), one.at(k)); });
+  repeat(one.length,
+         [&](const Expr& k) { store(result, plus(k, times(one.length, position)), one.at(k)); });
 }
 
 void Translator::whole_vector(const Value& x) {
@@ -130,10 +139,13 @@ void Translator::threads_loop(const Node& node) {
   kept.merge(read_after(*scope_->body, node));
   for (const std::string& name : assigned.whole) {
     const Value* value = bound(name);
-    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared)) continue;
+    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared))
+      continue;
     // What the threads change for one another has to be in shared memory.
     scope_->bindings[name] = std::make_shared<Value>(
-        kept.count(name) != 0 && value->is(Kind::kData) ? share(*value, name) : value_of(Kind::kUnset, concat("`", name, "` belongs to another thread")));
+        kept.count(name) != 0 && value->is(Kind::kData)
+            ? share(*value, name)
+            : value_of(Kind::kUnset, concat("`", name, "` belongs to another thread")));
   }
   Expr count = index(1);
   for (const Value& sequence : sequences) count = let(times(count, sequence.length));
@@ -165,7 +177,8 @@ void Translator::threads_loop(const Node& node) {
   scope_->bindings = after;
 }
 
-void Translator::bind_threads(const Node& node, const Values& sequences, const Expr& rank, Team& team) {
+void Translator::bind_threads(const Node& node, const Values& sequences, const Expr& rank,
+                              Team& team) {
   const Node* level = &node;
   for (std::size_t k = 0; k < sequences.size(); ++k, level = inner_loop(*level)) {
     Expr position = rank;

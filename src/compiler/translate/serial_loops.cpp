@@ -15,7 +15,8 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
   Value value;
   if (wider.capacity != nullptr) {
     Value roomy = initial;
-    roomy.capacity = initial.capacity == nullptr ? nullptr : larger(initial.capacity, wider.capacity);
+    roomy.capacity =
+        initial.capacity == nullptr ? nullptr : larger(initial.capacity, wider.capacity);
     Storage& storage = *own(roomy, name, type).storage;
     slot.variable = &declare(name + "_length", initial.length);
     value = stored_value(*this, storage, read(*slot.variable));
@@ -42,12 +43,15 @@ std::vector<Slot> Translator::open_slots(const Node& node, const Names& live) {
       bind(name, find(name, Lookup::Mode::kVariable));
     }
     const Value* value = bound(name);
-    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared)) continue;
-    if (carried.count(name) + live.count(name) != 0 && (value->is(Kind::kData) || value->is(Kind::kNull))) {
+    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared))
+      continue;
+    if (carried.count(name) + live.count(name) != 0 &&
+        (value->is(Kind::kData) || value->is(Kind::kNull))) {
       slots.push_back(open_slot(name, Value(*value)));
     } else if (!value->is(Kind::kUnset)) {
-      bind(name, value_of(Kind::kUnset, concat("`", name, "` changes in a loop, and only numbers "
-                                                          "and vectors can")));
+      bind(name, value_of(Kind::kUnset, concat("`", name,
+                                               "` changes in a loop, and only numbers "
+                                               "and vectors can")));
     }
   }
   return slots;
@@ -73,12 +77,15 @@ void Translator::update_slot(const Slot& slot, const Value& x) {
     widen(slot.key, wider);
   }
   if (held.is_scalar()) return assign(*slot.variable, as_scalar(*this, x));
-  const std::string changes = concat("`", slot.name, "` grows or changes its shape in an inner "
-                                                     "loop; make it at its full size first");
+  const std::string changes = concat("`", slot.name,
+                                     "` grows or changes its shape in an inner "
+                                     "loop; make it at its full size first");
   expect(slot.variable != nullptr ? at_most(x.length, held.storage->capacity)
-                                  : equal(x.length, held.length), changes);
+                                  : equal(x.length, held.length),
+         changes);
   if (!held.dims.empty() && x.dims.size() != held.dims.size()) refuse(changes);
-  for (std::size_t k = 0; k < held.dims.size(); ++k) expect(equal(x.dims[k], held.dims[k]), changes);
+  for (std::size_t k = 0; k < held.dims.size(); ++k)
+    expect(equal(x.dims[k], held.dims[k]), changes);
   if (x.storage != held.storage) copy_elements(*this, x, *held.storage);
 }
 
@@ -107,8 +114,9 @@ void Translator::jump(bool is_break) {
   const bool is_parallel = scope_->loop == nullptr || scope_->loop->is_parallel;
   if (scope_->loop == nullptr && !at_root()) refuse("it is not in a loop");
   if (is_parallel && is_break) {
-    refuse("whether an iteration runs would depend on those before it; test every element, or "
-           "use `next`");
+    refuse(
+        "whether an iteration runs would depend on those before it; test every element, or "
+        "use `next`");
   }
   if (!is_parallel) end_iteration(is_break);
   if (scope_->loop == nullptr) {
@@ -167,7 +175,8 @@ void Translator::serial_loop(const Node& node) {
   merge_bindings(loop.exits, before, *declarations, &live);
   for (const auto& [name, binding] : scope_->bindings) {
     const auto old = before.find(name);
-    if (!counts || binding->is(Kind::kUnset) || (old != before.end() && old->second == binding)) continue;
+    if (!counts || binding->is(Kind::kUnset) || (old != before.end() && old->second == binding))
+      continue;
     expect(less(index(0), sequence.length),
            concat("the loop is empty, so it leaves `", name, "` unassigned; assign it first"));
   }

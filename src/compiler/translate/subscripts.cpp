@@ -14,7 +14,8 @@ Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), po
 Value by_name(Translator& t, const Value& x, const std::string& name) {
   const auto place = std::find(x.names.begin(), x.names.end(), name);
   if (place != x.names.end()) return scalar_value(x.at(index(place - x.names.begin())));
-  if (x.lookup < 0 && !x.is(Kind::kList)) t.refuse("the vector's names are not known here; use positions");
+  if (x.lookup < 0 && !x.is(Kind::kList))
+    t.refuse("the vector's names are not known here; use positions");
   return t.field(x, name, Lookup::Mode::kElement);
 }
 
@@ -22,8 +23,10 @@ Value by_name(Translator& t, const Value& x, const std::string& name) {
 Value subset(Translator& t, Values& x) {
   const Values subscripts(x.begin() + 2, x.end());
   if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
-  if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent))) return x[0];
-  if (subscripts.size() == 1 && subscripts[0].is(Kind::kString)) return by_name(t, x[0], subscripts[0].text);
+  if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
+    return x[0];
+  if (subscripts.size() == 1 && subscripts[0].is(Kind::kString))
+    return by_name(t, x[0], subscripts[0].text);
   const Expr drop = as_flag(t, x[1]);
   if (!drop->is_constant()) t.refuse("`drop` varies between iterations");
   return Selection(t, x[0], subscripts).read(drop->value != 0);
@@ -61,11 +64,13 @@ Selection::Selection(Builder& builder, const Value& x, const Values& subscripts)
     : builder_(builder), x_(x) {
   if (x_.is_scalar()) x_.scalar = builder.let(x_.scalar);
   const bool is_flat = subscripts.size() == 1;
-  if (!is_flat && subscripts.size() != x.dims.size()) builder.refuse("incorrect number of dimensions");
+  if (!is_flat && subscripts.size() != x.dims.size())
+    builder.refuse("incorrect number of dimensions");
   if (is_flat && x.dims.size() > 1 && subscripts[0].dims.size() == 2 &&
       subscripts[0].type != Type::kLogical) {
-    builder.expect(negation(equal(subscripts[0].dims[1], index(x.dims.size()))),
-                   "a matrix of subscripts is not supported; give one subscript for each dimension");
+    builder.expect(
+        negation(equal(subscripts[0].dims[1], index(x.dims.size()))),
+        "a matrix of subscripts is not supported; give one subscript for each dimension");
   }
   for (std::size_t k = 0; k < subscripts.size(); ++k) {
     axes_.push_back(axis_positions(subscripts[k], is_flat ? x.length : x.dims[k]));
@@ -91,7 +96,8 @@ Value Selection::axis_positions(const Value& subscript, const Expr& extent) cons
     if (codes.negated != nullptr && !position->uniform) {
       return without(b.let(as_index(b, codes.negated->scalar)), extent);
     }
-    if (b.assume(less(position, index(0)))) return without(b.let(minus(index(0), position)), extent);
+    if (b.assume(less(position, index(0))))
+      return without(b.let(minus(index(0), position)), extent);
     return scalar_value(b.let(minus(position, index(1)), "k"));
   }
   if (codes.negated != nullptr) b.refuse("only one element can be dropped; list those to keep");
@@ -119,7 +125,8 @@ Value Selection::without(const Expr& omitted, const Expr& extent) const {
 
 Value Selection::where_true(const Value& mask, const Expr& extent) const {
   Builder& b = builder_;
-  b.expect(equal(mask.length, extent), "a logical subscript must be as long as what it selects from");
+  b.expect(equal(mask.length, extent),
+           "a logical subscript must be as long as what it selects from");
   Storage& kept = b.new_local("kept", Type::kIndex, mask.capacity);
   const Variable& count = b.declare("count", index(0));
   b.repeat(mask.length, [&](const Expr& k) {
@@ -160,27 +167,31 @@ Expr Selection::checked(const Expr& position, const Expr& extent) const {
     reject_unless_past_end(position);
     builder_.expect(negation(is_missing(position)), "a subscript is NA");
     if (axes_.size() > 1) return builder_.require(boolean(false), "subscript out of bounds");
-    builder_.expect(boolean(false), "it writes past the end; make the vector at its full length first");
+    builder_.expect(boolean(false),
+                    "it writes past the end; make the vector at its full length first");
   });
   return builder_.let_between(position, index(0), minus(extent, index(1)));
 }
 
 Expr Selection::matrix_position(const Expr& k) const {
   std::size_t last_vector = 0;
-  for (std::size_t a = 0; a < axes_.size(); ++a) last_vector = axes_[a].is_scalar() ? last_vector : a;
+  for (std::size_t a = 0; a < axes_.size(); ++a)
+    last_vector = axes_[a].is_scalar() ? last_vector : a;
   std::vector<Expr> positions;
   Expr rest = k;
   for (std::size_t a = 0; a < axes_.size(); ++a) {
     const Value& axis = axes_[a];
     Expr along = rest;
     if (!axis.is_scalar() && a != last_vector) {
-      along = builder_.let_between(remainder(rest, axis.length), index(0), minus(axis.length, index(1)));
+      along = builder_.let_between(remainder(rest, axis.length), index(0),
+                                   minus(axis.length, index(1)));
       rest = builder_.let(quotient(rest, axis.length));
     }
     positions.push_back(checked(axis.at(along), x_.dims[a]));
   }
   Expr position = positions.back();
-  for (std::size_t a = axes_.size() - 1; a-- > 0;) position = offset(positions[a], x_.dims[a], position);
+  for (std::size_t a = axes_.size() - 1; a-- > 0;)
+    position = offset(positions[a], x_.dims[a], position);
   return position;
 }
 
@@ -203,13 +214,15 @@ Value Selection::read(bool drop) const {
   Values operands = axes_;
   for (const Value& axis : axes_) {
     if (!axis.is_scalar() || !drop) dims.push_back(axis.length);
-    capacity = capacity != nullptr && axis.capacity != nullptr ? times(capacity, axis.capacity) : Expr();
+    capacity =
+        capacity != nullptr && axis.capacity != nullptr ? times(capacity, axis.capacity) : Expr();
   }
   operands.push_back(x_);
-  Value result = is_single() ? scalar_value(element(index(0)))
-                             : vector_value(builder_, x_.type, length_,
-                                            [self = *this](const Expr& k) { return self.element(k); },
-                                            operands);
+  Value result = is_single()
+                     ? scalar_value(element(index(0)))
+                     : vector_value(
+                           builder_, x_.type, length_,
+                           [self = *this](const Expr& k) { return self.element(k); }, operands);
   if (result.capacity == nullptr) result.capacity = capacity;
   if (result.capacity == nullptr && is_distinct() && x_.capacity != nullptr) {
     result.capacity = x_.capacity;

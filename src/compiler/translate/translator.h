@@ -87,6 +87,8 @@ class Translator : public Builder {
   // `element` gives the result for one element of the sequence; `model` is vapply()'s FUN.VALUE.
   void parallel_apply(const Value& model, FunctionRef<Value(const Value&)> element);
   void whole_vector(const Value& x);
+  // x[subscripts] <- value, where the subscripts are in range and pick no element twice.
+  void whole_assignment(const Value& x, const Values& subscripts, const Value& value);
   Value whole_summary(const Builtin& row, Values& arguments);
 
   Value given(int number) { return value_from(number); }
@@ -95,7 +97,6 @@ class Translator : public Builder {
 
   // For the rows of the table.
   Value call(const Value& function, Values arguments);
-  Value evaluate_apart(const Node& body);
   Value share(const Value& x, const std::string& name);
   Value field(const Value& list, const std::string& name, Lookup::Mode mode);
   // Whether a summary is to spread its work over the grid.
@@ -129,6 +130,7 @@ class Translator : public Builder {
   void stop(const Node& node);
   void stop_if_not(const Node& node);
   Value call_helper(const Value& function, Values arguments, const std::string& name);
+  Value evaluate_apart(const Node& body);
   Value run_body(Scope& scope, const std::string& name);
   void bind_formals(const Node& function, Values arguments);
   Value serial_apply(const Builtin& row, const Node& node);
@@ -151,6 +153,7 @@ class Translator : public Builder {
 
   // control.cpp
   Expr condition(const Node& node);
+  Value if_else(const Node& node);
   Value branch(const Node& node, bool wanted);
   Arm arm(Value value = {});
   Value merge_values(const std::string& name, const std::vector<Arm>& arms, Block& declarations,

@@ -47,7 +47,8 @@ class CommonShape {
         builder_.warn(negation(divides(smaller(length, x.length), both_lengths)), "kRecycling");
       }
       length = both_lengths;
-      capacity = capacity != nullptr && x.capacity != nullptr ? larger(capacity, x.capacity) : Expr();
+      capacity =
+          capacity != nullptr && x.capacity != nullptr ? larger(capacity, x.capacity) : Expr();
     }
     if (!x.dims.empty()) include_dims(x);
   }
@@ -126,7 +127,8 @@ Value vector_value(Builder& builder, Type type, const Expr& length, Value::Eleme
   for (const Value& operand : operands) {
     value.cost = std::max(value.cost, operand.cost);
     value.sources.insert(value.sources.end(), operand.sources.begin(), operand.sources.end());
-    if (value.capacity == nullptr && same(operand.length, length)) value.capacity = operand.capacity;
+    if (value.capacity == nullptr && same(operand.length, length))
+      value.capacity = operand.capacity;
   }
   std::sort(value.sources.begin(), value.sources.end());
   value.sources.erase(std::unique(value.sources.begin(), value.sources.end()), value.sources.end());
@@ -173,7 +175,8 @@ Value as_data(Builder& builder, const Value& x) {
   if (x.is(Kind::kUnset)) builder.refuse(x.text);
   if (x.is(Kind::kAbsent)) builder.refuse("an argument is missing");
   if (!x.is(Kind::kData)) builder.refuse("only numbers and logicals can be computed with");
-  if (x.is_factor) builder.refuse("a factor can only be a subscript; use as.integer() for its codes");
+  if (x.is_factor)
+    builder.refuse("a factor can only be a subscript; use as.integer() for its codes");
   return x;
 }
 
@@ -296,7 +299,8 @@ Value concatenate(Builder& builder, Values parts) {
     part = as_data(builder, part);
     if (part.is_scalar()) part.scalar = builder.let(part.scalar);
     length = plus(length, part.length);
-    capacity = capacity != nullptr && part.capacity != nullptr ? plus(capacity, part.capacity) : Expr();
+    capacity =
+        capacity != nullptr && part.capacity != nullptr ? plus(capacity, part.capacity) : Expr();
   }
   if (parts.size() == 1) return with_dims(builder, parts[0], {});
   const Type type = common_type(parts);

@@ -39,7 +39,7 @@ struct Value {
   bool owned = false;                   // `storage` is this variable's own, to write to
   bool is_cell = false;                 // a scalar in shared memory
   bool is_factor = false;
-  bool is_distinct = false;  // no element occurs twice
+  bool is_distinct = false;              // no element occurs twice
   std::shared_ptr<const Value> negated;  // x, if this is -x
 
   std::string text;

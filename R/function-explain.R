@@ -1,0 +1,39 @@
+# What became of a function on one call.
+
+gpu_explain <- function(.f, ...) {
+  on_device <- gpu_function(.f)
+  record <- .Call(C_explain_call, function() on_device(...))
+  structure(c(record$journal, list(value = record$value)), class = "gpu_explanation")
+}
+
+gpu_source <- function(.f, ...) {
+  structure(paste(gpu_explain(.f, ...)$kernels$source, collapse = "\n"), class = "gpu_source")
+}
+
+print.gpu_source <- function(x, ...) {
+  cat(if (nzchar(x)) x else "// This call needed no kernel of its own.\n")
+  invisible(x)
+}
+
+format.gpu_explanation <- function(x, ...) {
+  times <- function(n) ifelse(n == 1, "", sprintf(" (%.0f times)", n))
+  places <- c(device = "in parallel on the device", host = "on the host", R = "in R")
+  steps <- Map(
+    function(code, where, why, n) {
+      c(code, strwrap(paste0("runs ", places[[where]], times(n), ": ", why), indent = 2, exdent = 4))
+    },
+    x$steps$code, x$steps$where, x$steps$why, x$steps$times
+  )
+  moved <- x$transfers
+  c(
+    unlist(steps, use.names = FALSE),
+    sprintf("Kernels: %d, launched %.0f times", nrow(x$kernels), sum(x$kernels$times)),
+    if (nrow(moved) == 0L) "Transfers: none" else "Transfers:",
+    sprintf("  %s %s: %.0f bytes%s", moved$direction, moved$name, moved$bytes, times(moved$times))
+  )
+}
+
+print.gpu_explanation <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}

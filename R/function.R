@@ -1,0 +1,91 @@
+# R functions on the GPU. The work is in src/compiler/.
+
+gpu_function <- function(f) {
+  if (inherits(f, "gpu_function")) {
+    return(f)
+  }
+  if (!is.function(f)) refuse_function(f)
+  on_device <- if (is.primitive(f) || .Call(C_is_standard_function, f)) {
+    standard_function(f)
+  } else {
+    # The functions go in as values, because the result sees only what `f` sees.
+    body <- as.call(list(run_plan, .Call(C_new_plan), f, as.call(list(environment))))
+    as.function(c(formals(f), body), environment(f))
+  }
+  structure(on_device, original = f, class = c("gpu_function", "function"))
+}
+
+refuse_function <- function(f) {
+  stop(errorCondition(
+    sprintf("`f` must be a function, not an object of class %s.", dQuote(class(f)[[1L]], FALSE)),
+    class = c("cudr_argument_error", "cudr_error"), call = sys.call(-1L)
+  ))
+}
+
+run_plan <- function(plan, f, frame) .Call(C_run_plan, plan, f, frame)
+
+standard_function <- function(f) {
+  shape <- args(f)
+  on_device <- function(...) {
+    call <- sys.call()
+    call[[1L]] <- list
+    .Call(C_run_standard_function, attr(sys.function(), "original"), eval(call, parent.frame()))
+  }
+  if (!is.null(shape)) formals(on_device) <- formals(shape)
+  environment(on_device) <- topenv()
+  on_device
+}
+
+print.gpu_function <- function(x, ...) {
+  cat("<gpu_function>\n")
+  print(attr(x, "original"), ...)
+  invisible(x)
+}
+
+gpu_blocks <- function(n) seq_len(n)
+
+gpu_threads <- function(n) seq_len(n)
+
+gpu_shared <- function(x) x
+
+gpu_constant <- function(x) x
+
+gpu_independent <- function(x) x
+
+# What the plan asks of R
+
+expose_variable <- function(name, cell, frame) {
+  if (exists(as.character(name), frame, inherits = FALSE)) rm(list = as.character(name), envir = frame)
+  access <- function(value) {
+    if (missing(value)) .Call(C_variable_get, cell) else .Call(C_variable_set, cell, value)
+  }
+  force(cell)
+  makeActiveBinding(name, access, frame)
+}
+
+delay_default <- function(name, code, frame) {
+  do.call(delayedAssign, list(as.character(name), code, frame, frame))
+}
+
+has_value <- function(name, from) {
+  text <- as.character(name)
+  while (!identical(from, emptyenv())) {
+    if (exists(text, from, inherits = FALSE)) {
+      # An argument that was left out and has no default substitutes to the empty name.
+      return(bindingIsActive(name, from) || !identical(
+        do.call(substitute, list(name, from)), quote(expr = ) # nolint: spaces_inside_linter.
+      ))
+    }
+    from <- parent.env(from)
+  }
+  FALSE
+}
+
+elements_of <- function(sequence) {
+  elements <- vector("list", length(unclass(sequence)))
+  k <- 0L
+  for (element in sequence) elements[k <- k + 1L] <- list(element)
+  elements
+}
+
+iteration_formals <- function() formals(function(.iteration) NULL)

@@ -1,0 +1,173 @@
+#include "compiler/plan/frame.h"
+
+#include <cudr/guard.h>
+
+#include <algorithm>
+
+#include "compiler/plan/fusion.h"
+#include "compiler/plan/interpreter.h"
+#include "compiler/plan/reader.h"
+
+namespace cudr::compiler {
+
+class Cell final : public Handle {
+ public:
+  const char* type() const override { return "cudr_variable"; }
+
+  Item item;
+  bool is_exposed = false;
+};
+
+namespace {
+
+Frame* innermost_frame = nullptr;
+
+SEXP variable_get(SEXP cell) { return to_r(as_handle<Cell>(cell, "cell", "a variable").item); }
+CUDR_EXPORT(variable_get);
+
+void variable_set(SEXP cell, SEXP value) {
+  as_handle<Cell>(cell, "cell", "a variable").item = from_r(value);
+}
+CUDR_EXPORT(variable_set);
+
+// R would have given the warning whether or not the value was used.
+void give_up(const Item& item) {
+  if (item.use_count() == 1 && item->is_pending() && item->may_warn && !item->was_fused)
+    compute(*item);
+}
+
+}  // namespace
+
+Frame::Frame(SEXP environment, SEXP enclosure, const Node& function)
+    : environment_(environment),
+      function_(function),
+      enclosing_(of(enclosure)),
+      caller_(innermost_frame) {
+  innermost_frame = this;
+}
+
+Frame::~Frame() { innermost_frame = caller_; }
+
+Frame* Frame::innermost() { return innermost_frame; }
+
+Frame* Frame::of(SEXP environment) {
+  Frame* frame = innermost_frame;
+  while (frame != nullptr && frame->environment_ != environment) frame = frame->caller_;
+  return frame;
+}
+
+void Frame::expose() {
+  for (const auto& [symbol, cell] : cells_) {
+    if (cell->is_exposed) continue;
+    call_r("cudr", "expose_variable", {symbol, Protected(wrap_handle(cell)), environment_});
+    cell->is_exposed = true;
+  }
+  for (const auto& [symbol, code] : std::exchange(defaults, {})) {
+    call_r("cudr", "delay_default", {symbol, origin_of(*code), environment_});
+  }
+}
+
+SEXP Frame::evaluate_in_r(SEXP code, SEXP environment) {
+  const Protected kept(code);
+  for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) frame->expose();
+  return evaluate(code, environment);
+}
+
+Item Frame::in_cell(SEXP symbol) const {
+  for (const auto& [name, cell] : cells_) {
+    if (name == symbol) return cell->item;
+  }
+  return nullptr;
+}
+
+const Node* Frame::default_of(SEXP symbol) const {
+  const Node* fallback = nullptr;
+  SEXP formals = CADR(origin_of(function_));
+  for (const Branch& formal : function_.arguments) {
+    if (TAG(formals) == symbol) fallback = formal.value.get();
+    formals = CDR(formals);
+  }
+  return fallback;
+}
+
+Item Frame::get(SEXP symbol, SEXP environment) {
+  for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
+    if (Item item = frame->in_cell(symbol)) return item;
+    for (const auto& [name, code] : frame->defaults) {
+      if (name != symbol) continue;
+      const Node& fallback = *code;
+      frame->forget_default(symbol);
+      Item item = Interpreter(*frame).run(fallback);
+      frame->set(symbol, item);
+      return item;
+    }
+    const Node* fallback = frame->default_of(symbol);
+    if (fallback == nullptr && R_existsVarInFrame(frame->environment_, symbol) != TRUE) continue;
+    // A default may read the function's variables.
+    if (fallback != nullptr && (fallback->is(Node::Kind::kCall) || fallback->is(Node::Kind::kName)))
+      frame->expose();
+    Item item = from_r(evaluate(symbol, environment));
+    item->is_argument = fallback != nullptr && !frame->is_helper;
+    frame->has_array_argument |= item->is_argument && item->array != nullptr;
+    return item;
+  }
+  return from_r(evaluate(symbol, environment));
+}
+
+bool Frame::exists(SEXP symbol, SEXP environment) {
+  for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
+    if (frame->in_cell(symbol) != nullptr) return true;
+  }
+  return Rf_asLogical(call_r("cudr", "has_value", {symbol, environment})) == TRUE;
+}
+
+void Frame::forget_default(SEXP symbol) {
+  defaults.erase(std::remove_if(defaults.begin(), defaults.end(),
+                                [&](const auto& pending) { return pending.first == symbol; }),
+                 defaults.end());
+}
+
+void Frame::set(SEXP symbol, Item item) {
+  forget_default(symbol);
+  if (item->name.empty() && !item->is_scalar()) item->name = CHAR(PRINTNAME(symbol));
+  for (const auto& [name, cell] : cells_) {
+    if (name == symbol) return give_up(std::exchange(cell->item, std::move(item)));
+  }
+  if (item->in_r && (item->array == nullptr || item->is_borrowed)) {
+    call_safely([&] {
+      Rf_defineVar(symbol, item->r, environment_);
+      return R_NilValue;
+    });
+    return;
+  }
+  cells_.emplace_back(symbol, std::make_shared<Cell>());
+  cells_.back().second->item = std::move(item);
+}
+
+void Frame::adopt_arrays(const Node& code) {
+  if (code.is(Node::Kind::kName) && !is_helper) {
+    SEXP symbol = origin_of(code);
+    if (default_of(symbol) == nullptr || in_cell(symbol) != nullptr || code.text == "...") return;
+    if (Rf_asLogical(evaluate(Rf_lang2(function_of(builtin_named("missing")), symbol),
+                              environment_)) == TRUE)
+      return;
+    const Item item = get(symbol, environment_);
+    if (item->array != nullptr) set(symbol, item);
+  }
+  for (const Branch& argument : code.arguments) adopt_arrays(*argument.value);
+  if (code.is(Node::Kind::kFunction)) adopt_arrays(*code.head);
+}
+
+void Frame::compute_carried(const Names& carried) {
+  for (const auto& [symbol, cell] : cells_) {
+    const Item item = cell->item;
+    if (item->is_pending() && carried.count(CHAR(PRINTNAME(symbol))) != 0) compute(*item);
+  }
+}
+
+void Frame::close() {
+  if (made_closure) return expose();
+  for (const auto& [symbol, cell] : cells_) give_up(cell->item);
+}
+
+}  // namespace cudr::compiler

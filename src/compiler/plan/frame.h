@@ -1,0 +1,61 @@
+// The variables of one running function. R's values live in its R environment. The others live in
+// cells, which R sees as active bindings, so they are downloaded only if R code reads them.
+#pragma once
+
+#include "compiler/plan/object.h"
+
+namespace cudr::compiler {
+
+class Cell;
+
+class Frame {
+ public:
+  Frame(SEXP environment, SEXP enclosure, const Node& function);
+  Frame(const Frame&) = delete;
+  Frame& operator=(const Frame&) = delete;
+  ~Frame();
+
+  static Frame* innermost();
+  // The running frame whose environment that is, or null.
+  static Frame* of(SEXP environment);
+  // Evaluates R code, which may see the variables of any running frame.
+  static SEXP evaluate_in_r(SEXP code, SEXP environment);
+  // What a symbol stands for, seen from an environment. Raises R's error if there is nothing.
+  static Item get(SEXP symbol, SEXP environment);
+  static bool exists(SEXP symbol, SEXP environment);
+
+  SEXP environment() const { return environment_; }
+  const Node& function() const { return function_; }
+
+  void set(SEXP symbol, Item item);
+  // Null if the variable is not in a cell.
+  Item in_cell(SEXP symbol) const;
+  // Gives cells to those arguments among the names in `code` that are arrays.
+  void adopt_arrays(const Node& code);
+  // Ends the chains that an iteration has left, so that each iteration uses the same kernels.
+  void compute_carried(const Names& carried);
+  // Computes what nothing has used but might warn, and lets closures made here outlive the call.
+  void close();
+
+  bool has_array_argument = false;
+  bool made_closure = false;
+  // Of a helper; R itself keeps track of these for the outermost function.
+  bool is_helper = false;
+  std::vector<std::pair<SEXP, const Node*>> defaults;
+  std::vector<SEXP> left_out;
+  Item dots;
+
+ private:
+  void expose();
+  // Null if the symbol is not a formal.
+  const Node* default_of(SEXP symbol) const;
+  void forget_default(SEXP symbol);
+
+  SEXP environment_;
+  const Node& function_;
+  Frame* enclosing_;
+  Frame* caller_;
+  std::vector<std::pair<SEXP, std::shared_ptr<Cell>>> cells_;
+};
+
+}  // namespace cudr::compiler

@@ -1,0 +1,39 @@
+// Functions of the table applied outside loops. Most only note what is to be done; a whole chain
+// becomes one kernel when a summary ends it or its value is needed.
+#pragma once
+
+#include "compiler/plan/object.h"
+
+namespace cudr::compiler {
+
+// R makes a vector shorter than this sooner than a kernel is launched.
+inline constexpr std::size_t kShortestLazy = 4096;
+
+Item apply(Call call);
+// apply("*", {x, y}); `tags` are the names of the arguments.
+Item apply(std::string_view name, Items items, std::vector<std::string> tags = {});
+
+// The parts of apply(): the row's own lowering or null, and R itself.
+Item apply_fused(const Call& call);
+Item apply_in_r(const Call& call);
+
+// Gives a pending value its array.
+void compute(Object& pending);
+
+// A rule that apply() tries first, for work that is not a function of one position: sorting, say.
+// It may give null, to leave the call to the row. Rules exist only where kernels can be launched.
+struct WholeArrayRule {
+  const char* name;
+  Item (*rule)(const Call&);
+};
+struct WholeArrayRules {
+  WholeArrayRules(std::initializer_list<WholeArrayRule> rules);
+};
+
+// Gives `result` the names, dimnames and other attributes that R would.
+void copy_labels(const Call& call, Object& result);
+
+// `[<-`, with the items x, the subscripts and the value. Null if R has to do it.
+Item assign_elements(const Call& call);
+
+}  // namespace cudr::compiler

@@ -1,0 +1,110 @@
+// The names and dimnames of results, by the rules in each function's row.
+
+#include "compiler/plan/fusion.h"
+
+namespace cudr::compiler {
+namespace {
+
+bool is_null(SEXP value) { return value == R_NilValue; }
+
+// One element of dimnames, with its own name.
+struct Axis {
+  SEXP labels = R_NilValue;
+  SEXP title = R_BlankString;
+};
+
+Axis axis_of(const Object& x, std::size_t axis) {
+  SEXP dimnames = x.shape.dimnames;
+  if (is_null(dimnames) || axis >= x.shape.dim.size()) return {};
+  SEXP titles = Rf_getAttrib(dimnames, R_NamesSymbol);
+  const auto place = static_cast<R_xlen_t>(axis);
+  return {VECTOR_ELT(dimnames, place), is_null(titles) ? R_BlankString : STRING_ELT(titles, place)};
+}
+
+Axis elements_of(const Object& x) {
+  return x.shape.dim.empty() ? Axis{x.shape.names} : axis_of(x, 0);
+}
+
+void set_axes(Object& result, const std::vector<Axis>& axes) {
+  const auto count = static_cast<R_xlen_t>(axes.size());
+  const Protected dimnames(new_vector(VECSXP, count));
+  const Protected titles(new_vector(STRSXP, count));
+  bool has_labels = false;
+  bool has_titles = false;
+  for (R_xlen_t k = 0; k < count; ++k) {
+    if (Rf_xlength(axes[k].labels) == result.shape.dim[k])
+      SET_VECTOR_ELT(dimnames, k, axes[k].labels);
+    SET_STRING_ELT(titles, k, axes[k].title);
+    has_labels |= !is_null(VECTOR_ELT(dimnames, k));
+    has_titles |= axes[k].title != R_BlankString;
+  }
+  if (has_titles) Rf_setAttrib(dimnames, R_NamesSymbol, titles);
+  if (has_labels) result.shape.dimnames = Root(dimnames);
+}
+
+void copy_from(const Object& x, Object& result) {
+  if (!x.is_data() || x.shape.length != result.shape.length) return;
+  if (result.has_labels() || x.shape.dim != result.shape.dim) return;
+  result.shape.names = x.shape.names;
+  result.shape.dimnames = x.shape.dimnames;
+}
+
+void copy_dropped(const Object& x, Object& result) {
+  if (x.shape.dim.size() < 2) return copy_from(x, result);
+  std::vector<Axis> kept;
+  std::vector<Axis> labelled;
+  for (std::size_t axis = 0; axis < x.shape.dim.size(); ++axis) {
+    if (x.shape.dim[axis] != 1) kept.push_back(axis_of(x, axis));
+    if (!is_null(axis_of(x, axis).labels)) labelled.push_back(axis_of(x, axis));
+  }
+  if (kept.size() > 1) return set_axes(result, kept);
+  // A single element keeps a name only if there is no choice.
+  if (kept.empty()) kept = labelled;
+  if (kept.size() == 1) result.shape.names = Root(kept[0].labels);
+}
+
+}  // namespace
+
+void copy_labels(const Call& call, Object& result) {
+  const Labels rule = call.row->labels;
+  bool has_any = false;
+  for (const Item& item : call.items) has_any |= item->has_labels() || !is_null(item->attributes);
+  if (!has_any || rule == Labels::kNone || rule == Labels::kUnknown) return;
+  Items operands;
+  for (const Item& item : call.matched()) {
+    if (item != nullptr && item->is_data()) operands.push_back(item);
+  }
+  if (rule == Labels::kFirst)
+    operands = {call.row->formals[0].name == "..." ? call.items[0] : operands[0]};
+  const Object& x = *operands[0];
+  const Object& y = *operands[operands.size() > 1 ? 1 : 0];
+  switch (rule) {
+    case Labels::kTransposed:
+      return set_axes(result, {axis_of(x, 1), elements_of(x)});
+    case Labels::kDropped:
+      return copy_dropped(x, result);
+    case Labels::kProduct:
+      return set_axes(result, {axis_of(x, 0), axis_of(y, 1)});
+    case Labels::kCrossProduct:
+      return set_axes(result, {axis_of(x, 1), axis_of(y, 1)});
+    case Labels::kTransposedProduct:
+      return set_axes(result, {axis_of(x, 0), axis_of(y, 0)});
+    case Labels::kOuter:
+      return set_axes(result, {elements_of(x), elements_of(y)});
+    case Labels::kRows:
+    case Labels::kColumns:
+      result.shape.names = Root(axis_of(x, rule == Labels::kRows ? 0 : 1).labels);
+      return;
+    default:
+      break;
+  }
+  for (const Item& operand : operands) {
+    copy_from(*operand, result);
+    // Comparisons and tests keep only the shape.
+    const bool keeps = result.type != Type::kLogical && !operand->is_factor &&
+                       operand->shape.length == result.shape.length;
+    if (keeps && is_null(result.attributes)) result.attributes = operand->attributes;
+  }
+}
+
+}  // namespace cudr::compiler

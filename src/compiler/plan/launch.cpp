@@ -1,0 +1,338 @@
+#include "compiler/plan/launch.h"
+
+#include <R_ext/Random.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "algorithm/sort.h"
+#include "array/transfer.h"
+#include "compiler/plan/fusion.h"
+#include "compiler/plan/journal.h"
+#include "compiler/plan/uploads.h"
+#include "driver/driver.h"
+#include "driver/nvrtc_library.h"
+#include "module/generated_code.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Space = Storage::Space;
+
+constexpr unsigned kWarp = 32;
+constexpr unsigned kUsualBlock = 128;
+constexpr unsigned kLargestGridSide = 65535;
+// More blocks than fit at once even out iterations of unequal cost.
+constexpr unsigned kWaves = 8;
+constexpr Count kFirstLogCapacity = 1 << 22;
+
+bool may_still_warn = false;
+
+struct DeviceSize {
+  explicit DeviceSize(Device& device) : bytes(device.state<Memory>().use().total) {}
+  std::size_t bytes;
+};
+
+unsigned power_of_two_from(Count least, unsigned most) {
+  unsigned power = 1;
+  while (power < least && power < most) power *= 2;
+  return power;
+}
+
+unsigned blocks_for(Count count, unsigned block, unsigned most) {
+  return static_cast<unsigned>(
+      std::clamp<Count>((count + block - 1) / block, 1, std::max(most, 1U)));
+}
+
+Count aligned_bytes(Count elements, Type type) { return (elements * size_of(type) + 15) / 16 * 16; }
+
+}  // namespace
+
+std::uint64_t work_count = 0;
+
+bool can_launch() {
+  static bool found = false;
+  if (found) return true;
+  try {
+    nvrtc_path();
+  } catch (const Error&) {
+    if (driver().cpu == nullptr) throw;
+    return false;
+  }
+  return found = true;
+}
+
+std::size_t device_bytes(Device& device) { return device.state<DeviceSize>().bytes; }
+
+double draw_seed() {
+  double seed = 0;
+  call_safely([&] {
+    GetRNGstate();
+    seed = std::floor(unif_rand() * 0x1p27) * 0x1p26;
+    seed += std::floor(unif_rand() * 0x1p26);
+    PutRNGstate();
+    return R_NilValue;
+  });
+  return seed;
+}
+
+void collect_warnings() {
+  if (std::exchange(may_still_warn, false) && current_stream().capture() == nullptr)
+    current_stream().wait();
+}
+
+Compiled& printed(Variant& variant, const std::string& care) {
+  Compiled& compiled = variant.by_care[care];
+  if (compiled.source.text.empty()) compiled.source = print_kernel(*variant.kernel, care);
+  Journal::note_kernel(compiled.source.name, compiled.source.text);
+  ++work_count;
+  return compiled;
+}
+
+Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SEXP code)
+    : kernel_(*variant.kernel),
+      compiled_(printed(variant, care)),
+      resolver_(resolver),
+      code_(code),
+      stream_(current_stream()) {
+  if (compiled_.device != &stream_.device()) {
+    // R rounds after each multiplication.
+    compiled_.function = &generated_function(stream_.device(), compiled_.source.text,
+                                             compiled_.source.name, {"--fmad=false"});
+    compiled_.device = &stream_.device();
+  }
+  for (const Effect& effect : kernel_.effects) has_logs_ |= effect.kind == Effect::Kind::kAppended;
+}
+
+Count Launch::count(const Expr& x) const {
+  return static_cast<Count>(std::clamp(evaluate(x, resolver_.inputs), 0.0, kMissingIndex));
+}
+
+// Scratch for every thread at once must fit in a fixed share of the device, so that the order of
+// a reduction does not depend on how much memory is free.
+unsigned Launch::limit_blocks(unsigned blocks) {
+  double thread_bytes = 0;
+  for (const Parameter& parameter : compiled_.source.parameters) {
+    if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kScratch)
+      continue;
+    thread_bytes +=
+        static_cast<double>(count(parameter.storage->capacity)) * size_of(parameter.storage->type);
+  }
+  if (thread_bytes == 0) return kernel_.reductions.empty() ? blocks * kWaves : blocks;
+  const double threads = static_cast<double>(device_bytes(stream_.device())) / 8 / thread_bytes;
+  while (!kernel_.by_blocks && shape_.block.x > kWarp && threads < shape_.block.x)
+    shape_.block.x /= 2;
+  return static_cast<unsigned>(std::clamp<double>(threads / shape_.block.x, 1, blocks));
+}
+
+void Launch::shape_threads(unsigned most_blocks) {
+  Count counts[] = {1, 1, 1};
+  const std::vector<int>& axes = compiled_.source.axes;
+  for (std::size_t k = 0; k < axes.size(); ++k)
+    counts[k] = count(kernel_.grid.counters[axes[k]].count);
+  const unsigned size = shape_.block.x;
+  const unsigned across = power_of_two_from(counts[0], size);
+  const unsigned y = power_of_two_from(counts[1], size / across);
+  const unsigned z = power_of_two_from(counts[2], std::min(size / across / y, 64U));
+  shape_.block = {size / y / z, y, z};
+  Dim3& grid = shape_.grid;
+  grid.x = blocks_for(counts[0], shape_.block.x, most_blocks);
+  grid.y = blocks_for(counts[1], y, std::min(most_blocks / grid.x, kLargestGridSide));
+  grid.z = blocks_for(counts[2], z, std::min(most_blocks / grid.x / grid.y, kLargestGridSide));
+}
+
+void Launch::choose_shape() {
+  Function& function = *compiled_.function;
+  Count shared = 0;
+  for (const Parameter& parameter : compiled_.source.parameters) {
+    if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kShared)
+      continue;
+    shared += aligned_bytes(std::min<Count>(count(parameter.storage->capacity), INT_MAX),
+                            parameter.storage->type);
+  }
+  shape_.shared = static_cast<unsigned>(std::min<Count>(shared, INT_MAX));
+  if (shared != 0) function.allow_shared(shape_.shared);
+  const Function::Occupancy occupancy = function.occupancy(shape_.shared);
+  double total = 1;
+  for (const Counter& counter : kernel_.grid.counters)
+    total *= static_cast<double>(count(counter.count));
+  log_capacity_ = static_cast<Count>(std::min<double>(total, kFirstLogCapacity));
+  if (!kernel_.by_blocks) {
+    const double processors = stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    shape_.block = std::max(occupancy.block, kWarp);
+    while (shape_.block.x > kWarp && total < processors * shape_.block.x) shape_.block.x /= 2;
+    return shape_threads(limit_blocks(occupancy.blocks));
+  }
+  Count widest = kWarp;
+  for (const Team& team : kernel_.teams) {
+    Count threads = 1;
+    for (const Counter& counter : team.counters) {
+      threads *= counter.count->uniform ? std::min<Count>(count(counter.count), 1024) : kUsualBlock;
+      threads = std::min<Count>(threads, 1024);
+    }
+    widest = std::max(widest, threads);
+  }
+  shape_.block = blocks_for(widest, kWarp, function.max_threads() / kWarp) * kWarp;
+  shape_.grid = static_cast<unsigned>(std::min<double>(total, limit_blocks(occupancy.blocks)));
+}
+
+ArrayPtr Launch::input_array(const Storage& storage) {
+  const Item& item = resolver_.items[storage.input];
+  if (!storage.written) return to_array(item);
+  if (item->in_r && item->array == nullptr) return upload_afresh(*item, storage.type);
+  const ArrayPtr& array = to_array(item);
+  // A log may make the kernel run again.
+  const bool is_alone = item.use_count() <= 2 + other_references_ && array.use_count() == 1 &&
+                        !item->is_borrowed && !has_logs_ && storage.type == item->type;
+  return is_alone ? array : cast(*array, element_type_of(storage.type), stream_, "x");
+}
+
+template <typename T>
+void Launch::push(const T& value) {
+  std::memcpy(arguments_.emplace_back().data(), &value, sizeof value);
+}
+
+CUdeviceptr Launch::temporary(double bytes, bool zeroed) {
+  const auto size = static_cast<std::size_t>(std::min(bytes, 0x1p52));
+  temporaries_.push_back(Array::create(stream_, ElementType::kUint8, Shape(size)));
+  if (zeroed) fill_with_zeros(*temporaries_.back(), stream_);
+  return temporaries_.back()->use(stream_, cudr::Access::kWrite);
+}
+
+void Launch::pack_storage(const Storage& storage) {
+  if (storage.space == Space::kShared) {
+    push(shared_used_);
+    shared_used_ += aligned_bytes(count(storage.capacity), storage.type);
+  } else if (storage.space == Space::kScratch) {
+    const double threads = 1.0 * shape_.grid.x * shape_.grid.y * shape_.grid.z * shape_.block.x *
+                           shape_.block.y * shape_.block.z;
+    push(temporary(threads * static_cast<double>(count(storage.capacity)) * size_of(storage.type),
+                   false));
+  } else if (storage.space == Space::kLog) {
+    const auto make = [&] {
+      return Array::create(stream_, ElementType::kFloat64, Shape(log_capacity_));
+    };
+    const Log& log = logs_[&storage] = {make(), make()};
+    push(std::array<std::uint64_t, 3>{log.values->use(stream_, cudr::Access::kWrite),
+                                      log.orders->use(stream_, cudr::Access::kWrite),
+                                      static_cast<std::uint64_t>(log_capacity_)});
+  } else {
+    const bool writes = storage.written || storage.space == Space::kOutput;
+    push(array_of(storage)->use(stream_, writes ? cudr::Access::kWrite : cudr::Access::kRead));
+  }
+}
+
+void Launch::pack(const Parameter& parameter) {
+  const double blocks = 1.0 * shape_.grid.x * shape_.grid.y * shape_.grid.z;
+  switch (parameter.kind) {
+    case Parameter::Kind::kReport:
+      return push(CUdeviceptr{});
+    case Parameter::Kind::kSeed:
+      return push(seed_);
+    case Parameter::Kind::kPartials:
+      return push(temporary(blocks * kPartialBytes * static_cast<double>(kernel_.reductions.size()),
+                            false));
+    case Parameter::Kind::kStorage:
+      return pack_storage(*parameter.storage);
+    case Parameter::Kind::kBlockShadow:
+    case Parameter::Kind::kThreadShadow: {
+      const double copies = parameter.storage->space == Space::kShared ? blocks : 1;
+      return push(
+          temporary(copies * 8 * static_cast<double>(count(parameter.storage->capacity)), true));
+    }
+    case Parameter::Kind::kValue:
+      break;
+  }
+  const double value = evaluate(parameter.value, resolver_.inputs);
+  const Type type = parameter.value->type;
+  if (type == Type::kIndex)
+    return push(static_cast<Count>(std::fmax(-0x1p62, std::fmin(value, 0x1p62))));
+  if (type == Type::kFloat) return push(static_cast<float>(value));
+  type == Type::kDouble ? push(value)
+                        : push(std::isnan(value) ? NA_INTEGER : static_cast<int>(value));
+}
+
+const ArrayPtr& Launch::array_of(const Storage& storage) const {
+  static const ArrayPtr none;
+  for (const auto& [owner, array] : arrays_) {
+    if (owner == &storage) return array;
+  }
+  return none;
+}
+
+// False if a log was too short.
+bool Launch::launch_once() {
+  const Source& source = compiled_.source;
+  bool waits = !kernel_.reductions.empty() || (source.may_fail && stream_.capture() == nullptr);
+  for (const Parameter& parameter : source.parameters) {
+    if (parameter.kind != Parameter::Kind::kStorage) continue;
+    const Storage& storage = *parameter.storage;
+    waits |= storage.flag >= 0;
+    if (storage.space == Space::kInput) arrays_.emplace_back(&storage, input_array(storage));
+    if (storage.space == Space::kOutput) {
+      arrays_.emplace_back(
+          &storage, Array::create(stream_, element_type_of(storage.type), output_shape(storage)));
+    }
+  }
+  arguments_.reserve(source.parameters.size());
+  for (const Parameter& parameter : source.parameters) pack(parameter);
+  Reports& reports = stream_.device().state<Reports>();
+  arguments_[0][0] = waits ? reports.immediate(stream_, has_logs_) : reports.deferred();
+  std::vector<void*> pointers;
+  pointers.reserve(arguments_.size());
+  for (auto& argument : arguments_) pointers.push_back(argument.data());
+  compiled_.function->launch_packed(stream_, shape_, pointers.data());
+  may_still_warn = !waits && (may_still_warn || source.may_warn);
+  if (!waits) return true;
+  report_ = reports.collect();
+  const Count capacity = log_capacity_;
+  for (const Effect& effect : kernel_.effects) {
+    if (effect.kind != Effect::Kind::kAppended) continue;
+    log_capacity_ =
+        std::max(log_capacity_, static_cast<Count>(report_.results[effect.reduction].count));
+  }
+  return log_capacity_ == capacity || report_.fault != 0;
+}
+
+void Launch::run() {
+  choose_shape();
+  if (kernel_.draws) seed_ = static_cast<Count>(draw_seed());
+  while (!launch_once()) {
+    arrays_.clear();
+    temporaries_.clear();
+    arguments_.clear();
+    shared_used_ = 0;
+  }
+  temporaries_.clear();
+  raise_report(report_, kernel_, code_);
+}
+
+Shape Launch::output_shape(const Storage& storage) const {
+  if (storage.dims.empty()) return Shape(count(storage.capacity));
+  std::vector<int> dim;
+  for (const Expr& extent : storage.dims) dim.push_back(static_cast<int>(count(extent)));
+  return Shape::with_dim(std::move(dim));
+}
+
+Item Launch::written(const Storage& storage) const {
+  if (storage.space == Space::kOutput) return from_array(array_of(storage));
+  const Item& before = resolver_.items[storage.input];
+  if (array_of(storage) == nullptr || !is_flagged(storage.flag)) return before;
+  Item after = from_array(array_of(storage));
+  after->shape = before->shape;
+  after->attributes = before->attributes;
+  return after;
+}
+
+Item Launch::appended(const Storage& log, int reduction) const {
+  const std::size_t length = report_.results[reduction].count;
+  if (length == 0) return from_r(new_vector(REALSXP, 0));
+  const Log& arrays = logs_.at(&log);
+  // Counts, read as doubles, keep their order. A thread's own entries are in order already.
+  const ArrayPtr order =
+      algorithm::order(stream_, *arrays.orders->view(0, length), false, algorithm::Missing::kLast);
+  return apply("[", {from_array(arrays.values->view(0, length)), from_array(order)});
+}
+
+}  // namespace cudr::compiler

@@ -1,0 +1,80 @@
+// Runs one translated kernel: sizes its grid, supplies its memory and reads its report.
+#pragma once
+
+#include "compiler/plan/report.h"
+#include "compiler/plan/variant.h"
+
+namespace cudr::compiler {
+
+// False with neither a GPU nor NVRTC. Loops are then checked, and R runs everything.
+bool can_launch();
+
+std::size_t device_bytes(Device& device);
+
+// 53 bits from R's generator.
+double draw_seed();
+
+// How much work has been, or without a device would have been, sent to the device.
+extern std::uint64_t work_count;
+
+// Waits for the kernels that may still warn.
+void collect_warnings();
+
+class Launch {
+ public:
+  // `code` is the call to blame for a fault.
+  Launch(Variant& variant, const std::string& care, Resolver& resolver, SEXP code);
+
+  // A written input is copied unless only its variable, the resolver and this many more hold it.
+  void allow_references(long count) { other_references_ = count; }
+  // Runs the kernel to its end if it can fail or has results, and raises what it reports.
+  void run();
+
+  // What the kernel made of an input or an output, and what it put in a log.
+  Item written(const Storage& storage) const;
+  Item appended(const Storage& log, int reduction) const;
+  double result(int reduction) const { return report_.results[reduction].value; }
+  bool is_flagged(int flag) const { return flag < 0 || (report_.flags >> flag & 1U) != 0; }
+
+ private:
+  struct Log {
+    ArrayPtr values;
+    ArrayPtr orders;
+  };
+
+  Count count(const Expr& x) const;
+  const ArrayPtr& array_of(const Storage& storage) const;
+  Shape output_shape(const Storage& storage) const;
+  void choose_shape();
+  void shape_threads(unsigned most_blocks);
+  unsigned limit_blocks(unsigned blocks);
+  ArrayPtr input_array(const Storage& storage);
+  void pack(const Parameter& parameter);
+  void pack_storage(const Storage& storage);
+  CUdeviceptr temporary(double bytes, bool zeroed);
+  template <typename T>
+  void push(const T& value);
+  bool launch_once();
+
+  const Kernel& kernel_;
+  Compiled& compiled_;
+  Resolver& resolver_;
+  SEXP code_;
+  Stream& stream_;
+  LaunchShape shape_;
+  Report report_{};
+  bool has_logs_ = false;
+  Count log_capacity_ = 0;
+  Count seed_ = 0;
+  long other_references_ = 0;
+  Count shared_used_ = 0;
+  std::vector<std::pair<const Storage*, ArrayPtr>> arrays_;
+  std::map<const Storage*, Log> logs_;
+  std::vector<ArrayPtr> temporaries_;
+  std::vector<std::array<std::uint64_t, 3>> arguments_;
+};
+
+// Prints the kernel if that has not been done, and notes it in the journal.
+Compiled& printed(Variant& variant, const std::string& care);
+
+}  // namespace cudr::compiler

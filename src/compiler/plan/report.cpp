@@ -1,0 +1,115 @@
+#include "compiler/plan/report.h"
+
+#include <cstring>
+
+#include "array/transfer.h"
+#include "compiler/plan/object.h"
+#include "compiler/plan/reader.h"
+#include "driver/waiting.h"
+
+namespace cudr::compiler {
+namespace {
+
+constexpr struct {
+  Warning bit;
+  const char* message;
+} kWarnings[] = {
+    {kOverflow, "NAs produced by integer overflow"},
+    {kNanProduced, "NaNs produced"},
+    {kNaProduced, "NAs produced"},
+    {kCoercion, "NAs introduced by coercion to integer range"},
+    {kRecycling, "longer object length is not a multiple of shorter object length"},
+    {kReplacementLength, "number of items to replace is not a multiple of replacement length"},
+    {kEmptyMax, "no non-missing arguments to max; returning -Inf"},
+    {kEmptyMin, "no non-missing arguments to min; returning Inf"},
+    {kModulus, "probable complete loss of accuracy in modulus"},
+    {kCumsumOverflow, "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'"},
+    {kZeroDeviation, "the standard deviation is zero"},
+};
+
+std::vector<std::shared_ptr<Allocation>>& deferred_reports() {
+  static auto& reports = *new std::vector<std::shared_ptr<Allocation>>();
+  return reports;
+}
+
+Report* on_host(const Allocation& pinned) { return reinterpret_cast<Report*>(pinned.address()); }
+
+void raise_warnings(unsigned bits) {
+  for (const auto& warning : kWarnings) {
+    if ((bits & warning.bit) != 0) warn(warning.message);
+  }
+}
+
+void raise_deferred() {
+  for (const auto& memory : std::vector(deferred_reports())) {
+    if (!memory->device().context().alive()) continue;
+    Report* report = on_host(*memory);
+    raise_warnings(__atomic_exchange_n(&report->warnings, 0, __ATOMIC_RELAXED));
+    if (__atomic_exchange_n(&report->fault, 0, __ATOMIC_RELAXED) != 0) {
+      fail(kTranslateError,
+           "A gpu_function() in a graph met an error, so the graph's results are "
+           "incomplete. Call it outside the graph to see the error.");
+    }
+  }
+}
+
+std::string with_details(const std::string& message, const Report& report) {
+  std::string text;
+  int number = 0;
+  for (const char c : message) {
+    if (c < 1 || c > 3 || number == kMostDetails) {
+      text += c;
+      continue;
+    }
+    std::uint64_t bits = 0;
+    for (int part = 0; part < 4; ++part)
+      bits |= (report.details[number][part] & 0xffff) << 16 * part;
+    double value = 0;
+    std::memcpy(&value, &bits, sizeof value);
+    const Item detail = from_number(c == 1   ? Type::kLogical
+                                    : c == 2 ? Type::kInteger
+                                             : Type::kDouble,
+                                    value);
+    text += utf8(Rf_asChar(Protected(call_r("base", "paste", {detail->r}))));
+    ++number;
+  }
+  return text;
+}
+
+}  // namespace
+
+Reports::Reports(Device& device)
+    : immediate_(
+          Array::create(device.default_stream(), ElementType::kUint8, Shape(sizeof(Report)))),
+      deferred_(Allocation::create(device.default_stream(), sizeof(Report), MemoryKind::kPinned)) {
+  *on_host(*deferred_) = {};
+  if (deferred_reports().empty()) after_each_wait(raise_deferred);
+  deferred_reports().push_back(deferred_);
+}
+
+CUdeviceptr Reports::immediate(Stream& stream, bool counts) {
+  stream.forbid_in_capture("Reading the result of a reduction");
+  if (is_dirty_ || counts) fill_with_zeros(*immediate_, stream);
+  is_dirty_ = true;
+  return immediate_->use(stream, cudr::Access::kWrite);
+}
+
+Report Reports::collect() {
+  Report report;
+  download_bytes(*immediate_, &report);
+  is_dirty_ = report.fault != 0 || report.warnings != 0 || report.flags != 0;
+  return report;
+}
+
+void raise_report(const Report& report, const Kernel& kernel, SEXP code) {
+  raise_warnings(report.warnings);
+  if (report.fault == 0) return;
+  const Fault& fault = kernel.faults.at(~report.fault & ((1U << kFaultBits) - 1));
+  Node blamed;
+  blamed.origin = fault.node == nullptr ? code : origin_of(*fault.node);
+  if (!fault.in_r) refuse_at(blamed.origin == R_NilValue ? nullptr : &blamed, fault.message);
+  const Protected message(r_string(with_details(fault.message, report)));
+  call_r("base", "stop", {Protected(call_r("base", "simpleError", {message, origin_of(blamed)}))});
+}
+
+}  // namespace cudr::compiler

@@ -1,0 +1,68 @@
+// Translations, each with the conditions under which it can be used again.
+#pragma once
+
+#include <map>
+
+#include "compiler/ir/print.h"
+#include "compiler/plan/object.h"
+#include "compiler/translate/translator.h"
+#include "module/launch.h"
+
+namespace cudr::compiler {
+
+// Answers the translator's questions from R's environments, and keeps what it found.
+class Resolver final : public Outside {
+ public:
+  // Without an environment, only what is given can be used.
+  explicit Resolver(SEXP environment) : environment_(environment) {}
+
+  // With `as_array`, even a single number counts as a vector.
+  void give(Item item, std::string name, bool as_array = false);
+  Found resolve(const Lookup& lookup) override;
+  // Forgets all that was not given.
+  void rewind();
+
+  Items items;
+  std::vector<Lookup> given;
+
+ private:
+  Item find(const Lookup& lookup);
+  Found add(Item item, const std::string& name, bool as_array);
+
+  SEXP environment_;
+};
+
+// list$name or list[["name"]], without touching the other fields.
+Item field_of(const Item& list, const std::string& name, bool exact);
+
+struct Compiled {
+  Source source;
+  Device* device = nullptr;
+  Function* function = nullptr;
+};
+
+struct Variant {
+  std::vector<Lookup> lookups;
+  std::unique_ptr<Kernel> kernel;
+  std::map<std::string, Compiled> by_care;
+
+  // Of a fused operation's result.
+  Type type = Type::kLogical;
+  Expr length;
+  std::vector<Expr> dims;
+  Value::Cost cost = Value::Cost::kLoad;
+  bool may_warn = false;
+};
+
+class Variants {
+ public:
+  using Job = FunctionRef<void(Translator&, Variant&)>;
+
+  // A translation that fits what `resolver` finds now; it is made by `job` if need be.
+  std::shared_ptr<Variant> find(Resolver& resolver, Job job);
+
+ private:
+  std::vector<std::shared_ptr<Variant>> variants_;
+};
+
+}  // namespace cudr::compiler

@@ -1,0 +1,126 @@
+// Reading and assigning parts of a vector outside loops.
+
+#include "algorithm/scan.h"
+#include "compiler/plan/fusion.h"
+#include "compiler/plan/launch.h"
+
+namespace cudr::compiler {
+namespace {
+
+bool is_mask(const Object& subscript) {
+  return subscript.is_data() && subscript.type == Type::kLogical;
+}
+
+bool is_range(const Object& subscript) {
+  const Builtin* row = subscript.call.row;
+  return subscript.is_pending() && (row->name == ":" || starts_with(row->name, "seq_"));
+}
+
+std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count) {
+  return count == 1 ? x.shape.length : axis < x.shape.dim.size() ? x.shape.dim[axis] : 0;
+}
+
+// Whether each subscript that R holds picks one element that exists.
+bool picks_elements(const Item& subscript, std::size_t extent) {
+  if (subscript->is_absent()) return true;
+  if (!subscript->is_data() || subscript->shape.dim.size() > 1) return false;
+  const auto exists = [extent](double position) {
+    return position >= 1 && position < static_cast<double>(extent) + 1;
+  };
+  if (subscript->is_scalar()) return exists(subscript->value) || exists(-subscript->value);
+  if (is_range(*subscript) && subscript->call.row->name == ":") {
+    return exists(subscript->call.items[0]->value) && exists(subscript->call.items[1]->value);
+  }
+  if (is_range(*subscript)) return subscript->shape.length <= extent;
+  if (!subscript->in_r) return true;
+  for (R_xlen_t k = 0; k < static_cast<R_xlen_t>(subscript->shape.length); ++k) {
+    if (!exists(is_real(subscript->type) ? REAL_ELT(subscript->r, k)
+                                         : INTEGER_ELT(subscript->r, k)))
+      return false;
+  }
+  return true;
+}
+
+Item positions_of(const Item& mask, bool keep_na) {
+  return from_array(algorithm::which(current_stream(), *to_array(mask), keep_na));
+}
+
+Item subset(const Call& call) {
+  bool is_all_in_r = true;
+  for (const Item& item : call.items) is_all_in_r &= item->in_r;
+  if (is_all_in_r || !call.items[0]->is_data() || call.items[0]->has_labels())
+    return apply_in_r(call);
+  std::size_t count = 0;
+  while (count + 1 < call.items.size() && call.tags[count + 1].empty()) ++count;
+  Call plain = call;
+  for (std::size_t axis = 0; axis < count; ++axis) {
+    Item& subscript = plain.items[axis + 1];
+    const std::size_t extent = extent_for(*call.items[0], axis, count);
+    if (is_mask(*subscript) && subscript->shape.length == extent && call.row->name == "[") {
+      subscript = positions_of(subscript, true);
+    } else if (is_mask(*subscript) || !picks_elements(subscript, extent)) {
+      return apply_in_r(call);
+    }
+  }
+  const Item result = apply_fused(plain);
+  return result == nullptr ? apply_in_r(call) : result;
+}
+
+// Joining R's own vectors is no faster on the device.
+Item combine(const Call& call) {
+  bool is_all_in_r = true;
+  bool has_names = false;
+  for (std::size_t k = 0; k < call.items.size(); ++k) {
+    is_all_in_r &= call.items[k]->in_r;
+    has_names |= !call.tags[k].empty();
+  }
+  return is_all_in_r || has_names ? apply_in_r(call) : apply_fused(call);
+}
+
+bool is_distinct(const Item& subscript) {
+  if (!subscript->is_vector() || is_range(*subscript)) return true;
+  return Rf_asReal(call_r("base", "anyDuplicated",
+                          {Protected(call_r("base", "as.integer", {to_r(subscript)}))})) == 0;
+}
+
+const WholeArrayRules kRules = {{"[", subset}, {"[[", subset}, {"c", combine}};
+
+}  // namespace
+
+Item assign_elements(const Call& call) {
+  const Item& x = call.items[0];
+  const Item& value = call.items.back();
+  const std::size_t count = call.items.size() - 2;
+  if (!x->is_data() || !value->is_data() || x->is_factor || value->is_factor || count == 0)
+    return nullptr;
+  Resolver resolver(R_BaseEnv);
+  resolver.give(x, "x", true);
+  resolver.give(value, "value");
+  for (std::size_t axis = 0; axis < count; ++axis) {
+    Item subscript = call.items[axis + 1];
+    const std::size_t extent = extent_for(*x, axis, count);
+    if (is_mask(*subscript)) {
+      if (subscript->shape.length != extent) return nullptr;
+      if (value->shape.length != 1 && apply("anyNA", {subscript})->value != 0) return nullptr;
+      subscript = positions_of(subscript, false);
+    } else if (!is_distinct(subscript) || !picks_elements(subscript, extent)) {
+      return nullptr;
+    }
+    if (subscript->is_data() && subscript->shape.length == 0) return nullptr;
+    resolver.give(subscript, "subscript");
+  }
+  static auto& variants = *new Variants();
+  const auto variant = variants.find(resolver, [&](Translator& t, Variant&) {
+    Values subscripts;
+    for (std::size_t axis = 0; axis < count; ++axis)
+      subscripts.push_back(t.given(static_cast<int>(axis) + 2));
+    t.whole_assignment(t.given(0), subscripts, t.given(1));
+  });
+  if (!variant->kernel->refusal.empty() || x->shape.length == 0) return nullptr;
+  Launch launch(*variant, std::string(variant->kernel->accesses.size(), 0), resolver, call.code);
+  launch.allow_references(1);
+  launch.run();
+  return launch.written(*variant->kernel->effects[0].storage);
+}
+
+}  // namespace cudr::compiler
