@@ -189,7 +189,7 @@ void Builder::add_guard(Guard guard) {
 
 bool Builder::assume(const Expr& condition) {
   if (!condition->uniform) return false;
-  const bool answer = evaluate(condition, inputs_) != 0;
+  const bool answer = host_value(condition, inputs_) != 0;
   if (!condition->is_constant()) add_guard({answer ? condition : negation(condition), {}, {}});
   return answer;
 }

@@ -31,7 +31,7 @@ struct Linear {
 // Adds scale * x to `sum`. An NA or an overflow on the way never reaches memory.
 bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) {
   if (x->uniform) {
-    const double value = evaluate(x, inputs);
+    const double value = host_value(x, inputs);
     sum.constant += scale * value;
     return value == std::trunc(value) && std::fabs(scale * value) < 0x1p50;
   }
@@ -49,7 +49,7 @@ bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) 
   const auto add = [&](int k, double by) { return add_linear(x->operands[k], by, inputs, sum); };
   const auto add_product = [&](int known, int other) {
     if (!x->operands[known]->uniform) return false;
-    const double factor = evaluate(x->operands[known], inputs);
+    const double factor = host_value(x->operands[known], inputs);
     return factor == std::trunc(factor) && std::fabs(scale * factor) < 0x1p50 &&
            add(other, scale * factor);
   };
@@ -95,7 +95,7 @@ class Pair {
   bool is_settled() const {
     return std::all_of(team_.counters.begin(), team_.counters.end(), [&](const Counter& counter) {
       return is_equal(counter.variable) ||
-             (counter.count->uniform && evaluate(counter.count, inputs_) <= 1);
+             (counter.count->uniform && host_value(counter.count, inputs_) <= 1);
     });
   }
 

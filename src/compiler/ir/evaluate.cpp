@@ -30,7 +30,7 @@ std::optional<Interval> variable_range(const Variable& variable, const Inputs& i
 
 std::optional<Interval> unlimited_range(const Expr& x, const Inputs& inputs) {
   if (x->uniform) {
-    const double value = evaluate(x, inputs);
+    const double value = host_value(x, inputs);
     return value == std::trunc(value) ? std::optional(Interval{value, value}) : std::nullopt;
   }
   if (x->is(Term::Kind::kVariable)) return variable_range(*x->variable, inputs);
@@ -50,7 +50,7 @@ std::optional<Interval> unlimited_range(const Expr& x, const Inputs& inputs) {
 
 }  // namespace
 
-double evaluate(const Expr& x, const Inputs& inputs) {
+double host_value(const Expr& x, const Inputs& inputs) {
   switch (x->kind) {
     case Term::Kind::kInput:
       return inputs[x->input].value;
@@ -59,11 +59,11 @@ double evaluate(const Expr& x, const Inputs& inputs) {
       return static_cast<double>(x->axis < 0 ? array.length : (*array.dims)[x->axis]);
     }
     case Term::Kind::kVariable:
-      return evaluate(x->variable->definition, inputs);
+      return host_value(x->variable->definition, inputs);
     case Term::Kind::kOperation: {
       double operands[10];
       for (std::size_t k = 0; k < x->operands.size(); ++k) {
-        operands[k] = evaluate(x->operands[k], inputs);
+        operands[k] = host_value(x->operands[k], inputs);
       }
       return x->fold(operands);
     }
@@ -81,10 +81,10 @@ std::optional<Interval> whole_range(const Expr& x, const Inputs& inputs) {
 }
 
 bool holds(const Guard& guard, const Inputs& inputs) {
-  if (guard.low == nullptr) return evaluate(guard.value, inputs) != 0;
+  if (guard.low == nullptr) return host_value(guard.value, inputs) != 0;
   const auto range = whole_range(guard.value, inputs);
-  return range && range->low >= evaluate(guard.low, inputs) &&
-         range->high <= evaluate(guard.high, inputs);
+  return range && range->low >= host_value(guard.low, inputs) &&
+         range->high <= host_value(guard.high, inputs);
 }
 
 }  // namespace cudr::compiler

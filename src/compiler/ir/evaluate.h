@@ -15,7 +15,7 @@ struct Input {
 using Inputs = std::vector<Input>;
 
 // The value of a uniform expression.
-double evaluate(const Expr& x, const Inputs& inputs);
+double host_value(const Expr& x, const Inputs& inputs);
 
 struct Interval {
   double low;

@@ -176,7 +176,6 @@ void examine(const Builtin& row, Translator& t, Variant& variant, Values& argume
   variant.length = result.length;
   variant.dims = result.dims;
   variant.cost = result.cost;
-  variant.may_warn = print_kernel(kernel, std::string(kernel.accesses.size(), 0)).may_warn;
 }
 
 std::shared_ptr<Variant> fused(Graph& graph, const Builtin& row) {
@@ -203,20 +202,21 @@ Item summary_of(const Call& call, Type type) {
   return from_number(std::fabs(value) > kLargestInteger ? Type::kDouble : type, value);
 }
 
-Item pending_result(const Call& call, const Variant& form, const Inputs& inputs) {
+Item pending_result(const Call& call, Variant& form, const Inputs& inputs) {
   auto result = std::make_shared<Object>();
   result->kind = Object::Kind::kData;
   result->type = form.type;
-  const double length = evaluate(form.length, inputs);
+  const double length = host_value(form.length, inputs);
   if (!(length < 0x1p52)) return nullptr;
   result->shape.length = static_cast<std::size_t>(length);
   for (const Expr& extent : form.dims) {
-    if (evaluate(extent, inputs) > kLargestInteger) return nullptr;
-    result->shape.dim.push_back(static_cast<int>(evaluate(extent, inputs)));
+    if (host_value(extent, inputs) > kLargestInteger) return nullptr;
+    result->shape.dim.push_back(static_cast<int>(host_value(extent, inputs)));
   }
   result->call = call;
   result->cost = form.cost;
-  result->may_warn = form.may_warn;
+  if (!form.may_warn) form.may_warn = print_kernel(*form.kernel, "").may_warn;
+  result->may_warn = *form.may_warn;
   result->operations = 1;
   return result;
 }

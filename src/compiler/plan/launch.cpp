@@ -106,7 +106,7 @@ Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SE
 }
 
 Count Launch::count(const Expr& x) const {
-  return static_cast<Count>(std::clamp(evaluate(x, resolver_.inputs), 0.0, kMissingIndex));
+  return static_cast<Count>(std::clamp(host_value(x, resolver_.inputs), 0.0, kMissingIndex));
 }
 
 // Scratch for every thread at once must fit in a fixed share of the device, so that the order of
@@ -244,7 +244,7 @@ void Launch::pack(const Parameter& parameter) {
     case Parameter::Kind::kValue:
       break;
   }
-  const double value = evaluate(parameter.value, resolver_.inputs);
+  const double value = host_value(parameter.value, resolver_.inputs);
   const Type type = parameter.value->type;
   if (type == Type::kIndex)
     return push(static_cast<Count>(std::fmax(-0x1p62, std::fmin(value, 0x1p62))));

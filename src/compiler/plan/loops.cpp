@@ -93,8 +93,11 @@ bool has_care(const Verdict& verdict, Care care) {
 
 bool is_better_on_host(const Kernel& kernel, const Inputs& inputs) {
   double iterations = 1;
-  for (const Counter& counter : kernel.grid.counters) iterations *= evaluate(counter.count, inputs);
-  const auto is_long = [&](const Expr& length) { return evaluate(length, inputs) >= kLongVector; };
+  for (const Counter& counter : kernel.grid.counters)
+    iterations *= host_value(counter.count, inputs);
+  const auto is_long = [&](const Expr& length) {
+    return host_value(length, inputs) >= kLongVector;
+  };
   return iterations < kFewIterations && !kernel.has_serial_loops && !kernel.by_blocks &&
          std::any_of(kernel.serial_lengths.begin(), kernel.serial_lengths.end(), is_long);
 }
@@ -105,7 +108,7 @@ constexpr const char* kRepeatsIncrements = "each iteration adds to what the last
 std::string describe_grid(const Kernel& kernel, const Verdict& verdict, const Inputs& inputs) {
   std::vector<std::string> counts;
   for (const Counter& counter : kernel.grid.counters)
-    counts.push_back(concat(evaluate(counter.count, inputs)));
+    counts.push_back(concat(host_value(counter.count, inputs)));
   std::string text =
       concat("a grid of ", join(counts, " x "), kernel.by_blocks ? " blocks" : " threads");
   if (kernel.grid.promised) text += ", independent by promise";
@@ -148,8 +151,8 @@ Names carried_by(const Node& loop) {
 bool repeats_increments(const Kernel& kernel, const Verdict& verdict, const Inputs& inputs) {
   const auto& counters = kernel.grid.counters;
   if (counters.size() < 2 || kernel.by_blocks || !has_care(verdict, kAtomic)) return false;
-  return evaluate(counters[0].count, inputs) <=
-         std::max(evaluate(counters[1].count, inputs), kFewIterations);
+  return host_value(counters[0].count, inputs) <=
+         std::max(host_value(counters[1].count, inputs), kFewIterations);
 }
 
 Item lost(const std::string& name) {

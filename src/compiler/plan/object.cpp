@@ -40,7 +40,7 @@ SEXP make_list(const Object& list, FunctionRef<SEXP(const Item&)> convert) {
   const Protected result(new_vector(VECSXP, static_cast<R_xlen_t>(fields.items.size())));
   R_xlen_t place = 0;
   for (const Item& field : fields.items) SET_VECTOR_ELT(result, place++, convert(field));
-  if (fields.tags != std::vector<std::string>(fields.tags.size())) {
+  if (!join(fields.tags, "").empty()) {
     Rf_setAttrib(result, R_NamesSymbol, Protected(r_strings(fields.tags)));
   }
   return result;
@@ -52,7 +52,8 @@ SEXP bring_to_r(const Item& item) {
          "` was private to each iteration of a parallel loop, so "
          "it has no value after the loop. Store what you need in a vector that the loop indexes.");
   }
-  if (item->kind == Kind::kList) return make_list(*item, to_r);
+  if (item->kind == Kind::kList)
+    return make_list(*item, [](const Item& field) { return to_r(field); });
   if (is_cheap_in_r(*item)) return apply_in_r(item->call)->r;
   if (item->is_pending()) compute(*item);
   const Array& array = *item->array;

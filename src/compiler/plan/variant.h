@@ -51,7 +51,7 @@ struct Variant {
   Expr length;
   std::vector<Expr> dims;
   Value::Cost cost = Value::Cost::kLoad;
-  bool may_warn = false;
+  std::optional<bool> may_warn;
 };
 
 class Variants {

@@ -96,7 +96,8 @@ Value Translator::translate_call(const Node& node, bool wanted) {
     }
     return translate_syntax(*function.builtin, node, wanted);
   }
-  if (function.builtin->name == "ifelse" && argument_names(node) == std::vector<std::string>(3)) {
+  if (function.builtin->name == "ifelse" && node.arguments.size() == 3 &&
+      join(argument_names(node), "").empty()) {
     return if_else(node);
   }
   return call(function, translate_arguments(node));

@@ -1,0 +1,78 @@
+# Plain R is the reference for every compiled function.
+
+expect_as_in_r <- function(f, ..., tolerance = NULL) {
+  got <- gpu_function(f)(...)
+  if (is.null(tolerance)) {
+    testthat::expect_identical(got, f(...))
+  } else {
+    testthat::expect_equal(got, f(...), tolerance = tolerance)
+  }
+}
+
+expect_close_to_r <- function(f, ...) expect_as_in_r(f, ..., tolerance = 1e-12)
+
+expect_refusal <- function(f, ..., message) {
+  testthat::expect_error(gpu_function(f)(...), message, fixed = TRUE, class = "cudr_translate_error")
+}
+
+# Where each loop of `f` ran, by its header.
+loop_places <- function(f, ...) {
+  steps <- gpu_explain(f, ...)$steps
+  loops <- steps[grepl("^(for|while|repeat|sapply|vapply|replicate)", steps$code), ]
+  stats::setNames(loops$where, loops$code)
+}
+
+bytes_moved <- function(explanation, direction) {
+  sum(explanation$transfers$bytes[explanation$transfers$direction == direction])
+}
+
+loglik <- function(x, mu, s) sum(-0.5 * ((x - mu) / s)^2 - log(s))
+
+bend <- function(a, b, c) a - 2 * b + c
+
+diffuse <- function(u, steps, kappa = 0.1) {
+  for (step in seq_len(steps)) {
+    old <- u
+    for (j in 2:(ncol(u) - 1L)) {
+      for (i in 2:(nrow(u) - 1L)) {
+        u[i, j] <- old[i, j] + kappa * (bend(old[i - 1L, j], old[i, j], old[i + 1L, j]) +
+          bend(old[i, j - 1L], old[i, j], old[i, j + 1L]))
+      }
+    }
+  }
+  u
+}
+
+edge_flux <- function(q, from, to, coef, limit) {
+  coef <- gpu_constant(coef / sum(coef))
+  res <- numeric(length(q))
+  ss <- 0
+  top <- -Inf
+  steep <- integer()
+  for (e in seq_along(from)) {
+    d <- q[from[e]] - q[to[e]]
+    f <- coef[1L] * d + coef[2L] * d^2
+    res[from[e]] <- res[from[e]] + f
+    res[to[e]] <- res[to[e]] - f
+    ss <- ss + f^2
+    top <- max(top, abs(f))
+    if (abs(d) > limit) steep <- c(steep, e)
+  }
+  list(res = res, rms = sqrt(ss / length(from)), top = top, steep = steep)
+}
+
+reverse_tiles <- function(x, width) {
+  out <- numeric(length(x))
+  for (b in gpu_blocks(length(x) %/% width)) {
+    tile <- gpu_shared(numeric(width))
+    for (t in gpu_threads(width)) tile[t] <- x[(b - 1L) * width + t]
+    for (t in gpu_threads(width)) out[(b - 1L) * width + t] <- tile[width + 1L - t]
+  }
+  out
+}
+
+permute <- function(x, p) {
+  out <- numeric(length(x))
+  for (i in gpu_independent(seq_along(x))) out[p[i]] <- x[i]
+  out
+}
