@@ -52,7 +52,8 @@ void Allocation::order(Stream& stream, Access access) {
   const bool has_read = std::any_of(readers_.begin(), readers_.end(),
                                     [&](const auto& reader) { return reader.get() == &stream; });
   if (access == Access::kRead && has_read) return;
-  if (!has_read) stream.follow(*writer_);
+  // Even after a read of its own: the writer may have read since, which is not recorded.
+  stream.follow(*writer_);
   if (access == Access::kWrite) {
     for (const auto& reader : readers_) stream.follow(*reader);
     readers_.clear();

@@ -82,3 +82,16 @@ test_that("what a kernel prints is captured at the wait", {
   chunk <- c("```{r}", "mod$say(9, .grid = 1, .block = 1)", "gpu_sync()", "```")
   expect_match(knitr::knit(text = chunk, quiet = TRUE), "## n is 9, 100%", fixed = TRUE)
 })
+
+test_that("a stream that has read an array waits to write it while its writer reads", {
+  mod <- stream_kernels()
+  writer <- gpu_stream()
+  other <- gpu_stream()
+  x <- gpu_with_stream(writer, gpu_array(1:32))
+  sums <- replicate(2, gpu_zeros(32, "int32"))
+  mod$slow_add(x, sums[[1]], 32, 0, .threads = 32, .stream = other)
+  mod$slow_add(x, sums[[2]], 32, 1e6, .threads = 32, .stream = writer)
+  mod$fill(x, 32, -1, .threads = 32, .stream = other)
+  gpu_sync(other)
+  expect_identical(sums[[2]][], 1:32)
+})
