@@ -33,6 +33,7 @@ Stream::~Stream() {
 
 void Stream::wait() {
   forbid_in_capture("Waiting for the device");
+  device_.context().require_alive("The stream");
   const ContextScope scope(device_.context());
   wait_for_stream(stream_);
   if (stream_ == nullptr) clear_suspects();
