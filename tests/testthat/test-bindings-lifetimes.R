@@ -105,6 +105,7 @@ test_that("setting a node's parameters again lets go of the last ones", {
   gc()
   expect_true(is_allocated(address))
   cuGraphKernelNodeSetParams(node, saxpy_node(kernel, 1, 1, x, x))
+  gc()
   expect_false(is_allocated(address))
 })
 

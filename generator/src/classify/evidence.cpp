@@ -50,7 +50,8 @@ bool seems_to_create(const std::string& routine) {
 }
 
 bool seems_to_destroy(const std::string& routine) {
-  return contains_any(routine, {"Destroy", "Unload", "Release", "Close", "Unregister"}) ||
+  return contains_any(routine,
+                      {"Destroy", "Unload", "Release", "Close", "Unregister", "Deregister"}) ||
          (contains(routine, "Free") && !contains(routine, "Node"));
 }
 

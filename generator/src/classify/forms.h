@@ -6,6 +6,8 @@
 
 namespace cudr::gen {
 
+inline constexpr size_t kPointerSize = 8;
+
 // Neither a rule nor the map says how to pass something. The routine is reported, not bound.
 struct Unexplained {
   std::string reason;
@@ -31,6 +33,7 @@ class Forms {
   Forms(const Header& header, const TypeMap& map, Plan& plan);
 
   const Header& header() const { return header_; }
+  bool is_named_in_map(const Routine& routine) const;
 
   // For a type that is passed by value.
   const Form& of(const Type& type);

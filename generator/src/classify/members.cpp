@@ -64,8 +64,11 @@ class Siblings {
       if (!notes(i).has(role)) continue;
       const auto is_it = [&](const Candidate& c) { return c.member.name == notes(i).text(role); };
       if (std::none_of(candidates_.begin(), candidates_.end(), is_it)) {
-        notes(i).fail(role,
-                      fmt::format("`{}` has no sibling `{}`", slot.name, notes(i).text(role)));
+        const std::string problem =
+            fmt::format("`{}` has no sibling `{}`", slot.name, notes(i).text(role));
+        // A pattern may catch a routine of a later release that it does not suit.
+        if (routine_ != nullptr && !forms_.is_named_in_map(*routine_)) throw Unexplained{problem};
+        notes(i).fail(role, problem);
       }
       slot.siblings[role] = notes(i).text(role);
     }

@@ -36,7 +36,8 @@ constexpr const char* kDriverLibrary = R"(Library library{{
     false}};
 )";
 
-constexpr const char* kOwnLibrary = R"(constexpr const char* kFiles[] = {{{files}}};
+constexpr const char* kOwnLibrary = R"(constexpr const char* kFileNames[] = {{{files}}};
+constexpr binding::Span<const char*> kFiles(kFileNames);
 Library library{{{title}, {error_class}, status_name,
                 [] {{ return services->open_library("{variable}", kFiles); }}}};
 )";

@@ -10,7 +10,7 @@
 namespace cudr::binding {
 
 const Services* services = nullptr;
-const Catalog* own_catalog[1];
+const Catalog* own_catalog = nullptr;
 
 SEXP invoke(const Routine& routine, const SEXP* arguments) {
   return services->invoke(routine, arguments);
@@ -20,17 +20,17 @@ void deliver(const Type& signature, void* arguments) noexcept {
   services->deliver(signature, arguments);
 }
 
-SEXP own_enum(SEXP name) { return services->list_enum(own_catalog, name); }
-SEXP own_constant(SEXP name) { return services->find_constant(own_catalog, name); }
+SEXP own_enum(SEXP name) { return services->list_enum({&own_catalog, 1}, name); }
+SEXP own_constant(SEXP name) { return services->find_constant({&own_catalog, 1}, name); }
 SEXP own_handle(SEXP address, SEXP type, SEXP bytes) {
-  return services->adopt_address(own_catalog, address, type, bytes);
+  return services->adopt_address({&own_catalog, 1}, address, type, bytes);
 }
 
 // The whole body of R_init_<package>().
 void initialize(DllInfo* dll, const Catalog& catalog, const R_CallMethodDef* proxies) {
   const auto getter = reinterpret_cast<void (*)()>(R_GetCCallable("cudr", Services::kName));
   services = reinterpret_cast<const Services* (*)()>(getter)();
-  own_catalog[0] = &catalog;
+  own_catalog = &catalog;
   std::vector<R_CallMethodDef> all = {CUDR_CALL_METHOD("enum", own_enum, 1),
                                       CUDR_CALL_METHOD("constant", own_constant, 1),
                                       CUDR_CALL_METHOD("handle", own_handle, 3)};
