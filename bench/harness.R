@@ -45,8 +45,8 @@ best_time <- function(expr, finish = function() NULL, frame = parent.frame()) {
     return(first)
   }
   times <- 1L
-  while ((took <- batch(times)) < 0.02) times <- times * 4L
-  min(took, replicate(if (took > 0.5) 2L else 9L, batch(times))) / times
+  while ((took <- batch(times)) < 0.001) times <- times * 4L
+  min(took, replicate(min(200, max(2, 1 %/% took)), batch(times))) / times
 }
 
 on_host <- function(value) {

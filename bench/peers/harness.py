@@ -20,8 +20,8 @@ with open("bench/sizes.tsv") as table:
 def optional(name: str) -> Optional[ModuleType]:
     try:
         return importlib.import_module(name)
-    except ImportError:
-        print(f"Left out: {name}, because {sys.executable} lacks it.")
+    except ImportError as problem:
+        print(f"Left out: {name} in {sys.executable}: {problem}.")
         return None
 
 
@@ -37,9 +37,10 @@ def best_time(call: Callable[[], object], finish: Callable[[], object] = lambda:
     if REHEARSING:
         return first
     times = 1
-    while (took := batch(times)) < 0.02:
+    while (took := batch(times)) < 0.001:
         times *= 4
-    return min(took, *(batch(times) for _ in range(2 if took > 0.5 else 9))) / times
+    batches = min(200, max(2, int(1 / took)))
+    return min(took, *(batch(times) for _ in range(batches))) / times
 
 
 def record(work: str, who: str, seconds: float) -> None:
