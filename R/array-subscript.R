@@ -33,7 +33,8 @@ select_cells <- function(x, ...) {
     if (eval(call("missing", as.name(paste0("..", k))))) next
     i <- host_subscript(...elt(k))
     if (!is.null(labels[[k]]) || !.Call(C_array_are_positions, i, extents[k])) {
-      i <- .Call(C_array_axis_positions, extents[k], list(labels[[k]], NULL))[i, 1L, drop = FALSE]
+      axis <- .Call(C_array_axis_positions, extents[k], if (!is.null(labels)) list(labels[[k]], ""))
+      i <- axis[i, 1L, drop = FALSE]
       if (!is.null(labels)) labels[k] <- list(rownames(i))
     }
     axes[[k]] <- i

@@ -50,7 +50,8 @@ random_values <- function(type, n) {
 # expect_identical() does not tell NA from NaN.
 expect_same <- function(actual, expected, info = NULL) {
   same <- identical(actual, expected, single.NA = TRUE, num.eq = !inherits(expected, "integer64"))
-  expect(same, paste(c("The values differ.", all.equal(actual, expected)), collapse = "\n"), info)
+  differences <- if (!same) utils::head(all.equal(actual, expected), 5)
+  expect(same, paste(c("The values differ.", differences), collapse = "\n"), info)
 }
 
 value_or_error <- function(expr) tryCatch(suppressWarnings(expr), error = function(e) "an error")
