@@ -146,11 +146,26 @@ SEXP common_tail() {
   return tail;
 }
 
+SEXP boxed_symbol() {
+  static SEXP symbol = Rf_install("value");
+  return symbol;
+}
+
+// A module's list of kernels leads back to the module. object.size() would follow that cycle for
+// ever, but it stops at an environment.
+SEXP box(SEXP parent) {
+  if (TYPEOF(parent) == EXTPTRSXP) return parent;
+  const Protected environment(R_NewEnv(R_EmptyEnv, FALSE, 0));
+  Rf_defineVar(boxed_symbol(), parent, environment);
+  return environment;
+}
+
 }  // namespace
 
 void make_saveable(SEXP pointer, SEXP parent) {
   SEXP common = common_tail();
-  const Protected tail(parent == R_NilValue ? common : Rf_list3(CAR(common), CADR(common), parent));
+  const Protected tail(parent == R_NilValue ? common
+                                            : Rf_list3(CAR(common), CADR(common), box(parent)));
   const Protected form(R_new_altrep(form_class, pointer, R_NilValue));
   R_SetExternalPtrProtected(pointer, Rf_cons(CAR(common), Rf_cons(form, tail)));
 }
@@ -160,7 +175,10 @@ SEXP saved_form_in(SEXP slot) {
   return ours ? CADR(slot) : R_NilValue;
 }
 
-SEXP parent_in(SEXP slot) { return CAD4R(slot); }
+SEXP parent_in(SEXP slot) {
+  SEXP parent = CAD4R(slot);
+  return TYPEOF(parent) == ENVSXP ? evaluate(boxed_symbol(), parent) : parent;
+}
 
 SEXP wrap_saveable(std::shared_ptr<Handle> object, SEXP parent) {
   const Protected pointer(wrap_handle(std::move(object), parent));

@@ -35,3 +35,21 @@ test_that("so do a few under gctorture()", {
   skip_unless_long()
   expect_nothing_left(run_stress(60, seed = 3, torture = TRUE))
 })
+
+test_that("launches that crowd three arrays from three streams keep their order", {
+  source(test_path("fixtures", "array-stress.R"), local = TRUE)
+  mix <- load_mix()
+  streams <- replicate(3, gpu_stream())
+  set.seed(4)
+  agrees <- replicate(200, {
+    values <- replicate(3, sample.int(100), simplify = FALSE)
+    arrays <- lapply(values, gpu_array)
+    for (step in 1:20) {
+      at <- sample.int(3, 3, replace = TRUE)
+      mix(100, arrays[[at[1]]], arrays[[at[2]]], .threads = 100, .stream = streams[[at[3]]])
+      values[[at[2]]] <- (3L * values[[at[2]]] + values[[at[1]]]) %% 1024L
+    }
+    identical(lapply(arrays, gpu_read), values)
+  })
+  expect_true(all(agrees))
+})

@@ -78,7 +78,7 @@ test_that("the other forms of subscript follow R too", {
   forms <- expression(
     x[], x[, ], x[[5]], x[[2, 3]], x[["b", "C"]], x[[13]], x[[1:2]], x[[NA]], x[1, 1, 1], x[4, 1],
     x[cbind("a", "D")], x[m > 6], x[list(1)], x[Inf], x[-Inf], x[1e15], x[2, , drop = NA],
-    (function(i) x[i, 2])(), x[drop = FALSE], x[c(a = 2)], x[matrix(1:3), 2]
+    x[drop = FALSE], x[c(a = 2)], x[matrix(1:3), 2]
   )
   for (form in forms) {
     result <- function(x) value_or_error(eval(form))

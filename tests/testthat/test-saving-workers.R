@@ -52,6 +52,14 @@ test_that("a bootstrap over two PSOCK workers, each on its own device, equals th
   expect_error(gpu_spread(2), "`cluster`", class = "cudr_argument_error")
 })
 
+test_that("a module that has made its kernels has a finite size", {
+  skip_without_nvrtc()
+  module <- gpu_compile(resample_means)
+  kernel <- module$means
+  expect_gt(utils::object.size(module), nchar(resample_means))
+  expect_gt(utils::object.size(unserialize(serialize(kernel, NULL))), nchar(resample_means))
+})
+
 test_that("future runs kernels on workers with no set-up", {
   skip_without_nvrtc()
   skip_if_not_installed("future")
