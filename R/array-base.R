@@ -5,13 +5,17 @@
 read_values <- function(x) gpu_read(`dim<-`(x, NULL))
 
 as.vector.gpu_array <- function(x, mode = "any") {
-  values <- if (mode %in% c("list", "expression", "pairlist")) gpu_read(x) else read_values(x)
-  if (!inherits(values, "integer64")) {
-    return(as.vector(values, mode))
+  if (!is_64_bit_integer(x)) {
+    keeps_shape <- mode %in% c("list", "expression", "pairlist")
+    return(as.vector(if (keeps_shape) gpu_read(x) else read_values(x), mode))
   }
-  # as.vector() would expose the bits of an integer64 as a double.
-  if (mode == "any") values else match.fun(paste0("as.", mode))(values)
+  # Each of these drops the class of an integer64, which leaves its bits as a double.
+  refuse_caller(matrix, "For 64-bit integers, matrix()")
+  refuse_caller(array, "For 64-bit integers, array()")
+  if (mode == "any") read_values(x) else match.fun(paste0("as.", mode))(x)
 }
+
+is_64_bit_integer <- function(x) gpu_type(x) %in% c("int64", "uint64")
 
 as.double.gpu_array <- function(x, ...) {
   if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
@@ -32,16 +36,17 @@ as.complex.gpu_array <- function(x, ...) as.complex(read_plain(x))
 
 as.raw.gpu_array <- function(x) as.raw(read_plain(x))
 
-read_plain <- function(x) {
-  if (gpu_type(x) %in% c("int64", "uint64")) as.double(x) else read_values(x)
-}
+read_plain <- function(x) if (is_64_bit_integer(x)) as.double(x) else read_values(x)
 
 as.character.gpu_array <- function(x, ...) {
   if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
   as.character(read_values(x))
 }
 
-as.list.gpu_array <- function(x, ...) as.list(gpu_read(x), ...)
+as.list.gpu_array <- function(x, ...) {
+  elements <- as.list(gpu_read(x), ...)
+  if (is_64_bit_integer(x)) lapply(elements, `oldClass<-`, "integer64") else elements
+}
 
 as.matrix.gpu_array <- function(x, ...) as.matrix(gpu_read(x), ...)
 
@@ -55,7 +60,14 @@ as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) 
   frame
 }
 
-c.gpu_array <- function(...) do.call(c, lapply(list(...), on_host))
+c.gpu_array <- function(...) {
+  values <- lapply(list(...), on_host)
+  long <- vapply(values, inherits, NA, "integer64")
+  if (any(long) && !long[1L]) {
+    refuse_array_call("c() cannot put 64-bit integers after another type. Convert one of them.")
+  }
+  do.call(c, values)
+}
 
 cbind.gpu_array <- function(..., deparse.level = 1) bind_on_host(cbind, ...)
 

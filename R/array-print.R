@@ -19,7 +19,7 @@ str.gpu_array <- function(object, ...) {
   header <- .Call(C_array_header, object)
   values <- if (header$has_values) {
     first <- unname(object[seq_len(min(length(object), 5L))])
-    c(format(first, digits = 3L, trim = TRUE), if (length(object) > 5L) "...")
+    c(trimws(format(first, digits = 3L)), if (length(object) > 5L) "...")
   }
   cat(" ", paste(c(header$text, values), collapse = " "), "\n", sep = "")
 }

@@ -26,7 +26,7 @@ gpu_wrap <- function(address, dim, type = "float64", owner = NULL) {
   .Call(C_array_wrap, address, dim, type, owner)
 }
 
-# Arrays carry R's S4 bit, because `%*%` dispatches in no other way before R 4.3.
+# Arrays carry R's S4 bit: see src/array/array.cpp.
 methods::setOldClass(c("gpu_array", "cudr_handle"))
 methods::setMethod("show", "gpu_array", function(object) print.gpu_array(object))
 
@@ -37,7 +37,7 @@ refuse_array_call <- function(..., call = sys.call(-1L)) {
   stop(errorCondition(paste0(...), class = classes, call = call))
 }
 
-# Two functions that are not generic would go wrong in silence: sprintf() would format only the
+# A few functions that are not generic would go wrong in silence: sprintf() would format only the
 # first element, and ts() would change the class of every copy. The methods they call stop them.
 refuse_caller <- function(caller, name) {
   frame <- sys.parent(2L)

@@ -52,7 +52,9 @@ These see the external pointer, whatever it holds. Give them \code{x[]} instead.
   \item \code{identical()} compares pointers, and finds any two arrays identical that were read
     from a file and have not been used yet.
   \item \code{attributes()}, \code{attr()}, \code{dput()} and \code{deparse()} show no shape or
-    values, \code{drop()} does nothing, and \code{attr<-} and \code{structure()} alter every copy.
+    values, \code{drop()} does nothing, and \code{attr<-}, \code{structure()} and \code{I()} alter
+    every copy. After \code{deparse()}, \code{\%*\%} raises an error until the array has been used in
+    some other way.
   \item \code{c()} and \code{all.equal()} dispatch on their first argument only, so
     \code{c(1, x)} is a list. \code{unlist()} leaves the arrays in a list as they are.
 }

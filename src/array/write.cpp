@@ -67,7 +67,7 @@ class Source {
 void write_from(const Array& target, const Source& source, SEXP start) {
   const size_t first = as_integer<size_t>(start, "at", 1, target.length() + 1) - 1;
   if (source.length() > target.length() - first) {
-    fail(kArgumentError, "`value` has ", source.length(), " elements, so from position ", first + 1,
+    fail(kArgumentError, "`value` has length ", source.length(), ", so from position ", first + 1,
          " it runs past the end of `x`, which has ", target.length(), ".");
   }
   source.write_all(*target.view(first, source.length()));

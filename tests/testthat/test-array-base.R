@@ -54,7 +54,9 @@ test_that("common base functions give R's answer", {
 test_that("other base functions give R's answer or an error, never junk", {
   for (values in samples) {
     for (call in attempted) {
-      actual <- result_of(call, gpu_array(values))
+      x <- gpu_array(values)
+      actual <- result_of(call, x)
+      if (!identical(class(x), c("gpu_array", "cudr_handle"))) fail(deparse1(call))
       if (identical(actual, "an error")) next
       expect_equal(actual, result_of(call, values), info = deparse1(call))
     }
@@ -69,6 +71,16 @@ test_that("sprintf() and ts() are refused, as they would go wrong in silence", {
   expect_identical(x[], c(1, 2))
 })
 
+test_that("deparsing an array leaves it an array", {
+  x <- gpu_array(c(1, 2))
+  for (round in 1:2) {
+    expect_match(deparse(x), "pointer", all = FALSE)
+    expect_s3_class(x, "gpu_array")
+    expect_identical(x[2], 2)
+    expect_true(isS4(x))
+  }
+})
+
 test_that("coercing 64-bit integers never exposes their bits", {
   skip_if_not_installed("bit64")
   x <- gpu_array(c(5, NA), "int64")
@@ -76,6 +88,9 @@ test_that("coercing 64-bit integers never exposes their bits", {
   expect_identical(as.vector(x, "double"), c(5, NA))
   expect_identical(as.complex(x)[1], 5 + 0i)
   expect_s3_class(as.vector(x), "integer64")
+  expect_identical(sapply(x, as.double), c(5, NA))
+  expect_error(matrix(x), "64-bit")
+  expect_error(c(gpu_array(1), x), "64-bit")
 })
 
 test_that("print() and str() show the type, the shape and the first values", {
