@@ -10,8 +10,8 @@ as.vector.gpu_array <- function(x, mode = "any") {
     return(as.vector(if (keeps_shape) gpu_read(x) else read_values(x), mode))
   }
   # Each of these drops the class of an integer64, which leaves its bits as a double.
-  refuse_caller(matrix, "For 64-bit integers, matrix()")
-  refuse_caller(array, "For 64-bit integers, array()")
+  refuse_caller(matrix, "For 64-bit integers, matrix()", 2L)
+  refuse_caller(array, "For 64-bit integers, array()", 2L)
   if (mode == "any") read_values(x) else match.fun(paste0("as.", mode))(x)
 }
 

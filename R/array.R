@@ -39,8 +39,8 @@ refuse_array_call <- function(..., call = sys.call(-1L)) {
 
 # A few functions that are not generic would go wrong in silence: sprintf() would format only the
 # first element, and ts() would change the class of every copy. The methods they call stop them.
-refuse_caller <- function(caller, name) {
-  frame <- sys.parent(2L)
+refuse_caller <- function(caller, name, generations = 1L) {
+  frame <- sys.parent(generations + 1L)
   if (frame > 0L && identical(sys.function(frame), caller)) {
     refuse_array_call(name, " cannot take a gpu_array. Give it x[].", call = sys.call(frame))
   }

@@ -90,6 +90,7 @@ test_that("coercing 64-bit integers never exposes their bits", {
   expect_s3_class(as.vector(x), "integer64")
   expect_identical(sapply(x, as.double), c(5, NA))
   expect_error(matrix(x), "64-bit")
+  expect_error(array(x, 2), "64-bit")
   expect_error(c(gpu_array(1), x), "64-bit")
 })
 
