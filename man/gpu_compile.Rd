@@ -44,7 +44,8 @@ A file of kernels written for \command{nvcc} compiles as it is, with or without
 NVRTC. cudr has stand-ins for \file{assert.h}, \file{float.h},
 \file{inttypes.h}, \file{limits.h}, \file{math.h}, \file{stdbool.h},
 \file{stddef.h}, \file{stdint.h}, \file{stdio.h}, \file{stdlib.h},
-\file{string.h}, their C++ forms, \file{time.h}, \file{limits} and \file{cuda.h}.
+\file{string.h}, their C++ forms, \file{time.h}, \file{limits},
+\file{type_traits} and \file{cuda.h}.
 For the rest of the C++ library, use \code{<cuda/std/...>}.
 
 Host code does not compile. Put \code{main()} and its helpers between

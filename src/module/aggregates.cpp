@@ -62,6 +62,11 @@ void PackedArguments::put_record(const CType& type, SEXP value, char* target,
   collect_fields(type, 0, fields);
   const R_xlen_t count = Rf_isVector(value) == TRUE ? XLENGTH(value) : -1;
   const Protected names(count > 0 ? Rf_getAttrib(value, R_NamesSymbol) : R_NilValue);
+  // A struct that only wraps an array, as cuda::std::array does, takes the array's values.
+  if (count > 0 && names == R_NilValue && fields.size() == 1 &&
+      fields[0].member->type.kind == Kind::kArray) {
+    return put_field(*fields[0].member, value, target + fields[0].base, where);
+  }
   // c(1, 2) is clear enough for a float2.
   const bool in_order = names == R_NilValue && Rf_isVectorAtomic(value) == TRUE &&
                         static_cast<std::size_t>(count) == fields.size() && uniform_number(type);

@@ -122,6 +122,9 @@ bool lacks_declarations(const std::string& log) {
 // declares them itself. So they are added only for code that fails without them.
 Image compile_user_code(const Source& source, Target target, const std::string& instance) {
   Options options = build_options(source, target);
+  if (!has_option(options, {"-device-int128", "--device-int128"})) {
+    options.emplace_back("--device-int128");
+  }
   const Attempt bare(source, options, instance);
   if (bare.build.succeeded()) return described_image(bare, source, target);
   std::string log = bare.build.log();

@@ -38,7 +38,8 @@ Diagnostic read_heading(std::string_view line) {
   Diagnostic result;
   result.text = line;
   std::size_t place = kNone;
-  for (const char* severity : {"): error", "): catastrophic error", "): warning", "): remark"}) {
+  for (const char* severity :
+       {"): error", "): Error", "): catastrophic error", "): warning", "): remark"}) {
     place = std::min(place, line.find(severity));
   }
   const std::size_t open = place == kNone ? kNone : line.rfind('(', place);
@@ -48,7 +49,7 @@ Diagnostic read_heading(std::string_view line) {
   }
   result.file = line.substr(0, open);
   result.line = std::atoi(result.text.c_str() + open + 1);
-  result.is_error = line[place + 3] == 'e' || line[place + 3] == 'c';
+  result.is_error = line[place + 3] != 'w' && line[place + 3] != 'r';
   return result;
 }
 

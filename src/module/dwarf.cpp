@@ -73,7 +73,9 @@ class Types {
     const std::string name = source_name(entry.name);
     switch (entry.tag) {
       case dwarf::kBaseType:
-        return simple_type(number_kind(entry), entry.byte_size, name);
+        // The front end has no proper name for __int128.
+        return simple_type(number_kind(entry), entry.byte_size,
+                           entry.byte_size == 16 && name[0] == '*' ? "__int128" : name);
       case dwarf::kPointerType:
       case dwarf::kReferenceType:
         return pointer_type(type(entry.type, pointers + 1));

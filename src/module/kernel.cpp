@@ -119,22 +119,23 @@ Function& Kernel::move_to(Device& device) {
       if (full_name(other.symbol) == full_name(info_.symbol)) info = &other;
     }
   }
-  function_ = &loaded.function(info->symbol, info_.name);
+  Function& function = loaded.function(info->symbol, info_.name);
+  if (unit_ != 0) mirrors_ = find_mirrors(loaded, *info);
+  function_ = &function;
   loaded_info_ = info;
   device_ = &device;
   return *function_;
 }
 
-std::vector<Kernel::Mirror> Kernel::find_mirrors(Device& device) {
+std::vector<Kernel::Mirror> Kernel::find_mirrors(LoadedImage& own, const KernelInfo& info) {
   std::vector<Mirror> mirrors;
-  LoadedImage& own = function_->image();
-  const std::vector<std::string>& reached = loaded_info_->globals;
+  const std::vector<std::string>& reached = info.globals;
   for (const GlobalInfo& global : own.image().interface.globals) {
     if (!std::binary_search(reached.begin(), reached.end(), global.symbol) ||
         !is_declared_in_source(global) || (global.type.is_const && !global.in_constant_memory)) {
       continue;
     }
-    const Module::Global original = module_->find_global(global.name, device);
+    const Module::Global original = module_->find_global(global.name, own.device());
     if (original.image == nullptr || original.image == &own ||
         own.find_global(global.symbol).address == 0) {
       continue;
@@ -169,7 +170,11 @@ void Kernel::launch(Stream& stream, const LaunchShape& shape, PackedArguments& p
   Function& function = on(stream.device());
   packed.use(stream);
   function.image().use_lent_globals(*loaded_info_, stream);
-  if (unit_ != 0) mirrors_ = find_mirrors(stream.device());
+  // gpu_free() on a global's array ends that loan, not the variable.
+  if (std::any_of(mirrors_.begin(), mirrors_.end(),
+                  [](const Mirror& mirror) { return mirror.original->freed(); })) {
+    mirrors_ = find_mirrors(function.image(), *loaded_info_);
+  }
   for (const Mirror& mirror : mirrors_) copy(*mirror.original, *mirror.copy, stream);
   function.launch_packed(stream, shape, packed.pointers());
   for (const Mirror& mirror : mirrors_) {
@@ -180,7 +185,7 @@ void Kernel::launch(Stream& stream, const LaunchShape& shape, PackedArguments& p
 std::optional<Native> Kernel::native(std::string_view c_type) {
   if (c_type != "CUfunction") return std::nullopt;
   Function& function = on(current_device());
-  if (unit_ != 0 && !find_mirrors(current_device()).empty()) {
+  if (!mirrors_.empty()) {
     fail(kArgumentError, "`", info_.name,
          "` shares variables with its module, which only a kernel ",
          "call keeps in step. To use it in a binding, instantiate it in the source.");

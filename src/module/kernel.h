@@ -47,7 +47,7 @@ class Kernel final : public Handle, public Saveable {
 
   void find(const std::optional<std::vector<Member>>& claimed);
   Function& move_to(Device& device);
-  std::vector<Mirror> find_mirrors(Device& device);
+  std::vector<Mirror> find_mirrors(LoadedImage& own, const KernelInfo& info);
 
   std::shared_ptr<Module> module_;
   Request request_;

@@ -128,6 +128,12 @@ test_that("a named list fills a struct, however it is nested", {
   expect_identical(run(grid = matrix(1:6, 3))$out[2:3], c(3, 4))
 })
 
+test_that("a struct that only wraps an array takes a vector", {
+  k <- compile_or_skip("struct Row { int v[3]; };
+    __global__ void k(Row r, int *x) { *x = r.v[2]; }")
+  expect_identical(k$k(4:6, 0L, .threads = 1)$x, 6L)
+})
+
 test_that("a wrong field is named by its path", {
   k <- compile_or_skip(struct_code)$k
   refuses <- function(m, message) {

@@ -66,7 +66,8 @@ test_that("options reach the compiler", {
 
 test_that("every stand-in header compiles, and its constants are R's", {
   skip_without_nvrtc()
-  headers <- setdiff(dir(system.file("cuda", "libc", package = "cudr")), "limits")
+  need_cccl <- c("limits", "type_traits")
+  headers <- setdiff(dir(system.file("cuda", "libc", package = "cudr")), need_cccl)
   expected <- c(
     M_PI = pi, M_E = exp(1), M_LN2 = log(2), M_LN10 = log(10), M_LOG2E = 1 / log(2),
     M_LOG10E = 1 / log(10), M_PI_2 = pi / 2, M_PI_4 = pi / 4, M_1_PI = 1 / pi, M_2_PI = 2 / pi,
@@ -86,7 +87,7 @@ test_that("every stand-in header compiles, and its constants are R's", {
 })
 
 test_that("code may rely on what nvcc declares, or declare it itself", {
-  relies <- compile_or_skip(answer_code("(uint)M_PI + (INT_MAX > 0) + sqrt(9)"))
+  relies <- compile_or_skip(answer_code("(uint)M_PI + (INT_MAX > (__int128)0) + sqrt(9)"))
   expect_identical(answer_of(relies), 7L)
   declares <- c("typedef long int64_t; const int M_PI = 4;", answer_code("(int64_t)M_PI"))
   expect_identical(answer_of(expect_silent(gpu_compile(declares))), 4L)
@@ -96,6 +97,10 @@ test_that("the toolkit's headers are found with no -I", {
   mod <- compile_with_headers("
     #include <cuda.h>
     #include <stdint.h>
+    #include <limits>
+    #include <type_traits>
+    static_assert(std::is_same_v<std::make_unsigned_t<int8_t>, uint8_t>);
+    static_assert(std::numeric_limits<int16_t>::max() == 32767);
     #include <cuda_fp16.h>
     #include <curand_kernel.h>
     #include <cub/block/block_reduce.cuh>

@@ -83,6 +83,12 @@ test_that("a template instance shares the module's globals", {
   mod$twice(.threads = 1, .stream = gpu_stream())
   gpu_kernel(mod, "bump<10>")(.threads = 1, .stream = gpu_stream())
   expect_identical(gpu_global(mod, "total")[], 36L)
+  bump <- gpu_kernel(mod, "bump<1>")
+  for (i in 1:2) {
+    bump(.threads = 1)
+    gpu_free(gpu_global(mod, "total"))
+  }
+  expect_identical(gpu_global(mod, "total")[], 42L)
   expect_error(gpu_kernel(mod, "indirect<1>")(.threads = 1), "Instantiate the kernel in the source")
 })
 
