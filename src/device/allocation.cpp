@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/capture.h"
+#include "driver/waiting.h"
 
 namespace cudr {
 namespace {
@@ -78,6 +79,13 @@ CUdeviceptr Allocation::lend() {
 void Allocation::wait(Access access) {
   require_usable();
   if (Capture* capture = Capture::active()) capture->stream().forbid_in_capture("Reading an array");
+  // Under WSL and on some boards, the host faults on managed memory while any kernel runs.
+  if (block_.kind == MemoryKind::kManaged &&
+      device_.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) == 0) {
+    const ContextScope scope(device_.context());
+    wait_for_context();
+    return;
+  }
   // Copies, because a wait runs R code, which may use this memory.
   const std::shared_ptr<Stream> writer = writer_;
   const auto readers = access == Access::kWrite ? readers_ : decltype(readers_)();

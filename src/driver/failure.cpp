@@ -28,6 +28,8 @@ constexpr CUresult kStickyStatuses[] = {CUDA_ERROR_CONTAINED,
 // The last few different kernels that no wait has cleared, newest first.
 std::array<const char*, 4> suspects{};
 
+std::string (*fault_quoter)(const std::string&) = nullptr;
+
 std::string describe_suspects() {
   std::vector<std::string> names;
   for (const char* name : suspects) {
@@ -63,10 +65,12 @@ const char* intern(const std::string& text) {
   return texts.insert(text).first->c_str();
 }
 
+void set_fault_quoter(std::string (*quoter)(const std::string&)) { fault_quoter = quoter; }
+
 void explain_failure(int status, Error& error) {
   if (const CudrCpuExtension* cpu = driver().cpu) {
     const std::string fault = cpu->last_fault();
-    if (!fault.empty()) error.append(concat("\n", fault));
+    if (!fault.empty()) error.append(concat("\n", fault, fault_quoter(fault)));
   }
   if (context_is_broken(status)) {
     error.append(concat("\nThe device cannot recover from this fault: restart R to use it again.",

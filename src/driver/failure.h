@@ -15,6 +15,9 @@ void clear_suspects();
 // A lasting copy of `text`. Equal texts give the same pointer.
 const char* intern(const std::string& text);
 
+// `quoter` gives the source lines to show after the CPU device's account of a fault.
+void set_fault_quoter(std::string (*quoter)(const std::string& fault));
+
 void explain_failure(int status, Error& error);
 
 }  // namespace cudr

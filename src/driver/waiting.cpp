@@ -23,7 +23,7 @@ constexpr int kNapDivisor = 64;
 
 std::vector<void (*)()> observers;
 platform::OutputDiversion diversion;
-bool output_expected = false;
+int printing_modules = 0;
 bool diverted = false;
 
 // Only the CPU device can stop a kernel. A GPU goes on working, and a later wait collects it.
@@ -68,7 +68,7 @@ void wait_and_report(FunctionRef<void()> wait) {
 void finish_stream(CUstream stream) {
   wait_until_ready(cu::cuStreamSynchronize, [&] {
     const CUresult status = cu::cuStreamQuery.unchecked(stream);
-    if (status == CUDA_ERROR_NOT_READY || !output_expected) return status;
+    if (status == CUDA_ERROR_NOT_READY || printing_modules == 0) return status;
     if (status == CUDA_SUCCESS) return cu::cuStreamSynchronize.unchecked(stream);
     if (driver().cpu == nullptr) cu::cuStreamSynchronize.quietly(stream);
     return status;
@@ -84,7 +84,7 @@ void wait_for_stream(CUstream stream) {
 void wait_for_event(CUevent event) {
   wait_and_report([&] {
     wait_until_ready(cu::cuEventSynchronize, [&] { return cu::cuEventQuery.unchecked(event); });
-    if (output_expected) cu::cuEventSynchronize(event);
+    if (printing_modules > 0) cu::cuEventSynchronize(event);
   });
 }
 
@@ -98,9 +98,9 @@ void wait_for_context() {
 
 void after_each_wait(void (*observer)()) { observers.push_back(observer); }
 
-void expect_kernel_output() { output_expected = true; }
+void expect_kernel_output(int modules) { printing_modules += modules; }
 
-KernelOutput::KernelOutput() : diverting_(output_expected && !diverted) {
+KernelOutput::KernelOutput() : diverting_(printing_modules > 0 && !diverted) {
   if (!diverting_) return;
   diverted = true;
   diversion.start();

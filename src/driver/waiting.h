@@ -15,8 +15,9 @@ void wait_for_context();
 // `observer` runs after every later wait that succeeds. It may call R, warn and throw.
 void after_each_wait(void (*observer)());
 
-// Called on loading a module that prints or asserts. Until then, KernelOutput costs nothing.
-void expect_kernel_output();
+// Called on loading a module that prints or asserts, and with -1 on unloading it. While there is
+// none, KernelOutput costs nothing.
+void expect_kernel_output(int modules = 1);
 
 // Drivers write kernels' output to file descriptor 1 inside waits and launches. Within this scope
 // it goes to R's console instead, where sink() and knitr see it.

@@ -17,7 +17,7 @@ namespace cudr {
 namespace {
 
 // Raise this with any change to what an image holds for the same source.
-constexpr int kCacheVersion = 1;
+constexpr int kCacheVersion = 2;
 
 using Options = std::vector<std::string>;
 
@@ -79,9 +79,19 @@ Options debug_options(const Options& build) {
   return options;
 }
 
-Image image_of(const Program& program, Target target) {
+// NVRTC puts the working directory before a relative name, though code.cu is no file there, and the
+// cache serves every directory.
+void restore_file_name(std::string& ptx, const std::string& name) {
+  if (starts_with(name, "/")) return;
+  const std::size_t end = ptx.rfind(concat("/", name, "\""));
+  const std::size_t start = end == std::string::npos ? end : ptx.rfind('"', end);
+  if (start != std::string::npos) ptx.erase(start + 1, end - start);
+}
+
+Image image_of(const Program& program, const Source& source, Target target) {
   Image image;
   image.ptx = program.ptx();
+  restore_file_name(image.ptx, source.main.name);
   if (!target.takes_only_ptx) image.binary = program.cubin();
   if (image.ptx.empty() && image.binary.empty()) {
     fail(kCompileError, "NVRTC made neither PTX nor a cubin with these `options`.");
@@ -102,7 +112,7 @@ struct Attempt {
 };
 
 Image described_image(const Attempt& attempt, const Source& source, Target target) {
-  Image image = image_of(attempt.build, target);
+  Image image = image_of(attempt.build, source, target);
   image.warnings = user_warnings(source, attempt.build.log());
   image.instance_symbol = attempt.build.instance_symbol();
   image.interface = describe_ptx(image.ptx);
@@ -161,7 +171,7 @@ Image compile_plain(const Source& source, Target target) {
     Program program(source, build_options(source, target), "");
     program.compile();
     if (!program.succeeded()) throw compile_error(source, program.log());
-    return image_of(program, target);
+    return image_of(program, source, target);
   });
 }
 

@@ -74,10 +74,7 @@ std::string source_line(const Source& source, const Diagnostic& diagnostic) {
   for (const SourceFile& header : source.headers) {
     if (header.name == diagnostic.file) file = &header;
   }
-  if (file == nullptr) return "";
-  const std::vector<std::string_view> lines = lines_of(file->text);
-  const auto index = static_cast<std::size_t>(diagnostic.line - 1);
-  return std::string(index < lines.size() ? lines[index] : "");
+  return file == nullptr ? "" : line_of(*file, diagnostic.line);
 }
 
 // Older releases of NVRTC do not quote the line.
@@ -190,6 +187,12 @@ std::string user_warnings(const Source& source, const std::string& log) {
     if (!is_noise && !is_system_header(diagnostic.file)) warnings.push_back(std::move(diagnostic));
   }
   return warnings.empty() ? "" : printable(show(source, warnings));
+}
+
+std::string line_of(const SourceFile& file, int line) {
+  const std::vector<std::string_view> lines = lines_of(file.text);
+  const auto index = static_cast<std::size_t>(line) - 1;
+  return std::string(index < lines.size() ? lines[index] : "");
 }
 
 int count_errors(const std::string& log) { return static_cast<int>(errors_in(log).size()); }

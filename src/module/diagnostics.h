@@ -17,6 +17,9 @@ Error compile_error(const Source& source, const std::string& log);
 // The warnings about the user's own files; "" if there are none.
 std::string user_warnings(const Source& source, const std::string& log);
 
+// Counting from 1; "" if there is no such line.
+std::string line_of(const SourceFile& file, int line);
+
 int count_errors(const std::string& log);
 
 }  // namespace cudr

@@ -176,6 +176,7 @@ void Kernel::launch(Stream& stream, const LaunchShape& shape, PackedArguments& p
     mirrors_ = find_mirrors(function.image(), *loaded_info_);
   }
   for (const Mirror& mirror : mirrors_) copy(*mirror.original, *mirror.copy, stream);
+  fault_source_.note_launch();
   function.launch_packed(stream, shape, packed.pointers());
   for (const Mirror& mirror : mirrors_) {
     if (mirror.is_writable) copy(*mirror.copy, *mirror.original, stream);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "module/arguments.h"
+#include "module/fault_source.h"
 #include "module/module.h"
 
 namespace cudr {
@@ -53,6 +54,7 @@ class Kernel final : public Handle, public Saveable {
   Request request_;
   std::size_t unit_ = 0;
   KernelInfo info_;
+  FaultSource fault_source_{*module_, info_};
   // On the device of the latest launch.
   Device* device_ = nullptr;
   Function* function_ = nullptr;

@@ -1,6 +1,7 @@
 // Launches, direct and prepared.
 #include <cudr/guard.h>
 
+#include "device/capture.h"
 #include "module/geometry.h"
 #include "module/kernel.h"
 
@@ -40,7 +41,12 @@ class PreparedLaunch final : public Handle {
   bool returns_copies() const { return packed_.has_copies(); }
 
   SEXP launch() {
-    if (stream_) stream_->device().context().require_alive("The prepared launch's stream");
+    if (stream_) {
+      stream_->device().context().require_alive("The prepared launch's stream");
+      if (Capture* capture = Capture::active()) {
+        capture->stream().forbid_in_capture("A launch that was prepared with `.stream`");
+      }
+    }
     Stream& stream = stream_ ? *stream_ : current_stream();
     if (!returns_copies()) return launch_and_return(*kernel_, stream, shape_, packed_);
     // The kernel changed the copies last time, and each call starts from the R vectors.

@@ -87,12 +87,18 @@ LoadedImage::LoadedImage(Device& device, std::shared_ptr<const Image> image,
                          const std::string& name)
     : device_(device), image_(std::move(image)) {
   const ContextScope scope(device.context());
-  module_.reset(load(*image_, name), [&device](CUmodule module) {
-    if (!device.context().alive()) return;
-    const ContextScope unloading(device.context());
-    cu::cuModuleUnload.quietly(module);
+  const int printing = prints(*image_) ? 1 : 0;
+  module_.reset(load(*image_, name), [&device, printing](CUmodule module) {
+    if (device.context().alive()) {
+      const ContextScope unloading(device.context());
+      const KernelOutput output;
+      // What its last kernels print must be collected while it is still expected.
+      if (printing != 0 && Capture::active() == nullptr) cu::cuCtxSynchronize.quietly();
+      cu::cuModuleUnload.quietly(module);
+    }
+    expect_kernel_output(-printing);
   });
-  if (prints(*image_)) expect_kernel_output();
+  expect_kernel_output(printing);
 }
 
 LoadedImage::~LoadedImage() {

@@ -41,27 +41,12 @@ local_kernel_cache <- function(frame = parent.frame()) {
 }
 
 # The environment in which a new R finds a GPU: see fixtures/pretend-gpu.c. `without` names routines
-# that its driver lacks.
-pretend_gpu <- function(capability, version, without = character(), frame = parent.frame()) {
-  skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs the GNU linker")
-  skip_if_not(nzchar(Sys.which("cc")), "needs a C compiler")
-  folder <- withr::local_tempdir(.local_envir = frame)
-  bytes <- readBin(gpu_cpu_driver(), "raw", file.size(gpu_cpu_driver()))
-  for (symbol in c("cudr_cpu_extension", without)) {
-    ending <- c(charToRaw(symbol), as.raw(0))
-    bytes[grepRaw(ending, bytes, fixed = TRUE, all = TRUE)] <- charToRaw("x")
-  }
-  inner <- file.path(folder, "inner.so")
-  writeBin(bytes, inner)
-  driver <- file.path(folder, "driver.so")
-  status <- system2("cc", shQuote(c(
-    "-shared", "-fPIC", sprintf('-DCPU_LIBRARY="%s"', inner), module_fixture("pretend-gpu.c"),
-    "-Wl,--no-as-needed", inner, "-ldl", "-o", driver
-  )))
-  stopifnot(status == 0L)
+# that its driver lacks. Whatever it is given, it runs fixtures/foreign.ptx.
+pretend_gpu <- function(capability, version, without = character()) {
+  code <- readLines(module_fixture("pretend-gpu.c"))
   c(
-    CUDR_DRIVER = driver, CUDR_CACHE = file.path(folder, "cache"),
-    PRETEND_CAPABILITY = capability, PRETEND_VERSION = version,
-    PRETEND_PTX = module_fixture("foreign.ptx"), PRETEND_IMAGE = file.path(folder, "image")
+    CUDR_DRIVER = altered_cpu_driver(code, c("cudr_cpu_extension", without)),
+    CUDR_CACHE = tempfile(), PRETEND_CAPABILITY = capability, PRETEND_VERSION = version,
+    PRETEND_PTX = module_fixture("foreign.ptx"), PRETEND_IMAGE = tempfile()
   )
 }

@@ -77,3 +77,28 @@ test_that("binaries work on a driver that cannot describe them", {
   fatbin <- inspect_binary("foreign.fatbin", env)
   expect_identical(fatbin[c(1, 4)], list(names = character(), typed = 6))
 })
+
+test_that("the whole runtime works on a driver with nothing newer than CUDA 12.0", {
+  skip_without_nvrtc()
+  table <- test_path("..", "..", "src", "generated", "cuda_routines.def")
+  skip_if_not(file.exists(table), "needs the package's sources")
+  rows <- grep("^CUDR_ROUTINE", readLines(table), value = TRUE)
+  routines <- read.table(text = gsub("[(),]", " ", rows))
+  newer <- routines[[3]][routines[[4]] > 12000]
+  expect_true(all(c("cuFuncGetParamInfo", "cuEventElapsedTime_v2") %in% newer))
+  driver <- altered_cpu_driver("int cuDriverGetVersion(int *v) { *v = 12000; return 0; }", newer)
+  result <- in_new_r(env = c(CUDR_DRIVER = driver), data = list(code = saxpy_code), {
+    saxpy <- gpu_compile(code)$saxpy
+    y <- gpu_zeros(3, "float32", memory = "managed")
+    replay <- gpu_graph(saxpy(3, 2, 1:3, y, .threads = 3))
+    profile <- gpu_profile(gpu_with_stream(gpu_stream(), replay()))
+    seconds <- gpu_time(gpu_prepare(saxpy, 3, 1, y, y, .threads = 3, .cooperative = TRUE)())
+    list(
+      y = unserialize(serialize(y, NULL))[], kinds = profile$kind, timed = seconds >= 0,
+      sorted = sort(gpu_array(c(3, 1, 2), memory = "pinned"))[],
+      total = gpu_function(function(x) sum(x^2))(y)
+    )
+  })
+  expected <- list(y = c(4, 8, 12), kinds = "graph", timed = TRUE, sorted = c(1, 2, 3), total = 224)
+  expect_identical(result, expected)
+})

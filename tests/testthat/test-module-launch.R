@@ -70,7 +70,10 @@ test_that("an out-of-bounds write names the kernel and line, and R carries on", 
     saxpy(100, 1, numeric(100), numeric(10), .threads = 100), "saxpy",
     class = "CUDA_ERROR_ILLEGAL_ADDRESS"
   )
-  expect_match(conditionMessage(error), "code.cu:4", fixed = TRUE)
+  expect_match(conditionMessage(error), "at code.cu:4,", fixed = TRUE)
+  expect_match(conditionMessage(error), "4 |     if (i < n) y[i] += a * x[i];", fixed = TRUE)
+  edited <- gpu_compile(sub("+=", "-=", saxpy_code, fixed = TRUE))$saxpy
+  expect_error(edited(100, 1, numeric(100), numeric(10), .threads = 100), "y[i] -= a", fixed = TRUE)
   expect_identical(saxpy(1, 2, 3, 4, .threads = 1)$y, 10)
 })
 
@@ -109,6 +112,8 @@ test_that("gpu_prepare() checks at once, and starts each launch from the R vecto
   )
   step <- gpu_prepare(saxpy, 1, 2, 3, 4, .threads = 1, .stream = gpu_stream())
   expect_identical(c(step(), step()), list(y = 10, y = 10))
+  elsewhere <- gpu_prepare(saxpy, 0, 2, NULL, NULL, .threads = 1, .stream = gpu_stream())
+  expect_error(gpu_graph(elsewhere()), "`.stream`", class = "cudr_capture_error")
 })
 
 test_that("a graph keeps its module and its uploaded vectors", {

@@ -1,0 +1,56 @@
+#include "module/fault_source.h"
+
+#include <cudr/guard.h>
+
+#include <set>
+
+#include "driver/failure.h"
+#include "module/diagnostics.h"
+#include "module/files.h"
+
+namespace cudr {
+namespace {
+
+// Never destroyed, as kernels can outlive static objects.
+auto& live_sources = *new std::set<const FaultSource*>;
+
+std::string quote_places(const SourceFile& file, const std::string& fault) {
+  const std::string prefix = file.name + ":";
+  std::set<int> lines;
+  for (std::size_t at = 0; (at = fault.find(prefix, at)) != std::string::npos;) {
+    at += prefix.size();
+    lines.insert(std::atoi(fault.c_str() + at));
+  }
+  std::string quotes;
+  for (const int line : lines) quotes += concat("\n  ", line, " | ", line_of(file, line));
+  return quotes;
+}
+
+void quote_faults(DllInfo* /*dll*/) { set_fault_quoter(FaultSource::quote); }
+CUDR_ON_LOAD(quote_faults);
+
+}  // namespace
+
+FaultSource::FaultSource(const Module& module, const KernelInfo& kernel)
+    : module_(module), kernel_(kernel) {
+  live_sources.insert(this);
+}
+
+FaultSource::~FaultSource() { live_sources.erase(this); }
+
+std::string FaultSource::quote(const std::string& fault) {
+  const FaultSource* latest = nullptr;
+  for (const FaultSource* source : live_sources) {
+    if (source->launched_ > (latest == nullptr ? 0 : latest->launched_) &&
+        fault.find(concat("'", source->kernel_.name, "'")) != std::string::npos) {
+      latest = source;
+    }
+  }
+  if (latest == nullptr || !latest->module_.source()) return "";
+  const Source& source = *latest->module_.source();
+  std::string quotes = quote_places(source.main, fault);
+  for (const SourceFile& header : source.headers) quotes += quote_places(header, fault);
+  return quotes.empty() ? "" : printable(quotes);
+}
+
+}  // namespace cudr
