@@ -128,12 +128,7 @@ void Memory::release(Block block, Stream* last_user, std::shared_ptr<void> owner
     // Waiting for the whole context would invalidate the capture.
     postponed_.emplace_back(block, std::move(owner));
   } else {
-    const KernelOutput output;
-    if (last_user != nullptr) {
-      cu::cuStreamSynchronize.quietly(last_user->get());
-    } else {
-      cu::cuCtxSynchronize.quietly();
-    }
+    last_user != nullptr ? wait_quietly(last_user->get()) : wait_quietly();
     free_now(block);
   }
 }
@@ -142,8 +137,7 @@ void Memory::release_postponed() noexcept {
   const auto postponed = std::exchange(postponed_, {});
   if (postponed.empty() || !device_.context().alive()) return;
   const ContextScope scope(device_.context());
-  const KernelOutput output;
-  cu::cuCtxSynchronize.quietly();
+  wait_quietly();
   for (const auto& entry : postponed) free_now(entry.first);
 }
 

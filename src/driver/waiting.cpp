@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <memory>
 #include <thread>
 #include <vector>
 
@@ -25,6 +26,7 @@ std::vector<void (*)()> observers;
 platform::OutputDiversion diversion;
 int printing_modules = 0;
 bool diverted = false;
+std::unique_ptr<Error> unreported_fault;
 
 // Only the CPU device can stop a kernel. A GPU goes on working, and a later wait collects it.
 void stop_kernels_if_interrupted() {
@@ -59,6 +61,7 @@ void wait_and_report(FunctionRef<void()> wait) {
     const KernelOutput output;
     wait();
   }
+  if (const std::unique_ptr<Error> fault = std::move(unreported_fault)) throw *fault;
   // By index, because an observer may add another.
   for (std::size_t index = 0; index < observers.size(); ++index) observers[index]();
 }
@@ -94,6 +97,15 @@ void wait_for_context() {
     finish_stream(nullptr);
     cu::cuCtxSynchronize();
   });
+}
+
+void wait_quietly(std::optional<CUstream> stream) noexcept {
+  const KernelOutput output;
+  try {
+    stream ? cu::cuStreamSynchronize(*stream) : cu::cuCtxSynchronize();
+  } catch (const Error& fault) {
+    if (!unreported_fault) unreported_fault = std::make_unique<Error>(fault);
+  }
 }
 
 void after_each_wait(void (*observer)()) { observers.push_back(observer); }

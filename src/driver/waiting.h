@@ -3,6 +3,8 @@
 
 #include <cudr/function_ref.h>
 
+#include <optional>
+
 #include "generated/cuda_entries.h"
 
 namespace cudr {
@@ -11,6 +13,10 @@ namespace cudr {
 void wait_for_stream(CUstream stream);
 void wait_for_event(CUevent event);
 void wait_for_context();
+
+// For destructors: waits for `stream`, or with none for the context. The CPU device reports a fault
+// only once, so one that is met here is kept for the next wait.
+void wait_quietly(std::optional<CUstream> stream = std::nullopt) noexcept;
 
 // `observer` runs after every later wait that succeeds. It may call R, warn and throw.
 void after_each_wait(void (*observer)());

@@ -50,7 +50,8 @@ std::string FaultSource::quote(const std::string& fault) {
   const Source& source = *latest->module_.source();
   std::string quotes = quote_places(source.main, fault);
   for (const SourceFile& header : source.headers) quotes += quote_places(header, fault);
-  return quotes.empty() ? "" : printable(quotes);
+  // The text may be in any encoding, and in a finalizer R cannot be asked to mend it.
+  return ascii_only(std::move(quotes));
 }
 
 }  // namespace cudr

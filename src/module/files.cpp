@@ -60,6 +60,13 @@ std::string folder_of(const std::string& path) {
   return slash == std::string::npos ? "." : path.substr(0, slash == 0 ? 1 : slash);
 }
 
+std::string ascii_only(std::string text) {
+  for (char& byte : text) {
+    if (static_cast<unsigned char>(byte) > 127) byte = '?';
+  }
+  return text;
+}
+
 std::string printable(const std::string& text) {
   const Protected bytes(r_string(text)), encoding(r_string("UTF-8")), sub(r_string("byte"));
   const Protected valid(call_r("base", "iconv", {bytes, encoding, encoding, sub}));

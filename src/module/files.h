@@ -22,6 +22,9 @@ std::string plain_text(std::string_view bytes, const std::string& name);
 // "a/b/c.cu" gives "a/b", and "c.cu" gives ".".
 std::string folder_of(const std::string& path);
 
+// Every other byte becomes '?'.
+std::string ascii_only(std::string text);
+
 // For text that goes to R: bytes that are not UTF-8 become "<e9>".
 std::string printable(const std::string& text);
 

@@ -109,9 +109,7 @@ Image read_image(std::string bytes, const std::string& name) {
       image.binary = std::move(bytes);
     } else {
       // NVIDIA's assembler refuses anything but ASCII, even in a comment.
-      image.ptx = plain_text(bytes, name);
-      std::replace_if(
-          image.ptx.begin(), image.ptx.end(), [](unsigned char c) { return c > 127; }, '?');
+      image.ptx = ascii_only(plain_text(bytes, name));
       image.interface = describe_ptx(image.ptx);
     }
   } catch (const std::runtime_error& problem) {

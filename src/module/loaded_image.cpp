@@ -91,9 +91,8 @@ LoadedImage::LoadedImage(Device& device, std::shared_ptr<const Image> image,
   module_.reset(load(*image_, name), [&device, printing](CUmodule module) {
     if (device.context().alive()) {
       const ContextScope unloading(device.context());
-      const KernelOutput output;
       // What its last kernels print must be collected while it is still expected.
-      if (printing != 0 && Capture::active() == nullptr) cu::cuCtxSynchronize.quietly();
+      if (printing != 0 && Capture::active() == nullptr) wait_quietly();
       cu::cuModuleUnload.quietly(module);
     }
     expect_kernel_output(-printing);

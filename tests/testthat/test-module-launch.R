@@ -77,6 +77,20 @@ test_that("an out-of-bounds write names the kernel and line, and R carries on", 
   expect_identical(saxpy(1, 2, 3, 4, .threads = 1)$y, 10)
 })
 
+test_that("a fault is not lost to a finalizer that waits", {
+  skip_on_gpu()
+  crash <- compile_or_skip("__global__ void crash(int *x) { *x = 1; }")$crash
+  printer <- '__global__ void k() { printf("a"); }'
+  for (make in expression(gpu_zeros(1, memory = "pinned"), gpu_compile(printer))) {
+    object <- eval(make)
+    crash(NULL, .threads = 1)
+    rm(object)
+    gc()
+    expect_error(gpu_sync(), "crash", class = "CUDA_ERROR_ILLEGAL_ADDRESS")
+    expect_silent(gpu_sync())
+  }
+})
+
 test_that("what a kernel prints reaches R", {
   hello <- compile_or_skip('__global__ void hello(int n) { printf("n is %d\\n", n); }')$hello
   expect_output(
