@@ -34,7 +34,7 @@ No output gives an invisible \code{NULL}, one gives its value, and several give 
 }
 \section{Handles}{
 A handle is an external pointer whose first class is its C type. An \emph{owned} handle is released
-by the collector unless you release it first. A \emph{borrowed} one is never released, and keeps
+by the collector, after any work that may be using it, unless you release it first. A \emph{borrowed} one is never released, and keeps
 alive the handle that it came from. Graphs, textures and work in flight keep alive what they use.
 
 Memory knows its extent where it can, and a count past that is an error. \code{p + bytes} offsets
@@ -46,6 +46,9 @@ A callback is an R function, and runs only on R's main thread. The driver's call
 They run when a binding or \code{\link{gpu_sync}()} returns, or in \code{cu_run_callbacks()}, and an
 error in one is raised from there. The stream does not wait for the R function, so later work may
 already have started.
+
+A graph or program whose callback can reach that same handle is never collected, so release it
+yourself.
 
 A callback that returns a value runs at once. An error in it is raised when the routine has
 returned.

@@ -94,7 +94,17 @@ const Input* Call::input_at(const void* slot) const {
 
 void Call::require_bytes(const void* slot, std::uint64_t bytes, const Argument& where) const {
   const Input* input = input_at(slot);
-  if (input == nullptr || !input->native.extent || bytes <= *input->native.extent) return;
+  if (input == nullptr) return;
+  if (!input->native.extent) {
+    // The driver checks its own memory, and the user vouches for a bare address.
+    Resource* resource = Resource::of(input->handle);
+    if (std::string_view(input->c_type) != kHostNatives[0] || resource == nullptr ||
+        resource->owner().state() == Resource::State::kBare) {
+      return;
+    }
+    fail(kArgumentError, "`", where.text(), "` has no known length. Give it one with cu_view().");
+  }
+  if (bytes <= *input->native.extent) return;
   throw Error(kArgumentError,
               concat("`", where.text(), "` has ", *input->native.extent, " bytes, but ",
                      routine.entry->routine(), " was asked to use ", bytes, "."))

@@ -64,15 +64,30 @@ void image_from_r(Call& call, const Type& type, SEXP value, char* target, const 
   // Lines, as readLines() gives them.
   if (TYPEOF(value) == STRSXP) bytes = text = join(as_strings(value, where), "\n");
   if (!bytes || bytes->empty()) reject(where, expectation(type), value);
-  // The library is given no length, so it would read past the end of a truncated image.
-  if (is_binary_image(*bytes)) read_image(std::string(*bytes), concat("`", where.text(), "`"));
+  // Given no length, the library would read past the end of a truncated image.
+  if (type.is(kUnsized) && is_binary_image(*bytes))
+    read_image(std::string(*bytes), concat("`", where.text(), "`"));
   lend_copy(call, *bytes, bytes->size() + (text.empty() ? 0 : 1), target);
 }
 
+const Input* parent_input(const Call& call) {
+  const int index = call.routine.parent;
+  return index < 0 ? nullptr : call.input_at(call.frame.slot(call.routine.fields[index]));
+}
+
+// An address within the memory that was passed in has the rest of it as its extent.
+std::optional<std::size_t> inherited_extent(const Call& call, std::uint64_t address) {
+  const Input* parent = parent_input(call);
+  if (parent == nullptr || !parent->native.extent) return std::nullopt;
+  const std::uint64_t offset = address - parent->native.value;
+  if (offset >= *parent->native.extent) return std::nullopt;
+  return *parent->native.extent - offset;
+}
+
 void find_parent(const Call& call, Resource& child) {
-  if (call.routine.parent < 0 || child.description().is(kIndependent)) return;
-  const Input* parent = call.input_at(call.frame.slot(call.routine.fields[call.routine.parent]));
-  if (parent == nullptr || parent->handle == nullptr) return;
+  const Input* parent = parent_input(call);
+  if (parent == nullptr || parent->handle == nullptr || child.description().is(kIndependent))
+    return;
   const Resource* peer = Resource::of(parent->handle);
   if (peer != nullptr && peer->description().is(kPeers) && child.description().is(kPeers)) {
     child.depend_on_parent_of(*peer);
@@ -91,6 +106,8 @@ std::shared_ptr<Resource> resource_for(const Call& call, const Type& type, Nativ
     if (!native.extent || resource->raw().extent == native.extent) return resource;
   }
   if (resource == nullptr || resource->state() != Resource::State::kBorrowed || type.is(kMemory)) {
+    if (type.is(kMemory) && !native.extent && release == nullptr)
+      native.extent = inherited_extent(call, native.value);
     resource = std::make_shared<Resource>(type, native, Resource::State::kBorrowed);
   }
   if (field != nullptr && field->is(kScoped)) resource->bind_to_current_context();

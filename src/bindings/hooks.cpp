@@ -1,6 +1,6 @@
 #include "bindings/hooks.h"
 
-#include <algorithm>
+#include <tuple>
 
 #include "bindings/callbacks.h"
 #include "bindings/lifetimes.h"
@@ -118,6 +118,27 @@ void await_context(Call& call) {
   wait_for_context();
 }
 
+// ---- Pools
+
+// A pool that is current is in use too.
+void set_pool(Call& call) {
+  static auto& current =
+      *new std::map<std::tuple<int, int, std::uint64_t>, std::shared_ptr<Resource>>;
+  const Field& first = call.routine.fields[0];
+  const bool has_location = first.is(kIndirect);
+  CUmemLocation location{};
+  if (has_location) {
+    location = load<CUmemLocation>(call.frame.target(first));
+  } else {
+    location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    location.id = first_argument<CUdevice>(call);
+  }
+  const std::uint64_t type =
+      has_location ? call.number("type") : std::uint64_t{CU_MEM_ALLOCATION_TYPE_PINNED};
+  Resource* pool = call.resource(call.field("pool"));
+  current[{location.type, location.id, type}] = pool == nullptr ? nullptr : share(*pool);
+}
+
 // ---- Graphs
 
 void disown(const Input* input) {
@@ -180,6 +201,7 @@ constexpr Hook kHooks[] = {
     {"retain_primary", nullptr, retain_primary},
     {"release_primary", require_primary, release_primary},
     {"reset_primary", nullptr, reset_primary},
+    {"set_pool", nullptr, set_pool},
     {"begin_capture", nullptr, begin_capture},
     {"end_capture", nullptr, end_capture, end_capture},
     {"add_node", nullptr, add_node},

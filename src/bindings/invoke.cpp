@@ -1,5 +1,6 @@
 // One call of a binding, from R's arguments to its result.
 #include <cudr/guard.h>
+#include <cudr/platform.h>
 
 #include <algorithm>
 
@@ -14,6 +15,8 @@ namespace {
 
 // Some attributes are written as a wider type than the one that is documented.
 constexpr std::size_t kSmallestVariant = 64;
+constexpr std::size_t kLargestPlainFrame = 8 * sizeof(std::uint64_t);
+constexpr std::size_t kLargeOutput = std::size_t{4} << 20;
 
 class Invocation {
  public:
@@ -90,6 +93,7 @@ class Invocation {
       // The library writes straight into the result.
       if (length > R_XLEN_T_MAX) throw std::bad_alloc();
       frame_.values[index] = protect(new_vector(RAWSXP, static_cast<R_xlen_t>(length)));
+      if (length >= kLargeOutput) platform::advise_huge_pages(RAW(frame_.values[index]), length);
       if (length > 0) return store(frame_.slot(field), RAW(frame_.values[index]));
     }
     // Asked for nothing, a two-call query must again see null.
@@ -171,9 +175,29 @@ class Invocation {
   int protected_ = 0;
 };
 
+// The quickest routines would spend most of their time in the general steps.
+SEXP run_plain(const Routine& routine, const SEXP* arguments) {
+  alignas(std::uint64_t) char frame[kLargestPlainFrame];
+  std::uint64_t output = 0;
+  const Type* output_type = nullptr;
+  for (const Field& field : routine.fields) {
+    if (field.is(kIn)) {
+      number_from_r(*field.type, *arguments++, frame + field.offset, field.name);
+    } else {
+      store(frame + field.offset, &output);
+      output_type = field.type;
+    }
+  }
+  routine.entry->check(routine.call(frame));
+  run_queued_callbacks();
+  return output_type == nullptr ? R_NilValue
+                                : number_to_r(*output_type, reinterpret_cast<char*>(&output));
+}
+
 }  // namespace
 
 SEXP invoke(const Routine& routine, const SEXP* arguments) {
+  if (routine.is(kPlain)) return guard([&] { return run_plain(routine, arguments); });
   return guard([&] { return Invocation(routine).run(arguments); });
 }
 

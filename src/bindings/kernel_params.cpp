@@ -68,11 +68,12 @@ void kernel_params_from_r(Call& call, const Frame& frame, const Field& field, SE
   const std::shared_ptr<PackedArguments> packed =
       pack_for_binding(frame.values[index], list, where);
   const std::vector<std::size_t> sizes = packed->sizes();
-  if (Resource::of(function->handle) != nullptr) {
-    const bool is_kernel = std::string_view(function->c_type) == "CUkernel";
-    if (const auto wanted = parameter_sizes(function->native.value, is_kernel)) {
-      check_sizes(sizes, *wanted, where);
+  if (Resource* bare = Resource::of(function->handle)) {
+    if (!bare->parameter_sizes) {
+      const bool is_kernel = std::string_view(function->c_type) == "CUkernel";
+      bare->parameter_sizes = parameter_sizes(function->native.value, is_kernel);
     }
+    if (bare->parameter_sizes) check_sizes(sizes, *bare->parameter_sizes, where);
   }
   for (const std::shared_ptr<Handle>& handle : packed->handles()) {
     const Resource* resource = Resource::of(handle.get());

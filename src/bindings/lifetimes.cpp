@@ -14,6 +14,7 @@ struct OpenCapture {
   Keepsakes keepsakes;
   bool keeps_host_objects = false;
   std::shared_ptr<Resource> stream;
+  std::shared_ptr<Resource> unfinished_graph;
   // Set if the capture adds to a graph that already exists.
   std::shared_ptr<Resource> graph;
 };
@@ -46,22 +47,28 @@ bool is_capturing(CUstream stream) {
          status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-bool has_finished(const QueuedWork& work) {
-  if (!work.context->alive()) return true;
-  if (cu::cuEventQuery.unchecked(work.done) == CUDA_ERROR_NOT_READY) return false;
-  cu::cuEventDestroy.quietly(work.done);
-  return true;
+CUresult progress_of(const QueuedWork& work) {
+  if (!work.context->alive()) return CUDA_SUCCESS;
+  if (work.done == nullptr) return CUDA_ERROR_NOT_READY;
+  const CUresult status = cu::cuEventQuery.unchecked(work.done);
+  if (status != CUDA_ERROR_NOT_READY) cu::cuEventDestroy.quietly(work.done);
+  return status;
 }
 
-// Each call looks at the oldest few, so that a long queue costs no more than a short one.
-void drop_finished_work() {
-  for (int unfinished = 0; unfinished < 2 && !in_flight.empty();) {
-    QueuedWork work = std::move(in_flight.front());
-    in_flight.pop_front();
-    if (has_finished(work)) continue;
-    in_flight.push_back(std::move(work));
-    ++unfinished;
+// The graph of a capture in progress is valid only if the capture ends well.
+void note_captured_graph(const Call& call, CUstream stream) {
+  const auto capture = captures.size() == 1 ? captures.begin() : captures.find(stream);
+  for (const auto& [source, made] : call.outputs) {
+    const bool is_graph = std::string_view(made->c_type()) == "CUgraph";
+    if (is_graph && capture != captures.end()) capture->second.unfinished_graph = made;
   }
+}
+
+void abandon(std::map<CUstream, OpenCapture>::iterator capture) {
+  if (capture == captures.end()) return;
+  const std::shared_ptr<Resource>& graph = capture->second.unfinished_graph;
+  if (graph != nullptr && graph != capture->second.graph) graph->mark_released();
+  captures.erase(capture);
 }
 
 // A capture can spread to other streams, so every open one keeps what any of them uses.
@@ -70,7 +77,8 @@ void keep_for_stream(const Call& call, CUstream stream) {
   Capture* runtime_capture = Capture::active();
   if ((lends || !captures.empty() || runtime_capture != nullptr) && is_capturing(stream)) {
     // These take the graph and its nodes, which must not keep themselves alive.
-    if (std::strstr(call.routine.entry->routine(), "Capture") != nullptr) return;
+    if (std::strstr(call.routine.entry->routine(), "Capture") != nullptr)
+      return note_captured_graph(call, stream);
     const auto keepsakes = std::make_shared<Keepsakes>(call.keepsakes(nullptr));
     for (auto& [origin, capture] : captures) {
       capture.keepsakes.push_back(keepsakes);
@@ -93,8 +101,8 @@ void keep_for_stream(const Call& call, CUstream stream) {
     QueuedWork work{nullptr, is_known ? context_of(context) : current_context(),
                     call.keepsakes(nullptr)};
     const ContextScope scope(*work.context);
-    cu::cuEventCreate(&work.done, CU_EVENT_DISABLE_TIMING);
     in_flight.push_back(std::move(work));
+    cu::cuEventCreate(&in_flight.back().done, CU_EVENT_DISABLE_TIMING);
     cu::cuEventRecord(in_flight.back().done, stream);
   }
 }
@@ -136,6 +144,22 @@ void settle_handle(const Call& call, const Field& field) {
 
 }  // namespace
 
+// Each call looks at the oldest few, so that a long queue costs no more than a short one.
+void drop_finished_work() {
+  Postponement::catch_up();
+  for (int unfinished = 0; unfinished < 2 && !in_flight.empty() && captures.empty();) {
+    QueuedWork work = std::move(in_flight.front());
+    in_flight.pop_front();
+    const CUresult status = progress_of(work);
+    if (status == CUDA_ERROR_NOT_READY) {
+      in_flight.push_back(std::move(work));
+      ++unfinished;
+    } else {
+      cu::cuEventQuery.check(status);
+    }
+  }
+}
+
 bool begin_releases(Call& call) {
   for (const Field& field : call.routine.fields) {
     if (!field.is(kReleases)) continue;
@@ -153,7 +177,7 @@ bool begin_releases(Call& call) {
     if (std::strcmp(ownership->routine(), field.release->routine) != 0) {
       refuse_release(call, field, concat("that is for ", ownership->routine(), "()"));
     }
-    if (captures.empty()) drop_finished_work();
+    if (std::string_view(input->c_type) == kHostNatives[0]) drop_finished_work();
     if (resource->release_when_unpinned()) return false;
   }
   return true;
@@ -163,11 +187,9 @@ void settle_lifetimes(Call& call) {
   const Routine& routine = call.routine;
   if (routine.keeper >= 0) keep_arguments(call);
   if (routine.is(kUsesDriver)) {
-    if (!in_flight.empty() && captures.empty()) drop_finished_work();
     const Field* stream = stream_field(call);
     if (stream != nullptr && stream->is(kReleases)) {
-      // Destroying a stream abandons its capture.
-      captures.erase(stream_of(call));
+      abandon(captures.find(stream_of(call)));
     } else if (stream != nullptr) {
       keep_for_stream(call, stream_of(call));
     }
@@ -175,6 +197,7 @@ void settle_lifetimes(Call& call) {
   for (const Field& field : routine.fields) {
     if ((field.traits & (kReleases | kAttaches | kDetaches)) != 0) settle_handle(call, field);
   }
+  drop_finished_work();
 }
 
 void begin_capture(Call& call) {
@@ -190,17 +213,18 @@ void end_capture(Call& call) {
   const auto capture = captures.find(stream_of(call));
   if (capture == captures.end()) return;
   Resource* graph = call.resource(call.field("phGraph"));
-  if (graph == nullptr && is_capturing(capture->first)) return;
-  if (graph != nullptr && capture->second.graph != nullptr) {
-    // This is the graph that the caller gave, not a second one to be destroyed.
-    if (graph != capture->second.graph.get()) graph->disown();
-    graph = capture->second.graph.get();
+  if (graph == nullptr) {
+    if (!is_capturing(capture->first)) abandon(capture);
+    return;
+  }
+  if (Resource* given = capture->second.graph.get()) {
+    // The result is the graph that the caller gave, not a second one to be destroyed.
+    if (graph != given) graph->hand_over_to(*given);
+    graph = given;
   }
   static std::uint64_t captures_ended = 0;
-  if (graph != nullptr) {
-    graph->keeps_host_objects |= capture->second.keeps_host_objects;
-    graph->keep({&call.routine, ++captures_ended}, std::move(capture->second.keepsakes));
-  }
+  graph->keeps_host_objects |= capture->second.keeps_host_objects;
+  graph->keep({&call.routine, ++captures_ended}, std::move(capture->second.keepsakes));
   captures.erase(capture);
 }
 

@@ -6,6 +6,7 @@
 
 #include "bindings/callbacks.h"
 #include "bindings/convert.h"
+#include "bindings/lifetimes.h"
 #include "driver/nvrtc_library.h"
 #include "driver/waiting.h"
 
@@ -130,6 +131,7 @@ const Services* services() {
 void start_bindings(DllInfo*) {
   R_RegisterCCallable("cudr", Services::kName,
                       reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(services)));
+  after_each_wait(drop_finished_work);
   after_each_wait(run_queued_callbacks);
 }
 CUDR_ON_LOAD(start_bindings);

@@ -46,6 +46,16 @@ std::uint64_t highest_of(const Type& type) {
   return UINT64_MAX >> (64 - 8 * type.size + (type.kind == Kind::kSigned ? 1 : 0));
 }
 
+// Negative unless the value is one plain number from 0 to the largest int.
+int small_count(SEXP value) {
+  const int type = TYPEOF(value);
+  if ((type != INTSXP && type != REALSXP) || XLENGTH(value) != 1 || Rf_isObject(value)) return -1;
+  if (type == INTSXP) return INTEGER_ELT(value, 0);
+  const double number = REAL_ELT(value, 0);
+  const bool fits = number >= 0 && number <= INT32_MAX && number == static_cast<int>(number);
+  return fits ? static_cast<int>(number) : -1;
+}
+
 std::uint64_t flags_from_r(const Type& type, SEXP value, const Argument& where) {
   const bool is_decimal =
       TYPEOF(value) == STRSXP && XLENGTH(value) == 1 && whole_number_at(value, 0);
@@ -147,6 +157,10 @@ void number_from_r(const Type& type, SEXP value, char* target, const Argument& w
       bits = as_integer_bits(value, where, 0, 1);
       break;
     default:
+      // Most arguments are small counts, which need no check of their range.
+      if (const int small = small_count(value); small >= 0 && type.size >= sizeof(int)) {
+        return store_integer(type, target, small);
+      }
       const std::uint64_t highest = highest_of(type);
       const std::int64_t lowest =
           type.kind == Kind::kSigned ? static_cast<std::int64_t>(~highest) : 0;

@@ -5,6 +5,9 @@
 #include <typeinfo>
 #include <unordered_map>
 
+#include "device/capture.h"
+#include "driver/driver.h"
+
 namespace cudr::binding {
 namespace {
 
@@ -15,6 +18,8 @@ int postponements = 0;
 
 constexpr const char* kReleasedError = "cudr_released_handle_error";
 
+bool must_postpone() { return postponements > 0 || Capture::active() != nullptr; }
+
 std::shared_ptr<Resource> owner_of(const Context& context) {
   return Resource::find("CUcontext", reinterpret_cast<std::uintptr_t>(context.get()));
 }
@@ -22,19 +27,25 @@ std::shared_ptr<Resource> owner_of(const Context& context) {
 }  // namespace
 
 Ownership::~Ownership() {
-  if (release_ == nullptr) return;
-  if (context_ == nullptr) {
-    release_->call(value_, detail_);
-  } else if (context_->alive()) {
-    const ContextScope scope(*context_);
-    release_->call(value_, detail_);
-  }
+  if (release_ == nullptr || (context_ != nullptr && !context_->alive())) return;
+  std::optional<ContextScope> scope;
+  if (context_ != nullptr) scope.emplace(*context_);
+  // The CPU device's releases wait by themselves, and a wait would swallow its report of a fault.
+  const bool on_cpu =
+      cu::library.is_open() && !cu::library.lost_in_fork() && driver().cpu != nullptr;
+  if (release_->wait != nullptr && !on_cpu) release_->wait();
+  release_->call(value_, detail_);
 }
 
 Postponement::Postponement() { ++postponements; }
 
 Postponement::~Postponement() {
-  if (--postponements > 0) return;
+  --postponements;
+  catch_up();
+}
+
+void Postponement::catch_up() {
+  if (postponed.empty() || must_postpone()) return;
   for (auto& holdings : std::exchange(postponed, {})) holdings.reset();
 }
 
@@ -43,7 +54,7 @@ Resource::Resource(const Type& type, Native native, State state)
 
 Resource::~Resource() {
   withdraw();
-  if (postponements > 0) postponed.push_back(std::make_shared<Holdings>(std::move(holdings_)));
+  if (must_postpone()) postponed.push_back(std::make_shared<Holdings>(std::move(holdings_)));
 }
 
 Resource* Resource::of(Handle* handle) {
@@ -87,7 +98,10 @@ std::optional<Native> Resource::native(std::string_view c_type) {
 
 Resource& Resource::owner() {
   Resource* parent = of(holdings_.parent.get());
-  return state_ == State::kBorrowed && parent != nullptr ? parent->owner() : *this;
+  // A graph that is being captured comes from a stream, but outlives it.
+  const bool is_part =
+      state_ == State::kBorrowed && parent != nullptr && !parent->type_.is(kStream);
+  return is_part ? parent->owner() : *this;
 }
 
 bool Resource::is_usable() const {

@@ -46,6 +46,9 @@ class Postponement {
   Postponement(const Postponement&) = delete;
   Postponement& operator=(const Postponement&) = delete;
   ~Postponement();
+
+  // Carries out those that waited, if the way is clear.
+  static void catch_up();
 };
 
 class Resource final : public Handle {
@@ -108,6 +111,8 @@ class Resource final : public Handle {
   const Type* memory_type = nullptr;
   bool keeps_host_objects = false;
   bool is_view = false;
+  // Of a function, once the driver has been asked.
+  std::optional<std::vector<std::size_t>> parameter_sizes;
 
  private:
   // The members go from last to first, which is the safe order.

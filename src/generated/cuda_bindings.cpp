@@ -164,7 +164,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"Flags", offsetof(Arguments, Flags), Shape::kValue, &type_unsigned_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuInit, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuInit, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuInit
 
 constexpr Type type_int =
@@ -181,7 +181,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"driverVersion", offsetof(Arguments, driverVersion), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuDriverGetVersion, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDriverGetVersion, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDriverGetVersion
 
 namespace bind_cuDeviceGet {
@@ -197,7 +197,7 @@ constexpr Field fields[] = {
     Field{"device", offsetof(Arguments, device), Shape::kValue, &type_int, kIndirect | kOut},
     Field{"ordinal", offsetof(Arguments, ordinal), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGet, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGet, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGet
 
 namespace bind_cuDeviceGetCount {
@@ -211,7 +211,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"count", offsetof(Arguments, count), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGetCount, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGetCount, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGetCount
 
 constexpr Type type_byte =
@@ -293,7 +293,7 @@ constexpr Field fields[] = {
     Field{"bytes", offsetof(Arguments, bytes), Shape::kValue, &type_size_t, kIndirect | kOut},
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceTotalMem, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceTotalMem, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceTotalMem
 
 constexpr Enumerator type_CUarray_format_names[] = {
@@ -370,7 +370,7 @@ constexpr Field fields[] = {
     Field{"numChannels", offsetof(Arguments, numChannels), Shape::kValue, &type_unsigned_int, kIn},
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGetTexture1DLinearMaxWidth, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGetTexture1DLinearMaxWidth, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGetTexture1DLinearMaxWidth
 
 constexpr Enumerator type_CUdevice_attribute_names[] = {
@@ -546,7 +546,7 @@ constexpr Field fields[] = {
     Field{"attrib", offsetof(Arguments, attrib), Shape::kValue, &type_CUdevice_attribute, kIn},
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGetAttribute, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGetAttribute, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGetAttribute
 
 constexpr Enumerator type_CUatomicOperation_names[] = {
@@ -635,7 +635,7 @@ constexpr Field fields[] = {
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn},
     Field{"pool", offsetof(Arguments, pool), Shape::kValue, &type_CUmemoryPool, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceSetMemPool, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuDeviceSetMemPool, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1).with_hook("set_pool");
 }  // namespace bind_cuDeviceSetMemPool
 
 namespace bind_cuDeviceGetMemPool {
@@ -691,7 +691,7 @@ constexpr Field fields[] = {
     Field{"type", offsetof(Arguments, type), Shape::kValue, &type_CUexecAffinityType, kIn},
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGetExecAffinitySupport, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGetExecAffinitySupport, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGetExecAffinitySupport
 
 constexpr Enumerator type_CUflushGPUDirectRDMAWritesTarget_names[] = {
@@ -718,7 +718,7 @@ constexpr Field fields[] = {
     Field{"target", offsetof(Arguments, target), Shape::kValue, &type_CUflushGPUDirectRDMAWritesTarget, kIn},
     Field{"scope", offsetof(Arguments, scope), Shape::kValue, &type_CUflushGPUDirectRDMAWritesScope, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuFlushGPUDirectRDMAWrites, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuFlushGPUDirectRDMAWrites, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuFlushGPUDirectRDMAWrites
 
 constexpr Type type_int_x3 =
@@ -836,7 +836,7 @@ constexpr Field fields[] = {
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn},
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_flags4_CUctx_flags, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDevicePrimaryCtxSetFlags, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDevicePrimaryCtxSetFlags, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDevicePrimaryCtxSetFlags
 
 namespace bind_cuDevicePrimaryCtxGetState {
@@ -1013,7 +1013,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"device", offsetof(Arguments, device), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxGetDevice, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxGetDevice, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxGetDevice
 
 namespace bind_cuCtxGetDevice_v2 {
@@ -1043,7 +1043,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_unsigned_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxGetFlags, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxGetFlags, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxGetFlags
 
 namespace bind_cuCtxSetFlags {
@@ -1057,7 +1057,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_flags4_CUctx_flags, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxSetFlags, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxSetFlags, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxSetFlags
 
 constexpr Type type_unsigned_long_long =
@@ -1131,7 +1131,7 @@ constexpr Field fields[] = {
     Field{"limit", offsetof(Arguments, limit), Shape::kValue, &type_CUlimit, kIn},
     Field{"value", offsetof(Arguments, value), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxSetLimit, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxSetLimit, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxSetLimit
 
 namespace bind_cuCtxGetLimit {
@@ -1147,7 +1147,7 @@ constexpr Field fields[] = {
     Field{"pvalue", offsetof(Arguments, pvalue), Shape::kValue, &type_size_t, kIndirect | kOut},
     Field{"limit", offsetof(Arguments, limit), Shape::kValue, &type_CUlimit, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxGetLimit, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxGetLimit, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxGetLimit
 
 constexpr Enumerator type_CUfunc_cache_names[] = {
@@ -1169,7 +1169,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pconfig", offsetof(Arguments, pconfig), Shape::kValue, &type_CUfunc_cache, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxGetCacheConfig, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxGetCacheConfig, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxGetCacheConfig
 
 namespace bind_cuCtxSetCacheConfig {
@@ -1183,7 +1183,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"config", offsetof(Arguments, config), Shape::kValue, &type_CUfunc_cache, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxSetCacheConfig, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxSetCacheConfig, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxSetCacheConfig
 
 namespace bind_cuCtxGetApiVersion {
@@ -1225,7 +1225,7 @@ int call(void*) {
   return cu::cuCtxResetPersistingL2Cache.unchecked();
 }
 constexpr Routine routine =
-    Routine{&cu::cuCtxResetPersistingL2Cache, call, sizeof(Arguments), {}, kUsesDriver};
+    Routine{&cu::cuCtxResetPersistingL2Cache, call, sizeof(Arguments), {}, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxResetPersistingL2Cache
 
 namespace bind_cuCtxGetExecAffinity {
@@ -1329,7 +1329,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pConfig", offsetof(Arguments, pConfig), Shape::kValue, &type_CUsharedconfig, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxGetSharedMemConfig, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxGetSharedMemConfig, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxGetSharedMemConfig
 
 namespace bind_cuCtxSetSharedMemConfig {
@@ -1343,7 +1343,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"config", offsetof(Arguments, config), Shape::kValue, &type_CUsharedconfig, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxSetSharedMemConfig, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCtxSetSharedMemConfig, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCtxSetSharedMemConfig
 
 constexpr const char* type_CUmodule_natives[] = {
@@ -1355,7 +1355,8 @@ constexpr Release release_cuModuleUnload{
     "cuModuleUnload", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUmodule>(value);
       cu::cuModuleUnload.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Type type_path =
     Type{Kind::kPath, "path", 8, 0};
@@ -1377,7 +1378,7 @@ constexpr Routine routine =
 }  // namespace bind_cuModuleLoad
 
 constexpr Type type_image =
-    Type{Kind::kImage, "image", 8, 0};
+    Type{Kind::kImage, "image", 8, kUnsized};
 
 namespace bind_cuModuleLoadData {
 struct Arguments {
@@ -1605,7 +1606,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"mode", offsetof(Arguments, mode), Shape::kValue, &type_CUmoduleLoadingMode, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuModuleGetLoadingMode, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuModuleGetLoadingMode, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuModuleGetLoadingMode
 
 constexpr const char* type_CUfunction_natives[] = {
@@ -1737,6 +1738,9 @@ constexpr Enumerator type_CUjitInputType_names[] = {
 constexpr Type type_CUjitInputType =
     Type{Kind::kEnum, "CUjitInputType", 4, 0}.with_enumerators(type_CUjitInputType_names);
 
+constexpr Type type_code =
+    Type{Kind::kImage, "code", 8, 0};
+
 namespace bind_cuLinkAddData {
 struct Arguments {
   CUlinkState state;
@@ -1756,7 +1760,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"state", offsetof(Arguments, state), Shape::kValue, &type_CUlinkState, kIn},
     Field{"type", offsetof(Arguments, type), Shape::kValue, &type_CUjitInputType, kIn},
-    Field{"data", offsetof(Arguments, data), Shape::kValue, &type_image, kIn}.with_count(3),
+    Field{"data", offsetof(Arguments, data), Shape::kValue, &type_code, kIn}.with_count(3),
     Field{"size", offsetof(Arguments, size), Shape::kCount, &type_size_t, 0},
     Field{"name", offsetof(Arguments, name), Shape::kValue, &type_string, kIn | kOptional},
     Field{"numOptions", offsetof(Arguments, numOptions), Shape::kCount, &type_unsigned_int, 0},
@@ -1878,7 +1882,8 @@ constexpr Release release_cuLibraryUnload{
     "cuLibraryUnload", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUlibrary>(value);
       cu::cuLibraryUnload.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Field type_CUlibraryHostUniversalFunctionAndDataTable_fields[] = {
     Field{"functionTable", 0, Shape::kValue, &type_address, kIn | kOptional | kOut},
@@ -2273,7 +2278,8 @@ constexpr Release release_cuMemFree{
     "cuMemFree", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUdeviceptr>(value);
       cu::cuMemFree.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 namespace bind_cuMemAlloc {
 struct Arguments {
@@ -2350,7 +2356,8 @@ constexpr Release release_cuMemFreeHost{
     "cuMemFreeHost", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<void*>(value);
       cu::cuMemFreeHost.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 namespace bind_cuMemAllocHost {
 struct Arguments {
@@ -2662,7 +2669,8 @@ constexpr Release release_cuIpcCloseMemHandle{
     "cuIpcCloseMemHandle", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUdeviceptr>(value);
       cu::cuIpcCloseMemHandle.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Enumerator type_flags4_CUipcMem_flags_names[] = {
     {"CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS", 1}};
@@ -2705,7 +2713,8 @@ constexpr Release release_cuMemHostUnregister{
     "cuMemHostUnregister", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<void*>(value);
       cu::cuMemHostUnregister.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Enumerator type_flags4_CU_MEMHOSTREGISTER___names[] = {
     {"CU_MEMHOSTREGISTER_PORTABLE", 1},
@@ -3719,7 +3728,8 @@ constexpr Release release_cuArrayDestroy{
     "cuArrayDestroy", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUarray>(value);
       cu::cuArrayDestroy.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Field type_CUDA_ARRAY_DESCRIPTOR_fields[] = {
     Field{"Width", 0, Shape::kValue, &type_size_t, kIn | kOut},
@@ -3948,7 +3958,8 @@ constexpr Release release_cuMipmappedArrayDestroy{
     "cuMipmappedArrayDestroy", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUmipmappedArray>(value);
       cu::cuMipmappedArrayDestroy.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 namespace bind_cuMipmappedArrayCreate {
 struct Arguments {
@@ -4209,7 +4220,8 @@ constexpr Release release_cuMemUnmap{
     "cuMemUnmap", [](uint64_t value, uint64_t detail) noexcept {
       auto handle = from_bits<CUdeviceptr>(value);
       cu::cuMemUnmap.quietly(handle, from_bits<size_t>(detail));
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 namespace bind_cuMemMap {
 struct Arguments {
@@ -4821,7 +4833,7 @@ constexpr Field fields[] = {
     Field{"type", offsetof(Arguments, type), Shape::kValue, &type_CUmemAllocationType, kIn},
     Field{"pool", offsetof(Arguments, pool), Shape::kValue, &type_CUmemoryPool, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemSetMemPool, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(2);
+    Routine{&cu::cuMemSetMemPool, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(2).with_hook("set_pool");
 }  // namespace bind_cuMemSetMemPool
 
 namespace bind_cuMemAllocFromPoolAsync {
@@ -6317,7 +6329,8 @@ constexpr Release release_cuDestroyExternalMemory{
     "cuDestroyExternalMemory", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUexternalMemory>(value);
       cu::cuDestroyExternalMemory.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Enumerator type_CUexternalMemoryHandleType_names[] = {
     {"CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD", 1},
@@ -6459,7 +6472,8 @@ constexpr Release release_cuDestroyExternalSemaphore{
     "cuDestroyExternalSemaphore", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUexternalSemaphore>(value);
       cu::cuDestroyExternalSemaphore.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Enumerator type_CUexternalSemaphoreHandleType_names[] = {
     {"CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD", 1},
@@ -8104,7 +8118,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"device", offsetof(Arguments, device), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGraphMemTrim, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGraphMemTrim, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGraphMemTrim
 
 constexpr Enumerator type_CUgraphMem_attribute_names[] = {
@@ -9961,7 +9975,8 @@ constexpr Release release_cuTexObjectDestroy{
     "cuTexObjectDestroy", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUtexObject>(value);
       cu::cuTexObjectDestroy.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 constexpr Field type_CUDA_RESOURCE_DESC_res_array_fields[] = {
     Field{"hArray", 0, Shape::kValue, &type_CUarray, kIn | kOptional | kOut}};
@@ -10175,7 +10190,8 @@ constexpr Release release_cuSurfObjectDestroy{
     "cuSurfObjectDestroy", [](uint64_t value, uint64_t) noexcept {
       auto handle = from_bits<CUsurfObject>(value);
       cu::cuSurfObjectDestroy.quietly(handle);
-    }};
+    },
+    []() noexcept { cu::cuCtxSynchronize.quietly(); }};
 
 namespace bind_cuSurfObjectCreate {
 struct Arguments {
@@ -10450,7 +10466,7 @@ constexpr Field fields[] = {
     Field{"dev", offsetof(Arguments, dev), Shape::kValue, &type_int, kIn},
     Field{"peerDev", offsetof(Arguments, peerDev), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceCanAccessPeer, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceCanAccessPeer, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceCanAccessPeer
 
 namespace bind_cuCtxEnablePeerAccess {
@@ -10510,7 +10526,7 @@ constexpr Field fields[] = {
     Field{"srcDevice", offsetof(Arguments, srcDevice), Shape::kValue, &type_int, kIn},
     Field{"dstDevice", offsetof(Arguments, dstDevice), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuDeviceGetP2PAttribute, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuDeviceGetP2PAttribute, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuDeviceGetP2PAttribute
 
 namespace bind_cuDeviceGetP2PAtomicCapabilities {
@@ -11235,7 +11251,7 @@ constexpr Field fields[] = {
     Field{"iterator_out", offsetof(Arguments, iterator_out), Shape::kValue, &type_unsigned_int, kIndirect | kOut},
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_unsigned_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLogsCurrent, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuLogsCurrent, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuLogsCurrent
 
 namespace bind_cuLogsDumpToFile {
@@ -11289,7 +11305,7 @@ constexpr Field fields[] = {
     Field{"pid", offsetof(Arguments, pid), Shape::kValue, &type_int, kIn},
     Field{"tid", offsetof(Arguments, tid), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCheckpointProcessGetRestoreThreadId, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCheckpointProcessGetRestoreThreadId, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCheckpointProcessGetRestoreThreadId
 
 constexpr Enumerator type_CUprocessState_names[] = {
@@ -11313,7 +11329,7 @@ constexpr Field fields[] = {
     Field{"pid", offsetof(Arguments, pid), Shape::kValue, &type_int, kIn},
     Field{"state", offsetof(Arguments, state), Shape::kValue, &type_CUprocessState, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&cu::cuCheckpointProcessGetState, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuCheckpointProcessGetState, call, sizeof(Arguments), fields, kPlain | kUsesDriver};
 }  // namespace bind_cuCheckpointProcessGetState
 
 constexpr Field type_CUcheckpointLockArgs_fields[] = {

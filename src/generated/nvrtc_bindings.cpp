@@ -82,7 +82,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"numArchs", offsetof(Arguments, numArchs), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&nvrtc::nvrtcGetNumSupportedArchs, call, sizeof(Arguments), fields, 0};
+    Routine{&nvrtc::nvrtcGetNumSupportedArchs, call, sizeof(Arguments), fields, kPlain};
 }  // namespace bind_nvrtcGetNumSupportedArchs
 
 constexpr Type type_uint64 =
@@ -423,7 +423,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"ret", offsetof(Arguments, ret), Shape::kValue, &type_size_t, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&nvrtc::nvrtcGetPCHHeapSize, call, sizeof(Arguments), fields, 0};
+    Routine{&nvrtc::nvrtcGetPCHHeapSize, call, sizeof(Arguments), fields, kPlain};
 }  // namespace bind_nvrtcGetPCHHeapSize
 
 namespace bind_nvrtcSetPCHHeapSize {
@@ -437,7 +437,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"size", offsetof(Arguments, size), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&nvrtc::nvrtcSetPCHHeapSize, call, sizeof(Arguments), fields, 0};
+    Routine{&nvrtc::nvrtcSetPCHHeapSize, call, sizeof(Arguments), fields, kPlain};
 }  // namespace bind_nvrtcSetPCHHeapSize
 
 namespace bind_nvrtcGetPCHCreateStatus {

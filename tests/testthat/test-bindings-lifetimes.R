@@ -161,3 +161,65 @@ test_that("registered memory is unregistered before it is freed", {
   gc()
   expect_error(memory_type(), class = "CUDA_ERROR_INVALID_VALUE")
 })
+
+test_that("the graph of a capture in progress keeps its nodes' memory, or dies with the capture", {
+  skip_if(cuDriverGetVersion() < 12030)
+  stream <- cuStreamCreate()
+  cuStreamBeginCapture(stream, "CU_STREAM_CAPTURE_MODE_RELAXED")
+  unfinished <- cuStreamGetCaptureInfo(stream)$graph_out
+  x <- cuMemAlloc(4)
+  address <- cu_address(x)
+  cuGraphAddMemsetNode(unfinished, NULL, list(dst = x, elementSize = 4, width = 1, height = 1))
+  graph <- cuStreamEndCapture(stream)
+  expect_identical(graph, unfinished)
+  cuStreamDestroy(stream)
+  rm(x)
+  gc()
+  expect_true(is_allocated(address))
+
+  stream <- cuStreamCreate()
+  cuStreamBeginCapture(stream, "CU_STREAM_CAPTURE_MODE_RELAXED")
+  unfinished <- cuStreamGetCaptureInfo(stream)$graph_out
+  expect_error(cuStreamSynchronize(stream), class = "cuda_error")
+  expect_error(cuStreamEndCapture(stream), class = "cuda_error")
+  expect_error(cuGraphGetNodes(unfinished), class = "cudr_released_handle_error")
+})
+
+test_that("a release waits for the end of gpu_graph()", {
+  garbage <- cuMemAlloc(4)
+  address <- cu_address(garbage)
+  x <- gpu_zeros(1, "int32")
+  replay <- gpu_graph({
+    rm(garbage)
+    gc()
+    gpu_write(x, 5L)
+  })
+  replay()
+  gpu_sync()
+  expect_identical(gpu_read(x), 5L)
+  expect_false(is_allocated(address))
+})
+
+test_that("a device's current pool is not collected", {
+  default <- cuDeviceGetDefaultMemPool(0)
+  cuDeviceSetMemPool(0, cuMemPoolCreate(list(
+    allocType = "CU_MEM_ALLOCATION_TYPE_PINNED",
+    location = list(type = "CU_MEM_LOCATION_TYPE_DEVICE")
+  )))
+  gc()
+  expect_true(cuDeviceGetMemPool(0) != default)
+  cuDeviceSetMemPool(0, default)
+})
+
+test_that("pool memory is not collected from under queued work", {
+  stream <- cuStreamCreate("CU_STREAM_NON_BLOCKING")
+  result <- cuMemAlloc(4)
+  local({
+    scratch <- cuMemAllocAsync(4, stream)
+    cuMemsetD32Async(scratch, 9, 1, stream)
+    cuMemcpyDtoDAsync(result, scratch, 4, stream)
+  })
+  gc()
+  cuStreamSynchronize(stream)
+  expect_identical(cuMemcpyDtoH(result, 4), writeBin(9L, raw()))
+})

@@ -207,3 +207,26 @@ test_that("NVRTC compiles, and its log travels with a failure", {
   error <- expect_error(nvrtcCompileProgram(nvrtcCreateProgram("oops")), class = "nvrtc_error")
   expect_match(error$log, "oops")
 })
+
+test_that("an address that the driver finds within known memory has an extent", {
+  pinned <- cuMemAllocHost(16)
+  found <- cuPointerGetAttribute("CU_POINTER_ATTRIBUTE_HOST_POINTER", pinned + 4)
+  expect_identical(cu_extent(found), 12)
+  expect_identical(cu_extent(cuMemHostGetDevicePointer(pinned)), 16)
+})
+
+test_that("on an old driver, a missing symbol fails only its own routine", {
+  skip_on_gpu()
+  hidden <- c("cuCtxCreate_v4", "cuEventElapsedTime_v2", "cuFuncGetParamInfo")
+  found <- in_new_r(env = pretend_gpu(86, 12000, without = hidden), {
+    event <- cuEventCreate()
+    cuEventRecord(event)
+    cuEventSynchronize(event)
+    list(
+      error = tryCatch(cuCtxCreate(dev = 0), cudr_missing_routine_error = conditionMessage),
+      elapsed = cuEventElapsedTime(event, event)
+    )
+  })
+  expect_match(found$error, "needs version 12.5")
+  expect_identical(found$elapsed, 0)
+})

@@ -86,7 +86,7 @@ void check_names(const Header& header, const TypeMap& map) {
   check.names(map.records, records, "struct or union", "field");
   check.names(map.enums, enums, "enum");
   check.names(map.releases, routines, "routine");
-  check.values(map.releases, {"made_by", "undoes", "also"}, routines, "routine");
+  check.values(map.releases, {"made_by", "undoes", "also", "wait"}, routines, "routine");
   for (const Note& table : map.cases) check.names(table.members, enumerators, "enumerator");
   // A handle with a class is the map's own invention.
   std::vector<Note> declared;

@@ -17,6 +17,17 @@ Slot* first_handle(Binding& binding, const std::string& direction, const Form* l
   return nullptr;
 }
 
+bool is_plain(const Binding& binding) {
+  constexpr size_t kMostNumbers = 8;
+  const auto is_number = [](const Slot& slot) {
+    return slot.shape == "Value" && slot.form->is_number() && slot.is("Indirect") != slot.is("In");
+  };
+  return binding.returns_status && binding.hook.empty() && binding.answer.value == 0 &&
+         binding.log.empty() && binding.slots.size() <= kMostNumbers &&
+         binding.with("Out").size() <= 1 && binding.with("OnFailure").empty() &&
+         std::all_of(binding.slots.begin(), binding.slots.end(), is_number);
+}
+
 class Classifier {
  public:
   Classifier(const Header& header, const TypeMap& map, Plan& plan)
@@ -32,11 +43,9 @@ class Classifier {
         binding.obstacle = unexplained.reason;
       }
     }
-    for (const Note& note : map_.releases) {
-      for (Binding& binding : plan_.bindings) {
-        const bool applies = note.matches(binding.routine->name) && note.holds_in(header_.release);
-        if (applies && binding.is_bound()) assign_release(binding);
-      }
+    for (Binding& binding : plan_.bindings) {
+      const Notes notes(map_.releases, {binding.routine->name}, header_.release);
+      if (!notes.empty() && binding.is_bound()) assign_release(binding, notes);
     }
     for (Binding& binding : plan_.bindings) {
       if (binding.is_bound()) require_ownership(binding);
@@ -69,6 +78,7 @@ class Classifier {
     binding.log = notes.text("log");
     binding.hook = notes.text("hook");
     binding.help = notes.text("help");
+    if (is_plain(binding)) binding.traits.insert("Plain");
     for (Slot& slot : binding.slots) {
       const Notes own = notes.member(slot.name);
       if (own.flag("scoped")) slot.traits.insert("Scoped");
@@ -102,13 +112,12 @@ class Classifier {
     notes.fail(key, fmt::format("{} has no handle `{}`", binding.routine->name, name));
   }
 
-  void assign_release(Binding& releaser) {
+  void assign_release(Binding& releaser, const Notes& notes) {
     const std::string& name = releaser.routine->name;
-    const Notes notes(map_.releases, {name}, header_.release);
     Slot* handle = first_handle(releaser, "In");
     if (handle == nullptr) notes.fail("", name + " takes no handle");
     const ReleasePlan& release =
-        plan_.releases.emplace_back(ReleasePlan{releaser.routine, *handle});
+        plan_.releases.emplace_back(ReleasePlan{releaser.routine, *handle, notes.text("wait")});
     explained_.insert(name);
     for (Binding& binding : plan_.bindings) {
       const std::string& other = binding.routine->name;

@@ -16,8 +16,8 @@ constexpr Builtin kBuiltins[] = {
     {"uint64", "Unsigned", "uint64_t", 8}, {"float", "Float", "float", 4},
     {"bool", "Bool", "bool", 4},           {"bool8", "Bool", "bool", 1},
     {"string", "String", "string", 8},     {"path", "Path", "path", 8},
-    {"byte", "Unsigned", "byte", 1},       {"data", "HostData", "data", 8},
-    {"image", "Image", "image", 8}};
+    {"byte", "Unsigned", "byte", 1},       {"code", "Image", "code", 8},
+    {"data", "HostData", "data", 8},       {"image", "Image", "image", 8}};
 
 const Builtin* find_builtin(const std::string& id) {
   for (const Builtin& builtin : kBuiltins) {
@@ -246,7 +246,9 @@ const Form& Forms::of(const Type& type, const Candidate& candidate) {
 
 const Form& Forms::builtin(const std::string& id) {
   const Builtin& found = *find_builtin(id);
-  return add(found.id, found.kind, found.name, found.size);
+  Form& form = plan_.forms[add(found.id, found.kind, found.name, found.size).id];
+  if (id == "image") form.traits.insert("Unsized");
+  return form;
 }
 
 const Form& Forms::named(const Notes& notes, const std::string& key) {

@@ -63,6 +63,8 @@ inline bool Slot::is_handle() const { return shape == "Value" && form->kind == "
 struct ReleasePlan {
   const Routine* routine = nullptr;
   Slot handle;
+  // The routine that waits for the device, if that must come first.
+  std::string wait;
 };
 
 struct Binding {

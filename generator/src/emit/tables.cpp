@@ -167,11 +167,15 @@ class TableWriter {
       handle = spell(is_indirect ? *member.type->bare().target : *member.type);
       arguments.emplace_back(is_indirect ? "&handle" : "handle");
     }
+    const std::string wait = plan.wait.empty()
+                                 ? ""
+                                 : fmt::format(",\n    []() noexcept {{ {}::{}.quietly(); }}",
+                                               library_.space, plan.wait);
     append(out_,
            "\nconstexpr Release {}{{\n    \"{}\", [](uint64_t value, uint64_t{}) noexcept {{\n"
-           "      auto handle = from_bits<{}>(value);\n      {}.quietly({});\n    }}}};\n",
+           "      auto handle = from_bits<{}>(value);\n      {}.quietly({});\n    }}{}}};\n",
            name, plan.routine->name, arguments.size() > 1 ? " detail" : "", handle,
-           entry(*plan.routine), join(arguments));
+           entry(*plan.routine), join(arguments), wait);
     return "&" + name;
   }
 

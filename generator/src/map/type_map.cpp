@@ -43,7 +43,7 @@ const Schema kHandle{{"class"}, {"natives"}, {}, {"memory", "stream", "peers", "
                      "",        nullptr,     ""};
 const Schema kEnum{{}, {}, {}, {"bit_set"}, "", nullptr, ""};
 const Schema kRelease{
-    {"detail"}, {"made_by", "undoes", "also"}, {}, {"scoped", "counted"}, "", nullptr, ""};
+    {"detail", "wait"}, {"made_by", "undoes", "also"}, {}, {"scoped", "counted"}, "", nullptr, ""};
 const Schema kFlags{{}, {"of"}, {}, {}, "", nullptr, "of"};
 const Schema kCases{{}, {}, {}, {}, "*", &kMember, ""};
 const Schema kLibrary{{"name", "title", "namespace", "prefix", "status", "error_class", "history",

@@ -23,7 +23,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"count", offsetof(Arguments, count), Shape::kValue, &type_int, kIndirect | kOut}};
 constexpr Routine routine =
-    Routine{&outputs::libCount, call, sizeof(Arguments), fields, 0};
+    Routine{&outputs::libCount, call, sizeof(Arguments), fields, kPlain};
 }  // namespace bind_libCount
 
 constexpr const char* type_libThing_natives[] = {
@@ -88,7 +88,7 @@ constexpr Field fields[] = {
     Field{"can", offsetof(Arguments, can), Shape::kValue, &type_bool, kIndirect | kOut},
     Field{"function_", offsetof(Arguments, function), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&outputs::libCanWork, call, sizeof(Arguments), fields, 0};
+    Routine{&outputs::libCanWork, call, sizeof(Arguments), fields, kPlain};
 }  // namespace bind_libCanWork
 
 namespace bind_libQuery {

@@ -21,7 +21,7 @@ constexpr Release release_libDestroy{
     }};
 
 constexpr Type type_image =
-    Type{Kind::kImage, "image", 8, 0};
+    Type{Kind::kImage, "image", 8, kUnsized};
 
 namespace bind_libCreate {
 struct Arguments {

@@ -65,6 +65,7 @@ enum TypeTrait : unsigned {
   kPeers = 1U << 3,        // One that is found through another has that one's parent.
   kIndependent = 1U << 4,  // It outlives the handle through which it was found.
   kPadded = 1U << 5,       // The library fills the array's unused tail with `padding`.
+  kUnsized = 1U << 6,      // The library is not told the image's length.
 };
 
 // Sets one member of a table's row, in a constant expression.
@@ -106,6 +107,8 @@ struct Type {
 struct Release {
   const char* routine;
   void (*call)(std::uint64_t value, std::uint64_t detail) noexcept;
+  // Waits for the device, where work in flight may still be using the handle.
+  void (*wait)() noexcept = nullptr;
 };
 
 enum class Shape : std::uint8_t {
@@ -180,6 +183,7 @@ struct Field {
 enum RoutineTrait : unsigned {
   kUsesDriver = 1U << 0,      // It works on the contexts and streams of cudr's own driver.
   kReportsOptions = 1U << 1,  // It fills the logs that its handle was made with.
+  kPlain = 1U << 2,           // It has at most 8 numbers, at most one an output, and nothing else.
 };
 
 struct Routine {
