@@ -2,6 +2,8 @@
 
 #include <cudr/error.h>
 
+#include <algorithm>
+
 #include "../inst/cuda/cudr/report.h"
 
 namespace cudr::compiler {
@@ -15,6 +17,13 @@ constexpr std::size_t kMostVariables = 100000;
 
 bool is_reachable_by_others(const Storage& storage) {
   return storage.written && (storage.space == Space::kInput || storage.space == Space::kShared);
+}
+
+// Unchecked arithmetic on a few variables.
+bool is_plain(const Expr& x, int depth = 0) {
+  if (!x->is(Term::Kind::kOperation)) return true;
+  return x->never_na && x->meaning != Term::Meaning::kOpaque && depth < 6 &&
+         std::all_of(x->operands.begin(), x->operands.end(), [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
 }
 
 Expr element(Storage& storage, const Expr& position) {
@@ -58,12 +67,21 @@ Expr Builder::let(const Expr& x, const std::string& name) {
 }
 
 Expr Builder::snapshot(const Expr& x, const std::string& name) {
-  if (!x->is(Term::Kind::kVariable)) return let(x, name);
-  Variable& variable = new_variable(name, x->type);
-  variable.definition = x;
-  emit({Kind::kDefine, &variable, {x}});
-  return read(variable);
+  Expr result = let(x, name);
+  if (!result->is(Term::Kind::kVariable)) return result;
+  const Variable& held = *result->variable;
+  if (held.definition == nullptr || held.is_from_program) {
+    Variable& copy = new_variable(name, x->type);
+    copy.definition = result;
+    emit({Kind::kDefine, &copy, {result}});
+    result = read(copy);
+  }
+  result->variable->name = name;
+  result->variable->is_from_program = true;
+  return result;
 }
+
+Expr Builder::let_unless_plain(const Expr& x) { return !x->uniform && is_plain(x) ? x : let(x, "k"); }
 
 Expr Builder::let_between(const Expr& x, const Expr& first, const Expr& last,
                           const std::string& name) {

@@ -27,9 +27,11 @@ class Builder {
   // Computes x once, here. Use it before an expression appears twice. A declared variable is
   // returned as it is.
   Expr let(const Expr& x, const std::string& name = "t");
-  // The same, but a variable is copied too, so the result outlasts a change to it.
+  // For a position: plain arithmetic reads better where it is used.
+  Expr let_unless_plain(const Expr& x);
+  // Like let(), but a variable is copied too, so the result outlasts a change to it.
   Expr snapshot(const Expr& x, const std::string& name);
-  // The same, for an x that is known to lie between `first` and `last`.
+  // Like let(), for an x that is known to lie between `first` and `last`.
   Expr let_between(const Expr& x, const Expr& first, const Expr& last,
                    const std::string& name = "k");
   Variable& new_variable(const std::string& name, Type type);

@@ -17,7 +17,8 @@ using Expr = std::shared_ptr<const Term>;
 using Fold = double (*)(const double* operands);
 
 struct Variable {
-  std::string name;
+  mutable std::string name;
+  mutable bool is_from_program = false;  // the name is one that the R code gave it
   Type type = Type::kDouble;
   Expr definition;  // its value, if that never changes
   Expr first;       // if set, the value lies between `first` and `last`, in either order

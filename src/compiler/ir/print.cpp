@@ -100,6 +100,9 @@ class Printer {
       case Term::Kind::kOperation:
         break;
     }
+    if (x->code == "($0 + $1)" && x->operands[1]->is_constant() && x->operands[1]->value < 0) {
+      return substitute("($0 - $1)", {x->operands[0], constant(x->type, -x->operands[1]->value)});
+    }
     return substitute(x->code, x->operands);
   }
 

@@ -30,7 +30,7 @@ void Journal::note_step(const std::string& code, const char* where, const std::s
 }
 
 void Journal::note_transfer(const char* direction, const std::string& name, std::size_t bytes) {
-  if (is_active())
+  if (is_active() && bytes != 0)
     add(active->transfers_, {direction, name.empty() ? "(a value)" : name},
         static_cast<double>(bytes));
 }

@@ -154,6 +154,8 @@ SEXP to_r(const Item& item) {
   item->r = Root(Protected(bring_to_r(item)));
   item->in_r = true;
   if (item->is_scalar()) item->value = Rf_asReal(item->r);
+  // A long vector is still made on the device sooner than uploaded.
+  if (item->is_pending() && item->shape.length < kShortestLazy) item->call = {};
   return item->r;
 }
 

@@ -98,12 +98,12 @@ Value Selection::axis_positions(const Value& subscript, const Expr& extent) cons
     }
     if (b.assume(less(position, index(0))))
       return without(b.let(minus(index(0), position)), extent);
-    return scalar_value(b.let(minus(position, index(1)), "k"));
+    return scalar_value(b.let_unless_plain(minus(position, index(1))));
   }
   if (codes.negated != nullptr) b.refuse("only one element can be dropped; list those to keep");
   Value positions = vector_value(
       b, Type::kIndex, codes.length,
-      [&b, codes](const Expr& k) { return b.let(minus(as_index(b, codes.at(k)), index(1)), "k"); },
+      [&b, codes](const Expr& k) { return b.let_unless_plain(minus(as_index(b, codes.at(k)), index(1))); },
       {codes});
   positions.is_distinct = codes.is_distinct;
   return positions;
