@@ -8,8 +8,10 @@ gpu_function <- function(f) {
   on_device <- if (is.primitive(f) || .Call(C_is_standard_function, f)) {
     standard_function(f)
   } else {
-    # The functions go in as values, because the result sees only what `f` sees.
-    body <- as.call(list(run_plan, .Call(C_new_plan), f, as.call(list(environment))))
+    # Functions go in as values, because the result sees only what `f` sees. The entry point is
+    # looked up at each call, so that the result still works after it has been saved.
+    entry <- as.call(list(`$`, topenv(), quote(C_run_plan)))
+    body <- as.call(list(.Call, entry, .Call(C_new_plan), f, as.call(list(environment))))
     as.function(c(formals(f), body), environment(f))
   }
   structure(on_device, original = f, class = c("gpu_function", "function"))
@@ -21,8 +23,6 @@ refuse_function <- function(f) {
     class = c("cudr_argument_error", "cudr_error"), call = sys.call(-1L)
   ))
 }
-
-run_plan <- function(plan, f, frame) .Call(C_run_plan, plan, f, frame)
 
 standard_function <- function(f) {
   shape <- args(f)

@@ -105,7 +105,7 @@ test_that("vectors live within an iteration", {
     v[v > 20] <- -1
     total <- 0
     for (k in 1:2) total <- total + v
-    out[i] <- sum(total) + mean(w[-i]) + max(x[1:i]) + which.min(v) + length(x[x > x[i]])
+    out[i] <- sum(total) + mean(w[-i]) + sum(w[-c(1L, i)]) + max(x[1:i]) + which.min(v) + length(x[x > x[i]])
   })
   expect_close_to_r(f, c(3, 9, 4, 1, 7))
   algebra <- function(m, b) {
@@ -255,7 +255,8 @@ test_that("dependences are refused by name", {
     for (i in seq_along(x)) v <- x * i
     v
   }
-  expect_refusal(private, 1:5, message = "`v` was private")
+  expect_as_in_r(private, 1:5)
+  expect_refusal(private, 1:300, message = "`v` was private")
 })
 
 test_that("faults become R's errors and warnings, or refusals", {

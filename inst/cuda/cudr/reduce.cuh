@@ -28,7 +28,7 @@ struct IntegerTotal {
   __device__ double result(Thread& thread) const {
     const double sum = gains + losses;
     if (is_na(sum) || larger(gains, -losses) <= 2147483647) return sum;
-    thread.warn(true, kOverflow);
+    thread.warn(fabs(sum) > 2147483647, kOverflow);
     return fabs(sum) > 2147483647 ? na_double() : infinity();
   }
 };
@@ -124,7 +124,7 @@ struct IntegerProduct {
   }
   __device__ double result(Thread& thread) const {
     if (!(fabs(product) > 2147483647)) return zeros != 0 ? product * 0 : product;
-    thread.warn(true, kOverflow);
+    thread.warn(zeros == 0, kOverflow);
     return zeros != 0 ? infinity() : na_double();
   }
 };

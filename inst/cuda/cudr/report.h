@@ -23,6 +23,9 @@ constexpr int kMostDetails = 4;
 // The room that one block has for its part of one reduction.
 constexpr int kPartialBytes = 32;
 
+// The room for one gpu_constant().
+constexpr int kConstantBytes = 1024;
+
 // All zero before a launch.
 struct Report {
   // The complement of (order << kFaultBits | fault), so that the earliest fault is the largest.

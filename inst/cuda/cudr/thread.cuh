@@ -118,6 +118,12 @@ __device__ T* shared(Index offset) {
   return reinterpret_cast<T*>(reinterpret_cast<char*>(cudr_shared) + offset);
 }
 
+// As a __grid_constant__ parameter, this stays in constant memory.
+template <typename T>
+struct Constant {
+  T values[kConstantBytes / sizeof(T)];
+};
+
 // Appended values, each with its order. The count goes on past the capacity, so that the host
 // learns how much room is needed.
 template <typename T>

@@ -12,7 +12,9 @@ namespace {
 using Kind = Statement::Kind;
 using Space = Storage::Space;
 
-constexpr double kMostRegisters = 32;
+// The longest vectors in registers: those whose length is written in the code, and the rest.
+constexpr int kLongestFixed = 32;
+constexpr int kLongestShort = 8;
 constexpr std::size_t kMostVariables = 100000;
 
 bool is_reachable_by_others(const Storage& storage) {
@@ -23,7 +25,8 @@ bool is_reachable_by_others(const Storage& storage) {
 bool is_plain(const Expr& x, int depth = 0) {
   if (!x->is(Term::Kind::kOperation)) return true;
   return x->never_na && x->meaning != Term::Meaning::kOpaque && depth < 6 &&
-         std::all_of(x->operands.begin(), x->operands.end(), [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
+         std::all_of(x->operands.begin(), x->operands.end(),
+                     [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
 }
 
 Expr element(Storage& storage, const Expr& position) {
@@ -81,7 +84,9 @@ Expr Builder::snapshot(const Expr& x, const std::string& name) {
   return result;
 }
 
-Expr Builder::let_unless_plain(const Expr& x) { return !x->uniform && is_plain(x) ? x : let(x, "k"); }
+Expr Builder::let_unless_plain(const Expr& x) {
+  return !x->uniform && is_plain(x) ? x : let(x, "k");
+}
 
 Expr Builder::let_between(const Expr& x, const Expr& first, const Expr& last,
                           const std::string& name) {
@@ -167,7 +172,12 @@ void Builder::repeat(const Expr& count, FunctionRef<void(const Expr&)> body) {
   const Expr limit = let(count);
   if (limit->uniform && !limit->is_constant()) kernel_.serial_lengths.push_back(limit);
   const Variable& counter = new_counter(limit);
-  emit({Kind::kFor, &counter, {limit}, nested([&] { body(read(counter)); })});
+  emit({Kind::kFor,
+        &counter,
+        {limit},
+        nested([&] { body(read(counter)); }),
+        {},
+        short_bound(limit)});
 }
 
 int Builder::fault(bool in_r, const std::string& message) {
@@ -235,8 +245,23 @@ Storage& Builder::new_local(const std::string& name, Type type, const Expr& capa
         "the vector's length has no bound that is known at the launch; make a vector of the "
         "largest length and use a part of it");
   }
-  const bool is_short = capacity->is_constant() && capacity->value <= kMostRegisters;
-  return new_storage(name, type, is_short ? Space::kRegisters : Space::kScratch, capacity);
+  const bool is_short =
+      assume(at_most(capacity, index(capacity->is_constant() ? kLongestFixed : kLongestShort)));
+  Storage& storage =
+      new_storage(name, type, is_short ? Space::kRegisters : Space::kScratch, capacity);
+  storage.registers = capacity->is_constant() && is_short
+                          ? std::max(static_cast<int>(capacity->value), 1)
+                          : kLongestShort;
+  return storage;
+}
+
+int Builder::short_bound(const Expr& count) const {
+  for (const Storage& storage : kernel_.storages) {
+    if (storage.space == Space::kRegisters && !count->is_constant() &&
+        same(storage.capacity, count))
+      return storage.registers;
+  }
+  return 0;
 }
 
 int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& position) {

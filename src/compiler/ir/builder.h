@@ -75,7 +75,7 @@ class Builder {
   // Whether x is known to be whole and within [low, high].
   bool assume_within(const Expr& x, const Expr& low, const Expr& high);
 
-  // A vector of this thread: in registers if `capacity` is a small constant.
+  // A vector of this thread: in registers if `capacity` is small.
   Storage& new_local(const std::string& name, Type type, const Expr& capacity);
   Storage& new_storage(const std::string& name, Type type, Storage::Space space,
                        const Expr& capacity);
@@ -105,6 +105,8 @@ class Builder {
   const Inputs& inputs() const { return inputs_; }
   int fault(bool in_r, const std::string& message);
   void fail(bool in_r, const std::string& message);
+  // If `count` is the length of a vector in registers, the most that it can be; otherwise 0.
+  int short_bound(const Expr& count) const;
 
   int team_ = -1;
   int draw_count_ = 0;

@@ -277,6 +277,15 @@ Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
   return yes->never_na && no->never_na ? known_present(result) : result;
 }
 
+bool mentions(const Expr& x, const Variable* variable) {
+  if (x->is(Term::Kind::kVariable)) {
+    const Expr& definition = x->variable->definition;
+    return x->variable == variable || (definition != nullptr && mentions(definition, variable));
+  }
+  return std::any_of(x->operands.begin(), x->operands.end(),
+                     [&](const Expr& operand) { return mentions(operand, variable); });
+}
+
 bool same(const Expr& a, const Expr& b) {
   if (a == b) return true;
   if (a == nullptr || b == nullptr || a->kind != b->kind || a->type != b->type) return false;

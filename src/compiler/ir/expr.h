@@ -109,6 +109,8 @@ Expr is_true(const Expr& x);  // neither zero nor NA
 // Evaluates only the operand that it picks.
 Expr select(const Expr& condition, const Expr& yes, const Expr& no);
 
+// Whether x is computed from the variable.
+bool mentions(const Expr& x, const Variable* variable);
 bool same(const Expr& a, const Expr& b);
 
 }  // namespace cudr::compiler

@@ -23,10 +23,12 @@ struct Storage {
   Type type = Type::kDouble;
   Space space = Space::kInput;
   int input = -1;
-  Expr capacity;           // uniform
-  std::vector<Expr> dims;  // of an output
-  bool written = false;    // by the program, as opposed to being filled once
-  int flag = -1;           // set by a store that promotes an input to `type`
+  Expr capacity;             // uniform
+  std::vector<Expr> dims;    // of an output
+  bool written = false;      // by the program, as opposed to being filled once
+  bool is_constant = false;  // an input that travels with the arguments, in constant memory
+  int registers = 0;
+  int flag = -1;  // set by a store that promotes an input to `type`
 };
 
 // One place where the program reads or writes memory that other iterations can reach.
@@ -51,7 +53,7 @@ struct Statement {
     kAccess,     // where the race check of access `number` goes
     kIncrement,  // access `number` += values[0]; fault values[1] if an integer overflows
     kIf,         // values[0], body, otherwise
-    kFor,        // variable from 0 to below values[0]
+    kFor,        // variable from 0 to below values[0], which is at most `number` if that is set
     kShare,      // the same, with the iterations dealt among the block's threads
     kForever,
     kSplice,  // body, which may be filled in later

@@ -193,7 +193,15 @@ class Printer {
     const std::string count = expression(s.values[0]);
     const std::string& k = define(*s.variable);
     const bool shares = s.kind == Kind::kShare;
-    // Unrolling is what keeps a short vector in registers; elsewhere it mostly slows compiling.
+    // Unrolling is what keeps a short vector in registers. Of an outer loop, it only slows
+    // compiling.
+    if (s.number != 0 && !has_loop(*s.body)) {
+      line("#pragma unroll");
+      open(concat("for (Index ", k, " = 0; ", k, " < ", s.number, "; ++", k, ")"));
+      line(concat("if (", k, " >= ", count, ") break;"));
+      block(*s.body);
+      return close();
+    }
     if (!s.values[0]->is_constant() && has_loop(*s.body)) line("#pragma unroll 1");
     body(concat("for (Index ", k, " = ", shares ? "threadIdx.x" : "0", "; ", k, " < ", count, "; ",
                 shares ? k + " += blockDim.x)" : "++" + k + ")"),
@@ -289,15 +297,6 @@ class Printer {
   std::map<int, std::string> labels_;
 };
 
-bool mentions(const Expr& x, const Variable* counter) {
-  if (x->is(Term::Kind::kVariable)) {
-    const Expr& definition = x->variable->definition;
-    return x->variable == counter || (definition != nullptr && mentions(definition, counter));
-  }
-  return std::any_of(x->operands.begin(), x->operands.end(),
-                     [&](const Expr& operand) { return mentions(operand, counter); });
-}
-
 // Neighbouring threads should write neighbouring elements, so x goes to the row subscript.
 std::vector<int> choose_axes(const Kernel& kernel) {
   std::vector<int> axes;
@@ -375,8 +374,7 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
         what.kind == Parameter::Kind::kStorage ? what.storage->space : Space::kInput;
     const char* element = what.storage == nullptr ? "" : cuda_name(what.storage->type);
     if (space == Space::kRegisters) {
-      prologue += concat("  ", element, " ", name, "[",
-                         std::max(what.storage->capacity->value, 1.0), "];\n");
+      prologue += concat("  ", element, " ", name, "[", what.storage->registers, "];\n");
       continue;
     }
     source.parameters.push_back(what);
@@ -385,6 +383,10 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
       formals.push_back(concat(element, "* ", all));
       prologue += concat("  const ", type_of(what), " ", name, "(", all, ", ",
                          out.value(what.storage->capacity), ");\n");
+    } else if (what.storage != nullptr && what.storage->is_constant) {
+      const std::string all = out.names.fresh(name + "_constant");
+      formals.push_back(concat("const __grid_constant__ cudr::Constant<", element, "> ", all));
+      prologue += concat("  const ", element, "* const ", name, " = ", all, ".values;\n");
     } else if (space == Space::kShared) {
       const std::string place = out.names.fresh(name + "_offset");
       formals.push_back("Index " + place);

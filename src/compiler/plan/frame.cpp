@@ -133,7 +133,7 @@ void Frame::set(SEXP symbol, Item item) {
   for (const auto& [name, cell] : cells_) {
     if (name == symbol) return give_up(std::exchange(cell->item, std::move(item)));
   }
-  if (item->in_r && (item->array == nullptr || item->is_borrowed)) {
+  if (item->in_r && !item->is_constant && (item->array == nullptr || item->is_borrowed)) {
     call_safely([&] {
       Rf_defineVar(symbol, item->r, environment_);
       return R_NilValue;

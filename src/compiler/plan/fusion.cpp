@@ -240,6 +240,19 @@ void settle_operands(Object& result) {
   }
 }
 
+// Constant memory is filled from the host, with the kernel's other arguments.
+Item as_constant(const Item& x) {
+  if (!x->is_vector() || x->type == Type::kFloat ||
+      x->shape.length * size_of(x->type) > kConstantBytes ||
+      (!x->in_r && current_stream().capture() != nullptr)) {
+    return x;
+  }
+  to_r(x);
+  auto marked = std::make_shared<Object>(*x);
+  marked->is_constant = true;
+  return marked;
+}
+
 // What R can ask about shape or type without the elements.
 Item stand_in(const Builtin& row, const Object& x) {
   if (!starts_with(row.name, "is.") || row.name == "is.matrix")
@@ -304,7 +317,7 @@ Item apply_fused(const Call& call) {
                                                               : 0;
   if (is_all_in_r && result->shape.length < shortest) return nullptr;
   if (row.role == Role::kDrawing) result->value = draw_seed();
-  if (row.role != Role::kRearranging) ++work_count;
+  if (row.role == Role::kDrawing) workload.add(static_cast<double>(result->shape.length));
   copy_labels(call, *result);
   settle_operands(*result);
   // A function may read variables, which may change.
@@ -314,7 +327,9 @@ Item apply_fused(const Call& call) {
 
 Item apply(Call call) {
   const Builtin& row = *call.row;
-  if (row.role == Role::kMarker && call.items.size() == 1) return call.items[0];
+  if (row.role == Role::kMarker && call.items.size() == 1) {
+    return row.name == "gpu_constant" ? as_constant(call.items[0]) : call.items[0];
+  }
   if (row.role == Role::kShape && call.items.size() == 1 && call.items[0]->is_data() &&
       !call.items[0]->in_r) {
     call.items[0] = stand_in(row, *call.items[0]);
@@ -322,10 +337,10 @@ Item apply(Call call) {
   const bool has_vector = any_item(call, [](const Object& x) { return x.is_vector(); });
   if (row.role == Role::kShape || row.role == Role::kMarker || any_item(call, is_foreign))
     return apply_in_r(call);
-  if (!can_launch()) {
-    work_count += has_vector && row.role != Role::kRearranging ? 1 : 0;
-    return apply_in_r(call);
+  for (const Item& item : call.items) {
+    if (row.role != Role::kRearranging) workload.add(static_cast<double>(item->shape.length));
   }
+  if (!can_launch()) return apply_in_r(call);
   Item result = try_whole_array_rules(call);
   // R has many rules of its own for empty vectors, and loses no time on them.
   const bool is_worthwhile =

@@ -20,9 +20,10 @@ const Names kIntrospection = {"substitute",   "match.arg",       "match.call",  
                               "match.fun",    "...length",       "...elt"};
 
 // Closures that only want their arguments' values, which the device can then compute.
-const Names kPlainClosures = {"solve", "chol",   "chol2inv", "backsolve", "forwardsolve", "det",
-                              "diag",  "eigen",  "svd",      "qr",        "print",        "message",
-                              "paste", "paste0", "sprintf",  "format",    "setNames",     "unname"};
+const Names kPlainClosures = {"solve",  "chol",     "chol2inv", "backsolve", "forwardsolve",
+                              "det",    "diag",     "eigen",    "svd",       "qr",
+                              "print",  "message",  "paste",    "paste0",    "sprintf",
+                              "format", "setNames", "unname",   "cat"};
 
 bool jumps_only_by_syntax(const Node& node, bool may_jump) {
   if (!node.is(Kind::kCall)) return true;
@@ -47,6 +48,13 @@ bool can_interpret(SEXP function) {
              jumps_only_by_syntax(*tree->head, true);
   }
   return *answer;
+}
+
+// Whether assigning to a variable's elements is better left to R. Without a cell, R has it.
+bool is_in_r(const Item& cell, const Call& parts) {
+  const auto is_single = [](const Item& part) { return part->is_scalar(); };
+  return cell == nullptr || cell->in_r ||
+         (is_cheap_in_r(*cell) && std::all_of(parts.items.begin(), parts.items.end(), is_single));
 }
 
 Item null() { return from_r(R_NilValue); }
@@ -265,7 +273,7 @@ void Interpreter::assign_part(const Node& node, const Item& value) {
     call.items.push_back(value);
     call.tags.emplace_back("value");
     frame_.adopt_arrays(place[0]);
-    bool is_all_in_r = frame_.in_cell(symbol) == nullptr || frame_.in_cell(symbol)->in_r;
+    bool is_all_in_r = is_in_r(frame_.in_cell(symbol), call);
     // A little that is on the device comes to a vector in R, rather than the other way round.
     for (const Item& item : call.items)
       is_all_in_r &= item->in_r || item->shape.length < kShortestLazy;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "algorithm/sort.h"
+#include "array/r_vector.h"
 #include "array/transfer.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/journal.h"
@@ -49,7 +50,7 @@ Count aligned_bytes(Count elements, Type type) { return (elements * size_of(type
 
 }  // namespace
 
-std::uint64_t work_count = 0;
+Workload workload;
 
 bool can_launch() {
   static bool found = false;
@@ -86,7 +87,6 @@ Compiled& printed(Variant& variant, const std::string& care) {
   Compiled& compiled = variant.by_care[care];
   if (compiled.source.text.empty()) compiled.source = print_kernel(*variant.kernel, care);
   Journal::note_kernel(compiled.source.name, compiled.source.text);
-  ++work_count;
   return compiled;
 }
 
@@ -204,6 +204,13 @@ void Launch::pack_storage(const Storage& storage) {
   if (storage.space == Space::kShared) {
     push(shared_used_);
     shared_used_ += aligned_bytes(count(storage.capacity), storage.type);
+  } else if (storage.is_constant) {
+    const Item& item = resolver_.items[storage.input];
+    std::vector<char>& bytes = constants_.emplace_back(kConstantBytes);
+    SEXP values = to_r(item);
+    std::memmove(bytes.data(), readable_elements(values, 0, item->shape.length, bytes.data()),
+                 item->shape.length * size_of(item->type));
+    push(bytes.data());
   } else if (storage.space == Space::kScratch) {
     const double threads = 1.0 * shape_.grid.x * shape_.grid.y * shape_.grid.z * shape_.block.x *
                            shape_.block.y * shape_.block.z;
@@ -269,7 +276,8 @@ bool Launch::launch_once() {
     if (parameter.kind != Parameter::Kind::kStorage) continue;
     const Storage& storage = *parameter.storage;
     waits |= storage.flag >= 0;
-    if (storage.space == Space::kInput) arrays_.emplace_back(&storage, input_array(storage));
+    if (storage.space == Space::kInput && !storage.is_constant)
+      arrays_.emplace_back(&storage, input_array(storage));
     if (storage.space == Space::kOutput) {
       arrays_.emplace_back(
           &storage, Array::create(stream_, element_type_of(storage.type), output_shape(storage)));
@@ -281,7 +289,12 @@ bool Launch::launch_once() {
   arguments_[0][0] = waits ? reports.immediate(stream_, has_logs_) : reports.deferred();
   std::vector<void*> pointers;
   pointers.reserve(arguments_.size());
-  for (auto& argument : arguments_) pointers.push_back(argument.data());
+  for (std::size_t k = 0; k < arguments_.size(); ++k) {
+    const Storage* storage = source.parameters[k].storage;
+    const bool is_elsewhere = storage != nullptr && storage->is_constant;
+    pointers.push_back(is_elsewhere ? reinterpret_cast<void*>(arguments_[k][0])
+                                    : arguments_[k].data());
+  }
   compiled_.function->launch_packed(stream_, shape_, pointers.data());
   may_still_warn = !waits && (may_still_warn || source.may_warn);
   if (!waits) return true;

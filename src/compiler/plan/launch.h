@@ -14,8 +14,17 @@ std::size_t device_bytes(Device& device);
 // 53 bits from R's generator.
 double draw_seed();
 
-// How much work has been, or without a device would have been, sent to the device.
-extern std::uint64_t work_count;
+// How many pieces of parallel work have been, or without a device would have been, sent to it.
+struct Workload {
+  std::uint64_t pieces = 0;
+  std::uint64_t wide_pieces = 0;  // those that fill a warp
+
+  void add(double width) {
+    pieces += width > 1 ? 1 : 0;
+    wide_pieces += width >= 32 ? 1 : 0;
+  }
+};
+extern Workload workload;
 
 // Waits for the kernels that may still warn.
 void collect_warnings();
@@ -71,6 +80,7 @@ class Launch {
   std::vector<std::pair<const Storage*, ArrayPtr>> arrays_;
   std::map<const Storage*, Log> logs_;
   std::vector<ArrayPtr> temporaries_;
+  std::vector<std::vector<char>> constants_;
   std::vector<std::array<std::uint64_t, 3>> arguments_;
 };
 

@@ -91,14 +91,34 @@ bool has_care(const Verdict& verdict, Care care) {
                      [&](char bits) { return (bits & care) != 0; });
 }
 
-bool is_better_on_host(const Kernel& kernel, const Inputs& inputs) {
+double iterations_of(const Kernel& kernel, const Inputs& inputs) {
   double iterations = 1;
   for (const Counter& counter : kernel.grid.counters)
     iterations *= host_value(counter.count, inputs);
+  return iterations;
+}
+
+// Whether the outermost loop is parallel only because it runs once.
+bool is_one_step(const Kernel& kernel, const Inputs& inputs) {
+  const Counter& outer = kernel.grid.counters[0];
+  return kernel.grid.counters.size() == 1 && host_value(outer.count, inputs) == 1 &&
+         std::any_of(kernel.accesses.begin(), kernel.accesses.end(), [&](const Access& access) {
+           return access.kind != Access::Kind::kRead && !mentions(access.position, outer.variable);
+         });
+}
+
+bool loses_needed(const Kernel& kernel, const Names& live) {
+  return std::any_of(kernel.effects.begin(), kernel.effects.end(), [&](const Effect& effect) {
+    return effect.kind == Effect::Kind::kLost && live.count(effect.name) != 0;
+  });
+}
+
+bool is_better_on_host(const Kernel& kernel, const Inputs& inputs) {
   const auto is_long = [&](const Expr& length) {
     return host_value(length, inputs) >= kLongVector;
   };
-  return iterations < kFewIterations && !kernel.has_serial_loops && !kernel.by_blocks &&
+  return iterations_of(kernel, inputs) < kFewIterations && !kernel.has_serial_loops &&
+         !kernel.by_blocks &&
          std::any_of(kernel.serial_lengths.begin(), kernel.serial_lengths.end(), is_long);
 }
 
@@ -250,11 +270,18 @@ std::string Interpreter::try_parallel(const Node& node, const Header& header,
   }
   if (!best) return refusal;
   const Kernel& kernel = *best->variant->kernel;
-  if (is_better_on_host(kernel, best->resolver.inputs)) return kFewAndLong;
+  const Inputs& inputs = best->resolver.inputs;
+  if (is_better_on_host(kernel, inputs)) return kFewAndLong;
+  const bool is_short = !header.blocks && iterations_of(kernel, inputs) < kFewIterations;
+  if (is_short && (is_one_step(kernel, inputs) || loses_needed(kernel, *notes.live)) &&
+      may_use_device(node[2], frame_.environment())) {
+    return "its iterations are steps, whose vectors are needed afterwards";
+  }
   if (repeats_increments(kernel, best->verdict, best->resolver.inputs)) return kRepeatsIncrements;
   if (Journal::is_active())
     Journal::note_step(loop_title(node), "device",
                        describe_grid(kernel, best->verdict, best->resolver.inputs));
+  workload.add(std::max(iterations_of(kernel, inputs), header.blocks ? kFewIterations : 2));
   if (!can_launch()) {
     printed(*best->variant, best->verdict.care);
     const Protected loop(
@@ -274,13 +301,14 @@ void Interpreter::on_host(const Node& loop, std::size_t count, const std::string
   const bool was_refused = starts_with(why, "Cannot");
   if (was_refused && !may_work()) fail(kTranslateError, why);
   if (Journal::is_active()) Journal::note_step(loop_title(loop), "host", why);
-  const std::uint64_t before = work_count;
+  const Workload before = workload;
   bool goes_on = true;
   for (std::size_t k = 0; k < count && goes_on; ++k) {
-    if (k == kMostIdleIterations && was_refused && work_count == before) break;
+    if (k == kMostIdleIterations && was_refused && workload.wide_pieces == before.wide_pieces)
+      fail(kTranslateError, why);
     goes_on = step(k);
   }
-  if (was_refused && work_count == before) fail(kTranslateError, why);
+  if (was_refused && workload.pieces == before.pieces) fail(kTranslateError, why);
 }
 
 void Interpreter::conditional_loop(const Node& node) {
@@ -384,6 +412,7 @@ Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
   if (why.empty()) {
     if (Journal::is_active())
       Journal::note_step(loop_title(node), "device", describe_grid(kernel, {}, resolver.inputs));
+    workload.add(std::max(iterations_of(kernel, resolver.inputs), 2.0));
     if (!can_launch()) {
       printed(*variant, "");
       return in_plain_r(over, mapping.function, mapping.extra);

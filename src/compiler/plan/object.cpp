@@ -28,13 +28,6 @@ Root other_attributes(SEXP vector) {
   return R_compute_identical(holder, plain, 0) == TRUE ? Root() : Root(holder);
 }
 
-// The call only moves R's own values around, which R does as fast as a download.
-bool is_cheap_in_r(const Object& object) {
-  const Items& items = object.call.items;
-  return object.is_pending() && object.call.row->role == Role::kRearranging &&
-         std::all_of(items.begin(), items.end(), [](const Item& item) { return item->in_r; });
-}
-
 SEXP make_list(const Object& list, FunctionRef<SEXP(const Item&)> convert) {
   const Call& fields = list.call;
   const Protected result(new_vector(VECSXP, static_cast<R_xlen_t>(fields.items.size())));
@@ -147,6 +140,12 @@ Item from_arguments(SEXP list) {
     result->call.tags.push_back(names == R_NilValue ? "" : utf8(STRING_ELT(names, k)));
   }
   return result;
+}
+
+bool is_cheap_in_r(const Object& object) {
+  const Items& items = object.call.items;
+  return object.is_pending() && object.call.row->role == Role::kRearranging &&
+         std::all_of(items.begin(), items.end(), [](const Item& item) { return item->in_r; });
 }
 
 SEXP to_r(const Item& item) {

@@ -43,6 +43,7 @@ struct Object {
   double value = 0;  // of a scalar; of a pending draw, the seed
   bool is_factor = false;
   bool is_literal = false;
+  bool is_constant = false;  // marked by gpu_constant()
   bool is_argument = false;
   bool may_change_in_place = false;  // as the columns of a data.table do
   std::string name;
@@ -74,6 +75,9 @@ Item from_array(ArrayPtr array);
 Item from_list(Items fields, std::vector<std::string> names);
 // The elements of an R list, as the fields of a list.
 Item from_arguments(SEXP list);
+
+// Whether it is pending, but only moves R's own values around, as R does faster than a download.
+bool is_cheap_in_r(const Object& object);
 
 // These compute, download and upload as needed. The results live as long as `item`.
 SEXP to_r(const Item& item);

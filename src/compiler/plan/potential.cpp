@@ -17,16 +17,34 @@ const Names kVectorMakers = {":",       "seq",     "seq_len", "seq_along", "rep"
 // These take one element of their first argument, or only its shape.
 const Names kElementTakers = {"[", "[[", "length", "dim", "nrow", "ncol"};
 
-bool looks_whole(const Node& node, SEXP environment, int depth);
+// Where names are looked up. A helper's own variables come from what its caller has been seen to
+// pass.
+struct Place {
+  SEXP environment;
+  int depth = 0;
+  Names local{};
+};
 
-bool is_vector_variable(const Node& name, SEXP environment) {
-  if (name.text == "..." || !Frame::exists(origin_of(name), environment)) return false;
+bool looks_whole(const Node& node, const Place& place);
+
+Place inside(const Node& function, SEXP environment, const Place& caller) {
+  Place place{environment, caller.depth + 1, assigned_in(*function.head).whole};
+  for (const Branch& formal : function.arguments) place.local.insert(formal.name);
+  return place;
+}
+
+bool is_vector_variable(const Node& name, const Place& place) {
+  SEXP environment = place.environment;
+  if (name.text == "..." || place.local.count(name.text) != 0 ||
+      !Frame::exists(origin_of(name), environment))
+    return false;
   const Item item = Frame::get(origin_of(name), environment);
   return item->is_data() ? item->shape.length > 1
                          : item->kind == Object::Kind::kList || TYPEOF(item->r) == VECSXP;
 }
 
-bool calls_whole(const Node& call, SEXP environment, int depth) {
+bool calls_whole(const Node& call, const Place& place) {
+  SEXP environment = place.environment;
   if (kLoops.count(call.text) + kVectorMakers.count(call.text) != 0) return true;
   if (call.text.empty()) return !call.head->calls("::");
   if (!Frame::exists(origin_of(*call.head), environment)) return false;
@@ -35,29 +53,27 @@ bool calls_whole(const Node& call, SEXP environment, int depth) {
   if (const Builtin* row = row_of(closure)) {
     return row->role == Role::kDrawing && !call.arguments.empty() && call[0].number != 1;
   }
-  return TYPEOF(closure) == CLOSXP && R_IsNamespaceEnv(closure_environment(closure)) != TRUE &&
-         depth < kDeepestHelper &&
-         looks_whole(*read_closure(closure)->head, closure_environment(closure), depth + 1);
+  if (TYPEOF(closure) != CLOSXP || R_IsNamespaceEnv(closure_environment(closure)) == TRUE ||
+      place.depth == kDeepestHelper)
+    return false;
+  const Tree helper = read_closure(closure);
+  return looks_whole(*helper->head, inside(*helper, closure_environment(closure), place));
 }
 
-bool looks_whole(const Node& node, SEXP environment, int depth) {
+bool looks_whole(const Node& node, const Place& place) {
   if (node.is(Node::Kind::kEmpty)) return true;
-  if (node.is(Node::Kind::kName)) return is_vector_variable(node, environment);
-  if (node.is(Node::Kind::kFunction)) return looks_whole(*node.head, environment, depth);
+  if (node.is(Node::Kind::kName)) return is_vector_variable(node, place);
+  if (node.is(Node::Kind::kFunction)) return looks_whole(*node.head, place);
   if (!node.is(Node::Kind::kCall)) return false;
   const bool skips_first = kElementTakers.count(node.text) != 0 && !node.arguments.empty() &&
                            (node[0].is(Node::Kind::kName) || node[0].calls("$"));
-  return calls_whole(node, environment, depth) ||
+  return calls_whole(node, place) ||
          std::any_of(node.arguments.begin() + (skips_first ? 1 : 0), node.arguments.end(),
-                     [&](const Branch& argument) {
-                       return looks_whole(*argument.value, environment, depth);
-                     });
+                     [&](const Branch& argument) { return looks_whole(*argument.value, place); });
 }
 
 }  // namespace
 
-bool may_use_device(const Node& body, SEXP environment) {
-  return looks_whole(body, environment, 0);
-}
+bool may_use_device(const Node& body, SEXP environment) { return looks_whole(body, {environment}); }
 
 }  // namespace cudr::compiler

@@ -53,6 +53,7 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
     found.rank =
         item->is_scalar() && !as_array ? Found::kScalar : static_cast<int>(item->shape.dim.size());
     found.is_factor = item->is_factor;
+    found.is_constant = item->is_constant && !as_array;
   } else if (item->kind == Object::Kind::kList || TYPEOF(value) == VECSXP ||
              TYPEOF(value) == ENVSXP) {
     found.kind = Kind::kList;

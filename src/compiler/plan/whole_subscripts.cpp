@@ -1,6 +1,7 @@
 // Reading and assigning parts of a vector outside loops.
 
 #include "algorithm/scan.h"
+#include "array/transfer.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/launch.h"
 
@@ -20,10 +21,11 @@ std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count) {
   return count == 1 ? x.shape.length : axis < x.shape.dim.size() ? x.shape.dim[axis] : 0;
 }
 
-// Whether each subscript that R holds picks one element that exists.
+// Whether each subscript picks one element that exists.
 bool picks_elements(const Item& subscript, std::size_t extent) {
   if (subscript->is_absent()) return true;
-  if (!subscript->is_data() || subscript->shape.dim.size() > 1) return false;
+  if (!subscript->is_data() || subscript->shape.dim.size() > 1 || subscript->shape.length == 0)
+    return false;
   const auto exists = [extent](double position) {
     return position >= 1 && position < static_cast<double>(extent) + 1;
   };
@@ -32,7 +34,14 @@ bool picks_elements(const Item& subscript, std::size_t extent) {
     return exists(subscript->call.items[0]->value) && exists(subscript->call.items[1]->value);
   }
   if (is_range(*subscript)) return subscript->shape.length <= extent;
-  if (!subscript->in_r) return true;
+  if (!subscript->in_r || subscript->shape.length >= kShortestLazy) {
+    to_array(subscript);
+    const Item code = subscript->is_factor ? apply("as.integer", {subscript}) : subscript;
+    const Item all = apply(
+        "&", {apply(">=", {code, from_number(Type::kDouble, 1)}),
+              apply("<", {code, from_number(Type::kDouble, static_cast<double>(extent) + 1)})});
+    return apply("all", {all})->value == 1;
+  }
   for (R_xlen_t k = 0; k < static_cast<R_xlen_t>(subscript->shape.length); ++k) {
     if (!exists(is_real(subscript->type) ? REAL_ELT(subscript->r, k)
                                          : INTEGER_ELT(subscript->r, k)))
@@ -45,6 +54,16 @@ Item positions_of(const Item& mask, bool keep_na) {
   return from_array(algorithm::which(current_stream(), *to_array(mask), keep_na));
 }
 
+Item one_element(const Call& call) {
+  const Item& x = call.items[0];
+  if (call.items.size() != 2 || x->array == nullptr || x->is_factor) return nullptr;
+  const Object& subscript = *call.items[1];
+  const bool exists =
+      subscript.value >= 1 && subscript.value <= static_cast<double>(x->shape.length);
+  if (!subscript.is_scalar() || is_mask(subscript) || !exists) return nullptr;
+  return from_r(download(*x->array->view(static_cast<std::size_t>(subscript.value) - 1, 1), "x"));
+}
+
 Item subset(const Call& call) {
   bool is_all_in_r = true;
   for (const Item& item : call.items) is_all_in_r &= item->in_r;
@@ -52,12 +71,15 @@ Item subset(const Call& call) {
     return apply_in_r(call);
   std::size_t count = 0;
   while (count + 1 < call.items.size() && call.tags[count + 1].empty()) ++count;
+  if (Item element = one_element(call)) return element;
   Call plain = call;
   for (std::size_t axis = 0; axis < count; ++axis) {
     Item& subscript = plain.items[axis + 1];
     const std::size_t extent = extent_for(*call.items[0], axis, count);
     if (is_mask(*subscript) && subscript->shape.length == extent && call.row->name == "[") {
       subscript = positions_of(subscript, true);
+      // Only a plain vector can be read at NA.
+      if (count > 1 && !picks_elements(subscript, extent)) return apply_in_r(call);
     } else if (is_mask(*subscript) || !picks_elements(subscript, extent)) {
       return apply_in_r(call);
     }
@@ -106,6 +128,9 @@ Item assign_elements(const Call& call) {
     } else if (!is_distinct(subscript) || !picks_elements(subscript, extent)) {
       return nullptr;
     }
+    if (subscript->is_data() && subscript->shape.length == 0 && value->shape.length == 1 &&
+        value->type <= x->type)
+      return x;
     if (subscript->is_data() && subscript->shape.length == 0) return nullptr;
     resolver.give(subscript, "subscript");
   }

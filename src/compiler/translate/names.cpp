@@ -9,6 +9,9 @@ namespace cudr::compiler {
 using Kind = Value::Kind;
 using Mode = Lookup::Mode;
 
+// A kernel's arguments may take 4 KiB in all.
+constexpr int kMostConstants = 3;
+
 Translator::Translator(Kernel& kernel, Outside& outside, std::vector<Lookup>& lookups,
                        Widenings& widenings)
     : Builder(kernel, outside.inputs),
@@ -60,6 +63,7 @@ Storage& Translator::input_storage(int number) {
   storage->input = number;
   storage->capacity = extent(number, -1);
   storage->written = lookup.mode == Mode::kArray;
+  storage->is_constant = lookup.found.is_constant && ++constants_ <= kMostConstants;
   const std::string& key = widening_keys_[storage] = concat("input ", number);
   if (const auto wider = widenings_.find(key); wider != widenings_.end()) {
     storage->type = wider->second.type;

@@ -13,6 +13,7 @@ struct Found {
   Type type = Type::kLogical;
   int rank = kScalar;  // the number of dims; 0 for a plain vector
   bool is_factor = false;
+  bool is_constant = false;
   bool in_frame = false;  // a function that sees the variables of the loop's own function
   std::string text;
   const Builtin* builtin = nullptr;
@@ -20,8 +21,9 @@ struct Found {
 
   bool operator==(const Found& other) const {
     return kind == other.kind && type == other.type && rank == other.rank &&
-           is_factor == other.is_factor && in_frame == other.in_frame && text == other.text &&
-           builtin == other.builtin && function == other.function;
+           is_factor == other.is_factor && is_constant == other.is_constant &&
+           in_frame == other.in_frame && text == other.text && builtin == other.builtin &&
+           function == other.function;
   }
 };
 

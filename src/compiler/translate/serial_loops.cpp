@@ -129,12 +129,17 @@ void Translator::jump(bool is_break) {
 
 Statement Translator::counted_loop(const Node& node, const Value& sequence, const Expr& count) {
   const Variable& counter = new_counter(count);
-  return {Statement::Kind::kFor, &counter, {count}, nested([&] {
+  return {Statement::Kind::kFor,
+          &counter,
+          {count},
+          nested([&] {
             bind(node[0].text, scalar_value(sequence.at(read(counter))));
             note_private(node[0].text, *bound(node[0].text));
             translate(node[2], false);
             if (reachable_) end_iteration(false);
-          })};
+          }),
+          {},
+          short_bound(count)};
 }
 
 Statement Translator::conditional_loop(const Node& node) {
@@ -155,6 +160,7 @@ void Translator::serial_loop(const Node& node) {
   if (counts) {
     const Header header = read_header(node, [&](const Node& call) { return row_called(call); });
     if (header.threads && at_block_level()) return threads_loop(node);
+    if (header.blocks) refuse("gpu_blocks() loops must be outermost, with nothing between them");
     sequence = as_data(*this, translate(node[1]));
     if (sequence.is_scalar()) sequence.scalar = snapshot(sequence.scalar, "t");
     if (!sequence.sources.empty()) sequence = materialize(*this, sequence, "over", sequence.type);

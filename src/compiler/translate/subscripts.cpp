@@ -100,11 +100,13 @@ Value Selection::axis_positions(const Value& subscript, const Expr& extent) cons
       return without(b.let(minus(index(0), position)), extent);
     return scalar_value(b.let_unless_plain(minus(position, index(1))));
   }
-  if (codes.negated != nullptr) b.refuse("only one element can be dropped; list those to keep");
-  Value positions = vector_value(
-      b, Type::kIndex, codes.length,
-      [&b, codes](const Expr& k) { return b.let_unless_plain(minus(as_index(b, codes.at(k)), index(1))); },
-      {codes});
+  if (codes.negated != nullptr) return where_true(all_but(*codes.negated, extent), extent);
+  Value positions =
+      vector_value(b, Type::kIndex, codes.length,
+                   [&b, codes](const Expr& k) {
+                     return b.let_unless_plain(minus(as_index(b, codes.at(k)), index(1)));
+                   },
+                   {codes});
   positions.is_distinct = codes.is_distinct;
   return positions;
 }
@@ -121,6 +123,20 @@ Value Selection::without(const Expr& omitted, const Expr& extent) const {
   if (positions.capacity == nullptr) positions.capacity = extent->uniform ? extent : x_.capacity;
   positions.is_distinct = true;
   return positions;
+}
+
+Value Selection::all_but(const Value& omitted, const Expr& extent) const {
+  Builder& b = builder_;
+  Storage& keep = b.new_local("keep", Type::kLogical, extent->uniform ? extent : x_.capacity);
+  // R takes -integer() for an empty subscript, which keeps nothing.
+  const Expr has_any = b.let(convert(less(index(0), omitted.length), Type::kLogical));
+  b.repeat(extent, [&](const Expr& k) { b.store(keep, k, has_any); });
+  b.repeat(omitted.length, [&](const Expr& k) {
+    const Expr position = b.let(minus(as_index(b, omitted.at(k)), index(1)), "k");
+    b.expect(below(position, index(kMissingIndex / 2)), "a subscript to drop is NA or below 1");
+    b.when(less(position, extent), [&] { b.store(keep, position, boolean(false)); });
+  });
+  return stored_value(b, keep, extent);
 }
 
 Value Selection::where_true(const Value& mask, const Expr& extent) const {

@@ -23,6 +23,7 @@ class Selection {
  private:
   Value axis_positions(const Value& subscript, const Expr& extent) const;
   Value without(const Expr& omitted, const Expr& extent) const;
+  Value all_but(const Value& omitted, const Expr& extent) const;
   Value where_true(const Value& mask, const Expr& extent) const;
   bool is_within(const Expr& position, const Expr& extent) const;
   void reject_unless_past_end(const Expr& position) const;

@@ -210,6 +210,7 @@ class Translator : public Builder {
   Names live_after_;
   int call_depth_ = 0;
   int labels_ = 0;
+  int constants_ = 0;
   // Numbers loops and shared vectors in the order in which they are met, to key widenings.
   int widenable_ = 0;
   std::map<const Storage*, std::string> widening_keys_;
