@@ -9,14 +9,18 @@ launch_options <- alist(
 # The code of a function with a kernel's formals. `body` has ARGUMENTS where their list goes.
 kernel_code <- function(parameters, body) {
   defaults <- sapply(parameters, function(name) quote(.required), simplify = FALSE)
-  arguments <- as.call(lapply(c("list", parameters, "..."), as.name))
+  list_of <- function(names) as.call(lapply(c("list", names), as.name))
+  # The byte compiler inlines list() only where it has no dots.
+  arguments <- call("if", quote(missing(...)), list_of(parameters), list_of(c(parameters, "...")))
   body <- do.call(substitute, list(body, list(ARGUMENTS = arguments)))
   call("function", as.pairlist(c(defaults, launch_options)), body)
 }
 
-launch_body <- quote({
+# Byte code saves a third of a launch, but making it takes longer than a cached compile. R's JIT
+# compiles a small function, on its second call, only if it has a loop.
+launch_body <- quote(repeat {
   .copies <- .Call(C_kernel_launch, .kernel, ARGUMENTS, .threads, .grid, .block, .shared, .stream)
-  if (is.null(.copies)) invisible() else .copies
+  return(if (is.null(.copies)) invisible() else .copies)
 })
 
 prepare_body <- quote(.Call(
@@ -24,18 +28,9 @@ prepare_body <- quote(.Call(
   .cluster, .cooperative
 ))
 
-# Byte-compiling takes milliseconds, so kernels with the same parameter names share the result.
-kernel_factories <- new.env(parent = emptyenv())
-
 kernel_function <- function(handle, parameters) {
-  key <- paste(c("kernel", parameters), collapse = " ")
-  factory <- kernel_factories[[key]]
-  if (is.null(factory)) {
-    code <- call("{", quote(force(.kernel)), kernel_code(parameters, launch_body))
-    factory <- compiler::cmpfun(as.function(list(.kernel = NULL, code), envir = topenv()))
-    kernel_factories[[key]] <- factory
-  }
-  with_handle(factory(handle), handle)
+  launch <- eval(kernel_code(parameters, launch_body), list(.kernel = handle), topenv())
+  with_handle(launch, handle)
 }
 
 prepared_function <- function(handle, returns_copies) {

@@ -88,6 +88,15 @@ SEXP c_string(SEXP value, const Argument& where) { return r_raw(as_string(value,
 
 }  // namespace
 
+PackedArguments::Lists PackedArguments::spare_lists_;
+
+PackedArguments::~PackedArguments() {
+  lists_.bytes.clear();
+  lists_.pointers.clear();
+  lists_.uses.clear();
+  spare_lists_ = std::move(lists_);
+}
+
 void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
   check_count(parameters, values, list_);
   const auto slot = [](const Member& parameter) {
@@ -95,11 +104,10 @@ void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
   };
   std::size_t total = 0;
   for (const Member& parameter : parameters) total += slot(parameter);
-  bytes_.resize(total);
-  pointers_.reserve(parameters.size());
-  char* target = bytes_.data();
+  lists_.bytes.resize(total);
+  char* target = lists_.bytes.data();
   for (const Member& parameter : parameters) {
-    const auto index = static_cast<R_xlen_t>(pointers_.size());
+    const auto index = static_cast<R_xlen_t>(lists_.pointers.size());
     SEXP value = VECTOR_ELT(values, index);
     if (TYPEOF(value) == SYMSXP) fail(kArgumentError, "`", parameter.name, "` is missing.");
     if (list_ == nullptr) {
@@ -110,7 +118,7 @@ void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
       put(type, value, target, list_->element(index));
       sizes_.push_back(type.size);
     }
-    pointers_.push_back(target);
+    lists_.pointers.push_back(target);
     target += slot(parameter);
   }
 }
@@ -175,7 +183,7 @@ std::optional<std::uint64_t> PackedArguments::native_value(
     Handle& handle, std::initializer_list<const char*> c_types) {
   for (const char* c_type : c_types) {
     if (const std::optional<Native> native = handle.native(c_type)) {
-      uses_.push_back({handle.shared_from_this(), nullptr, c_type, Access::kWrite});
+      lists_.uses.push_back({&handle, nullptr, c_type, Access::kWrite});
       return native->value;
     }
   }
@@ -207,9 +215,8 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
   }
   if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
   if (array.allocation().freed()) fail(kArgumentError, "`", where.text(), "` has been freed.");
-  if (uses_.empty()) uses_.reserve(pointers_.capacity());
-  uses_.push_back({array.shared_from_this(), &array, nullptr,
-                   target.is_const ? Access::kRead : Access::kWrite});
+  lists_.uses.push_back(
+      {&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite});
   return array.address();
 }
 
@@ -224,7 +231,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
     if (list_ != nullptr) reject(where, "an array, as the kernel can write to it", value);
     stream.forbid_in_capture(concat("Returning the updated copy of `", where.text(), "`").c_str());
   }
-  const ArrayPtr array = upload(value, type, stream, where);
+  const ArrayPtr array = uploads_.emplace_back(upload(value, type, stream, where));
   if (target.kind == Kind::kStruct &&
       array->bytes() % std::max<std::uint64_t>(target.size, 1) != 0) {
     fail(kArgumentError, "`", where.text(), "` has ", array->bytes(),
@@ -237,24 +244,25 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
     array->wait();
     return *native_value(*array, {"CUdeviceptr"});
   }
-  uses_.push_back({array, array.get(), nullptr, target.is_const ? Access::kRead : Access::kWrite});
+  lists_.uses.push_back(
+      {array.get(), array.get(), nullptr, target.is_const ? Access::kRead : Access::kWrite});
   return array->address();
 }
 
 void PackedArguments::use(Stream& stream) const {
-  for (const Use& use : uses_) {
+  for (const Use& use : lists_.uses) {
     if (use.array != nullptr) {
       use.array->use(stream, use.access);
     } else {
       use.handle->native(use.c_type);
-      stream.keep_for_graph(use.handle);
+      stream.keep_for_graph(use.handle->shared_from_this());
     }
   }
 }
 
 std::vector<std::shared_ptr<Handle>> PackedArguments::handles() const {
   std::vector<std::shared_ptr<Handle>> result;
-  for (const Use& use : uses_) result.push_back(use.handle);
+  for (const Use& use : lists_.uses) result.push_back(use.handle->shared_from_this());
   return result;
 }
 

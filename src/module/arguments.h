@@ -18,14 +18,16 @@ class PackedArguments {
   explicit PackedArguments(const Argument& list) : list_(&list) {}
   PackedArguments(const PackedArguments&) = delete;
   PackedArguments& operator=(const PackedArguments&) = delete;
+  ~PackedArguments();
 
-  // Checks and converts `values`, a list with one value for each parameter.
+  // Checks and converts `values`, a list with one value for each parameter. To use the result once
+  // R may have dropped them, keep handles().
   void pack(const std::vector<Member>& parameters, SEXP values);
 
   // Orders a launch on `stream` with other work on the arrays, and checks that none was freed.
   void use(Stream& stream) const;
 
-  void** pointers() { return pointers_.data(); }
+  void** pointers() { return lists_.pointers.data(); }
   std::vector<std::size_t> sizes() const { return sizes_; }
   // What the arguments point into.
   std::vector<std::shared_ptr<Handle>> handles() const;
@@ -37,11 +39,20 @@ class PackedArguments {
 
  private:
   struct Use {
-    std::shared_ptr<Handle> handle;
+    Handle* handle;
     const Array* array;  // null for other memory, which is a `c_type`
     const char* c_type;
     Access access;
   };
+  // Allocating these would cost a launch more than filling them, so one launch hands them on to
+  // the next.
+  struct Lists {
+    std::vector<char> bytes;
+    std::vector<void*> pointers;
+    std::vector<Use> uses;
+  };
+  static Lists spare_lists_;
+
   struct Copy {
     std::string name;
     ArrayPtr array;
@@ -61,10 +72,9 @@ class PackedArguments {
 
   Stream* stream_ = nullptr;
   const Argument* list_ = nullptr;
-  std::vector<char> bytes_;
-  std::vector<void*> pointers_;
+  Lists lists_ = std::move(spare_lists_);
   std::vector<std::size_t> sizes_;
-  std::vector<Use> uses_;
+  std::vector<ArrayPtr> uploads_;
   std::vector<Copy> copies_;
 };
 

@@ -35,6 +35,7 @@ class PreparedLaunch final : public Handle {
         shape_(shape),
         packed_(stream) {
     kernel.pack(values, packed_);
+    handles_ = packed_.handles();
     if (packed_.has_copies()) values_ = Root(values);
   }
 
@@ -68,6 +69,7 @@ class PreparedLaunch final : public Handle {
   std::shared_ptr<Stream> stream_;
   LaunchShape shape_;
   PackedArguments packed_;
+  std::vector<std::shared_ptr<Handle>> handles_;
   Root values_;
 };
 
