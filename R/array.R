@@ -27,8 +27,8 @@ gpu_wrap <- function(address, dim, type = "float64", owner = NULL) {
 }
 
 # Arrays carry R's S4 bit: see src/array/array.cpp.
-methods::setOldClass(c("gpu_array", "cudr_handle"))
-methods::setMethod("show", "gpu_array", function(object) print.gpu_array(object))
+setOldClass(c("gpu_array", "cudr_handle"))
+setMethod("show", "gpu_array", function(object) print.gpu_array(object))
 
 on_host <- function(value) if (inherits(value, "gpu_array")) gpu_read(value) else value
 

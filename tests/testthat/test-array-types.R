@@ -142,7 +142,7 @@ test_that("what is not a number is refused by name", {
 
 test_that("a numeric data frame becomes the matrix that as.matrix() gives", {
   mixed <- data.frame(a = c(TRUE, NA), b = 1:2)
-  for (frame in list(quakes, mtcars, quakes[5:3, ], mixed, mixed["a"], cbind(mixed, z = 1i))) {
+  for (frame in list(quakes, mtcars, quakes[5:3, ], mixed, mixed["a"], data.frame(1, 1i))) {
     expect_same(gpu_read(gpu_array(frame)), as.matrix(frame))
   }
   expect_identical(dim(gpu_array(quakes[0, ])), c(0L, 5L))

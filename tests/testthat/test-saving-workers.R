@@ -10,7 +10,8 @@ resample_means <- "
 
 # It names no package but through `::`, and its environment holds nothing.
 bootstrap_batch <- local(envir = globalenv(), function(seed, kernel, x) {
-  set.seed(seed)
+  # mirai's workers start with another generator.
+  set.seed(seed, kind = "default")
   picks <- sample.int(length(x), 50 * length(x), replace = TRUE)
   out <- cudr::gpu_empty(50)
   kernel(length(x), 50, x, picks, out, .threads = 50)
