@@ -16,6 +16,53 @@ namespace {
 using std::int64_t;
 using std::size_t;
 
+// Queues copies into a buffer, joining those of one width and even spacing into a 2-D copy.
+class RunCopier {
+ public:
+  explicit RunCopier(Stream& stream)
+      : stream_(stream), widest_pitch_(stream.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_PITCH)) {}
+
+  void add(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+    // Unsigned, so a step backwards is too wide.
+    const size_t pitch = rows_ == 1 ? from - from_ : pitch_;
+    if (rows_ > 0 && bytes == width_ && to == to_ + rows_ * width_ && pitch >= width_ &&
+        pitch <= widest_pitch_ && from == from_ + rows_ * pitch) {
+      pitch_ = pitch;
+      ++rows_;
+      return;
+    }
+    flush();
+    to_ = to;
+    from_ = from;
+    width_ = bytes;
+    rows_ = 1;
+  }
+
+  void flush() {
+    if (rows_ == 1) cu::cuMemcpyAsync(to_, from_, width_, stream_.get());
+    if (rows_ > 1) {
+      CUDA_MEMCPY2D copy{};
+      copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+      copy.srcDevice = from_;
+      copy.srcPitch = pitch_;
+      copy.dstDevice = to_;
+      copy.dstPitch = copy.WidthInBytes = width_;
+      copy.Height = rows_;
+      cu::cuMemcpy2DAsync(&copy, stream_.get());
+    }
+    rows_ = 0;
+  }
+
+ private:
+  Stream& stream_;
+  size_t widest_pitch_;
+  CUdeviceptr to_ = 0;
+  CUdeviceptr from_ = 0;
+  size_t width_ = 0;
+  size_t pitch_ = 0;
+  size_t rows_ = 0;
+};
+
 // The selected elements, as runs of equal length that are each contiguous in the array.
 class Selection final : public Fetcher {
  public:
@@ -46,11 +93,12 @@ class Selection final : public Fetcher {
     if (gathers()) return gather(array, first, count, buffer, stream);
     const CUdeviceptr from = array.use(stream, Access::kRead);
     const Work work(stream, WorkKind::kDownload, "download", count * size_);
+    RunCopier copier(stream);
     for_each_run(first, count, [&](size_t index, int64_t offset, size_t length) {
       if (offset < 0) return;
-      cu::cuMemcpyAsync(buffer.address() + index * size_, from + offset * size_, length * size_,
-                        stream.get());
+      copier.add(buffer.address() + index * size_, from + offset * size_, length * size_);
     });
+    copier.flush();
   }
 
   void mark_missing(ElementType layout, void* result) const {
@@ -72,7 +120,11 @@ class Selection final : public Fetcher {
   bool gathers() const {
     constexpr size_t kFewRuns = 16;
     constexpr size_t kLongRunBytes = size_t{16} << 10;
-    return count_ > kFewRuns * run_ && run_ * size_ < kLongRunBytes;
+    constexpr size_t kNarrowest2dCopy = 256;
+    if (count_ <= kFewRuns * run_) return false;
+    const Positions& across = outer_.front().positions;
+    const bool joins = across.is_range() && run_ * size_ >= kNarrowest2dCopy;
+    return run_ * size_ * (joins ? across.count() : 1) < kLongRunBytes;
   }
 
   // The kernel reads the offsets from the buffer and writes the elements to it, so that reading

@@ -104,6 +104,11 @@ test_that("large selections are right on every route", {
   expect_true(identical(x[5:99990, c(30, NA, 1:25)], m[5:99990, c(30, NA, 1:25)]))
   expect_true(identical(x[-7, ], m[-7, ]))
   expect_identical(x[77, ], m[77, ])
+  for (columns in list(1:30, 30:1, c(1, 3, 5, 6, 6, NA, 7), c(2, NA, 4))) {
+    expect_identical(x[11:110, columns], m[11:110, columns])
+  }
+  dim(x) <- dim(m) <- c(100, 1000, 30)
+  expect_true(identical(x[2:99, 2:999, ], m[2:99, 2:999, ]))
 })
 
 test_that("only the elements asked for are read", {
