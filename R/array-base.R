@@ -29,9 +29,6 @@ as.integer.gpu_array <- function(x, ...) {
 
 as.logical.gpu_array <- function(x, ...) as.logical(read_values(x))
 
-# ifelse() takes the shape of its result from this.
-setAs("gpu_array", "logical", function(from) `storage.mode<-`(gpu_read(from), "logical"))
-
 as.complex.gpu_array <- function(x, ...) as.complex(read_plain(x))
 
 as.raw.gpu_array <- function(x) as.raw(read_plain(x))
