@@ -36,7 +36,7 @@ Ops.cudr_handle <- function(e1, e2) {
     )
   }
   stop(errorCondition(
-    paste0("`", .Generic, "` does not apply to these handles. Memory takes `+ bytes` and `- bytes`."),
+    paste0("`", .Generic, "` does not apply to these handles. Memory takes `+ bytes`."),
     class = c("cudr_argument_error", "cudr_error")
   ))
 }

@@ -9,7 +9,8 @@
 namespace cudr::gen {
 namespace {
 
-const std::string kFolder = TESTS_FOLDER;
+// The tests run at the root of the checkout.
+const std::string kFolder = "generator/tests";
 
 Strings shapes() {
   Strings names;

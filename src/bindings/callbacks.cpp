@@ -41,6 +41,7 @@ struct Switchboard {
   std::thread::id main_thread = std::this_thread::get_id();
   std::exception_ptr error;
   int pauses = 0;
+  int answers_pending = 0;
 };
 
 // Never destroyed, as the driver's threads may outlive static objects.
@@ -89,14 +90,16 @@ std::uint64_t answer(Callback& callback, const Frame& frame, const Field& result
   if (board.error) return 1;
   const CallbackPause pause;
   const Postponement no_releases;
+  ++board.answers_pending;
   try {
     const Protected value(call_back(callback, frame));
     number_from_r(*result.type, value, frame.slot(result), "the callback's result");
-    return callback.last_result = load_integer(*result.type, frame.slot(result));
+    callback.last_result = load_integer(*result.type, frame.slot(result));
   } catch (...) {
     board.error = std::current_exception();
-    return 1;
   }
+  --board.answers_pending;
+  return board.error ? 1 : callback.last_result.load();
 }
 
 void enqueue(std::shared_ptr<Callback> callback, const Type& signature, const char* arguments) {
@@ -183,6 +186,8 @@ void run_queued_callbacks() {
     call_back(*delivery->callback, {delivery->signature->fields, delivery->memory.front().data()});
   }
 }
+
+bool is_answering_library() { return board.answers_pending > 0; }
 
 void rethrow_callback_error() {
   if (board.error) std::rethrow_exception(std::exchange(board.error, nullptr));

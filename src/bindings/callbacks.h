@@ -15,6 +15,9 @@ class CallbackPause {
   ~CallbackPause();
 };
 
+// Whether the library is in the middle of a routine, waiting for an R function's answer.
+bool is_answering_library();
+
 // Raises the error, if any, of a callback that ran inside the routine that has just returned.
 void rethrow_callback_error();
 

@@ -5,6 +5,7 @@
 #include "bindings/callbacks.h"
 #include "bindings/lifetimes.h"
 #include "driver/waiting.h"
+#include "module/image.h"
 
 namespace cudr::binding {
 namespace {
@@ -118,6 +119,20 @@ void await_context(Call& call) {
   wait_for_context();
 }
 
+// ---- Modules
+
+// Only PTX shows for certain that it cannot print.
+void load_code(Call& call) {
+  const Field& source = call.routine.fields[1];
+  const Input* image = call.input_at(call.frame.slot(source));
+  if (image != nullptr && image->native.extent) {
+    const std::string_view code(from_bits<const char*>(image->native.value), *image->native.extent);
+    const auto mentions = [&](const char* word) { return code.find(word) != code.npos; };
+    if (!is_binary_image(code) && !mentions("vprintf") && !mentions("__assertfail")) return;
+  }
+  expect_kernel_output();
+}
+
 // ---- Pools
 
 // A pool that is current is in use too.
@@ -201,6 +216,7 @@ constexpr Hook kHooks[] = {
     {"retain_primary", nullptr, retain_primary},
     {"release_primary", require_primary, release_primary},
     {"reset_primary", nullptr, reset_primary},
+    {"load_code", nullptr, load_code},
     {"set_pool", nullptr, set_pool},
     {"begin_capture", nullptr, begin_capture},
     {"end_capture", nullptr, end_capture, end_capture},

@@ -9,6 +9,7 @@
 #include "bindings/hooks.h"
 #include "bindings/lifetimes.h"
 #include "bindings/options.h"
+#include "driver/waiting.h"
 
 namespace cudr::binding {
 namespace {
@@ -35,7 +36,7 @@ class Invocation {
     const Hook* hook = routine_.hook == nullptr ? nullptr : &find_hook(routine_.hook);
     if (hook != nullptr && hook->before != nullptr) hook->before(call_);
     prepare_outputs();
-    const int status = routine_.call(frame_.base);
+    const int status = call_library();
     rethrow_callback_error();
     if (status != 0 && status != routine_.answer) {
       if (hook != nullptr && hook->failed != nullptr) hook->failed(call_);
@@ -53,6 +54,12 @@ class Invocation {
   SEXP protect(SEXP value) {
     ++protected_;
     return Rf_protect(value);
+  }
+
+  int call_library() {
+    std::optional<KernelOutput> output;
+    if (routine_.is(kPrints)) output.emplace();
+    return routine_.call(frame_.base);
   }
 
   void prepare_outputs() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "bindings/callbacks.h"
 #include "device/capture.h"
 #include "generated/cuda_entries.h"
 
@@ -165,6 +166,7 @@ bool begin_releases(Call& call) {
     if (!field.is(kReleases)) continue;
     const Input* input = call.input_at(call.frame.target(field));
     if (input == nullptr) continue;
+    if (is_answering_library()) refuse_release(call, field, "a callback may not release handles");
     Resource* resource = Resource::of(input->handle);
     if (resource == nullptr) {
       refuse_release(call, field, concat("it belongs to a ", input->handle->type()));

@@ -93,8 +93,10 @@ void Options::from_r(Call& call, const Frame& frame, const Field& field, SEXP gi
   // A linker goes on using all of this after the call.
   call.allocates_to_lend = true;
   const auto options = std::make_shared<Options>();
-  options->convert(call, *field.type, keys, Protected(call_r("base", "as.list", {values})),
-                   keys_where, values_where);
+  options->convert(
+      call, *field.type, keys,
+      Protected(TYPEOF(values) == VECSXP ? values : call_r("base", "as.list", {values})),
+      keys_where, values_where);
   call.allocates_to_lend = false;
   options->memory_ = call.lent;
   store(frame.slot(field), options->keys_);

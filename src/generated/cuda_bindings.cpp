@@ -1086,7 +1086,7 @@ int call(void*) {
   return cu::cuCtxSynchronize.unchecked();
 }
 constexpr Routine routine =
-    Routine{&cu::cuCtxSynchronize, call, sizeof(Arguments), {}, kUsesDriver}.with_hook("await_context");
+    Routine{&cu::cuCtxSynchronize, call, sizeof(Arguments), {}, kPrints | kUsesDriver}.with_hook("await_context");
 }  // namespace bind_cuCtxSynchronize
 
 namespace bind_cuCtxSynchronize_v2 {
@@ -1100,7 +1100,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"ctx", offsetof(Arguments, ctx), Shape::kValue, &type_CUcontext, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuCtxSynchronize_v2, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0).with_hook("await_context");
+    Routine{&cu::cuCtxSynchronize_v2, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_hook("await_context");
 }  // namespace bind_cuCtxSynchronize_v2
 
 constexpr Enumerator type_CUlimit_names[] = {
@@ -1374,7 +1374,7 @@ constexpr Field fields[] = {
     Field{"module", offsetof(Arguments, module), Shape::kValue, &type_CUmodule, kIndirect | kOut | kScoped}.with_release(&release_cuModuleUnload),
     Field{"fname", offsetof(Arguments, fname), Shape::kValue, &type_path, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuModuleLoad, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuModuleLoad, call, sizeof(Arguments), fields, kUsesDriver}.with_hook("load_code");
 }  // namespace bind_cuModuleLoad
 
 constexpr Type type_image =
@@ -1393,7 +1393,7 @@ constexpr Field fields[] = {
     Field{"module", offsetof(Arguments, module), Shape::kValue, &type_CUmodule, kIndirect | kOut | kScoped}.with_release(&release_cuModuleUnload),
     Field{"image", offsetof(Arguments, image), Shape::kValue, &type_image, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuModuleLoadData, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuModuleLoadData, call, sizeof(Arguments), fields, kUsesDriver}.with_hook("load_code");
 }  // namespace bind_cuModuleLoadData
 
 constexpr Type type_unsigned =
@@ -1556,7 +1556,7 @@ constexpr Field fields[] = {
     Field{"options", offsetof(Arguments, options), Shape::kOptions, &type_options_jit, kIn}.with_count(2).with_other(4),
     Field{"optionValues", offsetof(Arguments, optionValues), Shape::kOptionValues, &type_uint64, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuModuleLoadDataEx, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuModuleLoadDataEx, call, sizeof(Arguments), fields, kUsesDriver}.with_hook("load_code");
 }  // namespace bind_cuModuleLoadDataEx
 
 namespace bind_cuModuleLoadFatBinary {
@@ -1572,7 +1572,7 @@ constexpr Field fields[] = {
     Field{"module", offsetof(Arguments, module), Shape::kValue, &type_CUmodule, kIndirect | kOut | kScoped}.with_release(&release_cuModuleUnload),
     Field{"fatCubin", offsetof(Arguments, fatCubin), Shape::kValue, &type_image, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuModuleLoadFatBinary, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuModuleLoadFatBinary, call, sizeof(Arguments), fields, kUsesDriver}.with_hook("load_code");
 }  // namespace bind_cuModuleLoadFatBinary
 
 namespace bind_cuModuleUnload {
@@ -1928,7 +1928,7 @@ constexpr Field fields[] = {
     Field{"libraryOptionValues", offsetof(Arguments, libraryOptionValues), Shape::kOptionValues, &type_uint64, kIn},
     Field{"numLibraryOptions", offsetof(Arguments, numLibraryOptions), Shape::kCount, &type_unsigned_int, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuLibraryLoadData, call, sizeof(Arguments), fields, kUsesDriver}.with_keeper(0);
+    Routine{&cu::cuLibraryLoadData, call, sizeof(Arguments), fields, kUsesDriver}.with_keeper(0).with_hook("load_code");
 }  // namespace bind_cuLibraryLoadData
 
 namespace bind_cuLibraryLoadFromFile {
@@ -1958,7 +1958,7 @@ constexpr Field fields[] = {
     Field{"libraryOptionValues", offsetof(Arguments, libraryOptionValues), Shape::kOptionValues, &type_uint64, kIn},
     Field{"numLibraryOptions", offsetof(Arguments, numLibraryOptions), Shape::kCount, &type_unsigned_int, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuLibraryLoadFromFile, call, sizeof(Arguments), fields, kUsesDriver}.with_keeper(0);
+    Routine{&cu::cuLibraryLoadFromFile, call, sizeof(Arguments), fields, kUsesDriver}.with_keeper(0).with_hook("load_code");
 }  // namespace bind_cuLibraryLoadFromFile
 
 namespace bind_cuLibraryUnload {
@@ -2777,7 +2777,7 @@ constexpr Field fields[] = {
     Field{"src", offsetof(Arguments, src), Shape::kValue, &type_unified, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpy, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpy
 
 namespace bind_cuMemcpyPeer {
@@ -2800,7 +2800,7 @@ constexpr Field fields[] = {
     Field{"srcContext", offsetof(Arguments, srcContext), Shape::kValue, &type_CUcontext, kIn},
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyPeer, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyPeer, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyPeer
 
 constexpr Type type_data =
@@ -2821,7 +2821,7 @@ constexpr Field fields[] = {
     Field{"srcHost", offsetof(Arguments, srcHost), Shape::kValue, &type_data, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoD, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoD, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyHtoD
 
 namespace bind_cuMemcpyDtoH {
@@ -2839,7 +2839,7 @@ constexpr Field fields[] = {
     Field{"srcDevice", offsetof(Arguments, srcDevice), Shape::kValue, &type_CUdeviceptr, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoH, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpyDtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuMemcpyDtoH
 
 namespace bind_cuMemcpyDtoD {
@@ -2857,7 +2857,7 @@ constexpr Field fields[] = {
     Field{"srcDevice", offsetof(Arguments, srcDevice), Shape::kValue, &type_CUdeviceptr, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoD, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyDtoD, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyDtoD
 
 constexpr const char* type_CUarray_natives[] = {
@@ -2882,7 +2882,7 @@ constexpr Field fields[] = {
     Field{"srcDevice", offsetof(Arguments, srcDevice), Shape::kValue, &type_CUdeviceptr, kIn}.with_count(3),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoA, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyDtoA, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyDtoA
 
 namespace bind_cuMemcpyAtoD {
@@ -2902,7 +2902,7 @@ constexpr Field fields[] = {
     Field{"srcOffset", offsetof(Arguments, srcOffset), Shape::kValue, &type_size_t, kIn},
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAtoD, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyAtoD, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyAtoD
 
 namespace bind_cuMemcpyHtoA {
@@ -2922,7 +2922,7 @@ constexpr Field fields[] = {
     Field{"srcHost", offsetof(Arguments, srcHost), Shape::kValue, &type_data, kIn}.with_count(3),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoA, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoA, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyHtoA
 
 namespace bind_cuMemcpyAtoH {
@@ -2942,7 +2942,7 @@ constexpr Field fields[] = {
     Field{"srcOffset", offsetof(Arguments, srcOffset), Shape::kValue, &type_size_t, kIn},
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAtoH, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpyAtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuMemcpyAtoH
 
 namespace bind_cuMemcpyAtoA {
@@ -2964,7 +2964,7 @@ constexpr Field fields[] = {
     Field{"srcOffset", offsetof(Arguments, srcOffset), Shape::kValue, &type_size_t, kIn},
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAtoA, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyAtoA, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyAtoA
 
 constexpr Enumerator type_CUmemorytype_names[] = {
@@ -3006,7 +3006,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY2D, kIn | kIndirect}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy2D, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuMemcpy2D, call, sizeof(Arguments), fields, kPrints | kUsesDriver};
 }  // namespace bind_cuMemcpy2D
 
 namespace bind_cuMemcpy2DUnaligned {
@@ -3020,7 +3020,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY2D, kIn | kIndirect}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy2DUnaligned, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuMemcpy2DUnaligned, call, sizeof(Arguments), fields, kPrints | kUsesDriver};
 }  // namespace bind_cuMemcpy2DUnaligned
 
 constexpr Field type_CUDA_MEMCPY3D_fields[] = {
@@ -3061,7 +3061,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY3D, kIn | kIndirect}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy3D, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuMemcpy3D, call, sizeof(Arguments), fields, kPrints | kUsesDriver};
 }  // namespace bind_cuMemcpy3D
 
 constexpr Field type_CUDA_MEMCPY3D_PEER_fields[] = {
@@ -3104,7 +3104,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY3D_PEER, kIn | kIndirect}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy3DPeer, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuMemcpy3DPeer, call, sizeof(Arguments), fields, kPrints | kUsesDriver};
 }  // namespace bind_cuMemcpy3DPeer
 
 constexpr Enumerator type_CUstream_names[] = {
@@ -3132,7 +3132,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyAsync
 
 namespace bind_cuMemcpyPeerAsync {
@@ -3157,7 +3157,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyPeerAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyPeerAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyPeerAsync
 
 namespace bind_cuMemcpyHtoDAsync {
@@ -3177,7 +3177,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoDAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoDAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyHtoDAsync
 
 namespace bind_cuMemcpyDtoHAsync {
@@ -3197,7 +3197,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoHAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyDtoHAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyDtoHAsync
 
 namespace bind_cuMemcpyDtoDAsync {
@@ -3217,7 +3217,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoDAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyDtoDAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyDtoDAsync
 
 namespace bind_cuMemcpyHtoAAsync {
@@ -3240,7 +3240,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoAAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoAAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyHtoAAsync
 
 namespace bind_cuMemcpyAtoHAsync {
@@ -3263,7 +3263,7 @@ constexpr Field fields[] = {
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAtoHAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyAtoHAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuMemcpyAtoHAsync
 
 namespace bind_cuMemcpy2DAsync {
@@ -3279,7 +3279,7 @@ constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY2D, kIn | kIndirect},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy2DAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpy2DAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuMemcpy2DAsync
 
 namespace bind_cuMemcpy3DAsync {
@@ -3295,7 +3295,7 @@ constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY3D, kIn | kIndirect},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy3DAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpy3DAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuMemcpy3DAsync
 
 namespace bind_cuMemcpy3DPeerAsync {
@@ -3311,7 +3311,7 @@ constexpr Field fields[] = {
     Field{"pCopy", offsetof(Arguments, pCopy), Shape::kValue, &type_CUDA_MEMCPY3D_PEER, kIn | kIndirect},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy3DPeerAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpy3DPeerAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuMemcpy3DPeerAsync
 
 constexpr Enumerator type_CUmemcpySrcAccessOrder_names[] = {
@@ -3380,7 +3380,7 @@ constexpr Field fields[] = {
     Field{"numAttrs", offsetof(Arguments, numAttrs), Shape::kCount, &type_size_t, 0},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyBatchAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(7);
+    Routine{&cu::cuMemcpyBatchAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(7);
 }  // namespace bind_cuMemcpyBatchAsync
 
 constexpr Enumerator type_CUmemcpy3DOperandType_names[] = {
@@ -3460,7 +3460,7 @@ constexpr Field fields[] = {
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_unsigned_long_long, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpy3DBatchAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(3);
+    Routine{&cu::cuMemcpy3DBatchAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(3);
 }  // namespace bind_cuMemcpy3DBatchAsync
 
 constexpr Type type_unsigned_char =
@@ -5948,7 +5948,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuStreamQuery, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0).with_answer(CUDA_ERROR_NOT_READY);
+    Routine{&cu::cuStreamQuery, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_answer(CUDA_ERROR_NOT_READY);
 }  // namespace bind_cuStreamQuery
 
 namespace bind_cuStreamSynchronize {
@@ -5962,7 +5962,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuStreamSynchronize, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0).with_hook("await_stream");
+    Routine{&cu::cuStreamSynchronize, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_hook("await_stream");
 }  // namespace bind_cuStreamSynchronize
 
 namespace bind_cuStreamDestroy {
@@ -6271,7 +6271,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"hEvent", offsetof(Arguments, hEvent), Shape::kValue, &type_CUevent, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuEventQuery, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0).with_answer(CUDA_ERROR_NOT_READY);
+    Routine{&cu::cuEventQuery, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_answer(CUDA_ERROR_NOT_READY);
 }  // namespace bind_cuEventQuery
 
 namespace bind_cuEventSynchronize {
@@ -6285,7 +6285,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"hEvent", offsetof(Arguments, hEvent), Shape::kValue, &type_CUevent, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuEventSynchronize, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0).with_hook("await_event");
+    Routine{&cu::cuEventSynchronize, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_hook("await_event");
 }  // namespace bind_cuEventSynchronize
 
 namespace bind_cuEventDestroy {
@@ -7025,7 +7025,7 @@ constexpr Field fields[] = {
     Field{"kernelParams", offsetof(Arguments, kernelParams), Shape::kKernelParams, &type_uint64, kIn}.with_by(0),
     Field{"extra", offsetof(Arguments, extra), Shape::kExtra, &type_uint64, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchKernel, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunchKernel, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunchKernel
 
 constexpr Field type_CUlaunchAttribute_fields[] = {
@@ -7065,7 +7065,7 @@ constexpr Field fields[] = {
     Field{"kernelParams", offsetof(Arguments, kernelParams), Shape::kKernelParams, &type_uint64, kIn}.with_by(1),
     Field{"extra", offsetof(Arguments, extra), Shape::kExtra, &type_uint64, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchKernelEx, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(1);
+    Routine{&cu::cuLaunchKernelEx, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
 }  // namespace bind_cuLaunchKernelEx
 
 namespace bind_cuLaunchCooperativeKernel {
@@ -7098,7 +7098,7 @@ constexpr Field fields[] = {
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional},
     Field{"kernelParams", offsetof(Arguments, kernelParams), Shape::kKernelParams, &type_uint64, kIn}.with_by(0)};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchCooperativeKernel, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunchCooperativeKernel, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunchCooperativeKernel
 
 constexpr Field type_CUDA_LAUNCH_PARAMS_fields[] = {
@@ -7137,7 +7137,7 @@ constexpr Field fields[] = {
     Field{"numDevices", offsetof(Arguments, numDevices), Shape::kCount, &type_unsigned_int, 0},
     Field{"flags", offsetof(Arguments, flags), Shape::kValue, &type_flags4_CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE__, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchCooperativeKernelMultiDevice, call, sizeof(Arguments), fields, kUsesDriver};
+    Routine{&cu::cuLaunchCooperativeKernelMultiDevice, call, sizeof(Arguments), fields, kPrints | kUsesDriver};
 }  // namespace bind_cuLaunchCooperativeKernelMultiDevice
 
 struct CUhostFn_signature {
@@ -7171,7 +7171,7 @@ constexpr Field fields[] = {
     Field{"fn", offsetof(Arguments, fn), Shape::kValue, &type_CUhostFn, kIn},
     Field{"userData", offsetof(Arguments, userData), Shape::kUserData, &type_uint64, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchHostFunc, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunchHostFunc, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunchHostFunc
 
 namespace bind_cuFuncSetBlockShape {
@@ -7293,7 +7293,7 @@ int call(void* frame) {
 constexpr Field fields[] = {
     Field{"f", offsetof(Arguments, f), Shape::kValue, &type_CUfunction, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunch, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunch, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunch
 
 namespace bind_cuLaunchGrid {
@@ -7311,7 +7311,7 @@ constexpr Field fields[] = {
     Field{"grid_width", offsetof(Arguments, grid_width), Shape::kValue, &type_int, kIn},
     Field{"grid_height", offsetof(Arguments, grid_height), Shape::kValue, &type_int, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchGrid, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunchGrid, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunchGrid
 
 namespace bind_cuLaunchGridAsync {
@@ -7331,7 +7331,7 @@ constexpr Field fields[] = {
     Field{"grid_height", offsetof(Arguments, grid_height), Shape::kValue, &type_int, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuLaunchGridAsync, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuLaunchGridAsync, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuLaunchGridAsync
 
 namespace bind_cuParamSetTexRef {
@@ -8743,7 +8743,7 @@ constexpr Field fields[] = {
     Field{"hGraphExec", offsetof(Arguments, hGraphExec), Shape::kValue, &type_CUgraphExec, kIn},
     Field{"hStream", offsetof(Arguments, hStream), Shape::kValue, &type_CUstream, kIn | kOptional}};
 constexpr Routine routine =
-    Routine{&cu::cuGraphLaunch, call, sizeof(Arguments), fields, kUsesDriver}.with_parent(0);
+    Routine{&cu::cuGraphLaunch, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
 }  // namespace bind_cuGraphLaunch
 
 namespace bind_cuGraphExecDestroy {

@@ -473,25 +473,25 @@ constexpr Routine routine =
     Routine{&nvrtc::nvrtcGetPCHHeapSizeRequired, call, sizeof(Arguments), fields, 0}.with_parent(0);
 }  // namespace bind_nvrtcGetPCHHeapSizeRequired
 
-struct int_____void__arg1__void__arg2__signature {
+struct nvrtcSetFlowCallback_callback_signature {
   void* arg1;
   void* arg2;
   int returned;
 };
-constexpr Field type_int_____void__arg1__void__arg2__signature_fields[] = {
-    Field{"arg1", offsetof(int_____void__arg1__void__arg2__signature, arg1), Shape::kUserData, &type_uint64, kIn},
-    Field{"returned", offsetof(int_____void__arg1__void__arg2__signature, returned), Shape::kValue, &type_int, kOut}};
-constexpr Type type_int_____void__arg1__void__arg2__signature =
-    Type{Kind::kRecord, "int (*)(void* arg1, void* arg2)_signature", sizeof(int_____void__arg1__void__arg2__signature), 0}.with_fields(type_int_____void__arg1__void__arg2__signature_fields);
+constexpr Field type_nvrtcSetFlowCallback_callback_signature_fields[] = {
+    Field{"arg1", offsetof(nvrtcSetFlowCallback_callback_signature, arg1), Shape::kUserData, &type_uint64, kIn},
+    Field{"returned", offsetof(nvrtcSetFlowCallback_callback_signature, returned), Shape::kValue, &type_int, kOut}};
+constexpr Type type_nvrtcSetFlowCallback_callback_signature =
+    Type{Kind::kRecord, "nvrtcSetFlowCallback_callback_signature", sizeof(nvrtcSetFlowCallback_callback_signature), 0}.with_fields(type_nvrtcSetFlowCallback_callback_signature_fields);
 
-int call_int_____void__arg1__void__arg2__signature(void* arg1, void* arg2) {
-  int_____void__arg1__void__arg2__signature frame{arg1, arg2, {}};
-  deliver(type_int_____void__arg1__void__arg2__signature, &frame);
+int call_nvrtcSetFlowCallback_callback_signature(void* arg1, void* arg2) {
+  nvrtcSetFlowCallback_callback_signature frame{arg1, arg2, {}};
+  deliver(type_nvrtcSetFlowCallback_callback_signature, &frame);
   return frame.returned;
 }
-constexpr auto pointer_int_____void__arg1__void__arg2__signature = call_int_____void__arg1__void__arg2__signature;
-constexpr Type type_int_____void__arg1__void__arg2_ =
-    Type{Kind::kCallback, "int (*)(void* arg1, void* arg2)", 8, 0}.with_element(&type_int_____void__arg1__void__arg2__signature).with_trampoline(&pointer_int_____void__arg1__void__arg2__signature);
+constexpr auto pointer_nvrtcSetFlowCallback_callback_signature = call_nvrtcSetFlowCallback_callback_signature;
+constexpr Type type_nvrtcSetFlowCallback_callback =
+    Type{Kind::kCallback, "nvrtcSetFlowCallback_callback", 8, 0}.with_element(&type_nvrtcSetFlowCallback_callback_signature).with_trampoline(&pointer_nvrtcSetFlowCallback_callback_signature);
 
 namespace bind_nvrtcSetFlowCallback {
 struct Arguments {
@@ -505,7 +505,7 @@ int call(void* frame) {
 }
 constexpr Field fields[] = {
     Field{"prog", offsetof(Arguments, prog), Shape::kValue, &type_nvrtcProgram, kIn},
-    Field{"callback", offsetof(Arguments, callback), Shape::kValue, &type_int_____void__arg1__void__arg2_, kIn},
+    Field{"callback", offsetof(Arguments, callback), Shape::kValue, &type_nvrtcSetFlowCallback_callback, kIn},
     Field{"payload", offsetof(Arguments, payload), Shape::kUserData, &type_uint64, kIn}};
 constexpr Routine routine =
     Routine{&nvrtc::nvrtcSetFlowCallback, call, sizeof(Arguments), fields, 0}.with_parent(0).with_keeper(0);

@@ -55,6 +55,7 @@ test_that("a callback with a result runs at once, and its error waits for the ro
   expect_error(best(function(threads) stop("no answer")), "no answer")
   expect_bad_argument(best(function(threads) "lots"), "the callback's result")
   expect_identical(callCC(function(leave) best(function(threads) leave("left"))), "left")
+  expect_error(best(function(threads) cuModuleUnload(cuFuncGetModule(kernel))), "a callback may")
   expect_gt(best(NULL), 64)
 })
 

@@ -230,3 +230,14 @@ test_that("on an old driver, a missing symbol fails only its own routine", {
   expect_match(found$error, "needs version 12.5")
   expect_identical(found$elapsed, 0)
 })
+
+test_that("what a kernel prints reaches R's console", {
+  skip_without_nvrtc()
+  program <- nvrtcCreateProgram('extern "C" __global__ void k() { printf("from %d\\n", 7); }')
+  nvrtcCompileProgram(program)
+  printed <- in_new_r(data = list(ptx = nvrtcGetPTX(program)), capture.output({
+    cuLaunchKernel(cuModuleGetFunction(cuModuleLoadData(ptx), "k"), 1, 1, 1, 1, 1, 1, 0)
+    cuCtxSynchronize()
+  }))
+  expect_identical(printed, "from 7")
+})

@@ -74,6 +74,7 @@ class Classifier {
     if (notes.has("keeps")) binding.keeper = handle_named(binding, notes, "keeps");
     if (notes.has("answer")) binding.answer = forms_.enumerators_matching(notes, "answer")[0];
     if (notes.flag("reports_options")) binding.traits.insert("ReportsOptions");
+    if (notes.flag("prints")) binding.traits.insert("Prints");
     if (map_.library.is_driver) binding.traits.insert("UsesDriver");
     binding.log = notes.text("log");
     binding.hook = notes.text("hook");

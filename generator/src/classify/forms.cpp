@@ -238,6 +238,10 @@ const Form& Forms::of(const Type& type, const Candidate& candidate) {
   if (bare.is_record() && bare.name.empty()) {
     return add_record(bare, candidate.owner_names, candidate.owner, candidate.path + ".");
   }
+  if (type.kind == Type::kPointer && type.target->bare().kind == Type::kFunction) {
+    return add_callback(type.target->bare(),
+                        candidate.owner_names[0] + "_" + candidate.member.name);
+  }
   if (bare.kind == Type::kArray && is_byte(*bare.target) && candidate.member.name == "name") {
     return add(fmt::format("chars{}", bare.size), "Chars", "string", bare.size);
   }

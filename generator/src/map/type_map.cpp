@@ -34,7 +34,7 @@ const Schema kMember{
 const Schema kRoutine{{"fallback", "skip", "parent", "keeps", "answer", "log", "hook", "help"},
                       {"earlier"},
                       {},
-                      {"reports_options", "returns_status", "releases_nothing"},
+                      {"reports_options", "prints", "returns_status", "releases_nothing"},
                       "params",
                       &kMember,
                       ""};

@@ -64,24 +64,24 @@ constexpr Routine routine =
 constexpr Type type_int =
     Type{Kind::kSigned, "int", 4, 0};
 
-struct size_t_____int_size__signature {
+struct libChoose_cost_signature {
   int size;
   size_t returned;
 };
-constexpr Field type_size_t_____int_size__signature_fields[] = {
-    Field{"size", offsetof(size_t_____int_size__signature, size), Shape::kValue, &type_int, kIn},
-    Field{"returned", offsetof(size_t_____int_size__signature, returned), Shape::kValue, &type_size_t, kOut}};
-constexpr Type type_size_t_____int_size__signature =
-    Type{Kind::kRecord, "size_t (*)(int size)_signature", sizeof(size_t_____int_size__signature), 0}.with_fields(type_size_t_____int_size__signature_fields);
+constexpr Field type_libChoose_cost_signature_fields[] = {
+    Field{"size", offsetof(libChoose_cost_signature, size), Shape::kValue, &type_int, kIn},
+    Field{"returned", offsetof(libChoose_cost_signature, returned), Shape::kValue, &type_size_t, kOut}};
+constexpr Type type_libChoose_cost_signature =
+    Type{Kind::kRecord, "libChoose_cost_signature", sizeof(libChoose_cost_signature), 0}.with_fields(type_libChoose_cost_signature_fields);
 
-size_t call_size_t_____int_size__signature(int size) {
-  size_t_____int_size__signature frame{size, {}};
-  deliver(type_size_t_____int_size__signature, &frame);
+size_t call_libChoose_cost_signature(int size) {
+  libChoose_cost_signature frame{size, {}};
+  deliver(type_libChoose_cost_signature, &frame);
   return frame.returned;
 }
-constexpr auto pointer_size_t_____int_size__signature = call_size_t_____int_size__signature;
-constexpr Type type_size_t_____int_size_ =
-    Type{Kind::kCallback, "size_t (*)(int size)", 8, 0}.with_element(&type_size_t_____int_size__signature).with_trampoline(&pointer_size_t_____int_size__signature);
+constexpr auto pointer_libChoose_cost_signature = call_libChoose_cost_signature;
+constexpr Type type_libChoose_cost =
+    Type{Kind::kCallback, "libChoose_cost", 8, 0}.with_element(&type_libChoose_cost_signature).with_trampoline(&pointer_libChoose_cost_signature);
 
 namespace bind_libChoose {
 struct Arguments {
@@ -92,7 +92,7 @@ int call(void* frame) {
   return callbacks::libChoose.unchecked(a.cost);
 }
 constexpr Field fields[] = {
-    Field{"cost", offsetof(Arguments, cost), Shape::kValue, &type_size_t_____int_size_, kIn}};
+    Field{"cost", offsetof(Arguments, cost), Shape::kValue, &type_libChoose_cost, kIn}};
 constexpr Routine routine =
     Routine{&callbacks::libChoose, call, sizeof(Arguments), fields, 0};
 }  // namespace bind_libChoose

@@ -184,6 +184,7 @@ enum RoutineTrait : unsigned {
   kUsesDriver = 1U << 0,      // It works on the contexts and streams of cudr's own driver.
   kReportsOptions = 1U << 1,  // It fills the logs that its handle was made with.
   kPlain = 1U << 2,           // It has at most 8 numbers, at most one an output, and nothing else.
+  kPrints = 1U << 3,          // What kernels print may be written out during it.
 };
 
 struct Routine {
