@@ -151,7 +151,7 @@ test_that("reductions of each kind follow R", {
     for (i in seq_along(x)) {
       total <- x[i] + total - 1L
       product <- product * (x[i] / 4)
-      low <- min(low, x[i], na.rm = TRUE)
+      low <- min(low, x[i], NA, na.rm = TRUE)
       seen <- seen || x[i] == 3L
       if (x[i] > first) {
         first <- x[i]
@@ -167,6 +167,7 @@ test_that("reductions of each kind follow R", {
     list(total, product, low, seen, first, first_at, last, last_at, latest, gradient)
   }
   expect_close_to_r(f, sample(7L, 700L, replace = TRUE))
+  expect_identical(unname(loop_places(f, 1:7)), "device")
   count <- function(x) {
     s <- 0L
     for (v in x) s <- s + v

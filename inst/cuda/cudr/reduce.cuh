@@ -41,11 +41,9 @@ struct Sum {
   double huge = 0;
 
   __device__ void add(double x) {
-    if (fabs(x) < 0x1p960) {
-      add_exactly(x);
-    } else {
-      huge += x * 0x1p-64;
-    }
+    const bool is_usual = fabs(x) < 0x1p960;
+    add_exactly(is_usual ? x : 0);
+    huge = is_usual ? huge : fma(x, 0x1p-64, huge);
   }
   __device__ void merge(const Sum& other) {
     add_exactly(other.sum);
@@ -137,11 +135,9 @@ struct Extreme {
 
   __device__ void add(double x) {
     seen = 1;
-    if (is_na(x)) {
-      value = is_na(value) && is_nan(x) ? value : x;
-    } else if (kSign > 0 ? x > value : x < value) {
-      value = x;
-    }
+    const bool beats = kSign > 0 ? x > value : x < value;
+    const bool is_r_na = __double2loint(x) == 1954;
+    value = beats | (is_na(x) & (is_r_na | !is_na(value))) ? x : value;
   }
   __device__ void merge(const Extreme& other) {
     if (other.seen != 0) add(other.value);

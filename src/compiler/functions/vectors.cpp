@@ -57,7 +57,7 @@ Value integers(Translator& t, const Expr& first, const Expr& last, const Expr& s
   const Type type = t.assume(negation(fits)) ? Type::kDouble : Type::kInteger;
   if (type == Type::kInteger) t.expect(fits, "the range goes beyond the integers");
   Value result = vector_value(t, type, count, [&t, first, last, step, type](const Expr& k) {
-    return t.let_between(convert(plus(times(step, k), first), type), first, last, "i");
+    return t.range_element(plus(times(step, k), first), first, last, type);
   });
   result.is_distinct = true;
   return result;

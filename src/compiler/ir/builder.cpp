@@ -76,6 +76,7 @@ Expr Builder::snapshot(const Expr& x, const std::string& name) {
   if (held.definition == nullptr || held.is_from_program) {
     Variable& copy = new_variable(name, x->type);
     copy.definition = result;
+    copy.as_index = held.as_index;
     emit({Kind::kDefine, &copy, {result}});
     result = read(copy);
   }
@@ -96,6 +97,16 @@ Expr Builder::let_between(const Expr& x, const Expr& first, const Expr& last,
   variable.first = first;
   variable.last = last;
   emit({Kind::kDefine, &variable, {x}});
+  return read(variable);
+}
+
+Expr Builder::range_element(const Expr& x, const Expr& first, const Expr& last, Type type) {
+  const Expr wide = let_between(x, first, last, "at");
+  if (wide->uniform) return convert(wide, type);
+  Variable& variable = new_variable("i", type);
+  variable.definition = convert(wide, type);
+  variable.as_index = wide;
+  emit({Kind::kDefine, &variable, {variable.definition}});
   return read(variable);
 }
 

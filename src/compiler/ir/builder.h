@@ -34,6 +34,8 @@ class Builder {
   // Like let(), for an x that is known to lie between `first` and `last`.
   Expr let_between(const Expr& x, const Expr& first, const Expr& last,
                    const std::string& name = "k");
+  // An element of a range, as `type`, from an Index between `first` and `last`.
+  Expr range_element(const Expr& x, const Expr& first, const Expr& last, Type type);
   Variable& new_variable(const std::string& name, Type type);
   // A variable that may be assigned again.
   const Variable& declare(const std::string& name, const Expr& initial);

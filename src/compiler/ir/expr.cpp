@@ -14,6 +14,8 @@ namespace {
 using Kind = Term::Kind;
 using Meaning = Term::Meaning;
 
+constexpr int kLargestAnalysed = 300;
+
 std::shared_ptr<Term> leaf(Kind kind, Type type, bool uniform) {
   auto term = std::make_shared<Term>();
   term->kind = kind;
@@ -98,6 +100,7 @@ Expr read(const Variable& variable) {
   const Expr& definition = variable.definition;
   auto term = leaf(Kind::kVariable, variable.type, definition != nullptr && definition->uniform);
   term->variable = &variable;
+  term->size = definition == nullptr ? 1 : definition->size;
   term->weak = definition != nullptr && definition->weak;
   term->never_na |= variable.first != nullptr || (definition != nullptr && definition->never_na);
   return term;
@@ -117,6 +120,7 @@ Expr operation(Type type, std::string code, std::vector<Expr> operands, Fold fol
   for (const Expr& operand : operands) {
     term->uniform &= operand->uniform;
     term->weak &= operand->weak;
+    term->size += operand->size;
     if (operand->is_constant()) constants.push_back(operand->value);
   }
   if (fold != nullptr && constants.size() == operands.size()) {
@@ -128,6 +132,12 @@ Expr operation(Type type, std::string code, std::vector<Expr> operands, Fold fol
   term->operands = std::move(operands);
   term->fold = fold;
   term->meaning = meaning;
+  // A chain such as a <- a * a would double the walk at each step.
+  if (term->size > kLargestAnalysed && type != Type::kIndex && type != Type::kBool) {
+    term->uniform = false;
+    term->meaning = Meaning::kOpaque;
+  }
+  if (!term->uniform && term->meaning == Meaning::kOpaque) term->size = 1;
   return term;
 }
 
@@ -282,7 +292,8 @@ bool mentions(const Expr& x, const Variable* variable) {
     const Expr& definition = x->variable->definition;
     return x->variable == variable || (definition != nullptr && mentions(definition, variable));
   }
-  return std::any_of(x->operands.begin(), x->operands.end(),
+  return x->meaning != Meaning::kOpaque &&
+         std::any_of(x->operands.begin(), x->operands.end(),
                      [&](const Expr& operand) { return mentions(operand, variable); });
 }
 

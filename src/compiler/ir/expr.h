@@ -23,6 +23,7 @@ struct Variable {
   Expr definition;  // its value, if that never changes
   Expr first;       // if set, the value lies between `first` and `last`, in either order
   Expr last;
+  Expr as_index;            // the same value as an Index, if that is at hand
   bool per_thread = false;  // made within a gpu_threads() loop
 };
 
@@ -51,6 +52,7 @@ struct Term {
   bool uniform = false;  // the host can compute it before the launch
   bool weak = false;     // made only of scalars, so it does not widen a float to a double
   bool never_na = false;
+  int size = 1;  // of the tree that the analyses walk, through variables
   double value = 0;
   int input = 0;
   int axis = 0;
@@ -109,7 +111,7 @@ Expr is_true(const Expr& x);  // neither zero nor NA
 // Evaluates only the operand that it picks.
 Expr select(const Expr& condition, const Expr& yes, const Expr& no);
 
-// Whether x is computed from the variable.
+// Whether x is plain arithmetic on the variable, among others.
 bool mentions(const Expr& x, const Variable* variable);
 bool same(const Expr& a, const Expr& b);
 

@@ -139,6 +139,7 @@ struct Kernel {
   Storage* result = nullptr;
   // The lengths of the vectors that one thread works through.
   std::vector<Expr> serial_lengths;
+  bool is_streaming = false;  // whole-vector code
   bool has_serial_loops = false;
   bool draws = false;
 };

@@ -312,6 +312,17 @@ std::vector<int> choose_axes(const Kernel& kernel) {
   return axes;
 }
 
+// Whether the kernel is bound by memory, so that a thread should have several loads under way.
+bool is_light(const Kernel& kernel) {
+  constexpr std::size_t kMostStatements = 16;
+  const auto is_simple = [](const Statement& s) {
+    return s.body == nullptr || s.body->size() <= 1;
+  };
+  return kernel.is_streaming && kernel.headers.size() == kernel.headers.count("cudr/reduce.cuh") &&
+         kernel.serial_lengths.empty() && kernel.body.size() <= kMostStatements &&
+         std::all_of(kernel.body.begin(), kernel.body.end(), is_simple);
+}
+
 void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int>& axes) {
   Expr order = index(0);
   for (std::size_t k = 0; k < axes.size(); ++k) {
@@ -319,7 +330,7 @@ void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int
     const char axis =
         "xyz"[std::find(axes.begin(), axes.end(), static_cast<int>(k)) - axes.begin()];
     const std::string name = out.define(*counter.variable);
-    out.line("#pragma unroll 1");
+    out.line(is_light(kernel) ? "#pragma unroll 4" : "#pragma unroll 1");
     out.open(concat("for (Index ", name, " = cudr::first_", axis, "(); ", name, " < ",
                     out.expression(counter.count), "; ", name, " += cudr::step_", axis, "())"));
     order = plus(times(order, counter.count), read(*counter.variable));

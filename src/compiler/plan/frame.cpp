@@ -99,6 +99,7 @@ Item Frame::get(SEXP symbol, SEXP environment) {
       frame->forget_default(symbol);
       Item item = Interpreter(*frame).run(fallback);
       frame->set(symbol, item);
+      frame->left_out.push_back(symbol);
       return item;
     }
     const Node* fallback = frame->default_of(symbol);
@@ -129,6 +130,7 @@ void Frame::forget_default(SEXP symbol) {
 
 void Frame::set(SEXP symbol, Item item) {
   forget_default(symbol);
+  left_out.erase(std::remove(left_out.begin(), left_out.end(), symbol), left_out.end());
   if (item->name.empty() && !item->is_scalar()) item->name = CHAR(PRINTNAME(symbol));
   for (const auto& [name, cell] : cells_) {
     if (name == symbol) return give_up(std::exchange(cell->item, std::move(item)));
@@ -144,13 +146,23 @@ void Frame::set(SEXP symbol, Item item) {
   cells_.back().second->item = std::move(item);
 }
 
+bool Frame::is_missing(SEXP symbol) const {
+  if (is_helper) return std::count(left_out.begin(), left_out.end(), symbol) != 0;
+  static SEXP missing = function_of(builtin_named("missing"));
+  return in_cell(symbol) == nullptr &&
+         Rf_asLogical(evaluate(Rf_lang2(missing, symbol), environment_)) == TRUE;
+}
+
+bool Frame::lacks(const Node& code) const {
+  const Node* fallback = code.is(Node::Kind::kName) ? default_of(origin_of(code)) : nullptr;
+  return fallback != nullptr && fallback->is(Node::Kind::kEmpty) && is_missing(origin_of(code));
+}
+
 void Frame::adopt_arrays(const Node& code) {
   if (code.is(Node::Kind::kName) && !is_helper) {
     SEXP symbol = origin_of(code);
     if (default_of(symbol) == nullptr || in_cell(symbol) != nullptr || code.text == "...") return;
-    if (Rf_asLogical(evaluate(Rf_lang2(function_of(builtin_named("missing")), symbol),
-                              environment_)) == TRUE)
-      return;
+    if (is_missing(symbol)) return;
     const Item item = get(symbol, environment_);
     if (item->array != nullptr) set(symbol, item);
   }

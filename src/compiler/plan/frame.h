@@ -30,6 +30,9 @@ class Frame {
   void set(SEXP symbol, Item item);
   // Null if the variable is not in a cell.
   Item in_cell(SEXP symbol) const;
+  bool is_missing(SEXP symbol) const;
+  // Whether `code` is an argument that was left out and has no default.
+  bool lacks(const Node& code) const;
   // Gives cells to those arguments among the names in `code` that are arrays.
   void adopt_arrays(const Node& code);
   // Ends the chains that an iteration has left, so that each iteration uses the same kernels.

@@ -178,12 +178,13 @@ Item Interpreter::in_r(const Node& node) {
   return from_r(Frame::evaluate_in_r(origin_of(node), frame_.environment()));
 }
 
-Call Interpreter::arguments_of(const Node& node, std::size_t first) {
+Call Interpreter::arguments_of(const Node& node, std::size_t first, bool is_helper) {
   Call call;
   call.items.reserve(node.arguments.size());
   for (std::size_t k = first; k < node.arguments.size(); ++k) {
     if (!node[k].is_name("...")) {
-      call.items.push_back(run(node[k]));
+      call.items.push_back(is_helper && frame_.lacks(node[k]) ? from_r(R_MissingArg)
+                                                              : run(node[k]));
       call.tags.push_back(node.arguments[k].name);
       continue;
     }
@@ -210,7 +211,7 @@ Item Interpreter::run_call(const Node& node) {
                             (kPlainClosures.count(node.text) != 0 && TYPEOF(function) == CLOSXP &&
                              is_standard_environment(closure_environment(function)));
   if (!takes_values) return in_r(node);
-  Call call = arguments_of(node);
+  Call call = arguments_of(node, 0, row == nullptr && TYPEOF(function) == CLOSXP);
   if (flow_ != Flow::kOn) return null();
   call.code = Root(origin_of(node));
   call.row = row;
@@ -354,13 +355,8 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
       return count == 2 ? field_of(run(node[0]), node[1].text, false) : in_r(node);
     case Syntax::kNamespace:
       return from_r(evaluate(origin_of(node), R_BaseEnv));
-    case Syntax::kMissing: {
-      if (!frame_.is_helper || count != 1)
-        return from_r(evaluate(origin_of(node), frame_.environment()));
-      const auto& symbols = frame_.left_out;
-      return from_number(Type::kLogical, static_cast<double>(std::count(
-                                             symbols.begin(), symbols.end(), origin_of(node[0]))));
-    }
+    case Syntax::kMissing:
+      return count == 1 ? from_r(r_number(frame_.is_missing(origin_of(node[0])))) : in_r(node);
     case Syntax::kList: {
       Call fields = arguments_of(node);
       return from_list(std::move(fields.items), std::move(fields.tags));

@@ -37,7 +37,7 @@ class Interpreter {
   Item run_call(const Node& node);
   Item run_syntax(const Builtin& row, const Node& node);
   Item in_r(const Node& node);
-  Call arguments_of(const Node& call, std::size_t first = 0);
+  Call arguments_of(const Node& call, std::size_t first = 0, bool is_helper = false);
   Item assign(const Node& node);
   void assign_part(const Node& node, const Item& value);
   void assign_in_r(SEXP target, const Item& value);

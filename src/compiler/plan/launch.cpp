@@ -184,6 +184,7 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   const ArrayPtr& array = to_array(item);
   // A log may make the kernel run again.
   const bool is_alone = item.use_count() <= 2 + other_references_ && array.use_count() == 1 &&
+                        array->allocation().weak_from_this().use_count() == 1 &&
                         !item->is_borrowed && !has_logs_ && storage.type == item->type;
   return is_alone ? array : cast(*array, element_type_of(storage.type), stream_, "x");
 }

@@ -16,12 +16,14 @@ double draw_seed();
 
 // How many pieces of parallel work have been, or without a device would have been, sent to it.
 struct Workload {
+  static constexpr double kWide = 32;
+
   std::uint64_t pieces = 0;
-  std::uint64_t wide_pieces = 0;  // those that fill a warp
+  std::uint64_t wide_pieces = 0;  // loops, and vectors that fill a warp
 
   void add(double width) {
     pieces += width > 1 ? 1 : 0;
-    wide_pieces += width >= 32 ? 1 : 0;
+    wide_pieces += width >= kWide ? 1 : 0;
   }
 };
 extern Workload workload;

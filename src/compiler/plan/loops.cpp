@@ -281,7 +281,7 @@ std::string Interpreter::try_parallel(const Node& node, const Header& header,
   if (Journal::is_active())
     Journal::note_step(loop_title(node), "device",
                        describe_grid(kernel, best->verdict, best->resolver.inputs));
-  workload.add(std::max(iterations_of(kernel, inputs), header.blocks ? kFewIterations : 2));
+  workload.add(Workload::kWide);
   if (!can_launch()) {
     printed(*best->variant, best->verdict.care);
     const Protected loop(
@@ -304,9 +304,20 @@ void Interpreter::on_host(const Node& loop, std::size_t count, const std::string
   const Workload before = workload;
   bool goes_on = true;
   for (std::size_t k = 0; k < count && goes_on; ++k) {
-    if (k == kMostIdleIterations && was_refused && workload.wide_pieces == before.wide_pieces)
-      fail(kTranslateError, why);
-    goes_on = step(k);
+    if (k == kMostIdleIterations && was_refused && workload.wide_pieces == before.wide_pieces) {
+      if (workload.pieces == before.pieces) break;
+      inform(concat("`", loop_title(loop),
+                    "` runs on the host, and gives the device only short vectors. ", why));
+    }
+    try {
+      goes_on = step(k);
+    } catch (Error& error) {
+      if (was_refused && error.is(kTranslateError) && why != error.what()) {
+        error.append(concat("\nThe loop around it, `", loop_title(loop),
+                            "`, is not parallel either. ", why));
+      }
+      throw;
+    }
   }
   if (was_refused && workload.pieces == before.pieces) fail(kTranslateError, why);
 }
@@ -412,7 +423,7 @@ Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
   if (why.empty()) {
     if (Journal::is_active())
       Journal::note_step(loop_title(node), "device", describe_grid(kernel, {}, resolver.inputs));
-    workload.add(std::max(iterations_of(kernel, resolver.inputs), 2.0));
+    workload.add(Workload::kWide);
     if (!can_launch()) {
       printed(*variant, "");
       return in_plain_r(over, mapping.function, mapping.extra);

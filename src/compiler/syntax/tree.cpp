@@ -54,10 +54,12 @@ class Liveness {
  private:
   void visit_call(const Node& call, Names& live) {
     for (auto argument = call.arguments.rbegin(); argument != call.arguments.rend(); ++argument) {
-      if (call.calls("{")) {
-        visit(*argument->value, live);
+      const Node& operand = *argument->value;
+      const bool may_assign = operand.is_assignment() || operand.calls("{") || operand.calls("if");
+      if (call.calls("{") || !may_assign) {
+        visit(operand, live);
       } else {
-        visit_optional(*argument->value, live);
+        visit_optional(operand, live);
       }
     }
     if (!call.head->is(Kind::kName)) visit(*call.head, live);

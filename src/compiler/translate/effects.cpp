@@ -108,7 +108,7 @@ void Translator::note_private(const std::string& name, const Value& x) {
 }
 
 void Translator::accumulate(const Node& node, const std::string& how, const Values& values,
-                            bool negative) {
+                            const char* code) {
   Treatment& treatment = treat(node[0].text, Effect::Kind::kReduced, how);
   Reduction& reduction = reduction_for(treatment, "");
   if (treatment.seen.empty()) {
@@ -120,8 +120,7 @@ void Translator::accumulate(const Node& node, const std::string& how, const Valu
     once([&] {
       raise_flag(reduction.flag);
       repeat(x.length, [&](const Expr& k) {
-        run(negative ? "$0.add(-$1)" : "$0.add($1)",
-            {read(*reduction.variable), convert(x.at(k), Type::kDouble)});
+        run(code, {read(*reduction.variable), let(convert(x.at(k), Type::kDouble))});
       });
     });
   }
@@ -163,7 +162,8 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
                                          "`; start it as a vector of zeros, or add a sum()");
       if (assume(negation(equal(x.length, index(1))))) refuse(problem);
       expect(equal(x.length, index(1)), problem);
-      accumulate(node, product ? "product" : "sum", {scalar_value(x.at(index(0)))}, term.negative);
+      accumulate(node, product ? "product" : "sum", {scalar_value(x.at(index(0)))},
+                 term.negative ? "$0.add(-$1)" : "$0.add($1)");
     }
     return true;
   }
@@ -183,8 +183,11 @@ bool Translator::try_reduction(const Node& node) {
   const Value initial = initial_value(name);
   if (row == nullptr || initial.is_factor || !(initial.is(Kind::kData) || initial.is(Kind::kNull)))
     return false;
+  bool skips_na = false;
   for (const Branch& argument : value.arguments) {
-    if (!argument.name.empty()) return false;
+    const bool is_set = argument.value->is(Node::Kind::kNumber) && argument.value->number == 1;
+    skips_na |= argument.name == "na.rm" && is_set && row->role == Role::kSummary;
+    if (!argument.name.empty() && !skips_na) return false;
   }
   if ((row->name == "c" || (row->name == "append" && value.arguments.size() == 2)) &&
       value[0].is_name(name)) {
@@ -196,17 +199,22 @@ bool Translator::try_reduction(const Node& node) {
   if (!initial.is_scalar()) return false;
   Values operands;
   for (const Branch& argument : value.arguments) {
-    if (bare(*argument.value).is_name(name)) continue;
+    if (bare(*argument.value).is_name(name) || argument.name == "na.rm") continue;
     const Value x = as_data(*this, translate(*argument.value));
     operands.push_back(row->role == Role::kSummary ? x : scalar_value(as_scalar(*this, x)));
   }
-  accumulate(node, how, operands, false);
+  if (skips_na)
+    expect(negation(is_na(initial.scalar)),
+           "the reduction starts from NA; start it from -Inf or Inf");
+  accumulate(node, how, operands, skips_na ? "if (!cudr::is_na($1)) $0.add($1)" : "$0.add($1)");
   return true;
 }
 
-// if (x > best) { best <- x; at <- i }
+// if (x > best) { best <- x; at <- i }, perhaps with `condition &&` in front of the comparison
 bool Translator::try_best(const Node& node) {
-  const Node& test = bare(node[0]);
+  const Node& whole = bare(node[0]);
+  const bool is_guarded = whole.calls("&&", 2) && row_called(whole) != nullptr;
+  const Node& test = is_guarded ? bare(whole[1]) : whole;
   const bool compares =
       test.calls(">", 2) || test.calls("<", 2) || test.calls(">=", 2) || test.calls("<=", 2);
   if (node.arguments.size() != 2 || !compares || row_called(test) == nullptr) return false;
@@ -222,6 +230,15 @@ bool Translator::try_best(const Node& node) {
     }
   }
   if (side < 0 || !initial_value(bare(test[side]).text).is_scalar()) return false;
+  const Expr guard =
+      is_guarded ? let(as_scalar(*this, translate(whole[0])), "test") : boolean(true);
+  expect(negation(is_na(guard)), "the first condition is NA");
+  when(is_true(guard), [&] { keep_best(test, side, updates); });
+  return true;
+}
+
+// `side` is the operand of `test` that holds the best value so far.
+void Translator::keep_best(const Node& test, int side, const std::vector<const Node*>& updates) {
   const int draws = draw_count_;
   Values operands(2, initial_value(bare(test[side]).text));
   const Expr candidate = let(as_scalar(*this, translate(test[1 - side])), "candidate");
@@ -250,7 +267,6 @@ bool Translator::try_best(const Node& node) {
       });
     }
   });
-  return true;
 }
 
 void Translator::finish_effects() {

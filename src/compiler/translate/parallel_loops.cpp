@@ -39,10 +39,10 @@ Value Translator::given_sequence() {
   const Expr stride = let(convert(given(1).scalar, Type::kIndex), "step");
   const Expr count = let(convert(given(2).scalar, Type::kIndex), "count");
   const Expr last = plus(start, times(stride, minus(count, index(1))));
-  return vector_value(
-      *this, first.type, count, [this, start, stride, last, type = first.type](const Expr& k) {
-        return let_between(convert(plus(start, times(stride, k)), type), start, last, "i");
-      });
+  return vector_value(*this, first.type, count,
+                      [this, start, stride, last, type = first.type](const Expr& k) {
+                        return range_element(plus(start, times(stride, k)), start, last, type);
+                      });
 }
 
 void Translator::parallel_loop(const Node& loop, const Header& header, int depth,
@@ -98,6 +98,7 @@ void Translator::parallel_apply(const Value& model, FunctionRef<Value(const Valu
 
 void Translator::whole_vector(const Value& x) {
   kernel().name = "elementwise";
+  kernel().is_streaming = true;
   Storage& result = new_storage("result", x.type, Storage::Space::kOutput, x.length);
   result.dims = x.dims;
   kernel().result = &result;
@@ -107,6 +108,7 @@ void Translator::whole_vector(const Value& x) {
 
 Value Translator::whole_summary(const Builtin& row, Values& arguments) {
   kernel().name = "reduce_" + row.name;
+  kernel().is_streaming = true;
   const Setting<bool> setting(whole_vector_, true);
   return bind_arguments_and_lower(row, arguments);
 }

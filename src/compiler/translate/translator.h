@@ -184,7 +184,8 @@ class Translator : public Builder {
   bool try_reduction(const Node& node);
   bool try_chain(const Node& node, const Value& initial);
   bool try_best(const Node& node);
-  void accumulate(const Node& node, const std::string& how, const Values& values, bool negative);
+  void keep_best(const Node& test, int side, const std::vector<const Node*>& updates);
+  void accumulate(const Node& node, const std::string& how, const Values& values, const char* code);
   void append(const Node& node, const Values& values);
   void note_private(const std::string& name, const Value& x);
   Treatment& treat(const std::string& name, Effect::Kind kind, const std::string& how);

@@ -13,6 +13,8 @@ using Meaning = Term::Meaning;
 // Rebuilds arithmetic on whole numbers in 64 bits, where the analyses can follow it.
 Expr whole_to_index(Builder& builder, const Expr& x) {
   if (x->uniform) return builder.let(convert(known_present(x), Type::kIndex));
+  if (x->is(Term::Kind::kVariable) && x->variable->as_index != nullptr)
+    return x->variable->as_index;
   const auto operand = [&](int k) { return whole_to_index(builder, x->operands[k]); };
   if (x->type != Type::kIndex) {
     if (x->meaning == Meaning::kAdd) return plus(operand(0), operand(1));
@@ -23,7 +25,9 @@ Expr whole_to_index(Builder& builder, const Expr& x) {
   return convert(known_present(x), Type::kIndex);
 }
 
-Expr longer(const Expr& a, const Expr& b) {
+// The length of the result when a vector of one length is recycled with one of another.
+Expr longer(Builder& builder, const Expr& a, const Expr& b) {
+  if (builder.assume(less(index(0), smaller(a, b)))) return builder.assume(less(a, b)) ? b : a;
   return select(equal(smaller(a, b), index(0)), index(0), larger(a, b));
 }
 
@@ -42,7 +46,7 @@ class CommonShape {
       length = x.length;
       capacity = x.capacity;
     } else if (!builder_.assume(equal(length, x.length))) {
-      const Expr both_lengths = builder_.let(longer(length, x.length));
+      const Expr both_lengths = builder_.let(longer(builder_, length, x.length));
       if (recycling_ == Recycling::kArithmetic) {
         builder_.warn(negation(divides(smaller(length, x.length), both_lengths)), "kRecycling");
       }
@@ -196,8 +200,8 @@ Expr as_flag(Builder& builder, const Value& x) {
 Expr as_index(Builder& builder, const Expr& x) {
   constexpr double kExact = 0x1p52;
   if (x->uniform) return builder.let(convert(x, Type::kIndex));
-  if (x->type != Type::kFloat && (!x->never_na || is_real(x->type)) &&
-      builder.assume_within(x, index(-kExact), index(kExact))) {
+  if ((x->never_na && !is_real(x->type)) ||
+      (x->type != Type::kFloat && builder.assume_within(x, index(-kExact), index(kExact)))) {
     return whole_to_index(builder, x);
   }
   return convert(x, Type::kIndex);
