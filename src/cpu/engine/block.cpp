@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cpu/engine/ops/ops.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu {
@@ -46,7 +45,7 @@ bool Block::run() {
       }
       runnable_ &= ~(WarpMask{1} << index);
       if (outcome == Warp::Outcome::kBlocked) {
-        arrive(warps_[index]);
+        warps_[index].arrive();
         continue;
       }
       unfinished_ &= ~(WarpMask{1} << index);
@@ -61,32 +60,14 @@ bool Block::run() {
   return true;
 }
 
-void Block::arrive(Warp& warp) {
-  const auto arrival = warp.arrival();
-  if (!arrival) warp.report_deadlock();
-  const Op& op = *arrival->op;
-  const auto refuse = [&](const std::string& what) {
-    warp.fault(op, first_lane(warp.active()), Fault::Kind::kIllegalInstruction, what);
-  };
-  if (arrival->barrier >= kBarriers) {
-    refuse("barrier " + std::to_string(arrival->barrier) + " is not one of 0 to 15");
-  }
-  if (arrival->threads % kLanes != 0) {
-    refuse("a barrier's thread count, " + std::to_string(arrival->threads) +
-           ", is not a multiple of 32");
-  }
-  Barrier& barrier = barriers_[arrival->barrier];
-  const WarpMask self = WarpMask{1} << warp.index();
-  barrier.threads = arrival->threads;
-  barrier.votes += arrival->votes;
+void Block::arrive(unsigned warp, unsigned number, uint32_t threads, uint32_t votes, bool waits) {
+  Barrier& barrier = barriers_[number];
+  barrier.threads = threads;
+  barrier.votes += votes;
   ++barrier.count;
-  if (races_) races_->arrive(warp.index(), arrival->barrier);
-  if (op.mode & kBarrierArrive) {
-    warp.pass_barrier(0);
-    runnable_ |= self;
-  } else {
-    barrier.waiting |= self;
-  }
+  if (races_) races_->arrive(warp, number);
+  (waits ? barrier.waiting : runnable_) |= WarpMask{1} << warp;
+  if (!waits) warps_[warp].pass_barrier(0);
   release_if_complete(barrier);
 }
 

@@ -15,6 +15,8 @@ constexpr std::byte kJunk{0xCD};
 
 class Block {
  public:
+  static constexpr unsigned kBarriers = 16;
+
   explicit Block(Grid& grid);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
@@ -22,6 +24,8 @@ class Block {
   void start(uint64_t index);
   // False if it gave way before its end, as it may be waiting for another block.
   bool run();
+  // A barrier for 0 threads is for the whole block.
+  void arrive(unsigned warp, unsigned number, uint32_t threads, uint32_t votes, bool waits);
 
   Grid& grid() const { return grid_; }
   uint64_t index() const { return index_; }
@@ -47,7 +51,6 @@ class Block {
   }
 
  private:
-  static constexpr unsigned kBarriers = 16;
   static constexpr unsigned kCachedSpans = 64;
   using WarpMask = uint32_t;
 
@@ -62,7 +65,6 @@ class Block {
   const Span* find_span(Warp& warp, const Op& op, uint64_t address);
   Span global_span(uint64_t address);
   Span shared_span(uint64_t address);
-  void arrive(Warp& warp);
   void release_if_complete(Barrier& barrier);
 
   Row rows_[kBlockRows];

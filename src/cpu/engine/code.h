@@ -164,16 +164,11 @@ struct InitialValue {
 };
 
 struct Code {
-  struct File {
-    uint32_t number;
-    std::string path;
-  };
-
   std::vector<Function> functions;
   std::vector<Row> literals;
   std::vector<InitialValue> initial_values;  // of Program::variables
   std::vector<Site> sites;
-  std::vector<File> files;
+  std::vector<ptx::Module::File> files;
 };
 
 }  // namespace cudr::cpu

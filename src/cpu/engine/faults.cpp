@@ -11,7 +11,7 @@ namespace cudr::cpu {
 namespace {
 
 std::string path_of(const Code& code, uint32_t number) {
-  for (const Code::File& file : code.files) {
+  for (const ptx::Module::File& file : code.files) {
     if (file.number == number) return file.path;
   }
   return "";
@@ -99,6 +99,7 @@ void Warp::fault(const Op& op, unsigned lane, Fault fault) const {
     fault.file = path_of(grid.code, grid.code.sites[site].source.file);
     fault.line = static_cast<int>(grid.code.sites[site].source.line);
   }
+  if (fault.kind == Fault::Kind::kRace) throw Stop{std::move(fault)};  // it names both threads
   const bool has_source = fault.line != 0 && !fault.file.empty();
   fault.message += ", in kernel '" + plain_name(fault.kernel) + "' at " +
                    (has_source ? fault.file + ":" + std::to_string(fault.line)

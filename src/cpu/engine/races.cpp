@@ -9,7 +9,8 @@
 namespace cudr::cpu {
 namespace {
 
-constexpr size_t kLongestLog = 8192;
+constexpr size_t kLongestLog = 32768;
+constexpr uint32_t kStrongThread = 1024, kManyThreads = 1025, kEpochStep = 2048;
 
 template <typename Clocks>
 void join(Clocks& into, const Clocks& other) {
@@ -21,52 +22,83 @@ uint8_t bytes_in_word(uint32_t offset, uint32_t bytes) {
   return bytes >= 4 ? 0xF : static_cast<uint8_t>(low_bits(bytes) << (offset % 4));
 }
 
-const char* verb(const Op& op) { return op.access == Access::kRead ? "read" : "write"; }
+const char* verb(const Op& op) { return op.access == Access::kRead ? "reads" : "writes"; }
 
 }  // namespace
 
 RaceDetector::RaceDetector(size_t warps, size_t shared_bytes)
-    : words_(shared_bytes / 4 + 1),
+    : owners_(shared_bytes / 4 + 1),
       warp_clocks_(warps),
       lane_clocks_(warps * kLanes),
       whole_warp_(warps) {}
 
-void RaceDetector::read(Warp& warp, const Op& op, uint32_t first, const uint32_t* offsets) {
-  if (written_) {
-    for (unsigned lane : LanesOf{warp.active()}) {
-      access(warp, op, lane, first + offsets[lane], op.bytes);
-    }
-    return;
+bool RaceDetector::admit(Warp& warp, const Op& op, const uint32_t* offsets) {
+  const bool reads = op.access == Access::kRead;
+  if (contested_) {
+    for (unsigned lane : LanesOf{reads ? warp.active() : 0}) access(warp, op, lane, offsets[lane]);
+    return reads;
   }
-  if (log_.size() == kLongestLog) replay_reads();
-  LoggedRead& entry = log_.emplace_back();
+  if (!written_ && (!reads || log_.size() == kLongestLog)) {
+    written_ = true;
+    for (const Entry& earlier : log_) claim(earlier);
+  }
+  if (log_.size() == kLongestLog) replay_log();
+  Entry& entry = log_.emplace_back();
   std::copy_n(offsets, kLanes, entry.offsets);
-  entry.stamp = {now_, &op, static_cast<uint16_t>(warp.thread(0))};
-  entry.first = first;
+  entry.time = now_;
+  entry.op = &op;
   entry.lanes = warp.active();
+  entry.first_thread = warp.thread(0);
+  if (!written_ || claim(entry)) return true;
+  log_.pop_back();
+  return false;
 }
 
-void RaceDetector::replay_reads() {
-  for (const LoggedRead& entry : log_) {
+// Strong accesses never race with each other, so they count as one thread's.
+bool RaceDetector::claim(const Entry& entry) {
+  const Op& op = *entry.op;
+  const uint32_t epoch = epoch_, step = !op.strong;
+  const uint32_t first = epoch + (op.strong ? kStrongThread : entry.first_thread);
+  bool contested = false;
+  for (uint32_t part = 0; part < op.bytes; part += 4) {
     for (unsigned lane : LanesOf{entry.lanes}) {
-      const uint32_t offset = entry.first + entry.offsets[lane], bytes = entry.stamp.op->bytes;
-      Stamp stamp = entry.stamp;
-      stamp.thread += lane;
-      stamp.bytes = bytes_in_word(offset, bytes);
-      for (uint32_t at = offset; at < offset + bytes; at += 4)
-        remember(words_[at / 4].reads, stamp);
+      Owners& owners = owners_[(entry.offsets[lane] + part) / 4];
+      const uint32_t self = first + step * lane;
+      const bool read_by_other = (owners.reader >= epoch) & (owners.reader != self);
+      contested |= (owners.writer >= epoch) & (owners.writer != self);
+      if (op.access == Access::kRead) {
+        owners.reader = read_by_other ? epoch + kManyThreads : self;
+      } else {
+        contested |= read_by_other;
+        owners.writer = self;
+      }
+    }
+  }
+  return !contested;
+}
+
+void RaceDetector::replay_log() {
+  words_.resize(owners_.size());
+  for (const Entry& entry : log_) {
+    const Op& op = *entry.op;
+    for (unsigned lane : LanesOf{entry.lanes}) {
+      const uint32_t offset = entry.offsets[lane];
+      const Stamp stamp{entry.time, &op, static_cast<uint16_t>(entry.first_thread + lane),
+                        bytes_in_word(offset, op.bytes)};
+      for (uint32_t at = offset; at < offset + op.bytes; at += 4) {
+        remember(op.access == Access::kRead ? words_[at / 4].reads : words_[at / 4].writes, stamp);
+      }
     }
   }
   log_.clear();
 }
 
-void RaceDetector::access(Warp& warp, const Op& op, unsigned lane, uint32_t offset, uint32_t bytes,
+void RaceDetector::access(Warp& warp, const Op& op, unsigned lane, uint32_t offset,
                           bool changes_memory) {
   const bool writes = op.access != Access::kRead;
-  if (writes && !written_) {
-    written_ = true;
-    replay_reads();
-  }
+  const uint32_t bytes = op.bytes;
+  if (!contested_) replay_log();
+  contested_ = true;
   const Stamp now{now_, &op, static_cast<uint16_t>(warp.thread(lane)),
                   bytes_in_word(offset, bytes)};
   const auto check = [&](const Stamp(&stamps)[4]) {
@@ -104,7 +136,12 @@ void RaceDetector::remember(Stamp (&stamps)[4], const Stamp& now) const {
 
 void RaceDetector::order_everything() {
   settled_ = now_++;
-  written_ = false;
+  written_ = contested_ = false;
+  epoch_ += kEpochStep;
+  if (epoch_ == 0) {
+    std::fill(owners_.begin(), owners_.end(), Owners{});
+    epoch_ = kEpochStep;
+  }
   log_.clear();
 }
 
@@ -159,11 +196,14 @@ void RaceDetector::report(Warp& warp, const Stamp& earlier, const Stamp& now,
   fault.kind = Fault::Kind::kRace;
   fault.buffer_offset = offset - variable.offset;
   fault.buffer_size = variable.size;
-  fault.message = "race at offset " + std::to_string(*fault.buffer_offset) + " of " +
-                  describe(variable) + ": no barrier separates a " + verb(*earlier.op) + " at " +
-                  describe_site(grid.code, earlier.op->site) + " by thread " +
-                  describe(coordinates(earlier.thread, grid.launch.block)) + " from a " +
-                  verb(*now.op);
+  const auto clause = [&](const Stamp& stamp) {
+    return "thread " + describe(coordinates(stamp.thread, grid.launch.block)) + " " +
+           verb(*stamp.op) + " at " + describe_site(grid.code, stamp.op->site);
+  };
+  fault.message = "race in kernel '" + plain_name(grid.launch.kernel->name) + "', block " +
+                  describe(coordinates(warp.block().index(), grid.launch.grid)) + ", at offset " +
+                  std::to_string(*fault.buffer_offset) + " of " + describe(variable) + ": " +
+                  clause(earlier) + " and " + clause(now) + ", with no barrier between them";
   warp.fault(*now.op, now.thread % kLanes, std::move(fault));
 }
 

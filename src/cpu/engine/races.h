@@ -12,11 +12,11 @@ class RaceDetector {
  public:
   RaceDetector(size_t warps, size_t shared_bytes);
 
-  // Each active lane reads op.bytes at `first` plus its element of `offsets`.
-  void read(Warp& warp, const Op& op, uint32_t first, const uint32_t* offsets);
+  // The quick way for a whole warp, which serves while no thread touches a word that another
+  // writes. If it returns false, each lane's access must be given to access().
+  bool admit(Warp& warp, const Op& op, const uint32_t* offsets);
   // A write that leaves memory as it was cannot disturb another write.
-  void access(Warp& warp, const Op& op, unsigned lane, uint32_t offset, uint32_t bytes,
-              bool changes_memory = true);
+  void access(Warp& warp, const Op& op, unsigned lane, uint32_t offset, bool changes_memory = true);
 
   void order_everything();
   void order_lanes(unsigned warp, LaneMask lanes);
@@ -41,26 +41,34 @@ class RaceDetector {
   struct Word {
     Stamp writes[4], reads[4];
   };
-  struct LoggedRead {
+  struct Entry {
     uint32_t offsets[kLanes];
-    Stamp stamp;
-    uint32_t first;
+    Time time;
+    const Op* op;
     LaneMask lanes;
+    uint32_t first_thread;
+  };
+  // The threads that have touched a word since `settled_`, each added to `epoch_`.
+  struct Owners {
+    uint32_t writer = 0, reader = 0;
   };
 
+  bool claim(const Entry& entry);
   bool conflicts(const Stamp& earlier, const Stamp& now) const;
   void remember(Stamp (&stamps)[4], const Stamp& now) const;
-  void replay_reads();
+  void replay_log();
   void add_own_past(Clocks& into, unsigned warp) const;
   [[noreturn]] void report(Warp& warp, const Stamp& earlier, const Stamp& now,
                            uint32_t offset) const;
 
   Time now_ = 1;
   Time settled_ = 0;  // everything up to here is in every thread's past
-  bool written_ = false;
+  uint32_t epoch_ = 0;
+  bool written_ = false, contested_ = false;
+  std::vector<Owners> owners_;
+  // Words get their stamps from the log only once one is contested. Most logs end unread.
+  std::vector<Entry> log_;
   std::vector<Word> words_;
-  // Until something is written, reads are only logged, and most logs end unread at a barrier.
-  std::vector<LoggedRead> log_;
   std::vector<Clocks> warp_clocks_, lane_clocks_;
   std::vector<Time> whole_warp_;
   Clocks barrier_clocks_[16] = {}, published_ = {};

@@ -87,7 +87,7 @@ bool Warp::finish_exchanges(const Op& model) {
     store_results(group, group.lanes & ready, results);
     groups_[i].lanes &= ~ready;
     if (groups_[i].lanes == 0) unpark(i);
-    park({group.op + 1, group.frame, group.lanes & ready, Group::kReady, false});
+    park(group.op + 1, group.frame, group.lanes & ready, Group::kReady);
   }
   return true;
 }
@@ -104,30 +104,32 @@ bool Warp::settle() {
   return false;
 }
 
-std::optional<Warp::Arrival> Warp::arrival() {
-  std::optional<Arrival> first;
+void Warp::arrive() {
+  const Op& op = *groups_[0].op;
+  uint32_t barrier = 0, votes = 0;
   for (unsigned i = 0; i < group_count_; ++i) {
-    if (groups_[i].state != Group::kAtBarrier) return std::nullopt;
+    if (groups_[i].state != Group::kAtBarrier) report_deadlock();
     enter(groups_[i]);
-    const Op& op = *groups_[i].op;
-    const unsigned lane = first_lane(active_);
-    const auto votes =
-        static_cast<uint32_t>(__builtin_popcount(predicate(op.sources[2]) & active_));
-    const Arrival here{&op, row<uint32_t>(op.sources[0])[lane], row<uint32_t>(op.sources[1])[lane],
-                       votes};
-    if (!first) {
-      first = here;
-      continue;
-    }
-    if (here.barrier != first->barrier) return std::nullopt;
-    if (&op != first->op && ((op.mode | first->op->mode) & kBarrierAligned)) {
-      fault(op, lane, Fault::Kind::kDeadlock,
+    const Op& here = *groups_[i].op;
+    const uint32_t number = row<uint32_t>(here.sources[0])[first_lane(active_)];
+    if (i > 0 && number != barrier) report_deadlock();
+    barrier = number;
+    if (&here != &op && ((here.mode | op.mode) & kBarrierAligned)) {
+      fault(here, first_lane(active_), Fault::Kind::kDeadlock,
             "divergent barrier: other threads of the warp wait at " +
-                describe_site(block_->grid().code, first->op->site));
+                describe_site(block_->grid().code, op.site));
     }
-    first->votes += votes;
+    if (here.merge != Width::kNone)
+      votes += __builtin_popcount(predicate(here.sources[2]) & active_);
   }
-  return first;
+  enter(groups_[0]);
+  const uint32_t threads = row<uint32_t>(op.sources[1])[first_lane(active_)];
+  if (barrier >= Block::kBarriers || threads % kLanes != 0) {
+    fault(op, first_lane(active_), Fault::Kind::kIllegalInstruction,
+          "barrier " + std::to_string(barrier) + " for " + std::to_string(threads) +
+              " threads: barriers are numbered 0 to 15, and count whole warps");
+  }
+  block_->arrive(index_, barrier, threads, votes, !(op.mode & kBarrierArrive));
 }
 
 void Warp::pass_barrier(uint32_t votes) {

@@ -76,11 +76,13 @@ Warp::Outcome Warp::run() {
         yielded |= std::exchange(groups_[i].yielded, false);
       return yielded ? Outcome::kYielded : Outcome::kBlocked;
     }
-    const Group group = unpark(chosen);
-    enter(group);
-    const auto interpret = group.lanes == frame_->lanes ? engine.run_together : engine.run_apart;
-    if (const Op* next = interpret(*this, group.op, limit_for(group))) wait(next, Group::kReady);
+    const Op* op = groups_[chosen].op;
+    enter(groups_[chosen]);
+    unpark(chosen);
+    const auto interpret = active_ == frame_->lanes ? engine.run_together : engine.run_apart;
+    if (const Op* next = interpret(*this, op, limit_for(op))) wait(next, Group::kReady);
     if (budget_ <= 0) end_turn();
+    if (group_count_ == 1 && groups_[0].state == Group::kAtBarrier) return Outcome::kBlocked;
   }
   pending_copies.clear();
   if (local_span_.lane_stride != 0) {
@@ -110,14 +112,14 @@ int Warp::choose() const {
 }
 
 // Where the running group must stop, to let those waiting there join it.
-const Op* Warp::limit_for(const Group& group) {
+const Op* Warp::limit_for(const Op* op) {
   const std::vector<Op>& ops = frame_->function->ops;
   const Op* limit = ops.data() + ops.size();
   has_laggard_ = false;
   for (unsigned i = 0; i < group_count_; ++i) {
     const Group& other = groups_[i];
     if (other.frame != frame_ || other.state != Group::kReady) continue;
-    if (other.op > group.op) {
+    if (other.op > op) {
       limit = std::min(limit, other.op);
     } else {
       has_laggard_ = true;
@@ -141,36 +143,34 @@ void Warp::note_polling() {
   budget_ = std::max(budget_ - kPollCost, 0);
 }
 
-void Warp::park(Group group) {
+void Warp::park(const Op* op, Frame* frame, LaneMask lanes, Group::State state) {
   for (unsigned i = 0; i < group_count_; ++i) {
     Group& other = groups_[i];
-    if (other.op == group.op && other.frame == group.frame && other.state == group.state) {
-      other.lanes |= group.lanes;
+    if (other.op == op && other.frame == frame && other.state == state) {
+      other.lanes |= lanes;
       return;
     }
   }
-  groups_[group_count_++] = group;
+  groups_[group_count_++] = {op, frame, lanes, state, false};
 }
 
-Group Warp::unpark(unsigned index) {
-  const Group group = groups_[index];
-  groups_[index] = groups_[--group_count_];
-  return group;
+void Warp::unpark(unsigned index) {
+  if (index != --group_count_) groups_[index] = groups_[group_count_];
 }
 
 const Op* Warp::wait(const Op* op, Group::State state) {
-  park({op, frame_, active_, state, false});
+  park(op, frame_, active_, state);
   return nullptr;
 }
 
 void Warp::put_off(const Op* op, LaneMask lanes) {
-  if (lanes != 0) park({op, frame_, lanes, Group::kReady, false});
+  if (lanes != 0) park(op, frame_, lanes, Group::kReady);
   active_ &= ~lanes;
 }
 
 const Op* Warp::split(const Op* from, const Op* to, LaneMask taken) {
-  park({to, frame_, taken, Group::kReady, false});
-  park({from + 1, frame_, active_ & ~taken, Group::kReady, false});
+  park(to, frame_, taken, Group::kReady);
+  park(from + 1, frame_, active_ & ~taken, Group::kReady);
   if (to <= from) {
     --budget_;
     active_ = taken;  // it is these that yield if the turn is over
@@ -200,7 +200,7 @@ const Op* Warp::call(const Op* op, const Function& callee) {
   copy_words(list(*op), *this, callee.parameter_words.data(), frame, callee.parameter_words.size(),
              kAllLanes);
   --budget_;
-  park({callee.ops.data(), &frame, active_, Group::kReady, false});
+  park(callee.ops.data(), &frame, active_, Group::kReady);
   return nullptr;
 }
 
@@ -210,7 +210,7 @@ const Op* Warp::leave() {
   const Slot* results = caller.function->lists.data() + frame_->call->list;
   copy_words(function.result_words.data(), *this, results + function.parameter_words.size(), caller,
              function.result_words.size(), active_);
-  park({frame_->call + 1, &caller, active_, Group::kReady, false});
+  park(frame_->call + 1, &caller, active_, Group::kReady);
   frame_->lanes &= ~active_;
   if (frame_->lanes == 0) block_->give_back(*frame_);
   return nullptr;

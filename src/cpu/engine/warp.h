@@ -119,12 +119,8 @@ class Warp {
   // The active lanes may be waiting for another thread, so they should soon give way.
   void note_polling();
 
-  // The barrier that the whole warp waits at, if it does. Its Op is that of the first lane.
-  struct Arrival {
-    const Op* op;
-    uint32_t barrier, threads, votes;
-  };
-  std::optional<Arrival> arrival();
+  // Called once the warp is blocked: all its lanes must then be at one barrier.
+  void arrive();
   void pass_barrier(uint32_t votes);
   [[noreturn]] void report_deadlock();
   const Op* waiting_elsewhere(const Op* op) const;
@@ -141,10 +137,10 @@ class Warp {
  private:
   void start();
   void enter(const Group& group);
-  void park(Group group);
-  Group unpark(unsigned index);
+  void park(const Op* op, Frame* frame, LaneMask lanes, Group::State state);
+  void unpark(unsigned index);
   int choose() const;
-  const Op* limit_for(const Group& group);
+  const Op* limit_for(const Op* op);
   void end_turn();
   bool settle();
   bool finish_exchanges(const Op& model);
@@ -165,6 +161,12 @@ class Warp {
   std::vector<std::byte> local_;
   Span local_span_;
 };
+
+// The generic address that a lane accesses.
+inline uint64_t address_of(const Warp& warp, const Op& op, unsigned lane) {
+  const uint64_t address = warp.source(op, 0, lane) + op.immediate;
+  return (op.wide & 1 ? address : static_cast<uint32_t>(address)) + window_of(op.space);
+}
 
 // The operands of shfl, vote, match or redux, for the lanes that take part.
 struct Exchange {

@@ -1,5 +1,8 @@
 #include "cpu/ptx/lexer.h"
 
+#include <algorithm>
+#include <charconv>
+
 namespace cudr::cpu::ptx {
 namespace {
 
@@ -22,7 +25,31 @@ std::string quoted(std::string_view text) {
   return "'" + shown + (text.size() > kLongest ? "...'" : "'");
 }
 
-Lexer::Lexer(std::string_view text) : text_(text) { take(); }
+// NVIDIA's assembler refuses other characters even in comments.
+Lexer::Lexer(std::string_view text) : text_(text) {
+  const auto stray = std::find_if(text.begin(), text.end(), [](char c) { return c & 0x80; });
+  if (stray != text.end()) {
+    token_.line += static_cast<int>(std::count(text.begin(), stray, '\n'));
+    fail("PTX is ASCII text, and this line has another character");
+  }
+  take();
+}
+
+std::string unescaped(std::string_view literal) {
+  std::string text;
+  for (size_t i = 1; i + 1 < literal.size(); ++i) {
+    unsigned code = literal[i];
+    if (code == '\\') {
+      const char* digits = &literal[++i];
+      const auto octal =
+          std::from_chars(digits, digits + std::min<size_t>(literal.size() - i, 3), code, 8);
+      if (octal.ptr == digits) code = *digits;
+      i += std::max<size_t>(octal.ptr - digits, 1) - 1;
+    }
+    text.push_back(static_cast<char>(code));
+  }
+  return text;
+}
 
 Lexer::Nested::Nested(Lexer& lexer) : lexer_(lexer) {
   if (++lexer.depth_ > kDeepestNesting) {
@@ -122,9 +149,7 @@ Token::Kind Lexer::scan() {
     return Token::kString;
   }
   if (kPunctuation.find(c) == std::string_view::npos) {
-    fail(c > ' ' && c <= '~' ? "unexpected character " + quoted({&c, 1})
-                             : "unexpected byte " + std::to_string(static_cast<unsigned char>(c)) +
-                                   "; PTX is ASCII text");
+    fail("unexpected character " + (c > ' ' && c <= '~' ? quoted({&c, 1}) : std::to_string(c)));
   }
   size_t length = 1;
   for (std::string_view digraph : kDigraphs) {

@@ -61,6 +61,9 @@ class Lexer {
   Token token_;
 };
 
+// The text of a string token.
+std::string unescaped(std::string_view literal);
+
 // A piece of the input, quoted and cut to a length that suits a message.
 std::string quoted(std::string_view text);
 

@@ -125,7 +125,7 @@ struct Function {
 struct Module {
   struct File {
     uint32_t number;
-    std::string_view path;
+    std::string path;
   };
   struct Alias {
     std::string_view name, target;

@@ -210,7 +210,7 @@ class Parser {
     } else if (lexer_.accept(".file")) {
       const auto number = static_cast<uint32_t>(parse_count(lexer_, "a file number"));
       const std::string_view path = lexer_.expect(Token::kString, "a path");
-      module_.files.push_back({number, path.substr(1, path.size() - 2)});
+      module_.files.push_back({number, unescaped(path)});
       while (lexer_.accept(",")) lexer_.expect(Token::kNumber, "a time or a size");
     } else if (lexer_.accept(".pragma")) {
       do {

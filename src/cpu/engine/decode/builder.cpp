@@ -116,7 +116,7 @@ Value Builder::rounded(Rounding rounding, std::string_view name, const Type& typ
   if (rounding != Rounding::kNearest) {
     Op& last = draft.steps.back().op;
     last.inner = last.run;
-    last.run = with_rounding;
+    last.run = handler("rounded", type_for(Width::k32));
     last.mode = static_cast<uint32_t>(rounding);
   }
   return value;

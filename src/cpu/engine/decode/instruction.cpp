@@ -215,6 +215,8 @@ Value Instruction::any_source(const Operand& operand, const Type& type, Fit fit)
   const Symbol* found = context.find(operand.name, text.line);
   if (found && (found->kind == Symbol::kRegister || !is("mov"))) return source(operand, type, fit);
   if (!found) {
+    require(type.bits >= 32 || fit == Fit::kWider || !operand.component.empty(),
+            "a special register does not suit the type");
     const Value value = special_register(operand, type);
     require(!type.is_float() && !type.is_predicate() &&
                 (fit == Fit::kWider || value.width == width_of(type)) &&
@@ -319,16 +321,17 @@ Address Instruction::address(const Operand& operand, Space space) {
           "an operand must be an address in brackets");
   // A function's parameters are in local memory once their addresses are taken.
   const Space held_in = space == Space::kParam && !context.source.entry ? Space::kLocal : space;
+  require(!operand.name.empty() || space == Space::kLocal,
+          "only a local address can be a constant");
   if (operand.name.empty()) return {literal(0, Width::k64), operand.constant.bits, held_in};
   const Symbol& found = symbol(operand.name);
   if (found.kind == Symbol::kRegister) {
     Operand name = operand;
     name.kind = Operand::kName;
-    const unsigned bits = std::max<unsigned>(found.declaration->type->bits, 16);
-    const Value base =
-        register_for(name, ptx::type_of(Type::kUnsigned, std::min(bits, 64U)), Fit::kExact);
-    if (window_of(space) == 0 && bits < 64) fail("the address must have 64 bits");
-    return {build.extend(base, bits, false), operand.constant.bits, held_in};
+    const bool is_short = found.declaration->type->bits < 64;
+    const Value base = register_for(name, ptx::type_named(is_short ? "u32" : "u64"), Fit::kExact);
+    require(window_of(space) != 0 || !is_short, "the address must have 64 bits");
+    return {base, operand.constant.bits, held_in};
   }
   const Address address = variable_address(found, operand.constant.bits);
   if (space != found.declaration->space && space != address.space &&

@@ -160,6 +160,8 @@ Value block_barrier(Instruction& x) {
   x.require(!number.is_literal() || number.number < 16, "a barrier's number is at most 15");
   x.require(!threads.is_literal() || threads.number % kLanes == 0,
             "the thread count must be a multiple of 32");
+  x.require(!x.has("arrive") || !threads.is_literal() || threads.number > 0,
+            "it needs a thread count");
   Value vote = reduces ? x.source(x.operand_count() - 1, "pred") : Value{};
   if (x.has("and")) vote = build.invert(vote);
   Step& step = build.emit(barrier, Step::kSuspend, reduces ? Width::k32 : Width::kNone,

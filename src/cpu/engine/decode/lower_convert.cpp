@@ -63,7 +63,10 @@ Value move(Instruction& x) {
   } else if (const size_t pieces = length_of(x, x.operand(1)); pieces != 1) {
     pack(x, pieces);
   } else {
-    const Value value = x.any_source(x.elements(x.operand(1), 1)[0], x.type(), Fit::kExact);
+    x.require(x.operand(0).name != "_", "its result must be a register");
+    const Operand source =
+        x.type().kind == Type::kBits ? x.elements(x.operand(1), 1)[0] : x.operand(1);
+    const Value value = x.any_source(source, x.type(), Fit::kExact);
     x.assign(x.elements(x.operand(0), 1)[0], value, x.type());
   }
   return {};
@@ -157,7 +160,9 @@ Value convert(Instruction& x) {
   x.expect_operands(2);
   check_flush(x);
   const Value value = x.any_source(x.operand(1), x.type(1), Fit::kWider);
-  x.assign(x.operand(0), compute(x, value), x.type(0), Fit::kWider);
+  x.require(x.operand(0).name != "_", "its result must be a register");
+  x.assign(x.operand(0), compute(x, value), x.type(0),
+           x.type(0).declarable ? Fit::kWider : Fit::kExact);
   return {};
 }
 
@@ -195,6 +200,7 @@ std::vector<Form> conversion_forms() {
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16|f32 f64", "", kFloats},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16 f32", "", kFloats},
       {"cvt", "", "f32 bf16", "", kFloats, 80},
+      {"cvt", "rn|rz|rm|rp ftz?", "bf16 f32", "", kFloats, 80},
       {"cvt", "rn|rz relu? satfinite?", "f16|bf16 f32", "", kFloats, 80},
       {"cvt", "rn|rz relu? satfinite?", "f16x2|bf16x2 f32", "T=UU", convert_two, 80},
       {"cvt", "rna satfinite?", "tf32 f32", "", kFloats, 80},

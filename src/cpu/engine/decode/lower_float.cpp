@@ -177,7 +177,7 @@ std::vector<Form> float_forms() {
       {"div", "approx ftz?", "f32", "T=TT", elementwise<approximate_quotient>},
       {"div", "rn|rz|rm|rp", "f64", "T=TT", elementwise<arithmetic>},
       {"rcp", "rn|rz|rm|rp|approx ftz?", "f32", "T=T", elementwise<reciprocal>},
-      {"rcp", "rn|rz|rm|rp", "f64", "T=T", elementwise<reciprocal>},
+      {"rcp", "rn|rz|rm|rp ftz?", "f64", "T=T", elementwise<reciprocal>},
       {"rcp|rsqrt", "approx ftz", "f64", "T=T", elementwise<coarse_reciprocal>},
       {"rsqrt", "approx ftz?", "f32|f64", "T=T", elementwise<reciprocal>},
       {"sqrt", "rn|rz|rm|rp|approx ftz?", "f32", "T=T", elementwise<function_of_one>},

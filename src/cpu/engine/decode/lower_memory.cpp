@@ -8,6 +8,10 @@
 namespace cudr::cpu::decode {
 namespace {
 
+#define CUDR_EVICTIONS \
+  "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate"
+#define CUDR_PREFETCHES "L2::64B|L2::128B|L2::256B"
+
 Handler access_handler(const char* name, const Address& address, unsigned bytes) {
   return Builder::handler(std::string(name) + (address.base.width == Width::k64 ? ".a64" : ".a32"),
                           ptx::type_of(Type::kBits, 8 * bytes));
@@ -33,7 +37,16 @@ void check_access(Instruction& x) {
             "only global and shared memory can be volatile or ordered");
   x.require(!is_strong(x) || x.choice("ca|cg|cs|lu|cv|wb|wt|nc") < 0,
             "a volatile or ordered access takes no cache operator");
-  x.require(!x.has("nc") || space == Space::kGlobal, ".nc is for global memory");
+  const bool may_be_global = space == Space::kGeneric || space == Space::kGlobal;
+  const bool evicts = x.choice(CUDR_EVICTIONS) >= 0, prefetches = x.choice(CUDR_PREFETCHES) >= 0;
+  x.require(may_be_global || !(evicts || prefetches || x.choice("mmio|L2::cache_hint") >= 0),
+            "a modifier is only for global memory");
+  x.require(!evicts || x.choice("volatile|ca|cg|cs|lu|cv|wb|wt") < 0,
+            "its cache modifiers conflict");
+  x.require(!x.has("mmio") || (x.has("relaxed") && x.has("sys") && !evicts && !prefetches),
+            ".mmio goes only with .relaxed.sys");
+  x.require(!x.has("nc") || (space == Space::kGlobal && x.choice("weak|lu|cv") < 0),
+            ".nc is for cached reads of global memory");
   x.require(x.type().bits * x.vector_size() <= 128, "a vector is at most 128 bits wide");
 }
 
@@ -74,6 +87,7 @@ Value load(Instruction& x) {
   if (targets.size() > 1 && address.base.is_register()) {
     address.base = x.build.op("mov", {address.base});  // a target may be the address too
   }
+  x.require(targets.size() > 1 || targets[0].name != "_", "its result must be a register");
   unsigned alignment = type.bytes() * targets.size();
   for (const Operand& target : targets) {
     Value value = load_element(x, address, std::exchange(alignment, type.bytes()));
@@ -225,10 +239,8 @@ Value manage_copies(Instruction& x) {
   return {};
 }
 
-#define CUDR_HINTS                                                                        \
-  " L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate?" \
-  " L2::cache_hint? v2|v4? mmio? cta|gpu|sys?"
-#define CUDR_PREFETCH " L2::64B|L2::128B|L2::256B?"
+#define CUDR_HINTS " " CUDR_EVICTIONS "? L2::cache_hint? v2|v4? mmio? cta|gpu|sys?"
+#define CUDR_PREFETCH " " CUDR_PREFETCHES "?"
 #define CUDR_ATOMIC \
   " relaxed|acquire|release|acq_rel? cta|gpu|sys? global|shared|shared::cta? L2::cache_hint?"
 #define CUDR_SPACES "global|shared|shared::cta|local|const|param|param::entry"

@@ -16,7 +16,7 @@ Value active_lanes(Instruction& x) {
 Value members(Instruction& x, size_t count) {
   const ptx::Module& module = x.context.module.module;
   x.expect_operands(count + x.has("sync"));
-  if (x.has("sync")) return x.source(count, "b32");
+  if (x.has("sync")) return x.source(count, "u32");
   x.require(module.target < 70 || module.version < 64, "it needs .sync on sm_70 and later");
   return active_lanes(x);
 }
@@ -41,7 +41,10 @@ Value shuffle_lanes(Instruction& x) {
                                       {fixed_row(kLaunchBank, kLaneRow), b, c}, 0, mode);
     x.assign(*in_range, x.build.is_nonzero(flag), predicate());
   }
-  x.assign(*result, among(x, shuffle, mode, {a, b, c, mask}), b32());
+  constexpr std::string_view kNames[] = {"shfl.up", "shfl.down", "shfl.bfly", "shfl.idx"};
+  const Value value = among(x, shuffle, mode, {a, b, c, mask});
+  x.build.draft.steps.back().op.run = Builder::handler(kNames[mode], b32());
+  x.assign(*result, value, b32());
   return {};
 }
 

@@ -164,7 +164,7 @@ void refuse(int line, const std::string& message, LoadError::Kind kind) {
 
 ModuleContext::ModuleContext(const ptx::Module& module, Program& program, Code& code)
     : module(module), program(program), code(code) {
-  for (const auto& file : module.files) code.files.push_back({file.number, std::string(file.path)});
+  code.files = module.files;
   for (const ptx::Function& function : module.functions) declare_function(function);
   for (const ptx::Module::Alias& alias : module.aliases) declare_alias(alias);
   references.resize(definitions.size());

@@ -8,26 +8,6 @@ namespace {
 // What is read from a lane that takes no part, where a GPU's result is undefined.
 constexpr uint32_t kJunkWord = 0xCDCDCDCD;
 
-// The lane to read, or -1 if it is out of range.
-inline int shuffle_source(uint32_t mode, int lane, uint32_t b, uint32_t c) {
-  const int distance = static_cast<int>(b & 31), segment = static_cast<int>((c >> 8) & 31);
-  const int first = lane & segment, bound = first | (static_cast<int>(c & 31) & ~segment);
-  if (mode == kShuffleUp) return lane - distance >= bound ? lane - distance : -1;
-  const int source = mode == kShuffleDown        ? lane + distance
-                     : mode == kShuffleButterfly ? lane ^ distance
-                                                 : first | (distance & ~segment);
-  return source <= bound ? source : -1;
-}
-
-template <uint32_t kMode>
-void shuffle_as(const Exchange& in, uint32_t* results) {
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const int found = shuffle_source(kMode, static_cast<int>(lane), in.b[lane], in.c[lane]);
-    const unsigned source = found < 0 ? lane : found;
-    results[lane] = has_lane(in.members[lane] & in.lanes, source) ? in.a[source] : kJunkWord;
-  }
-}
-
 // Calls f with each set of lanes that name the same members.
 template <typename F>
 void for_each_team(const Exchange& in, F f) {
@@ -60,9 +40,11 @@ uint32_t reduce_pair(uint32_t mode, uint32_t a, uint32_t b) {
 }  // namespace
 
 void shuffle(const Exchange& in, uint32_t* results) {
-  constexpr Collective kModes[] = {shuffle_as<kShuffleUp>, shuffle_as<kShuffleDown>,
-                                   shuffle_as<kShuffleButterfly>, shuffle_as<kShuffleIndex>};
-  kModes[in.mode](in, results);
+  for (unsigned lane : LanesOf{in.lanes}) {
+    const int found = shuffle_source(in.mode, static_cast<int>(lane), in.b[lane], in.c[lane]);
+    const unsigned source = found < 0 ? lane : found;
+    results[lane] = has_lane(in.members[lane] & in.lanes, source) ? in.a[source] : kJunkWord;
+  }
 }
 
 uint64_t shuffle_is_in_range(const Scalars& in) {

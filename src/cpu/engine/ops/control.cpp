@@ -1,4 +1,3 @@
-#include <cfenv>
 #include <chrono>
 
 #include "cpu/engine/block.h"
@@ -80,14 +79,6 @@ const Op* apply_scalar(Warp& warp, const Op* op, std::byte* out) {
   }
   store_row(*op, results, out);
   return op + 1;
-}
-
-const Op* with_rounding(Warp& warp, const Op* op, std::byte* out) {
-  constexpr int kModes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kModes[op->mode]);
-  const Op* next = op->inner(warp, op, out);
-  std::fesetround(FE_TONEAREST);
-  return next;
 }
 
 const Op* active_mask(Warp& warp, const Op* op, std::byte* out) {

@@ -174,8 +174,22 @@ inline To to_integer(From a) {
   return a <= static_cast<From>(Limits::min()) ? Limits::min() : static_cast<To>(a);
 }
 
-// The approximate instructions are as exact as the host's library, and so within PTX's bounds.
-inline float exp2_single(float a) { return canonical(std::exp2(a)); }
+// Within an ulp: Taylor's series for the fraction, scaled in two steps to reach subnormal numbers.
+inline uint32_t exp2_single(uint32_t bits) {
+  constexpr uint32_t kLargest = 0x43200000, kInfinity = 0x7F800000;  // 160
+  constexpr float kRounder = 0x1.8p23F;
+  const uint32_t size = bits & 0x7FFFFFFF;
+  const auto a = bit_cast<float>(least(size, kLargest) | (bits ^ size));
+  const float shifted = a + kRounder, x = a - (shifted - kRounder);
+  const int32_t whole = bit_cast<int32_t>(shifted) - bit_cast<int32_t>(kRounder), half = whole >> 1;
+  const float tail = 9.6181291e-3F + x * (1.3333558e-3F + x * (1.5403530e-4F + x * 1.5252734e-5F));
+  const float power = 1 + x * (0.69314718F + x * (0.24022651F + x * (5.5504109e-2F + x * tail)));
+  const float result =
+      power * bit_cast<float>((half + 127) << 23) * bit_cast<float>((whole - half + 127) << 23);
+  return bit_cast<uint32_t>(result) | (0 - uint32_t{size > kInfinity}) >> 1;
+}
+
+// The other approximate instructions are as exact as the host's library.
 inline float log2_single(float a) { return canonical(std::log2(a)); }
 inline float sine(float a) { return canonical(std::sin(a)); }
 inline float cosine(float a) { return canonical(std::cos(a)); }

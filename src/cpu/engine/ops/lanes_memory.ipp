@@ -6,116 +6,110 @@ template <typename A, typename T>
 class Footprint {
  public:
   Footprint(Warp& warp, const Op& op)
-      : addresses_(warp.row<A>(op.sources[0])), active_(warp.active()), lead_(first_lane(active_)) {
-    const uint64_t first = static_cast<A>(addresses_[lead_] + op.immediate) + window_of(op.space);
+      : addresses_(warp.row<A>(op.sources[0])), active_(warp.active()) {
+    const A lead = addresses_[first_lane(active_)];
+    const uint64_t first = static_cast<A>(lead + op.immediate) + window_of(op.space);
     const Span* span = warp.block().span_for(warp, op, first);
-    if (!span || (first & (op.alignment - 1))) return;
+    if (!span || ((first | span->base) & (op.alignment - 1))) return;
     host_ = span->host;
     stride_ = span->lane_stride;
-    origin_ = addresses_[lead_] - static_cast<A>(first - span->base);
+    origin_ = lead - static_cast<A>(first - span->base);
     last_ = static_cast<A>(span->size - sizeof(T));
     misaligned_ = op.alignment - 1;
   }
 
-  bool found() const { return host_ != nullptr; }
+  // These two say where a lane's access is only once a check has passed.
   A offset(unsigned lane) const { return addresses_[lane] - origin_; }
   std::byte* at(unsigned lane) const { return host_ + size_t{lane} * stride_ + offset(lane); }
 
-  bool is_contiguous() const {
-    if (active_ != kAllLanes || stride_ != 0 || misaligned_ >= sizeof(T) ||
-        addresses_[1] - addresses_[0] != sizeof(T)) {
+  // Whether all lanes are active, and each is `kStep` bytes past the one before.
+  template <A kStep>
+  bool advances_by() const {
+    if (active_ != kAllLanes || stride_ != 0 || (kStep & misaligned_) ||
+        addresses_[kLanes - 1] - addresses_[0] != (kLanes - 1) * kStep) {
       return false;
     }
     A strays = 0;
-    CUDR_EACH_LANE(lane) {
-      strays |= (addresses_[lane] - addresses_[0]) ^ (kLane<A>.index[lane] * A{sizeof(T)});
-    }
+    CUDR_EACH_LANE(lane)
+    strays |= (addresses_[lane] - addresses_[0]) ^ (kLane<A>.index[lane] * kStep);
     return strays == 0 && offset(kLanes - 1) <= last_;
   }
 
-  bool is_uniform() const {
-    if (stride_ != 0 || addresses_[lead_] != addresses_[kLanes - 1 - __builtin_clz(active_)]) {
-      return false;
+  // An offset outside the span sets the sign bit of itself, or of its distance from the end.
+  bool is_inside() const {
+    A offsets = 0, distances = 0;
+    if (active_ == kAllLanes) {
+      CUDR_EACH_LANE(lane) {
+        offsets |= offset(lane);
+        distances |= last_ - offset(lane);
+      }
+    } else {
+      CUDR_EACH_LANE(lane) {
+        const A used = offset(lane) & lane_fill<A>(active_, lane);
+        offsets |= used;
+        distances |= last_ - used;
+      }
     }
-    A strays = 0;
-    CUDR_EACH_LANE(lane) {
-      strays |= (addresses_[lane] ^ addresses_[lead_]) & lane_fill<A>(active_, lane);
-    }
-    return strays == 0;
+    return static_cast<std::make_signed_t<A>>(offsets | distances) >= 0 && !(offsets & misaligned_);
   }
 
-  // Also gives each lane's offset, with zero for idle lanes.
-  bool is_inside(A* offsets) const {
-    constexpr A kSign = A{1} << (8 * sizeof(A) - 1);
-    A strays = 0;
-    CUDR_EACH_LANE(lane) {
-      const A at = offset(lane), used = lane_fill<A>(active_, lane);
-      offsets[lane] = at & used;
-      strays |= (((at | (last_ - at)) & kSign) | ((at - offset(lead_)) & misaligned_)) & used;
-    }
-    return strays == 0;
+  // Whether there is a span, and the race detector has no need to look lane by lane.
+  bool is_usable(Warp& warp, const Op& op) const {
+    if (!host_) return false;
+    return !warp.block().races() || !warp.block().shared_offset(host_) || admit(*this, warp, op);
   }
 
-  std::byte* host() const { return host_; }
-  uint32_t stride() const { return stride_; }
-  unsigned lead() const { return lead_; }
+  template <typename F>
+  void for_each_access(F f) const {
+    if (active_ != kAllLanes) {
+      for (unsigned lane : LanesOf{active_}) f(lane, at(lane));
+    } else if (stride_ == 0) {
+      CUDR_EACH_LANE(lane) f(lane, host_ + offset(lane));
+    } else {
+      CUDR_EACH_LANE(lane) f(lane, at(lane));
+    }
+  }
 
  private:
+  [[gnu::noinline]] static bool admit(Footprint self, Warp& warp, const Op& op) {
+    if (!self.is_inside()) return false;
+    const uint32_t first = *warp.block().shared_offset(self.host_);
+    uint32_t offsets[kLanes];
+    CUDR_EACH_LANE(lane) offsets[lane] = first + static_cast<uint32_t>(self.offset(lane));
+    return warp.block().races()->admit(warp, op, offsets);
+  }
+
   const A* addresses_;
   LaneMask active_;
-  unsigned lead_;
   std::byte* host_ = nullptr;
   uint32_t stride_ = 0;
   A origin_ = 0, last_ = 0, misaligned_ = 0;
 };
 
-template <typename T>
-inline T read_as(const std::byte* from) {
-  T value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
-template <typename A, typename T>
-inline bool report_reads(Warp& warp, const Op& op, const Footprint<A, T>& footprint) {
-  const auto first = warp.block().shared_offset(footprint.host());
-  if (!first) return true;
-  A offsets[kLanes];
-  if (!footprint.is_inside(offsets)) return false;
-  uint32_t narrowed[kLanes];
-  CUDR_EACH_LANE(lane) narrowed[lane] = static_cast<uint32_t>(offsets[lane]);
-  warp.block().races()->read(warp, op, *first, narrowed);
-  return true;
-}
-
 template <typename A, typename T>
 const Op* load(Warp& warp, const Op* op, std::byte* out) {
   const Footprint<A, T> footprint(warp, *op);
-  if (!footprint.found() || (warp.block().races() && !report_reads(warp, *op, footprint))) {
-    return load_by_lane(warp, op, out);
-  }
+  if (!footprint.is_usable(warp, *op)) return load_by_lane(warp, op, out);
   auto* results = reinterpret_cast<BitsOf<T>*>(out);
-  const std::byte* first = footprint.at(footprint.lead());
-  if (footprint.is_contiguous()) {
-    CUDR_EACH_LANE(lane) results[lane] = read_as<T>(first + lane * sizeof(T));
-    return op + 1;
-  }
-  if (footprint.is_uniform()) {
-    const T value = read_as<T>(first);
-    CUDR_EACH_LANE(lane) results[lane] = value;
-    return op + 1;
-  }
-  A offsets[kLanes];
-  if (!footprint.is_inside(offsets)) return load_by_lane(warp, op, out);
-  const std::byte* host = footprint.host();
-  if (warp.active() == kAllLanes && footprint.stride() == 0) {
-    CUDR_EACH_LANE(lane) results[lane] = read_as<T>(host + offsets[lane]);
-    return op + 1;
-  }
-  // Stale bits in idle lanes could be subnormal numbers, on which some processors crawl.
-  CUDR_EACH_LANE(lane) results[lane] = 0;
-  for (unsigned lane : LanesOf{warp.active()}) {
-    results[lane] = read_as<T>(host + size_t{lane} * footprint.stride() + offsets[lane]);
+  const auto read = [results](unsigned lane, const std::byte* from) {
+    T value;
+    std::memcpy(&value, from, sizeof value);
+    results[lane] = value;
+  };
+  if (footprint.template advances_by<sizeof(T)>()) {
+    const std::byte* first = footprint.at(0);
+    CUDR_EACH_LANE(lane) read(lane, first + lane * sizeof(T));
+  } else if (footprint.template advances_by<0>()) {
+    read(0, footprint.at(0));
+    broadcast(out, results[0]);
+  } else if (footprint.is_inside()) {
+    // Stale bits in idle lanes could be subnormal numbers, on which some processors crawl.
+    const LaneMask active = warp.active();
+    if (active != kAllLanes)
+      CUDR_EACH_LANE(lane) results[lane] &= lane_fill<BitsOf<T>>(active, lane);
+    footprint.for_each_access(read);
+  } else {
+    return load_by_lane(warp, op, out);
   }
   return op + 1;
 }
@@ -123,24 +117,19 @@ const Op* load(Warp& warp, const Op* op, std::byte* out) {
 template <typename A, typename T>
 const Op* store(Warp& warp, const Op* op, std::byte* out) {
   const Footprint<A, T> footprint(warp, *op);
-  if (!footprint.found() ||
-      (warp.block().races() && warp.block().shared_offset(footprint.host()))) {
-    return store_by_lane(warp, op, out);
-  }
+  if (!footprint.is_usable(warp, *op)) return store_by_lane(warp, op, out);
   const auto* values = warp.row<BitsOf<T>>(op->sources[1]);
-  const auto write = [values](std::byte* to, unsigned lane) {
+  const auto write = [values](unsigned lane, std::byte* to) {
     const auto value = static_cast<T>(values[lane]);
     std::memcpy(to, &value, sizeof value);
   };
-  if (footprint.is_contiguous()) {
+  if (footprint.template advances_by<sizeof(T)>()) {
     std::byte* first = footprint.at(0);
-    CUDR_EACH_LANE(lane) write(first + lane * sizeof(T), lane);
-    return op + 1;
-  }
-  A offsets[kLanes];
-  if (!footprint.is_inside(offsets)) return store_by_lane(warp, op, out);
-  for (unsigned lane : LanesOf{warp.active()}) {
-    write(footprint.host() + size_t{lane} * footprint.stride() + offsets[lane], lane);
+    CUDR_EACH_LANE(lane) write(lane, first + lane * sizeof(T));
+  } else if (footprint.is_inside()) {
+    footprint.for_each_access(write);
+  } else {
+    return store_by_lane(warp, op, out);
   }
   return op + 1;
 }

@@ -6,6 +6,7 @@
 #pragma GCC optimize("tree-vectorize")
 #endif
 
+#include <cfenv>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>

@@ -31,30 +31,72 @@ void write_word(std::byte* host, unsigned bytes, uint64_t value) {
   });
 }
 
-bool replace_word(std::byte* host, unsigned bytes, uint64_t old, uint64_t value) {
-  return with_word(host, bytes, [=](auto* word) {
-    using Word = std::remove_pointer_t<decltype(word)>;
-    auto expected = static_cast<Word>(old);
-    return __atomic_compare_exchange_n(word, &expected, static_cast<Word>(value), false,
-                                       __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  });
-}
-
 // After a strong read, the thread may act on what another has published.
 void finish_polling(Warp& warp) {
   warp.note_polling();
   if (RaceDetector* races = warp.block().races()) races->acquire(warp.index());
 }
 
-// The lanes from the first of `lanes` on that update the same word, which one exchange can serve.
-LaneMask run_at_one_address(const Warp& warp, const Op& op, LaneMask lanes) {
-  const uint64_t address = warp.source(op, 0, first_lane(lanes));
-  LaneMask run = 0;
-  for (unsigned lane : LanesOf{lanes}) {
-    if (warp.source(op, 0, lane) != address) break;
-    run |= LaneMask{1} << lane;
+// Fills in each lane's word, and returns the lanes whose words are in shared memory.
+LaneMask locate_words(Warp& warp, const Op& op, std::byte** words) {
+  Block& block = warp.block();
+  Span span;
+  LaneMask shared = 0, in_shared_span = 0;
+  for (unsigned lane : LanesOf{warp.active()}) {
+    const uint64_t address = address_of(warp, op, lane);
+    if (address - span.base >= span.size || (address & (op.alignment - 1))) {
+      const std::byte* word = warp.locate(op, lane, address);
+      in_shared_span = block.shared_offset(word) ? kAllLanes : 0;
+      span = *block.span_for(warp, op, address);
+      span.size -= op.bytes - 1;
+    }
+    words[lane] = span.host + (address - span.base);
+    shared |= in_shared_span & (LaneMask{1} << lane);
   }
-  return run;
+  return shared;
+}
+
+void note_updates(Warp& warp, const Op& op, std::byte* const* words, LaneMask shared) {
+  uint32_t offsets[kLanes] = {};
+  for (unsigned lane : LanesOf{shared}) offsets[lane] = *warp.block().shared_offset(words[lane]);
+  if (shared == warp.active() && warp.block().races()->admit(warp, op, offsets)) return;
+  for (unsigned lane : LanesOf{shared}) note_access(warp, op, lane, words[lane]);
+}
+
+template <typename Word>
+void update(Warp& warp, const Op& op, uint64_t* olds) {
+  std::byte* words[kLanes];
+  const LaneMask shared = locate_words(warp, op, words);
+  if (warp.block().races()) note_updates(warp, op, words, shared);
+  const auto next = [&](Word old, unsigned lane, bool is_shared) {
+    olds[lane] = old;
+    return static_cast<Word>(op.scalar(
+        {old, warp.source(op, 1, lane), warp.source(op, 2, lane), is_shared, op.bits, op.mode}));
+  };
+  // No other host thread sees shared memory.
+  for (unsigned lane : LanesOf{shared}) {
+    auto* word = reinterpret_cast<Word*>(words[lane]);
+    *word = next(*word, lane, true);
+  }
+  // One exchange serves a run of lanes that update the same word.
+  for (LaneMask rest = warp.active() & ~shared; rest != 0;) {
+    std::byte* host = words[first_lane(rest)];
+    LaneMask run = 0;
+    for (; rest != 0 && words[first_lane(rest)] == host; rest &= rest - 1) run |= rest & (0 - rest);
+    auto* word = reinterpret_cast<Word*>(host);
+    Word old = __atomic_load_n(word, __ATOMIC_RELAXED), value = 0;
+    do {
+      value = old;
+      for (unsigned lane : LanesOf{run}) value = next(value, lane, false);
+    } while (
+        !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
+  }
+}
+
+void update_words(Warp& warp, const Op& op, uint64_t* olds) {
+  (op.bytes == 8   ? update<uint64_t>
+   : op.bytes == 4 ? update<uint32_t>
+                   : update<uint16_t>)(warp, op, olds);
 }
 
 void finish_copy(Warp& warp, const PendingCopy& copy) {
@@ -64,16 +106,11 @@ void finish_copy(Warp& warp, const PendingCopy& copy) {
 
 }  // namespace
 
-uint64_t address_of(const Warp& warp, const Op& op, unsigned lane) {
-  const uint64_t address = warp.source(op, 0, lane) + op.immediate;
-  return (op.wide & 1 ? address : static_cast<uint32_t>(address)) + window_of(op.space);
-}
-
 void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host, bool changes) {
   RaceDetector* races = warp.block().races();
   if (!races) return;
   if (const auto offset = warp.block().shared_offset(host)) {
-    races->access(warp, op, lane, *offset, op.bytes, changes);
+    races->access(warp, op, lane, *offset, changes);
   }
 }
 
@@ -108,32 +145,9 @@ const Op* store_by_lane(Warp& warp, const Op* op, std::byte*) {
   return op + 1;
 }
 
-static void update(Warp& warp, const Op* op, uint64_t* olds) {
-  for (LaneMask rest = warp.active(); rest != 0;) {
-    const unsigned lead = first_lane(rest);
-    const LaneMask run = run_at_one_address(warp, *op, rest);
-    rest &= ~run;
-    std::byte* host = warp.locate(*op, lead, address_of(warp, *op, lead));
-    const bool shared = warp.block().shared_offset(host).has_value();
-    if (warp.block().races()) {
-      for (unsigned lane : LanesOf{run}) note_access(warp, *op, lane, host);
-    }
-    uint64_t value = 0;
-    do {
-      value = read_word(host, op->bytes);
-      for (unsigned lane : LanesOf{run}) {
-        olds[lane] = value;
-        value = op->scalar({value, warp.source(*op, 1, lane), warp.source(*op, 2, lane), shared,
-                            op->bits, op->mode});
-      }
-      if (shared) write_word(host, op->bytes, value);  // no other host thread sees it
-    } while (!shared && !replace_word(host, op->bytes, olds[lead], value));
-  }
-}
-
 const Op* atomic(Warp& warp, const Op* op, std::byte* out) {
   uint64_t olds[kLanes] = {};
-  update(warp, op, olds);
+  update_words(warp, *op, olds);
   store_row(*op, olds, out);
   finish_polling(warp);
   return op + 1;
@@ -141,7 +155,7 @@ const Op* atomic(Warp& warp, const Op* op, std::byte* out) {
 
 const Op* atomic_without_result(Warp& warp, const Op* op, std::byte*) {
   uint64_t olds[kLanes];
-  update(warp, op, olds);
+  update_words(warp, *op, olds);
   return op + 1;
 }
 

@@ -15,8 +15,7 @@ HandlerFunction barrier;  // sources: its number, a thread count or 0, a predica
 enum BarrierMode : uint8_t { kBarrierAligned = 1, kBarrierArrive = 2 };
 enum TrapMode : uint8_t { kTrapInstruction, kTrapBranchIndex };
 
-HandlerFunction apply_scalar;   // `scalar`, lane by lane
-HandlerFunction with_rounding;  // `inner`, under the Rounding in `mode`
+HandlerFunction apply_scalar;  // `scalar`, lane by lane
 // Writes the results of all lanes at the Op's width.
 void store_row(const Op& op, const uint64_t* values, std::byte* out);
 HandlerFunction active_mask, read_clock, sleep_briefly;
@@ -28,7 +27,6 @@ HandlerFunction fence, is_in_space;
 HandlerFunction variable_address, local_address;
 // cp.async. Source 1 is read, for as many bytes as source 2 says.
 HandlerFunction start_copy, commit_copies, await_copies;
-uint64_t address_of(const Warp& warp, const Op& op, unsigned lane);
 // Tells the race detector, if there is one and `host` is in shared memory.
 void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host,
                  bool changes = true);
@@ -40,6 +38,17 @@ CollectiveFunction shuffle, ballot, match_any, match_all, reduce, synchronize;
 enum ShuffleMode : uint8_t { kShuffleUp, kShuffleDown, kShuffleButterfly, kShuffleIndex };
 enum ReduceMode : uint8_t { kSum, kLeast, kGreatest, kAnd, kOr, kXor, kReduceSigned = 8 };
 uint64_t shuffle_is_in_range(const Scalars& operands);  // a is the lane
+
+// The lane to read, or -1 if it is out of range.
+inline int shuffle_source(uint32_t mode, int lane, uint32_t b, uint32_t c) {
+  const int distance = static_cast<int>(b & 31), segment = static_cast<int>((c >> 8) & 31);
+  const int first = lane & segment, bound = first | (static_cast<int>(c & 31) & ~segment);
+  if (mode == kShuffleUp) return lane - distance >= bound ? lane - distance : -1;
+  const int source = mode == kShuffleDown        ? lane + distance
+                     : mode == kShuffleButterfly ? lane ^ distance
+                                                 : first | (distance & ~segment);
+  return source <= bound ? source : -1;
+}
 
 // Matrices. Their fragments are in the Op's list.
 HandlerFunction load_matrix;        // `mode` matrices; transposed if `bits` is set
