@@ -83,9 +83,9 @@ void Block::release_if_complete(Barrier& barrier) {
   barrier = {};
 }
 
-const Op* Block::waiting_elsewhere(const Op* op) const {
+const Group* Block::waiting_elsewhere(const Op* op) const {
   for (unsigned index : LanesOf{unfinished_}) {
-    if (const Op* other = warps_[index].waiting_elsewhere(op)) return other;
+    if (const Group* other = warps_[index].waiting_elsewhere(op)) return other;
   }
   return nullptr;
 }

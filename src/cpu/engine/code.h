@@ -68,7 +68,8 @@ constexpr uint64_t window_of(Space space) {
 // Shared variables lie far apart, one to a page, so that running off one is caught.
 constexpr unsigned kSharedPageBits = 18;
 constexpr uint32_t kSharedPages = uint32_t{1} << (31 - kSharedPageBits);
-constexpr uint32_t kDynamicSharedPage = 1;
+constexpr uint32_t kDynamicSharedPage = 1, kReservedSharedPage = 2;
+constexpr uint32_t kReservedSharedBytes = 1024;
 
 constexpr uint32_t kLargestLocalBytes = 512 * 1024;
 

@@ -17,17 +17,6 @@ std::string path_of(const Code& code, uint32_t number) {
   return "";
 }
 
-// A fault inside a header's function is put at the call in the kernel's own file.
-uint32_t telling_site(const Code& code, const Frame* frame, uint32_t site) {
-  uint32_t outermost = site;
-  for (const Frame* f = frame; f->caller; f = f->caller) outermost = f->call->site;
-  const uint32_t file = code.sites[outermost].source.file;
-  for (; frame->caller && code.sites[site].source.file != file; frame = frame->caller) {
-    site = frame->call->site;
-  }
-  return site;
-}
-
 // Where the parameter list that ends `text` starts.
 size_t parameter_list_start(const std::string& text) {
   int depth = 0;
@@ -57,6 +46,16 @@ std::string describe(Dim3 position) {
 std::string describe(const SharedVariable& variable) {
   if (variable.page == kDynamicSharedPage) return "dynamic shared memory";
   return "shared variable '" + plain_name(variable.name) + "'";
+}
+
+uint32_t telling_site(const Code& code, const Frame* frame, uint32_t site) {
+  uint32_t outermost = site;
+  for (const Frame* f = frame; f->caller; f = f->caller) outermost = f->call->site;
+  const uint32_t file = code.sites[outermost].source.file;
+  for (; frame->caller && code.sites[site].source.file != file; frame = frame->caller) {
+    site = frame->call->site;
+  }
+  return site;
 }
 
 std::string describe_site(const Code& code, uint32_t site) {

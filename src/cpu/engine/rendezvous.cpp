@@ -16,6 +16,10 @@ bool same_kind(const Op& a, const Op& b) {
   return a.collective == b.collective && a.mode == b.mode;
 }
 
+std::string place_of(const Code& code, const Group& group) {
+  return describe_site(code, telling_site(code, group.frame, group.op->site));
+}
+
 void store_results(const Group& group, LaneMask lanes, const uint32_t* results) {
   if (group.op->merge == Width::kNone) return;
   lane_engine().merge(Width::k32, group.frame->at(group.op->dest),
@@ -117,7 +121,7 @@ void Warp::arrive() {
     if (&here != &op && ((here.mode | op.mode) & kBarrierAligned)) {
       fault(here, first_lane(active_), Fault::Kind::kDeadlock,
             "divergent barrier: other threads of the warp wait at " +
-                describe_site(block_->grid().code, op.site));
+                place_of(block_->grid().code, groups_[0]));
     }
     if (here.merge != Width::kNone)
       votes += __builtin_popcount(predicate(here.sources[2]) & active_);
@@ -151,16 +155,16 @@ void Warp::report_deadlock() {
   std::string what = group.state == Group::kAtBarrier
                          ? "a barrier can never complete"
                          : "a warp operation waits for lanes that can never reach it";
-  if (const Op* other = block_->waiting_elsewhere(group.op)) {
-    what += ": other threads wait at " + describe_site(block_->grid().code, other->site);
+  if (const Group* other = block_->waiting_elsewhere(group.op)) {
+    what += ": other threads wait at " + place_of(block_->grid().code, *other);
   }
   enter(group);
   fault(*group.op, first_lane(group.lanes), Fault::Kind::kDeadlock, what);
 }
 
-const Op* Warp::waiting_elsewhere(const Op* op) const {
+const Group* Warp::waiting_elsewhere(const Op* op) const {
   for (unsigned i = 0; i < group_count_; ++i) {
-    if (groups_[i].op != op) return groups_[i].op;
+    if (groups_[i].op != op) return &groups_[i];
   }
   return nullptr;
 }

@@ -45,6 +45,8 @@ class ModuleContext {
   // A .global, .const or .shared variable. `kernel_variables` counts a kernel's own shared ones.
   Symbol add_variable(const ptx::Declaration& declaration, uint32_t* kernel_variables = nullptr);
   void add_initial_value(const Symbol& variable);
+  // The shared memory that a GPU sets aside in each block, which cooperative groups use.
+  Symbol reserved_shared();
   uint64_t function_address(uint32_t index);
   uint32_t signature_of(const ptx::Signature& signature);
   const Symbol* find(std::string_view name, int line) const;
@@ -68,6 +70,7 @@ class ModuleContext {
   std::unordered_map<std::string_view, Match> matches_;
   std::map<std::vector<uint64_t>, uint32_t> signatures_;
   uint32_t shared_variables_ = 0;
+  std::optional<Symbol> reserved_;
 };
 
 class FunctionContext {

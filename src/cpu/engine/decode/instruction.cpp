@@ -192,6 +192,13 @@ Value Instruction::special_register(const Operand& operand, const Type& type) {
             "a special register has the wrong component");
     return entry.has_components && row == 3 ? literal(0) : fixed_row(entry.bank, entry.row + row);
   }
+  constexpr std::string_view kReserved = "%reserved_smem_offset_";
+  if (name.substr(0, kReserved.size()) == kReserved) {
+    const int part = index_among(name.substr(kReserved.size()), "begin|0|1|end|cap");
+    require(part >= 0, "it reads an unknown special register");
+    const uint32_t offset = part < 3 ? 0 : kReservedSharedBytes;
+    return value_of(variable_address(context.module.reserved_shared(), offset), Width::k32);
+  }
   if (name == "%nwarpid") return literal(kWarpsPerMultiprocessor);
   if (name == "%gridid") {
     return build.resize(fixed_row(kLaunchBank, kGridIdRow, Width::k64), width_of(type));

@@ -52,7 +52,7 @@ Value vote(Instruction& x) {
   Builder& build = x.build;
   const Value mask = members(x, 2), choice = x.source(1, "pred");
   const auto lanes_where = [&](bool truth) {
-    return among(x, ballot, 0,
+    return among(x, ballot, x.choice("all|any|uni|ballot"),
                  {build.select(choice, literal(truth), literal(!truth)), {}, {}, mask});
   };
   Value result = lanes_where(!x.has("all"));

@@ -68,7 +68,8 @@ class SharedLayout {
     uint64_t bytes = 0, end = 0;
     for (uint32_t id : reachable_variables(index)) {
       SharedVariable variable = context_.shared[id];
-      bytes = round_up(bytes, variable.alignment) + variable.size;
+      if (variable.page != kReservedSharedPage)
+        bytes = round_up(bytes, variable.alignment) + variable.size;
       variable.offset = static_cast<uint32_t>(round_up(end, 16));
       end = variable.offset + variable.size;
       variables.push_back(std::move(variable));
@@ -253,16 +254,25 @@ Symbol ModuleContext::add_variable(const ptx::Declaration& declaration,
 Symbol ModuleContext::add_shared(const ptx::Declaration& declaration, uint32_t* kernel_variables) {
   uint32_t page = kDynamicSharedPage;
   if (!declaration.external) {
-    page = kernel_variables ? 2 * ++*kernel_variables + 1 : 2 * ++shared_variables_;
+    page = kernel_variables ? 2 * ++*kernel_variables + 1
+                            : 2 * ++shared_variables_ + kReservedSharedPage;
   }
   if (page >= kSharedPages) {
-    refuse(declaration.line, "there are more than 4095 shared variables",
+    refuse(declaration.line, "there are more than 4094 shared variables",
            LoadError::Kind::kUnsupported);
   }
   const auto size = static_cast<uint32_t>(std::min<uint64_t>(declaration.size, INT32_MAX));
   shared.push_back({std::string(declaration.name), page, size, declaration.alignment});
   return {Symbol::kShared, static_cast<uint32_t>(shared.size() - 1), &declaration,
           declaration.line};
+}
+
+Symbol ModuleContext::reserved_shared() {
+  if (!reserved_) {
+    reserved_ = Symbol{Symbol::kShared, static_cast<uint32_t>(shared.size())};
+    shared.push_back({"reserved", kReservedSharedPage, kReservedSharedBytes});
+  }
+  return *reserved_;
 }
 
 void ModuleContext::add_initial_value(const Symbol& variable) {

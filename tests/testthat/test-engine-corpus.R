@@ -1,0 +1,32 @@
+test_that("the Philox reference gives the published answer", {
+  expect_equal(
+    philox_block(rep(0, 4), c(0, 0)), c(0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8),
+    tolerance = 0
+  )
+})
+
+for (mode in names(compile_modes)) {
+  test_that(paste("textbook kernels are right in mode", mode), {
+    check_textbook_kernels(compile_fixture("algorithms.cu", compile_modes[[mode]]))
+  })
+
+  test_that(paste("cuRAND, CUB, cooperative groups and halves are right in mode", mode), {
+    check_library_kernels(compile_fixture("libraries.cu", compile_modes[[mode]]))
+  })
+}
+
+test_that("correct kernels pass the race detector, and are right without AVX2", {
+  skip_on_gpu()
+  data <- list(
+    helpers = normalizePath(test_path(c("helper-engine.R", "helper-engine-corpus.R"))),
+    textbook = compile_fixture("algorithms.cu"), libraries = compile_fixture("libraries.cu")
+  )
+  outcome <- in_new_r(data = data, env = c(CUDR_CPU_CHECK = "race", CUDR_CPU_PORTABLE = "1"), {
+    library(testthat)
+    lapply(helpers, source)
+    check_textbook_kernels(textbook)
+    check_library_kernels(libraries)
+    "passed"
+  })
+  expect_identical(outcome, "passed")
+})
