@@ -164,7 +164,7 @@ differing_functions <- function(seed, count, modes, threads = 96L) {
     "auto *out = static_cast<unsigned long long *>(to);", calls, "}"
   )
   lapply(modes, function(options) {
-    mod <- gpu_compile(c(code, kernel), c(options, "--fmad=false"))
+    mod <- gpu_compile(c(code, kernel), c(options, "--fmad=false", "--device-int128"))
     out <- gpu_zeros(length(expected), "uint8")
     mod$run(gpu_array(as.integer(inputs), "uint8"), out, .grid = 1, .block = threads)
     wrong <- which(gpu_read(out, raw = TRUE) != expected) - 1L

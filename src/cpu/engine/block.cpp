@@ -83,9 +83,9 @@ void Block::release_if_complete(Barrier& barrier) {
   barrier = {};
 }
 
-const Group* Block::waiting_elsewhere(const Op* op) const {
+const Group* Block::waiting_elsewhere(uint32_t site) const {
   for (unsigned index : LanesOf{unfinished_}) {
-    if (const Group* other = warps_[index].waiting_elsewhere(op)) return other;
+    if (const Group* other = warps_[index].waiting_elsewhere(site)) return other;
   }
   return nullptr;
 }

@@ -31,7 +31,7 @@ class Block {
   uint64_t index() const { return index_; }
   const Row* rows() const { return rows_; }
   RaceDetector* races() const { return races_.get(); }
-  const Group* waiting_elsewhere(const Op* op) const;
+  const Group* waiting_elsewhere(uint32_t site) const;
 
   Frame& take_frame(const Function& function);
   void give_back(Frame& frame) { spare_frames_.push_back(&frame); }

@@ -16,8 +16,12 @@ bool same_kind(const Op& a, const Op& b) {
   return a.collective == b.collective && a.mode == b.mode;
 }
 
+uint32_t site_of(const Code& code, const Group& group) {
+  return telling_site(code, group.frame, group.op->site);
+}
+
 std::string place_of(const Code& code, const Group& group) {
-  return describe_site(code, telling_site(code, group.frame, group.op->site));
+  return describe_site(code, site_of(code, group));
 }
 
 void store_results(const Group& group, LaneMask lanes, const uint32_t* results) {
@@ -155,16 +159,16 @@ void Warp::report_deadlock() {
   std::string what = group.state == Group::kAtBarrier
                          ? "a barrier can never complete"
                          : "a warp operation waits for lanes that can never reach it";
-  if (const Group* other = block_->waiting_elsewhere(group.op)) {
+  if (const Group* other = block_->waiting_elsewhere(site_of(block_->grid().code, group))) {
     what += ": other threads wait at " + place_of(block_->grid().code, *other);
   }
   enter(group);
   fault(*group.op, first_lane(group.lanes), Fault::Kind::kDeadlock, what);
 }
 
-const Group* Warp::waiting_elsewhere(const Op* op) const {
+const Group* Warp::waiting_elsewhere(uint32_t site) const {
   for (unsigned i = 0; i < group_count_; ++i) {
-    if (groups_[i].op != op) return &groups_[i];
+    if (site_of(block_->grid().code, groups_[i]) != site) return &groups_[i];
   }
   return nullptr;
 }

@@ -123,7 +123,7 @@ class Warp {
   void arrive();
   void pass_barrier(uint32_t votes);
   [[noreturn]] void report_deadlock();
-  const Group* waiting_elsewhere(const Op* op) const;
+  const Group* waiting_elsewhere(uint32_t site) const;
 
   const Span& local_span();
   // The host's copy of what `lane` accesses at a generic address, or a fault.

@@ -19,14 +19,11 @@ constexpr Missing kMissing[] = {
     {"tcgen05", "tcgen05"},
     {"cluster|shared::cluster|mapa|getctarank|clusterlaunchcontrol", "clusters"},
     {"multimem", "multimem"},
-    {"mbarrier", "mbarrier objects"},
-    {"wmma", "wmma"},
+    {"try_wait|expect_tx|complete_tx", "transaction barriers"},
     {"sp|sp::ordered_metadata|b1", "sparse or one-bit matrices"},
     {"alloca|stacksave|stackrestore", "alloca"},
     {"b128", "128-bit registers"},
-    {"vadd|vsub|vabsdiff|vmin|vmax|vshl|vshr|vmad|vset|vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2|"
-     "vset2|vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4|vset4",
-     "video instructions"},
+    {"vmad", "vmad"},
 };
 
 // Removes and returns what comes before the first `separator`.
@@ -40,7 +37,7 @@ const std::vector<Form>& all_forms() {
   static const std::vector<Form> forms = [] {
     std::vector<Form> all;
     for (auto table : {integer_forms, float_forms, comparison_forms, conversion_forms, memory_forms,
-                       control_forms, warp_forms, matrix_forms}) {
+                       async_forms, control_forms, warp_forms, matrix_forms, video_forms}) {
       for (const Form& form : table()) all.push_back(form);
     }
     return all;

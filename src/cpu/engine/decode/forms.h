@@ -27,9 +27,11 @@ std::vector<Form> float_forms();
 std::vector<Form> comparison_forms();
 std::vector<Form> conversion_forms();
 std::vector<Form> memory_forms();
+std::vector<Form> async_forms();
 std::vector<Form> control_forms();
 std::vector<Form> warp_forms();
 std::vector<Form> matrix_forms();
+std::vector<Form> video_forms();
 
 struct Match {
   const Form* form = nullptr;

@@ -30,6 +30,8 @@ class Instruction {
   // The position among "a|b|c" of the modifier that is present, or -1.
   int choice(std::string_view choices) const;
   const Type& type(size_t index = 0) const { return *match_.types[index]; }
+  size_t type_count() const { return match_.types.size(); }
+  const std::vector<std::string_view>& modifiers() const { return match_.modifiers; }
   Rounding rounding() const;
   Space space() const;
   unsigned vector_size() const { return has("v4") ? 4 : has("v2") ? 2 : 1; }
@@ -85,6 +87,10 @@ inline uint64_t words_in(const ptx::Declaration& declaration) {
 Value to_word(Builder& build, Value value);
 Value from_word(Builder& build, Value word, Width width);
 
+// A cache policy is a last operand that changes no result.
+void expect_operands_and_policy(Instruction& x, size_t count);
+Value emit_atomic(Builder& build, const Address& address, unsigned bits, ScalarFunction update,
+                  uint32_t mode, Value b, Value c = {});
 void set_access(Op& op, const Address& address, Access access, unsigned bytes);
 Step& emit_load(Builder& build, const Address& address, unsigned bytes);
 Step& emit_store(Builder& build, const Address& address, unsigned bytes, Value value);

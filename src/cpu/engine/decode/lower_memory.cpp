@@ -19,13 +19,6 @@ Handler access_handler(const char* name, const Address& address, unsigned bytes)
 
 bool is_strong(const Instruction& x) { return x.choice("volatile|relaxed|acquire|release") >= 0; }
 
-// A cache policy is a last operand that changes no result.
-void expect_operands_and_policy(Instruction& x, size_t count) {
-  const bool hinted = x.has("L2::cache_hint");
-  x.expect_operands(count + hinted);
-  if (hinted) x.source(count, "b64");
-}
-
 void check_access(Instruction& x) {
   const Space space = x.space();
   const bool ordered = x.choice("relaxed|acquire|release") >= 0;
@@ -159,13 +152,9 @@ Value update(Instruction& x) {
   const Value b = x.source(x.operand(first + 1), type);
   const Value c = x.has("cas") ? x.source(x.operand(first + 2), type) : Value{};
   release(x);
-  Step& step = x.build.emit(atomic, Step::kEffect, width_of(type), {address.base, b, c});
-  set_access(step.op, address, Access::kAtomic, type.bytes());
-  step.op.scalar = update_function(x);
-  step.op.bits = type.bits;
-  step.op.mode = type.is_signed() ? scalar::kSigned : 0;
-  step.op.strong = true;
-  if (x.is("atom")) x.assign(x.operand(0), step.dest, type);
+  const Value old = emit_atomic(x.build, address, type.bits, update_function(x),
+                                type.is_signed() ? scalar::kSigned : 0, b, c);
+  if (x.is("atom")) x.assign(x.operand(0), old, type);
   return {};
 }
 
@@ -212,33 +201,6 @@ Value create_policy(Instruction& x) {
   return {};
 }
 
-Value copy_async(Instruction& x) {
-  const uint64_t bytes = x.constant(2);
-  x.require(bytes == 16 || (x.has("ca") && (bytes == 4 || bytes == 8)),
-            "it cannot copy that many bytes");
-  const bool partial = x.operand_count() > (x.has("L2::cache_hint") ? 4U : 3U);
-  expect_operands_and_policy(x, 3 + partial);
-  Value read = literal(bytes);
-  if (partial) {
-    const Symbol* symbol = x.context.find(x.operand(3).name, x.text.line);
-    const bool is_flag = symbol && symbol->declaration && symbol->declaration->type->is_predicate();
-    read = is_flag ? x.build.select(x.source(3, "pred"), literal(0), read) : x.source(3, "u32");
-  }
-  const Address to = x.address(x.operand(0), Space::kShared);
-  const Value from = x.value_of(x.address(x.operand(1), Space::kGlobal), Width::k64);
-  Step& step = x.build.emit(start_copy, Step::kEffect, Width::kNone, {to.base, from, read});
-  set_access(step.op, to, Access::kWrite, bytes);
-  return {};
-}
-
-Value manage_copies(Instruction& x) {
-  x.expect_operands(x.has("wait_group"));
-  if (!x.has("wait_group")) x.build.emit(commit_copies, Step::kEffect);
-  if (x.has("commit_group")) return {};
-  x.build.emit(await_copies, Step::kEffect).op.immediate = x.has("wait_all") ? 0 : x.constant(0);
-  return {};
-}
-
 #define CUDR_HINTS " " CUDR_EVICTIONS "? L2::cache_hint? v2|v4? mmio? cta|gpu|sys?"
 #define CUDR_PREFETCH " " CUDR_PREFETCHES "?"
 #define CUDR_ATOMIC \
@@ -247,6 +209,12 @@ Value manage_copies(Instruction& x) {
 constexpr std::string_view kStored = "b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64";
 
 }  // namespace
+
+void expect_operands_and_policy(Instruction& x, size_t count) {
+  const bool hinted = x.has("L2::cache_hint");
+  x.expect_operands(count + hinted);
+  if (hinted) x.source(count, "b64");
+}
 
 void set_access(Op& op, const Address& address, Access access, unsigned bytes) {
   op.immediate = address.offset;
@@ -267,6 +235,18 @@ Step& emit_store(Builder& build, const Address& address, unsigned bytes, Value v
                           {address.base, value});
   set_access(step.op, address, Access::kWrite, bytes);
   return step;
+}
+
+Value emit_atomic(Builder& build, const Address& address, unsigned bits, ScalarFunction update,
+                  uint32_t mode, Value b, Value c) {
+  Step& step =
+      build.emit(atomic, Step::kEffect, bits == 64 ? Width::k64 : Width::k32, {address.base, b, c});
+  set_access(step.op, address, Access::kAtomic, bits / 8);
+  step.op.scalar = update;
+  step.op.bits = static_cast<uint8_t>(bits);
+  step.op.mode = mode;
+  step.op.strong = true;
+  return step.dest;
 }
 
 std::vector<Form> memory_forms() {
@@ -301,9 +281,6 @@ std::vector<Form> memory_forms() {
        "fractional|range|cvt global? L2|L2::evict_last|L2::evict_normal|L2::evict_first|"
        "L2::evict_unchanged L2::evict_first|L2::evict_unchanged?",
        "b64", "", create_policy, 80},
-      {"cp", "async ca|cg shared|shared::cta global L2::cache_hint?" CUDR_PREFETCH, "", "",
-       copy_async, 80},
-      {"cp", "async commit_group|wait_group|wait_all", "", "", manage_copies, 80},
   };
 }
 

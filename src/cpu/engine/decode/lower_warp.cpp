@@ -1,6 +1,5 @@
-// Operations among the lanes of a warp, matrix instructions included.
+// Operations among the lanes of a warp.
 #include "cpu/engine/decode/instruction.h"
-#include "cpu/ptx/bits.h"
 
 namespace cudr::cpu::decode {
 namespace {
@@ -85,74 +84,6 @@ Value warp_barrier(Instruction& x) {
   return among(x, synchronize, 0, {{}, {}, {}, members(x, 0)}, Width::kNone);
 }
 
-void gather_warp(Instruction& x) { x.build.emit(gather, Step::kSuspend); }
-
-void list_fragment(Instruction& x, size_t operand, size_t count, const Type& type,
-                   std::vector<Value>& into) {
-  for (const Operand& item : x.elements(x.operand(operand), count)) {
-    const Value value = operand == 0 ? x.dest(item, type) : x.source(item, type);
-    into.push_back(value ? value : x.build.new_register(width_of(type)));
-  }
-}
-
-Value load_matrices(Instruction& x) {
-  x.expect_operands(2);
-  const unsigned count = 1U << x.choice("x1|x2|x4");
-  std::vector<Value> results;
-  list_fragment(x, 0, count, b32(), results);
-  gather_warp(x);
-  const Address address = x.address(x.operand(1), x.space());
-  Step& step = x.build.emit(load_matrix, Step::kEffect, Width::kNone, {address.base});
-  set_access(step.op, address, Access::kRead, 16);
-  step.op.mode = count;
-  step.op.bits = x.has("trans");
-  step.listed = std::move(results);
-  return {};
-}
-
-Value move_matrix(Instruction& x) {
-  gather_warp(x);
-  return x.build.emit(transpose_matrix, Step::kEffect, Width::k32, {x.a}).dest;
-}
-
-Element element_of(const Type& type) {
-  return static_cast<Element>(
-      index_among(type.name, "f16|bf16|tf32|e4m3|e5m2|f32|f64|s8|u8|s4|u4|s32"));
-}
-
-Value multiply(Instruction& x) {
-  x.expect_operands(4);
-  const int size =
-      x.choice("m8n8k4|m8n8k8|m8n8k16|m8n8k32|m8n8k64|m16n8k4|m16n8k8|m16n8k16|m16n8k32|m16n8k64");
-  const MatrixShape shape{static_cast<uint8_t>(size < 5 ? 8 : 16),
-                          static_cast<uint8_t>(4 << (size % 5)),
-                          element_of(x.type(0)),
-                          element_of(x.type(1)),
-                          element_of(x.type(2)),
-                          element_of(x.type(3)),
-                          x.has("satfinite")};
-  const unsigned counts[] = {fragment_registers(shape.d, shape.rows, 8),
-                             fragment_registers(shape.a, shape.rows, shape.depth),
-                             fragment_registers(shape.b, 8, shape.depth),
-                             fragment_registers(shape.c, shape.rows, 8)};
-  std::vector<Value> fragments;
-  for (size_t i = 0; i < 4; ++i) {
-    const Type& type = x.type(i);
-    list_fragment(x, i, counts[i], type.declarable && type.bits >= 32 ? type : b32(), fragments);
-  }
-  gather_warp(x);
-  Step& step = x.build.emit(multiply_matrices, Step::kEffect);
-  step.op.immediate = bit_cast<uint64_t>(shape);
-  step.listed = std::move(fragments);
-  return {};
-}
-
-Value refuse_quad_pairs(Instruction& x) {
-  x.fail("the CPU device has no m8n8k4 for .f16", LoadError::Kind::kUnsupported);
-}
-
-#define CUDR_MMA " sync aligned row col"
-
 }  // namespace
 
 std::vector<Form> warp_forms() {
@@ -165,29 +96,6 @@ std::vector<Form> warp_forms() {
       {"redux", "sync add|min|max", "u32|s32", "T=Tb", reduce_lanes, 80},
       {"redux", "sync and|or|xor", "b32", "T=Tb", reduce_lanes, 80},
       {"bar", "warp sync", "", "", warp_barrier},
-  };
-}
-
-std::vector<Form> matrix_forms() {
-  return {
-      {"ldmatrix", "sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta?", "b16", "",
-       load_matrices, 75},
-      {"movmatrix", "sync aligned m8n8 trans", "b16", "b=b", move_matrix, 75},
-      {"mma", "m16n8k8" CUDR_MMA, "f16 f16 f16 f16", "", multiply, 75},
-      {"mma", "m16n8k8" CUDR_MMA, "f32 f16 f16 f32", "", multiply, 75},
-      {"mma", "m16n8k16" CUDR_MMA, "f16 f16 f16 f16", "", multiply, 80},
-      {"mma", "m16n8k16" CUDR_MMA, "f32 f16 f16 f32", "", multiply, 80},
-      {"mma", "m16n8k8|m16n8k16" CUDR_MMA, "f32 bf16 bf16 f32", "", multiply, 80},
-      {"mma", "m16n8k4|m16n8k8" CUDR_MMA, "f32 tf32 tf32 f32", "", multiply, 80},
-      {"mma", "m8n8k4 rn?" CUDR_MMA, "f64 f64 f64 f64", "", multiply, 80},
-      {"mma", "m16n8k16|m16n8k32" CUDR_MMA, "f32 e4m3|e5m2 e4m3|e5m2 f32", "", multiply, 89},
-      {"mma", "m16n8k16|m16n8k32" CUDR_MMA, "f16 e4m3|e5m2 e4m3|e5m2 f16", "", multiply, 89},
-      {"mma", "m8n8k16 satfinite?" CUDR_MMA, "s32 s8|u8 s8|u8 s32", "", multiply, 75},
-      {"mma", "m16n8k16|m16n8k32 satfinite?" CUDR_MMA, "s32 s8|u8 s8|u8 s32", "", multiply, 80},
-      {"mma", "m8n8k32 satfinite?" CUDR_MMA, "s32 s4|u4 s4|u4 s32", "", multiply, 75},
-      {"mma", "m16n8k32|m16n8k64 satfinite?" CUDR_MMA, "s32 s4|u4 s4|u4 s32", "", multiply, 80},
-      {"mma", "m8n8k4 sync aligned row|col row|col", "f16|f32 f16 f16 f16|f32", "",
-       refuse_quad_pairs},
   };
 }
 

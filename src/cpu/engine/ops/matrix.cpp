@@ -1,5 +1,4 @@
-// Warp-wide matrix instructions. A fragment spreads a matrix over the lanes: lanes 4g to 4g + 3
-// hold row g of each tile of eight rows, and each register holds one such tile.
+// Warp-wide matrix instructions, whose fragments spread each matrix over the lanes.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -13,7 +12,7 @@ namespace cudr::cpu {
 namespace {
 
 constexpr unsigned kTile = 8;
-constexpr unsigned kMostRows = 16, kGreatestDepth = 64;
+constexpr unsigned kLongestSide = 32, kGreatestDepth = 64;
 
 using Tile = uint16_t[kTile][kTile];
 
@@ -23,6 +22,11 @@ void write_tile(const Tile& tile, bool transposed, uint32_t* out) {
     out[lane] = transposed ? tile[column][row] | uint32_t{tile[column + 1][row]} << 16
                            : tile[row][column] | uint32_t{tile[row][column + 1]} << 16;
   }
+}
+
+unsigned bits_in(Element element) {
+  constexpr uint8_t kBits[] = {16, 16, 32, 8, 8, 32, 64, 8, 8, 4, 4, 32};
+  return kBits[static_cast<int>(element)];
 }
 
 double decode(uint64_t bits, Element element) {
@@ -43,71 +47,130 @@ double decode(uint64_t bits, Element element) {
   }
 }
 
-uint64_t encode(double value, const MatrixShape& shape) {
-  if (shape.d == Element::kF64) return bit_cast<uint64_t>(value);
-  if (shape.d == Element::kF16) return scalar::narrow(value, {});
-  if (shape.d == Element::kF32) {
+uint64_t encode(double value, Element element, bool saturates) {
+  if (element == Element::kF64) return bit_cast<uint64_t>(value);
+  if (element == Element::kF16) return scalar::narrow(value, {});
+  if (element == Element::kF32) {
     return std::isnan(value) ? 0x7FFFFFFF : bit_cast<uint32_t>(static_cast<float>(value));
   }
-  if (shape.saturates) value = std::clamp<double>(value, INT32_MIN, INT32_MAX);
+  if (saturates) value = std::clamp<double>(value, INT32_MIN, INT32_MAX);
   return static_cast<uint32_t>(static_cast<int64_t>(value));
 }
 
-// Where the elements of a fragment are.
+// The elements that the lanes hold in some registers, each lane's numbered from 0.
 class Fragment {
  public:
-  // A lane holds `run` neighbouring elements of a row.
-  Fragment(const Warp& warp, const Slot* slots, Element element, unsigned rows, unsigned run)
-      : warp_(warp),
-        slots_(slots),
-        element_(element),
-        bits_(bits_in(element)),
-        rows_(rows),
-        run_(run) {}
+  struct Place {
+    unsigned lane, index;
+  };
 
-  double get(unsigned row, unsigned column) const {
-    const auto [slot, lane, shift] = place(row, column);
-    if (bits_ == 64) return decode(warp_.row<uint64_t>(slot)[lane], element_);
-    return decode((warp_.row<uint32_t>(slot)[lane] >> shift) & low_bits(bits_), element_);
+  Fragment(const Warp& warp, const Slot* slots, Element element)
+      : warp_(warp), slots_(slots), bits_(bits_in(element)) {}
+
+  uint64_t get(Place at) const {
+    if (bits_ == 64) return warp_.row<uint64_t>(slots_[at.index])[at.lane];
+    return (word(at) >> (at.index * bits_ % 32)) & low_bits(bits_);
   }
 
-  void set(unsigned row, unsigned column, uint64_t bits) const {
-    const auto [slot, lane, shift] = place(row, column);
+  void set(Place at, uint64_t bits) const {
     if (bits_ == 64) {
-      warp_.row<uint64_t>(slot)[lane] = bits;
+      warp_.row<uint64_t>(slots_[at.index])[at.lane] = bits;
     } else {
-      uint32_t& word = warp_.row<uint32_t>(slot)[lane];
-      word = static_cast<uint32_t>((word & ~(low_bits(bits_) << shift)) | bits << shift);
+      const unsigned shift = at.index * bits_ % 32;
+      word(at) = static_cast<uint32_t>((word(at) & ~(low_bits(bits_) << shift)) | bits << shift);
     }
   }
 
  private:
-  struct Place {
-    Slot slot;
-    unsigned lane, shift;
-  };
-
-  Place place(unsigned row, unsigned column) const {
-    const unsigned tile = column / (4 * run_) * (rows_ / kTile) + row / kTile;
-    const unsigned bit = (tile * run_ + column % run_) * bits_;
-    return {slots_[bit / std::max(bits_, 32U)], 4 * (row % kTile) + column / run_ % 4, bit % 32};
+  uint32_t& word(Place at) const {
+    return warp_.row<uint32_t>(slots_[at.index * bits_ / 32])[at.lane];
   }
 
   const Warp& warp_;
   const Slot* slots_;
-  Element element_;
-  unsigned bits_, rows_, run_;
+  unsigned bits_;
+};
+
+// One operand of a product. PTX fixes where mma has each element, and leaves wmma's open.
+class Matrix {
+ public:
+  Matrix(const Warp& warp, const Op& op, unsigned which)
+      : shape_(bit_cast<MatrixShape>(op.immediate)),
+        which_(which),
+        opaque_(op.mode != 0),
+        fragment_(warp, warp.list(op) + registers_before(), shape_.elements[which]) {}
+
+  double get(unsigned row, unsigned column) const {
+    return decode(fragment_.get(place(row, column)), shape_.elements[which_]);
+  }
+  void set(unsigned row, unsigned column, double value) const {
+    fragment_.set(place(row, column), encode(value, shape_.elements[which_], shape_.saturates));
+  }
+
+  enum Which : uint8_t { kD, kA, kB, kC };
+
+ private:
+  unsigned rows(unsigned which) const { return which == kB ? shape_.depth : shape_.rows; }
+  unsigned columns(unsigned which) const { return which == kA ? shape_.depth : shape_.columns; }
+  static bool is_factor(unsigned which) { return which == kA || which == kB; }
+
+  unsigned registers_before() const {
+    unsigned count = 0;
+    for (unsigned i = 0; i < which_; ++i) {
+      count += fragment_registers(shape_.elements[i], rows(i), columns(i), opaque_ && is_factor(i));
+    }
+    return count;
+  }
+
+  // For mma, lanes 4g to 4g + 3 share row g of each tile of eight rows, and B is transposed.
+  Fragment::Place place(unsigned row, unsigned column) const {
+    const unsigned position = row * columns(which_) + column;
+    if (opaque_) return {position % kLanes, position / kLanes};
+    if (which_ == kB) std::swap(row, column);
+    const unsigned run =
+        is_factor(which_) ? std::max(32 / bits_in(shape_.elements[which_]), 1U) : 2;
+    const unsigned tile =
+        column / (4 * run) * (which_ == kB ? 1 : shape_.rows / kTile) + row / kTile;
+    return {4 * (row % kTile) + column / run % 4, tile * run + column % run};
+  }
+
+  MatrixShape shape_;
+  unsigned which_;
+  bool opaque_;
+  Fragment fragment_;
 };
 
 }  // namespace
 
-unsigned bits_in(Element element) {
-  constexpr uint8_t kBits[] = {16, 16, 32, 8, 8, 32, 64, 8, 8, 4, 4, 32};
-  return kBits[static_cast<int>(element)];
+unsigned fragment_registers(Element element, unsigned rows, unsigned columns, bool is_wmma_factor) {
+  if (is_wmma_factor && element == Element::kF16) return 8;  // with elements repeated to fill them
+  return rows * columns / kLanes * bits_in(element) / std::max(bits_in(element), 32U);
 }
 
-unsigned fragment_registers(Element element, unsigned rows, unsigned columns) {
-  return rows * columns / kLanes * bits_in(element) / std::max(bits_in(element), 32U);
+const Op* transfer_fragment(Warp& warp, const Op* op, std::byte*) {
+  const auto shape = bit_cast<FragmentShape>(op->mode);
+  const Fragment fragment(warp, warp.list(*op), shape.element);
+  const uint64_t first = address_of(warp, *op, 0), stride = warp.source(*op, 1, 0) * op->bytes;
+  const unsigned held = op->bits * std::max<unsigned>(op->bytes, 4);
+  if ((first | stride) % std::min(held, 16U) != 0) {
+    warp.fault(*op, 0, Fault::Kind::kMisaligned, "the rows of a wmma matrix are misaligned");
+  }
+  for (unsigned position = 0; position < held / op->bytes * kLanes; ++position) {
+    unsigned row = position / shape.columns % shape.rows, column = position % shape.columns;
+    if (shape.by_column) std::swap(row, column);
+    const Fragment::Place place{position % kLanes, position / kLanes};
+    std::byte* host =
+        warp.locate(*op, place.lane, first + row * stride + uint64_t{column} * op->bytes);
+    note_access(warp, *op, place.lane, host);
+    uint64_t bits = op->access == Access::kWrite ? fragment.get(place) : 0;
+    if (op->access == Access::kWrite) {
+      std::memcpy(host, &bits, op->bytes);
+    } else {
+      std::memcpy(&bits, host, op->bytes);
+      fragment.set(place, bits);
+    }
+  }
+  return op + 1;
 }
 
 const Op* load_matrix(Warp& warp, const Op* op, std::byte*) {
@@ -133,34 +196,25 @@ const Op* transpose_matrix(Warp& warp, const Op* op, std::byte* out) {
   return op + 1;
 }
 
-// B is held by columns, so it is read as its transpose. Sums are kept in double precision.
+// Sums are kept in double precision.
 const Op* multiply_matrices(Warp& warp, const Op* op, std::byte*) {
   const auto shape = bit_cast<MatrixShape>(op->immediate);
-  const Slot* slots = warp.list(*op);
-  const auto next_fragment = [&](Element element, unsigned rows, unsigned columns, unsigned run) {
-    const Fragment fragment(warp, slots, element, rows, run);
-    slots += fragment_registers(element, rows, columns);
-    return fragment;
-  };
-  const unsigned run = std::max(32 / bits_in(shape.a), 1U);
-  const Fragment d = next_fragment(shape.d, shape.rows, kTile, 2);
-  const Fragment a = next_fragment(shape.a, shape.rows, shape.depth, run);
-  const Fragment b = next_fragment(shape.b, kTile, shape.depth, run);
-  const Fragment c = next_fragment(shape.c, shape.rows, kTile, 2);
-
-  double right[kGreatestDepth][kTile], sums[kMostRows][kTile];
-  for (unsigned j = 0; j < kTile; ++j) {
-    for (unsigned k = 0; k < shape.depth; ++k) right[k][j] = b.get(j, k);
+  const Matrix d(warp, *op, Matrix::kD), a(warp, *op, Matrix::kA), b(warp, *op, Matrix::kB),
+      c(warp, *op, Matrix::kC);
+  double right[kGreatestDepth][kLongestSide], sums[kLongestSide][kLongestSide];
+  for (unsigned j = 0; j < shape.columns; ++j) {
+    for (unsigned k = 0; k < shape.depth; ++k) right[k][j] = b.get(k, j);
     for (unsigned i = 0; i < shape.rows; ++i) sums[i][j] = c.get(i, j);
   }
   for (unsigned i = 0; i < shape.rows; ++i) {
     for (unsigned k = 0; k < shape.depth; ++k) {
       const double left = a.get(i, k);
-      for (unsigned j = 0; j < kTile; ++j) sums[i][j] = std::fma(left, right[k][j], sums[i][j]);
+      for (unsigned j = 0; j < shape.columns; ++j)
+        sums[i][j] = std::fma(left, right[k][j], sums[i][j]);
     }
   }
   for (unsigned i = 0; i < shape.rows; ++i) {
-    for (unsigned j = 0; j < kTile; ++j) d.set(i, j, encode(sums[i][j], shape));
+    for (unsigned j = 0; j < shape.columns; ++j) d.set(i, j, sums[i][j]);
   }
   return op + 1;
 }

@@ -228,7 +228,7 @@ const Op* await_copies(Warp& warp, const Op* op, std::byte*) {
   size_t kept = 0;
   for (const PendingCopy& copy : warp.pending_copies) {
     if (has_lane(warp.active(), copy.lane) &&
-        warp.copy_batches[copy.lane] - copy.batch > op->immediate) {
+        warp.copy_batches[copy.lane] - copy.batch >= op->immediate) {
       finish_copy(warp, copy);
     } else {
       warp.pending_copies[kept++] = copy;

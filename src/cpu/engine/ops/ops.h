@@ -26,7 +26,8 @@ HandlerFunction atomic, atomic_without_result;  // `scalar` of the old value and
 HandlerFunction fence, is_in_space;
 HandlerFunction variable_address, local_address;
 // cp.async. Source 1 is read, for as many bytes as source 2 says.
-HandlerFunction start_copy, commit_copies, await_copies;
+HandlerFunction start_copy, commit_copies;
+HandlerFunction await_copies;  // those that are at least `immediate` commits old
 // Tells the race detector, if there is one and `host` is in shared memory.
 void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host,
                  bool changes = true);
@@ -51,9 +52,13 @@ inline int shuffle_source(uint32_t mode, int lane, uint32_t b, uint32_t c) {
 }
 
 // Matrices. Their fragments are in the Op's list.
-HandlerFunction load_matrix;        // `mode` matrices; transposed if `bits` is set
-HandlerFunction transpose_matrix;   // movmatrix
-HandlerFunction multiply_matrices;  // `immediate` holds a MatrixShape; d, a, b and c are listed
+HandlerFunction load_matrix;       // `mode` matrices; transposed if `bits` is set
+HandlerFunction transpose_matrix;  // movmatrix
+// `immediate` holds a MatrixShape, and d, a, b and c are listed. `mode` is set for wmma.
+HandlerFunction multiply_matrices;
+// wmma.load or wmma.store. `mode` holds a FragmentShape of `bits` registers; source 1 is the
+// stride.
+HandlerFunction transfer_fragment;
 // The first five are as in scalar::Format.
 enum class Element : uint8_t {
   kF16,
@@ -70,13 +75,17 @@ enum class Element : uint8_t {
   kS32
 };
 struct MatrixShape {
-  uint8_t rows, depth;  // m and k; n is always 8
-  Element d, a, b, c;
+  uint8_t rows, columns, depth;  // m, n and k
+  Element elements[4];           // of d, a, b and c
   bool saturates;
-  bool unused = false;  // fills 64 bits
 };
-unsigned bits_in(Element element);
-unsigned fragment_registers(Element element, unsigned rows, unsigned columns);
+struct FragmentShape {
+  uint8_t rows, columns;
+  Element element;
+  bool by_column;
+};
+unsigned fragment_registers(Element element, unsigned rows, unsigned columns,
+                            bool is_wmma_factor = false);
 
 // vprintf, __assertfail, malloc or free.
 const Op* call_builtin(Warp& warp, const Op* op, Function::Builtin builtin);

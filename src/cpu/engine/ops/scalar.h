@@ -31,6 +31,11 @@ Function add, least, greatest, bit_and, bit_or, bit_xor, increment, decrement, s
     compare_and_swap;
 Function add_single, add_double, add_halves;
 
+// An mbarrier object has its phase in bit 63, and the arrivals that it expects in each phase and
+// still awaits in this one in two fields. b is the count of arrivals; the variant also leaves.
+constexpr unsigned kArrivalBits = 20;
+Function arrive_at_object;
+
 // Floats of fewer than 32 bits are worked on as doubles, which hold them exactly.
 enum class Format : uint8_t { kF16, kBf16, kTf32, kE4m3, kE5m2 };
 struct Narrowing {

@@ -132,6 +132,14 @@ uint64_t increment(const Scalars& in) { return in.a >= in.b ? 0 : in.a + 1; }
 uint64_t decrement(const Scalars& in) { return in.a == 0 || in.a > in.b ? in.b : in.a - 1; }
 uint64_t swap(const Scalars& in) { return in.b; }
 
+uint64_t arrive_at_object(const Scalars& in) {
+  constexpr uint64_t kField = low_bits(kArrivalBits), kPhase = uint64_t{1} << 63;
+  const uint64_t expected = ((in.a >> kArrivalBits) - (in.mode & kVariant ? in.b : 0)) & kField;
+  const uint64_t pending = (in.a - in.b) & kField;
+  return expected << kArrivalBits |
+         (pending == 0 ? expected | (~in.a & kPhase) : pending | (in.a & kPhase));
+}
+
 uint64_t compare_and_swap(const Scalars& in) {
   return in.a == (in.b & low_bits(in.bits)) ? in.c & low_bits(in.bits) : in.a;
 }

@@ -1,0 +1,104 @@
+in_kernel <- function(...) c(".entry k() { .reg .b32 %r<2>; .reg .b64 %d; .reg .pred %p;", ..., "}")
+
+test_that("hand-written syntax is read", {
+  body <- c(
+    "/* a comment\n over lines */ .pragma \"nounroll\";",
+    "{ .reg .v2 .u32 v; .reg .u32 %a; mov.u32 %a, 1; mov.v2.u32 v, {%a, WARP_SZ}; add.u32 %d, v.x, v.y; }",
+    "{ again: bra out; out: } { again: }",
+    "add.u32 %d, %d, (0x10 + 010 + 0b11) * 2 - (1 << 2) + (3 > 2 ? -1 : 5U); // 49",
+    "ld.global.u32 %r0, grid[3]; add.u32 %d, %d, %r0;",
+    "ld.global.u64 %w0, [pointer]; ld.u32 %r0, [%w0+-4]; call (%r0), add, (%r0, %a); add.u32 %d, %d, %r0;"
+  )
+  prelude <- c(
+    ".global .u32 grid[][2] = {{1000, 2}, {3, 400}};", ".global .u64 pointer = generic(grid) + 4;",
+    ".func (.reg .u32 sum) add(.reg .u32 x, .reg .u32 y) { add.u32 sum, x, y; }"
+  )
+  expect_identical(run_ptx(body, 20000, prelude = prelude), 33 + 49 + 400 + 1000 + 20000)
+  expect_identical(run_ptx("add.f64 %d, %a, -(1.5e1 / 2.0 + .25);", 1, types = "float64"), -6.75)
+})
+
+test_that("old PTX loads, with Windows line ends too", {
+  skip_on_gpu()
+  old <- c(
+    ".version 3.1", ".target sm_30", ".address_size 64", "@@DWARF .byte 1",
+    ".entry k(.param .u64 out) { .reg .b32 r<2>; .reg .b64 d;",
+    "mov.u32 r0, %tid.x; shfl.bfly.b32 r1, r0, 1, 31; ld.param.u64 d, [out];",
+    "mad.wide.u32 d, r0, 4, d; st.global.u32 [d], r1; }"
+  )
+  out <- gpu_zeros(32, "int32")
+  load_ptx(paste0(old, "\r"), header = "")$k(out, .grid = 1, .block = 32)
+  expect_identical(out[], bitwXor(0:31, 1L))
+})
+
+test_that("malformed PTX is refused with its line and its cause", {
+  skip_on_gpu()
+  causes <- c(
+    "frob.u32 %r0;" = "unknown instruction 'frob.u32'",
+    "add.sat.u32 %r0, %r0, 1;" = "'add.sat.u32' is no form of 'add'",
+    "add.u32 %r0, %r0;" = "takes 3 operands, not 2",
+    "add.u32 %r0, %r2, 1;" = "'%r2' is not declared",
+    "add.u32 %r0, %d, 1;" = "'%d' is a .b64 register, where .u32 is needed",
+    "add.f32 %r0, %r0, 1;" = "does not suit the type .f32",
+    "add.u32 %r0 %r0, 1;" = "expected ',' or ';'",
+    "mov.u32 %r0, 1 / 0;" = "divides by zero",
+    "mov.u64 %d, 0x1FFFFFFFFFFFFFFFF;" = "not a valid 64-bit number",
+    "bra nowhere;" = "'nowhere' is not declared",
+    "twice: twice:" = "'twice' is defined twice",
+    "ld.global.u32 %r0, [%r1];" = "must have 64 bits",
+    "shfl.up.b32 %r0, %r0, 1, 0;" = "needs .sync",
+    "/* never closed" = "comment is never closed"
+  )
+  for (text in names(causes)) {
+    expect_error(load_ptx(in_kernel(text)), paste0("line 5: .*", causes[[text]]), class = "CUDA_ERROR_INVALID_PTX")
+  }
+  expect_error(load_ptx(".extern .func f();", in_kernel("call f;")), "'f' is declared but not defined")
+  expect_error(load_ptx(".global .u8 x[1] = {1, 2};"), "more initial values than elements")
+  turing <- ".version 8.0\n.target sm_75\n.address_size 64\n"
+  expect_error(load_ptx(in_kernel("redux.sync.or.b32 %r0, %r0, -1;"), header = turing), "needs .target sm_80")
+})
+
+test_that("what the device lacks is refused by name", {
+  skip_on_gpu()
+  header <- function(version, target, bits = 64) {
+    sprintf(".version %s\n.target sm_%s\n.address_size %d\n", version, target, bits)
+  }
+  expect_error(load_ptx(header = header("7.0", 70, 32)), "32-bit PTX")
+  expect_error(load_ptx(header = header("99.0", 70)), class = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION")
+  expect_error(load_ptx(".global .texref image;"), "no textures")
+  expect_error(load_ptx(in_kernel("tex.1d.v4.s32.s32 {%r0, %r0, %r0, %r0}, [%d, {%r1}];")), "no textures")
+  hopper <- function(...) load_ptx(in_kernel(...), header = header("8.0", "90a"))
+  expect_error(hopper("wgmma.fence.sync.aligned;"), "no wgmma")
+  expect_error(hopper("cp.async.bulk.commit_group;"), "TMA")
+  expect_error(hopper("barrier.cluster.arrive;"), "no clusters")
+  expect_error(hopper(), "for sm_90, and the CPU device is sm_89")
+})
+
+test_that("absurd sizes and nesting are refused", {
+  skip_on_gpu()
+  refuses <- function(text, cause) expect_error(load_ptx(in_kernel(text)), cause)
+  refuses(".reg .b32 %many<4000000000>;", "register count of 4000000000 is past the limit")
+  refuses(".local .b8 x[600000];", "524288 bytes of local memory")
+  refuses(".shared .b8 x[49153]; st.shared.u8 [x], 0;", "the limit is 49152")
+  refuses(".const .b8 x[65537];", "65536 bytes of constant memory")
+  refuses(".global .b64 x[4294967296][4294967296];", "larger than the limit")
+  refuses(".param .b8 x[1000000];", "1 to 65536 bytes")
+  refuses(strrep("{", 1e6), "deeper than 256")
+  refuses(paste("mov.u32 %r0,", strrep("(", 1e6)), "deeper than 256")
+  refuses(paste("mov.u32 %r0,", strrep("-", 1e6)), "deeper than 256")
+  refuses(paste("mov.b32", strrep("{", 1e6)), "deeper than 256")
+  expect_error(load_ptx(".entry k(.param .b8 x[40000]) {}"), "more than 32764 bytes")
+})
+
+test_that("loops nest deeply, and may be entered in the middle", {
+  depth <- 1:200
+  nested <- c(
+    sprintf("loop%d: add.u32 %%d, %%d, 1;", depth),
+    sprintf("setp.eq.u32 %%p0, %%a, %d; @%%p0 mov.u32 %%a, 0; @%%p0 bra loop%d;", rev(depth), rev(depth))
+  )
+  expect_identical(run_ptx(nested, c(0, 1, 100, 200)), c(200, 400, 301, 201))
+  tangled <- c(
+    "setp.eq.u32 %p0, %b, 1; @%p0 bra middle;", "top: add.u32 %d, %d, 100;",
+    "middle: add.u32 %d, %d, 1; sub.u32 %a, %a, 1; setp.ne.u32 %p0, %a, 0; @%p0 bra top;"
+  )
+  expect_identical(run_ptx(tangled, c(1, 1, 3, 3), 0:1), c(101, 1, 303, 203))
+})
