@@ -5,10 +5,13 @@
 #include <limits>
 
 #include "device/capture.h"
+#include "device/shortage.h"
 #include "driver/waiting.h"
 
 namespace cudr {
 namespace {
+
+std::vector<void (*)()> cache_releasers;
 
 // A pool of cudr's own, so that keeping its memory for reuse changes nothing for other libraries.
 CUmemoryPool create_pool(int ordinal) {
@@ -24,6 +27,8 @@ CUmemoryPool create_pool(int ordinal) {
 }
 
 }  // namespace
+
+void when_memory_is_short(void (*release)()) { cache_releasers.push_back(release); }
 
 Memory::Memory(Device& device) : device_(device) {
   const ContextScope scope(device_.context());
@@ -93,6 +98,9 @@ CUresult Memory::allocate_with_retries(Stream& stream, Block& block) {
   CUresult status = try_allocate(stream, block);
   for (const bool full : {false, true}) {
     if (status != CUDA_ERROR_OUT_OF_MEMORY) break;
+    if (full) {
+      for (const auto release : cache_releasers) release();
+    }
     collector_.collect(full);
     status = try_allocate(stream, block);
     if (status != CUDA_ERROR_OUT_OF_MEMORY) break;

@@ -46,7 +46,8 @@ bool context_is_broken(int status) {
       std::end(kStickyStatuses)) {
     return false;
   }
-  return driver().cpu == nullptr || cu::cuCtxSynchronize.unchecked() == status;
+  unsigned flags = 0;
+  return driver().cpu == nullptr || cu::cuCtxGetFlags.unchecked(&flags) == status;
 }
 
 }  // namespace

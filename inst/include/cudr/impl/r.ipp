@@ -17,22 +17,24 @@ Root::~Root() {
 SEXP call_safely(FunctionRef<SEXP()> body) {
   struct Call {
     FunctionRef<SEXP()> body;
+    SEXP result;
     std::exception_ptr thrown;
-  } call{body, nullptr};
-  SEXP result = Rcpp::unwindProtect(
+  } call{body, nullptr, nullptr};
+  // The result bypasses R's token, whose reference would make the first change to it a copy.
+  Rcpp::unwindProtect(
       [](void* data) -> SEXP {
         auto& pending = *static_cast<Call*>(data);
         // An exception may not cross R's frames.
         try {
-          return pending.body();
+          pending.result = pending.body();
         } catch (...) {
           pending.thrown = std::current_exception();
-          return R_NilValue;
         }
+        return R_NilValue;
       },
       &call);
   if (call.thrown) std::rethrow_exception(call.thrown);
-  return result;
+  return call.result;
 }
 
 SEXP evaluate(SEXP expression, SEXP environment) {
