@@ -1,31 +1,13 @@
-# Base generics that run on the device: running totals and order statistics.
+# Order statistics of arrays. Math.gpu_array() has the running totals.
 
-keep_names <- function(result, labels) if (is.null(labels)) result else `names<-`(result, labels)
-
-# The numbers are those of Cumulative in src/algorithm/scan.h.
-cumulate <- function(x, operation) keep_names(.Call(C_array_cumulate, x, operation), names(x))
-
-cumsum.gpu_array <- function(x) cumulate(x, 0L)
-
-cumprod.gpu_array <- function(x) cumulate(x, 1L)
-
-cummax.gpu_array <- function(x) cumulate(x, 2L)
-
-cummin.gpu_array <- function(x) cumulate(x, 3L)
-
-sort.gpu_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
-  if (isTRUE(list(...)$index.return)) {
-    return(sort(gpu_read(x), decreasing, na.last, ...))
-  }
-  sorted <- .Call(C_array_sort, x, decreasing, na.last)
-  if (is.null(names(x))) {
-    return(sorted)
-  }
-  keep_names(sorted, names(x)[gpu_read(.Call(C_array_order, x, decreasing, na.last))])
+sort.gpu_array <- function(x, decreasing = FALSE, ...) {
+  .Call(C_array_function, "sort", list(x, decreasing = decreasing, ...))
 }
 
+sorted_values <- function(x) sort(`dim<-`(x, NULL))
+
 median.gpu_array <- function(x, na.rm = FALSE, ...) {
-  sorted <- .Call(C_array_sort, x, FALSE, NA)
+  sorted <- sorted_values(x)
   n <- length(sorted)
   if (n == 0L || (n < length(x) && !na.rm)) {
     return(sorted[NA_integer_])
@@ -35,7 +17,7 @@ median.gpu_array <- function(x, na.rm = FALSE, ...) {
 
 quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                                ...) {
-  sorted <- .Call(C_array_sort, x, FALSE, NA)
+  sorted <- sorted_values(x)
   n <- length(sorted)
   if (n < length(x) && !na.rm) {
     refuse_array_call("missing values and NaN's not allowed if 'na.rm' is FALSE")

@@ -5,8 +5,9 @@ gpu_function <- function(f) {
     return(f)
   }
   if (!is.function(f)) refuse_function(f)
-  on_device <- if (is.primitive(f) || .Call(C_is_standard_function, f)) {
-    standard_function(f)
+  row <- .Call(C_name_of_row, f)
+  on_device <- if (is.primitive(f) || !is.null(row)) {
+    standard_function(if (is.null(row)) f else row, args(f))
   } else {
     # Functions go in as values, because the result sees only what `f` sees. The entry point is
     # looked up at each call, so that the result still works after it has been saved.
@@ -24,15 +25,14 @@ refuse_function <- function(f) {
   ))
 }
 
-standard_function <- function(f) {
-  shape <- args(f)
+standard_function <- function(.standard, shape) {
+  force(.standard)
   on_device <- function(...) {
     call <- sys.call()
     call[[1L]] <- list
-    .Call(C_run_standard_function, attr(sys.function(), "original"), eval(call, parent.frame()))
+    .Call(C_run_standard_function, .standard, eval(call, parent.frame()))
   }
   if (!is.null(shape)) formals(on_device) <- formals(shape)
-  environment(on_device) <- topenv()
   on_device
 }
 

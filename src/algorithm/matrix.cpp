@@ -37,16 +37,17 @@ void add_slices(Stream& stream, const Slices& slices, const ArrayPtr& parts, con
          {reads(parts.get()), reads(nullptr), n, slices.count, slices.count, writes(out)});
 }
 
-void multiply_vector(Stream& stream, const Factor& a, const Array& x, const ArrayPtr& out) {
+// A null `x` counts as all ones.
+void multiply_vector(Stream& stream, const Factor& a, const Array* x, const ArrayPtr& out) {
   const bool by_dots = a.transposed || a.rows == 1;
   const unsigned blocks = blocks_for(a.height(), by_dots ? kWarps : kThreads);
   const Slices slices = slice_inner(a.width(), blocks, by_dots ? 1024 : 64);
   const ArrayPtr parts = room_for(stream, slices, out);
-  launch(
-      stream,
-      {"product.cuh", by_dots ? "dot_columns" : "combine_columns", concat(cuda_type(x), ", true")},
-      {blocks, slices.count},
-      {reads(a.array), reads(&x), a.height(), a.width(), slices.length, writes(parts)});
+  launch(stream,
+         {"product.cuh", by_dots ? "dot_columns" : "combine_columns",
+          concat(cuda_type(*out), ", ", cuda_flag(x != nullptr))},
+         {blocks, slices.count},
+         {reads(a.array), reads(x), a.height(), a.width(), slices.length, writes(parts)});
   add_slices(stream, slices, parts, out);
 }
 
@@ -78,12 +79,18 @@ ArrayPtr multiply(Stream& stream, const Factor& a, const Factor& b) {
   if (a.width() == 0) {
     fill_with_zeros(*out, stream);
   } else if (b.width() == 1) {
-    multiply_vector(stream, a, *b.array, out);
+    multiply_vector(stream, a, b.array, out);
   } else if (a.height() == 1) {
-    multiply_vector(stream, {b.array, b.rows, b.columns, !b.transposed}, *a.array, out);
+    multiply_vector(stream, {b.array, b.rows, b.columns, !b.transposed}, a.array, out);
   } else if (!multiply_with_cublas(stream, a, b, *out)) {
     multiply_tiles(stream, a, b, out);
   }
+  return out;
+}
+
+ArrayPtr row_sums(Stream& stream, const Factor& a) {
+  ArrayPtr out = new_array(stream, a.array->element_type(), a.height());
+  multiply_vector(stream, a, nullptr, out);
   return out;
 }
 

@@ -19,6 +19,9 @@ struct Factor {
 // The factors conform, and are both float64 or both float32.
 ArrayPtr multiply(Stream& stream, const Factor& a, const Factor& b);
 
+// Of a float64 or float32 matrix that is not empty. The result is a plain vector.
+ArrayPtr row_sums(Stream& stream, const Factor& a);
+
 ArrayPtr transpose(Stream& stream, const Array& x, Count rows, Count columns);
 
 }  // namespace cudr::algorithm

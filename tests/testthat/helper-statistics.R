@@ -16,3 +16,36 @@ awkward_integers <- function(n) {
   top <- .Machine$integer.max
   sample(c(-5:5, NA, top, -top, as.integer(runif(n, -top, top))), n, replace = TRUE)
 }
+
+expect_same_on_device <- function(f, ..., tolerance = 1e-12) {
+  got <- gpu_function(f)(...)
+  want <- f(...)
+  expect_equal(got, want, tolerance = tolerance)
+  expect_identical(typeof(got), typeof(want))
+}
+
+# Runs `f` on each column of `m`, in a thread of its own.
+expect_same_in_loop <- function(f, m) {
+  expect_same_on_device(function(m) sapply(seq_len(ncol(m)), function(j) f(m[, j])), m)
+}
+
+# The names of the kernels that `code` launches.
+kernels_of <- function(code) with(gpu_profile(code), name[kind == "kernel"])
+
+# The p-value of a chi-squared test against a distribution's own p and q functions.
+goodness_of_fit <- function(draws, family, ...) {
+  quantiles <- match.fun(paste0("q", family))(c(0.001, 1:24 / 25, 0.999), ...)
+  breaks <- unique(quantiles)
+  expected <- diff(c(0, match.fun(paste0("p", family))(breaks, ...), 1))
+  counts <- tabulate(findInterval(draws, breaks, left.open = TRUE) + 1L, length(expected))
+  stopifnot(counts[expected == 0] == 0)
+  chisq.test(counts[expected > 0], p = expected[expected > 0])$p.value
+}
+
+# Runs an example quietly, and gives the environment that it filled.
+run_statistics_example <- function(name) {
+  withr::local_preserve_seed()
+  variables <- new.env(parent = globalenv())
+  utils::capture.output(sys.source(system.file("examples", name, package = "cudr"), variables))
+  variables
+}

@@ -15,6 +15,7 @@ enum Warning : unsigned {
   kModulus = 256,
   kCumsumOverflow = 512,
   kZeroDeviation = 1024,
+  kNonInteger = 1 << 16,
 };
 
 constexpr int kMostResults = 32;

@@ -83,6 +83,8 @@ struct Builtin {
   Lower lower;
   Syntax syntax = Syntax::kNone;
   const char* macro = nullptr;
+  // R uses the code of the arguments, so outside loops it evaluates the whole call.
+  bool reads_code = false;
 };
 
 struct Rows {

@@ -77,7 +77,7 @@ bool differ(Translator& t, const Expr& a, const Expr& b) { return t.assume(negat
 Value product(Translator& t, Values& x) {
   Matrix a = as_matrix(t, x[0]);
   Matrix b = as_matrix(t, x[1]);
-  if (is_vector(a) && !differ(t, a.rows, b.rows)) a = a.flipped();
+  if (is_vector(a) && (is_vector(b) || !differ(t, a.rows, b.rows))) a = a.flipped();
   if (is_vector(b) && differ(t, a.columns, b.rows)) {
     if (is_vector(a)) t.expect(equal(a.rows, index(1)), "the vectors' lengths differ; use outer()");
     b = b.flipped();
@@ -91,7 +91,8 @@ Value cross_product(Translator& t, Values& x) {
 
 Value transposed_product(Translator& t, Values& x) {
   Matrix a = as_matrix(t, x[0]);
-  const Matrix b = as_matrix(t, x[x[1].is_given() ? 1 : 0]);
+  Matrix b = as_matrix(t, x[x[1].is_given() ? 1 : 0]);
+  if (!is_vector(a) && is_vector(b) && t.assume(equal(a.rows, index(1)))) b = b.flipped();
   if (is_vector(a) && !is_vector(b) && !differ(t, a.rows, b.columns)) a = a.flipped();
   return multiply(t, a, b.flipped());
 }

@@ -61,9 +61,11 @@ bool has_array(const Call& call) {
   return false;
 }
 
-// gpu_function() of one of R's own functions.
-SEXP run_standard_function(SEXP function, SEXP arguments) {
+// gpu_function() of one of R's own functions. A row goes by its name, because R copies closures.
+SEXP run_standard_function(SEXP given, SEXP arguments) {
   announce_plain_r();
+  SEXP function =
+      TYPEOF(given) == STRSXP ? function_of(builtin_named(as_string(given, "f"))) : given;
   Call call = from_arguments(arguments)->call;
   const bool as_arrays = has_array(call);
   const Protected value(
@@ -73,8 +75,11 @@ SEXP run_standard_function(SEXP function, SEXP arguments) {
 }
 CUDR_EXPORT(run_standard_function);
 
-SEXP is_standard_function(SEXP function) { return r_number(row_of(function) != nullptr); }
-CUDR_EXPORT(is_standard_function);
+SEXP name_of_row(SEXP function) {
+  const Builtin* row = row_of(function);
+  return row == nullptr ? R_NilValue : r_string(row->name);
+}
+CUDR_EXPORT(name_of_row);
 
 SEXP run_method(SEXP generic, Call call) {
   call.row = &builtin_named(CHAR(Rf_asChar(generic)));

@@ -44,14 +44,6 @@ bool is_foreign(const Object& x) {
   return !x.is_data() && !x.is_null() && !x.is_absent() && !is_string && !is_function(x);
 }
 
-void note(const Call& call, const char* where, const char* why) {
-  if (!Journal::is_active()) return;
-  Node node;
-  node.origin = call.code.get();
-  Journal::note_step(call.code.get() == R_NilValue ? call.row->name + "()" : quote(node), where,
-                     why);
-}
-
 // A call, with the pending calls beneath it if it is `deep`.
 class Graph {
  public:
@@ -193,7 +185,7 @@ Item summary_of(const Call& call, Type type) {
   Graph graph(call, 0, true);
   const auto variant = fused(graph, *call.row);
   mark_fused(call);
-  note(call, "device", "one pass, fused with the work beneath it");
+  note_call(call, "device", "one pass, fused with the work beneath it");
   Launch launch(*variant, "", graph.resolver, call.code);
   launch.run();
   const double value = launch.result(0);
@@ -265,6 +257,14 @@ Item stand_in(const Builtin& row, const Object& x) {
 
 }  // namespace
 
+void note_call(const Call& call, const char* where, const char* why) {
+  if (!Journal::is_active()) return;
+  Node node;
+  node.origin = call.code.get();
+  Journal::note_step(call.code.get() == R_NilValue ? call.row->name + "()" : quote(node), where,
+                     why);
+}
+
 WholeArrayRules::WholeArrayRules(std::initializer_list<WholeArrayRule> rules) {
   whole_array_rules().insert(whole_array_rules().end(), rules);
 }
@@ -278,7 +278,7 @@ void compute(Object& pending) {
     Graph graph(call, pending.value, true);
     const auto variant = fused(graph, *call.row);
     mark_fused(call);
-    note(call, "device", "one pass, fused with the work beneath it");
+    note_call(call, "device", "one pass, fused with the work beneath it");
     Launch launch(*variant, "", graph.resolver, call.code);
     launch.run();
     pending.array = launch.written(*variant->kernel->result)->array;
@@ -289,7 +289,7 @@ void compute(Object& pending) {
 Item apply_in_r(const Call& call) {
   if (Journal::is_active() &&
       any_item(call, [](const Object& x) { return x.is_data() && !x.in_r; })) {
-    note(call, "R", "the device has no rule for these arguments");
+    note_call(call, "R", "the device has no rule for these arguments");
   }
   const Frame* frame = Frame::innermost();
   return call_in_r(function_of(*call.row), call,

@@ -17,6 +17,9 @@ Item apply(std::string_view name, Items items, std::vector<std::string> tags = {
 Item apply_fused(const Call& call);
 Item apply_in_r(const Call& call);
 
+// Adds a step to the journal, if one is being kept.
+void note_call(const Call& call, const char* where, const char* why);
+
 // Gives a pending value its array.
 void compute(Object& pending);
 

@@ -210,7 +210,7 @@ Item Interpreter::run_call(const Node& node) {
                             can_interpret(function) || node.text.empty() ||
                             (kPlainClosures.count(node.text) != 0 && TYPEOF(function) == CLOSXP &&
                              is_standard_environment(closure_environment(function)));
-  if (!takes_values) return in_r(node);
+  if (!takes_values || (row != nullptr && row->reads_code)) return in_r(node);
   Call call = arguments_of(node, 0, row == nullptr && TYPEOF(function) == CLOSXP);
   if (flow_ != Flow::kOn) return null();
   call.code = Root(origin_of(node));

@@ -185,7 +185,7 @@ SEXP quoted(SEXP value) {
 const Builtin* row_of(SEXP function) {
   const auto& rows = standard_functions().rows;
   if (const auto row = rows.find(function); row != rows.end()) return row->second;
-  if (Rf_isS4(function) != TRUE || Rf_inherits(function, "standardGeneric") != TRUE) return nullptr;
+  if (Rf_isS4(function) == FALSE || Rf_inherits(function, "standardGeneric") != TRUE) return nullptr;
   // A base function that a package has made generic still does the same with plain vectors.
   SEXP name = Rf_getAttrib(function, Rf_install("generic"));
   const std::string package = utf8(Rf_asChar(Rf_getAttrib(name, Rf_install("package"))));
@@ -197,7 +197,9 @@ const Builtin* row_of(SEXP function) {
 
 SEXP function_of(const Builtin& row) { return standard_functions().functions.at(&row); }
 
-SEXP macro_of(const Builtin& row) { return evaluate(Rf_install(row.macro), cudr_namespace()); }
+SEXP macro_of(const Builtin& row) { return internal_function(row.macro); }
+
+SEXP internal_function(const char* name) { return evaluate(Rf_install(name), cudr_namespace()); }
 
 SEXP original_of(SEXP function) {
   static SEXP original = Rf_install("original");

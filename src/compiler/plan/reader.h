@@ -25,6 +25,7 @@ SEXP quoted(SEXP value);
 const Builtin* row_of(SEXP function);
 SEXP function_of(const Builtin& row);
 SEXP macro_of(const Builtin& row);
+SEXP internal_function(const char* name);
 
 // The function that gpu_function() was given, if `function` came from there.
 SEXP original_of(SEXP function);

@@ -25,6 +25,7 @@ constexpr struct {
     {kModulus, "probable complete loss of accuracy in modulus"},
     {kCumsumOverflow, "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'"},
     {kZeroDeviation, "the standard deviation is zero"},
+    {kNonInteger, "non-integer x"},
 };
 
 std::vector<std::shared_ptr<Allocation>>& deferred_reports() {

@@ -2,6 +2,7 @@
 // huge logarithms, so all of these go through one saddle-point form of the Poisson density.
 #pragma once
 
+#include "../report.h"
 #include "common.cuh"
 
 namespace cudr::stats {
@@ -43,6 +44,12 @@ __device__ inline double log_binomial(double successes, double failures, double 
   if (failures == 0) return successes * log(p);
   const double n = successes + failures;
   return log_poisson(successes, n * p) + log_poisson(failures, n * (1 - p)) - log_poisson(n, n);
+}
+
+template <typename Thread>
+__device__ double as_count(Thread& thread, double x) {
+  thread.warn(is_fractional(x), kNonInteger);
+  return x;
 }
 
 __device__ inline double dpois(double x, double lambda, bool give_log) {

@@ -41,11 +41,20 @@ __device__ Count set_missing_aside(Vector x, Count n) {
   return present;
 }
 
+struct ByValue {
+  bool decreasing;
+
+  template <typename T>
+  __device__ bool operator()(T a, T b) const {
+    return decreasing ? b < a : a < b;
+  }
+};
+
 // Leaves the missing values at the end, and returns how many others there are.
 template <typename Vector>
 __device__ Count sort(Vector x, Count n, bool decreasing) {
   const Count present = set_missing_aside(x, n);
-  sort_by(x, present, [=](auto a, auto b) { return decreasing ? b < a : a < b; });
+  sort_by(x, present, ByValue{decreasing});
   return present;
 }
 

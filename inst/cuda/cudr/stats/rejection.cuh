@@ -72,8 +72,10 @@ __device__ inline double rpois(Random random, double lambda) {
     return count_by_inversion(random, exp(-lambda), [=](double k) { return lambda / k; });
   }
   const double b = 0.931 + 2.53 * sqrt(lambda);
-  const Hat hat = {-0.059 + 0.02483 * b,        b,         lambda + 0.43, 0.9277 - 3.6224 / (b - 2),
-                   1.1239 + 1.1328 / (b - 3.4), infinity()};
+  // The published hat and squeeze are up to 0.6% too tight for some means, hence the margins.
+  const double squeeze = 0.98 * (0.9277 - 3.6224 / (b - 2));
+  const double height = 1.01 * (1.1239 + 1.1328 / (b - 3.4));
+  const Hat hat = {-0.059 + 0.02483 * b, b, lambda + 0.43, squeeze, height, infinity()};
   return count_by_rejection(random, hat, [=](double k) { return log_poisson(k, lambda); });
 }
 

@@ -46,20 +46,24 @@ __device__ void draw_weighted_distinct(Random random, Positions out, Weights wei
   }
 }
 
-// One position, given the running totals of the weights.
-template <typename Totals>
-__device__ int draw_by_totals(Random random, Totals totals, Count n) {
-  const double target = random.uniform() * totals[n - 1];
+// Plain sums, since they never decrease and a weight of zero adds nothing.
+template <typename Weights>
+__device__ void add_up(Weights weights, Count n) {
+  for (Count i = 1; i < n; ++i) weights[i] += weights[i - 1];
+}
+
+template <typename Sorted>
+__device__ Count count_not_above(double x, Sorted sorted, Count n) {
   Count low = 0;
-  for (Count high = n - 1; low < high;) {
+  for (Count high = n; low < high;) {
     const Count middle = (low + high) / 2;
-    if (totals[middle] > target) {
+    if (sorted[middle] > x) {
       high = middle;
     } else {
       low = middle + 1;
     }
   }
-  return int(low + 1);
+  return low;
 }
 
 }  // namespace cudr::stats

@@ -1,0 +1,58 @@
+# Statistics of whole vectors in terms that fuse. src/compiler/plan/whole_statistics.cpp runs these
+# in the place of R's own functions; a result of NULL leaves the call to R.
+
+whole_cov <- function(x, y = NULL) {
+  if (is.null(y) && !is.matrix(x)) return(NULL)
+  n <- NROW(x)
+  if (n < 2L || (!is.null(y) && NROW(y) != n)) return(NULL)
+  if (!is.matrix(x) && !is.matrix(y)) return(sum((x - mean(x)) * (y - mean(y))) / (n - 1))
+  # The second step removes what rounding left of the mean, so a constant column gives zeros.
+  centred <- function(m) {
+    if (!is.matrix(m)) return(m - mean(m))
+    m <- m - rep(as.double(colMeans(m)), each = n)
+    m - rep(as.double(colMeans(m)), each = n)
+  }
+  (if (is.null(y)) crossprod(centred(x)) else crossprod(centred(x), centred(y))) / (n - 1)
+}
+
+whole_var <- function(x, y = NULL, na.rm = FALSE) {
+  if (!isFALSE(na.rm)) {
+    if (!isTRUE(na.rm) || is.matrix(x) || !is.null(y)) return(NULL)
+    x <- x[!is.na(x)]
+  }
+  if (length(x) < 2L) return(NULL)
+  stats::cov(x, if (is.null(y) && !is.matrix(x)) x else y)
+}
+
+whole_sd <- function(x, na.rm = FALSE) sqrt(stats::var(as.double(x), na.rm = na.rm))
+
+whole_cor <- function(x, y = NULL) {
+  if (is.matrix(x) && is.null(y)) {
+    covariances <- stats::cov(x)
+    spreads <- diag(covariances)
+    return(if (all(is.finite(spreads) & spreads > 0)) stats::cov2cor(covariances))
+  }
+  if (is.null(y) || is.matrix(x) || is.matrix(y)) return(NULL)
+  scale <- stats::sd(x) * stats::sd(y)
+  if (is.finite(scale) && scale > 0) max(-1, min(1, stats::cov(x, y) / scale))
+}
+
+# The order of exponential waiting times is that of successive draws without replacement.
+whole_distinct_sample <- function(n, size, prob) {
+  waits <- stats::rexp(n)
+  if (!is.null(prob)) {
+    if (length(prob) != n || !all(is.finite(prob) & prob >= 0) || sum(prob > 0) < size) return(NULL)
+    waits <- log(waits) - log(as.double(prob))
+  }
+  order(waits)[seq_len(size)]
+}
+
+whole_weighted_sample <- function(n, size, prob) {
+  if (length(prob) != n || !all(is.finite(prob) & prob >= 0)) return(NULL)
+  totals <- cummax(cumsum(as.double(prob)))
+  total <- max(totals)
+  if (total > 0 && total < Inf) count_not_above(stats::runif(size) * total, totals) + 1L
+}
+
+# A row of the compiler's table, which unlike findInterval() trusts that `sorted` is.
+count_not_above <- function(x, sorted) findInterval(x, sorted)

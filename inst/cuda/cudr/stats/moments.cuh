@@ -1,0 +1,51 @@
+// Variances and correlations by one thread, in one pass.
+#pragma once
+
+#include "../report.h"
+#include "common.cuh"
+
+namespace cudr::stats {
+
+// Sums are taken about the first pair. That is close enough to the mean to keep them accurate, and
+// gives a constant vector a variance of exactly zero.
+class Moments {
+ public:
+  __device__ void add(double x, double y) {
+    if (count_++ == 0) {
+      first_x_ = x;
+      first_y_ = y;
+    }
+    x -= first_x_;
+    y -= first_y_;
+    x_ += x;
+    y_ += y;
+    xx_ = fma(x, x, xx_);
+    xy_ = fma(x, y, xy_);
+    yy_ = fma(y, y, yy_);
+  }
+
+  __device__ double covariance() const {
+    return count_ < 2 ? missing_double() : centred(xy_, x_, y_) / double(count_ - 1);
+  }
+
+  template <typename Thread>
+  __device__ double correlation(Thread& thread) const {
+    const bool is_flat = count_ > 1 && (xx_ == 0 || yy_ == 0) && !any_nan(xx_, yy_);
+    thread.warn(is_flat, kZeroDeviation);
+    if (count_ < 2 || is_flat) return missing_double();
+    const double r =
+        centred(xy_, x_, y_) / (sqrt(centred(xx_, x_, x_)) * sqrt(centred(yy_, y_, y_)));
+    return r > 1 ? 1 : r < -1 ? -1 : r;
+  }
+
+ private:
+  __device__ double centred(double products, double a, double b) const {
+    return is_finite(a) && is_finite(b) ? products - a * (b / double(count_)) : not_a_number();
+  }
+
+  Count count_ = 0;
+  double first_x_ = 0, first_y_ = 0;
+  double x_ = 0, y_ = 0, xx_ = 0, xy_ = 0, yy_ = 0;
+};
+
+}  // namespace cudr::stats

@@ -1,0 +1,78 @@
+// Densities, distribution functions and quantile functions.
+
+#include "compiler/functions/distributions.h"
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+Builtin normal(const char* name, const char* formals, const char* code) {
+  return scalar_function(name, formals, Precision::kEither, code, "cudr/stats/normal.cuh");
+}
+
+Builtin elementary(const char* name, const char* formals, const char* code) {
+  return scalar_function(name, formals, Precision::kEither, code, "cudr/stats/elementary.cuh");
+}
+
+Builtin gamma_family(const char* name, const char* formals, const char* code) {
+  return scalar_function(name, formals, Precision::kDouble, code, "cudr/stats/gamma_family.cuh");
+}
+
+// Gives `row` R's own formals. `adapt` turns their values into those that `row` takes.
+Builtin adapted(const Builtin& row, const char* formals, void (*adapt)(Translator&, Values&)) {
+  const auto rule = [inner = row.lower, adapt](Translator& t, Values& x) {
+    adapt(t, x);
+    return inner(t, x);
+  };
+  return {row.name.c_str(), formals, row.role, row.labels, rule};
+}
+
+// `ncp` comes just before `log`.
+void drop_noncentrality(Translator& t, Values& x) {
+  if (x[x.size() - 2].is_given()) t.refuse("`ncp` is not supported; call it outside the loop");
+  x.erase(x.end() - 2);
+}
+
+const Rows kRows = {
+    normal("dnorm", "x, mean = 0, sd = 1, log = FALSE", "cudr::stats::dnorm($0, $1, $2, $3)"),
+    normal("dlnorm", "x, meanlog = 0, sdlog = 1, log = FALSE",
+           "cudr::stats::dlnorm($0, $1, $2, $3)"),
+    normal("pnorm", "q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE",
+           "cudr::stats::pnorm($0, $1, $2, $3, $4)"),
+    normal("qnorm", "p, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE",
+           "cudr::stats::qnorm($0, $1, $2, $3, $4)"),
+    elementary("dunif", "x, min = 0, max = 1, log = FALSE", "cudr::stats::dunif($0, $1, $2, $3)"),
+    elementary("dexp", "x, rate = 1, log = FALSE", "cudr::stats::dexp($0, $1, $2)"),
+    elementary("dcauchy", "x, location = 0, scale = 1, log = FALSE",
+               "cudr::stats::dcauchy($0, $1, $2, $3)"),
+    elementary("plogis", "q, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE",
+               "cudr::stats::plogis($0, $1, $2, $3, $4)"),
+    elementary("qlogis", "p, location = 0, scale = 1, lower.tail = TRUE, log.p = FALSE",
+               "cudr::stats::qlogis($0, $1, $2, $3, $4)"),
+    gamma_family("dpois", "x, lambda, log = FALSE",
+                 "cudr::stats::dpois(cudr::stats::as_count(thread, $0), $1, $2)"),
+    gamma_family("dbinom", "x, size, prob, log = FALSE",
+                 "cudr::stats::dbinom(cudr::stats::as_count(thread, $0), $1, $2, $3)"),
+    adapted(gamma_family("dgamma", "x, shape, scale, log = FALSE",
+                         "cudr::stats::dgamma($0, $1, $2, $3)"),
+            "x, shape, rate?, scale?, log = FALSE",
+            [](Translator& t, Values& x) {
+              x = {x[0], x[1], gamma_scale(t, x[2], x[3]), x[4]};
+            }),
+    adapted(gamma_family("dbeta", "x, shape1, shape2, log = FALSE",
+                         "cudr::stats::dbeta($0, $1, $2, $3)"),
+            "x, shape1, shape2, ncp?, log = FALSE", drop_noncentrality),
+    adapted(gamma_family("dt", "x, df, log = FALSE", "cudr::stats::dt($0, $1, $2)"),
+            "x, df, ncp?, log = FALSE", drop_noncentrality),
+};
+
+}  // namespace
+
+Value gamma_scale(Translator& t, const Value& rate, const Value& scale) {
+  if (rate.is_given() && scale.is_given()) t.refuse("specify `rate` or `scale` but not both");
+  const Value one = scalar_value(constant(Type::kDouble, 1));
+  return rate.is_given() ? lower(t, "/", {one, rate}) : scale.is_given() ? scale : one;
+}
+
+}  // namespace cudr::compiler

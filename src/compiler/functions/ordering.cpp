@@ -1,0 +1,205 @@
+// Running totals, sorting and counting within one iteration. Outside loops,
+// plan/whole_statistics.cpp does the same work with the whole device.
+
+#include <cstdio>
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+constexpr const char* kOrdering = "cudr/stats/ordering.cuh";
+
+Builtin in_thread(const char* name, const char* formals, Lower lower) {
+  return {name, formals, Role::kInThread, Labels::kUnknown, std::move(lower)};
+}
+
+// A plain vector that device code may rearrange.
+struct Copy {
+  Value values;
+  bool has_no_na = true;
+
+  Expr where() const { return address(*values.storage); }
+};
+
+Copy copy_of(Translator& t, const Value& x, Type type, const char* name) {
+  Copy copy;
+  const Value data = as_data(t, x);
+  Storage& storage = t.new_local(name, type, data.capacity);
+  t.repeat(data.length, [&](const Expr& k) {
+    const Expr element = data.at(k);
+    copy.has_no_na &= element->never_na;
+    t.store(storage, k, element);
+  });
+  copy.values = stored_value(t, storage, data.length);
+  return copy;
+}
+
+// Runs code that changes a vector, and gives its result.
+Expr result_of(Translator& t, Type type, const std::string& code, std::vector<Expr> operands) {
+  return read(t.declare("outcome", operation(type, code, std::move(operands))));
+}
+
+Builtin cumulative(const char* name, const char* operation, Type at_least) {
+  return in_thread(name, "x", [=](Translator& t, Values& x) {
+    t.include("cudr/stats/cumulative.cuh");
+    const Type type = common_type(x, at_least);
+    Copy copy = copy_of(t, x[0], type, "running");
+    t.warn(result_of(t, Type::kBool,
+                     concat("cudr::stats::accumulate<cudr::stats::", operation, "<",
+                            cuda_name(type), ">>($0, $1)"),
+                     {copy.where(), copy.values.length}),
+           "kCumsumOverflow");
+    copy.values.names = x[0].names;
+    return copy.values;
+  });
+}
+
+bool is_constant_na(const Value& x) {
+  return x.is_scalar() && x.scalar->is_constant() && !x.scalar->never_na;
+}
+
+Value sort(Translator& t, Values& x) {
+  t.include(kOrdering);
+  const bool drops_na = is_constant_na(x[2]);
+  if (!drops_na) t.expect(as_flag(t, x[2]), "`na.last = FALSE` is not supported; use order()");
+  const Copy copy = copy_of(t, x[0], x[0].type, "sorted");
+  const Expr present = result_of(t, Type::kIndex, "cudr::stats::sort($0, $1, $2)",
+                                 {copy.where(), copy.values.length, as_flag(t, x[1])});
+  return drops_na && !copy.has_no_na ? stored_value(t, *copy.values.storage, present) : copy.values;
+}
+
+// x[0] and x[1] are `na.last` and `decreasing`.
+Value order(Translator& t, Values& x) {
+  t.include(kOrdering);
+  if (x.size() != 3) t.refuse("only one vector can be ordered at a time; combine the keys");
+  x[2].is_factor = false;
+  const Copy keys = copy_of(t, x[2], x[2].type, "keys");
+  const Expr length = keys.values.length;
+  Storage& positions = t.new_local("positions", Type::kInteger, keys.values.capacity);
+  t.run("cudr::stats::order($0, $1, $2, $3, $4)",
+        {address(positions), keys.where(), length, as_flag(t, x[1]), negation(as_flag(t, x[0]))});
+  Value result =
+      vector_value(t, Type::kInteger, length,
+                   [&t, &positions, length](const Expr& k) {
+                     return t.let_between(t.load(positions, k), index(1), larger(length, index(1)));
+                   },
+                   {keys.values});
+  result.is_distinct = true;
+  return result;
+}
+
+Expr count_present(Translator& t, const Copy& copy) {
+  if (copy.has_no_na) return copy.values.length;
+  return result_of(t, Type::kIndex, "cudr::stats::set_missing_aside($0, $1)",
+                   {copy.where(), copy.values.length});
+}
+
+Expr quantile_of(Translator& t, const Copy& copy, const Expr& count, const Expr& probability) {
+  return result_of(t, Type::kDouble, "cudr::stats::quantile($0, $1, $2)",
+                   {copy.where(), count, probability});
+}
+
+Value median(Translator& t, Values& x) {
+  t.include(kOrdering);
+  const Expr skip_na = as_flag(t, x[1]);
+  const Copy copy = copy_of(t, x[0], x[0].type, "values");
+  const Expr present = count_present(t, copy);
+  const Expr count = select(either(skip_na, equal(present, copy.values.length)), present, index(0));
+  const Expr middle = quantile_of(t, copy, count, constant(Type::kDouble, 0.5));
+  // The middle of an odd number of integers is one of them.
+  const bool keeps_type =
+      is_real(x[0].type) || (skip_na->is_constant(0) &&
+                             t.assume(equal(remainder(copy.values.length, index(2)), index(1))));
+  return scalar_value(t.let(convert(middle, keeps_type ? x[0].type : Type::kDouble)));
+}
+
+Value quartiles(Translator& t) {
+  Values parts;
+  for (int quarter = 0; quarter <= 4; ++quarter) {
+    parts.push_back(scalar_value(constant(Type::kDouble, quarter / 4.0)));
+  }
+  return concatenate(t, parts);
+}
+
+// "2.5%" and the like, if the probabilities are written out.
+std::vector<std::string> percentages(const Value& probs) {
+  std::vector<std::string> names;
+  for (int k = 0; probs.length->is_constant() && k < probs.length->value; ++k) {
+    const Expr probability = probs.at(index(k));
+    if (!probability->is_constant() || !probability->never_na) return {};
+    char text[32];
+    std::snprintf(text, sizeof text, "%.7g%%", 100 * probability->value);
+    names.emplace_back(text);
+  }
+  return names;
+}
+
+Value quantile(Translator& t, Values& x) {
+  constexpr double kSlack = 100 * 0x1p-52;
+  t.include(kOrdering);
+  t.expect(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)),
+           "only `type = 7` is supported");
+  const Value probs = x[1].is_given() ? as_data(t, x[1]) : quartiles(t);
+  const Copy copy = copy_of(t, x[0], x[0].type, "values");
+  const Expr present = count_present(t, copy);
+  t.require(either(as_flag(t, x[2]), equal(present, copy.values.length)),
+            "missing values and NaN's not allowed if 'na.rm' is FALSE");
+  Storage& quantiles = t.new_local("quantiles", common_type({x[0]}, Type::kDouble), probs.capacity);
+  t.repeat(probs.length, [&](const Expr& k) {
+    const Expr p = t.let(convert(probs.at(k), Type::kDouble));
+    t.require(negation(either(less(p, constant(Type::kDouble, -kSlack)),
+                              less(constant(Type::kDouble, 1 + kSlack), p))),
+              "'probs' outside [0,1]");
+    t.store(quantiles, k, quantile_of(t, copy, present, p));
+  });
+  Value result = stored_value(t, quantiles, probs.length);
+  if (probs.is_scalar()) result = scalar_value(t.let(result.at(index(0))));
+  if (as_flag(t, x[3])->is_constant(1)) result.names = percentages(probs);
+  return result;
+}
+
+Value which(Translator& t, Values& x) {
+  const Value mask = as_data(t, x[0]);
+  t.require(boolean(mask.type == Type::kLogical), "argument to 'which' is not logical");
+  Storage& positions = t.new_local("positions", Type::kInteger, mask.capacity);
+  const Variable& count = t.declare("count", index(0));
+  t.repeat(mask.length, [&](const Expr& k) {
+    t.when(is_true(t.let(mask.at(k))), [&] {
+      t.store(positions, read(count), plus(k, index(1)));
+      t.assign(count, plus(read(count), index(1)));
+    });
+  });
+  Value result = stored_value(t, positions, read(count));
+  result.is_distinct = true;
+  return result;
+}
+
+Value tabulate(Translator& t, Values& x) {
+  if (!x[1].is_given()) t.refuse("the number of bins must be known at the launch; give `nbins`");
+  x[0].is_factor = false;
+  const Value bins = as_data(t, x[0]);
+  t.require(boolean(bins.type != Type::kLogical), "'bin' must be numeric or a factor");
+  const Copy counts = copy_of(t, lower(t, "integer", {x[1]}), Type::kInteger, "counts");
+  t.repeat(bins.length, [&](const Expr& k) {
+    const Expr bin = t.let(minus(convert(bins.at(k), Type::kIndex), index(1)), "bin");
+    t.when(below(bin, counts.values.length), [&] { t.run("++$0[$1]", {counts.where(), bin}); });
+  });
+  return counts.values;
+}
+
+const Rows kRows = {
+    cumulative("cumsum", "Cumsum", Type::kInteger),
+    cumulative("cumprod", "Cumprod", Type::kDouble),
+    cumulative("cummax", "Cummax", Type::kInteger),
+    cumulative("cummin", "Cummin", Type::kInteger),
+    in_thread("sort", "x, decreasing = FALSE, na.last = NA", sort),
+    in_thread("order", "..., na.last = TRUE, decreasing = FALSE", order),
+    in_thread("median", "x, na.rm = FALSE", median),
+    in_thread("quantile", "x, probs?, na.rm = FALSE, names = TRUE, type = 7", quantile),
+    in_thread("which", "x", which),
+    in_thread("tabulate", "bin, nbins?", tabulate),
+};
+
+}  // namespace
+}  // namespace cudr::compiler

@@ -1,0 +1,133 @@
+// Random numbers. Each element has a stream of its own, so computing it twice draws it once.
+
+#include "compiler/functions/distributions.h"
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Exprs = std::vector<Expr>;
+
+constexpr double kHuge = 1e300;
+
+struct Sampler {
+  const char* header;
+  // Of a draw: $0 is the stream, and the rest are the parameters.
+  const char* code;
+  // Set for samplers of counts, which are integers unless they are too large for that.
+  Expr (*mean)(const Exprs& parameters) = nullptr;
+  // A condition under which no draw is NA, where there is a simple one.
+  Expr (*is_valid)(const Exprs& parameters) = nullptr;
+};
+
+Expr number(double x) { return constant(Type::kDouble, x); }
+
+Expr is_between(const Expr& low, const Expr& x) {
+  return both(at_most(low, x), at_most(x, number(kHuge)));
+}
+
+// As in R, a vector stands for its length.
+Expr draw_count(Translator& t, const Value& n) {
+  const Value data = as_data(t, n);
+  if (t.assume(negation(equal(data.length, index(1))))) return data.length;
+  return as_count(t, data, "invalid arguments");
+}
+
+// Empty unless all are scalars.
+Exprs scalars_of(const Values& parameters) {
+  Exprs scalars;
+  for (const Value& x : parameters) {
+    if (!x.is_scalar()) return {};
+    scalars.push_back(convert(x.scalar, Type::kDouble));
+  }
+  return scalars;
+}
+
+Type type_of_draws(Translator& t, const Sampler& sampler, const Exprs& scalars) {
+  if (sampler.mean == nullptr) return Type::kDouble;
+  const bool is_large =
+      !scalars.empty() && t.assume(less(number(kLargestInteger), sampler.mean(scalars)));
+  return is_large ? Type::kDouble : Type::kInteger;
+}
+
+Value draw(Translator& t, const Sampler& sampler, const Values& x) {
+  t.include(sampler.header);
+  const Expr count = draw_count(t, x[0]);
+  Values parameters(x.begin() + 1, x.end());
+  for (Value& parameter : parameters) {
+    parameter = as_data(t, parameter);
+    if (parameter.is_scalar()) parameter.scalar = t.let(parameter.scalar);
+    t.expect(either(less(index(0), parameter.length), equal(count, index(0))),
+             "a parameter is empty");
+    parameter = recycled(t, parameter, count);
+  }
+  const Exprs scalars = scalars_of(parameters);
+  const Type type = type_of_draws(t, sampler, scalars);
+  const bool is_valid =
+      sampler.is_valid != nullptr && !scalars.empty() && t.assume(sampler.is_valid(scalars));
+  const auto element = [&t, sampler, parameters, type, is_valid,
+                        seed = t.new_seed()](const Expr& k) {
+    Exprs operands = {random_stream(seed, k)};
+    for (const Value& parameter : parameters)
+      operands.push_back(convert(parameter.at(k), Type::kDouble));
+    const Expr drawn = t.let(operation(Type::kDouble, sampler.code, operands), "drawn");
+    if (is_valid) return known_present(drawn);
+    t.warn(is_na(drawn), "kNaProduced");
+    if (type == Type::kInteger) {
+      t.expect(negation(less(number(kLargestInteger), drawn)),
+               "a count is too large for an integer");
+    }
+    return t.let(convert(drawn, type), "drawn");
+  };
+  return drawn_vector(t, type, count, element, parameters);
+}
+
+Builtin sampler(const char* name, const char* formals, Sampler sampler) {
+  return {name, formals, Role::kDrawing, Labels::kNone,
+          [sampler](Translator& t, Values& x) { return draw(t, sampler, x); }};
+}
+
+constexpr const char* kInversion = "cudr/stats/random.cuh";
+constexpr const char* kRejection = "cudr/stats/rejection.cuh";
+
+const Rows kRows = {
+    sampler("runif", "n, min = 0, max = 1",
+            {kInversion, "cudr::stats::runif($0, $1, $2)", nullptr,
+             [](const Exprs& p) {
+               return both(is_between(number(-kHuge), p[0]), is_between(p[0], p[1]));
+             }}),
+    sampler("rnorm", "n, mean = 0, sd = 1",
+            {kInversion, "cudr::stats::rnorm($0, $1, $2)", nullptr,
+             [](const Exprs& p) {
+               return both(is_between(number(-kHuge), p[0]), is_between(number(0), p[1]));
+             }}),
+    sampler("rexp", "n, rate = 1",
+            {kInversion, "cudr::stats::rexp($0, $1)", nullptr,
+             [](const Exprs& p) { return is_between(number(1 / kHuge), p[0]); }}),
+    sampler("rpois", "n, lambda",
+            {kRejection, "cudr::stats::rpois($0, $1)", [](const Exprs& p) { return p[0]; }}),
+    sampler("rbinom", "n, size, prob",
+            {kRejection, "cudr::stats::rbinom($0, $1, $2)",
+             [](const Exprs& p) { return times(p[0], p[1]); }}),
+    {"rgamma", "n, shape, rate?, scale?", Role::kDrawing, Labels::kNone,
+     [](Translator& t, Values& x) {
+       return draw(t, {kRejection, "cudr::stats::rgamma($0, $1, $2)"},
+                   {x[0], x[1], gamma_scale(t, x[2], x[3])});
+     }},
+};
+
+}  // namespace
+
+Expr random_stream(const Expr& seed, const Expr& element) {
+  return operation(Type::kIndex, "cudr::stats::Random($0, $1)", {seed, element});
+}
+
+Value drawn_vector(Translator& t, Type type, const Expr& count, Value::Element element,
+                   const Values& operands) {
+  if (count->is_constant(1)) return scalar_value(element(index(0)));
+  Value result = vector_value(t, type, count, std::move(element), operands);
+  result.cost = std::max(result.cost, Value::Cost::kArithmetic);
+  return result;
+}
+
+}  // namespace cudr::compiler

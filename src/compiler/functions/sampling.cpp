@@ -1,0 +1,145 @@
+// sample() and sample.int().
+
+#include "compiler/functions/distributions.h"
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+// Up to this many distinct positions are found by trial, which needs no room for all of them.
+constexpr double kFewDraws = 8;
+
+struct Urn {
+  Expr size;
+  Expr capacity;  // a uniform bound on `size`, or null
+};
+
+// A position from 1, which as a subscript needs no check.
+Expr position_in(Translator& t, const Urn& urn, const Expr& drawn) {
+  return t.let_between(convert(drawn, Type::kInteger), index(1), larger(urn.size, index(1)),
+                       "drawn");
+}
+
+// Checks them as R does.
+Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& least_positive) {
+  t.require(equal(as_data(t, prob).length, urn.size), "incorrect number of probabilities");
+  const Value weights = materialize(t, as_data(t, prob), "weights", Type::kDouble);
+  const Variable& positive = t.declare("positive", index(0));
+  const Expr zero = constant(Type::kDouble, 0);
+  t.repeat(urn.size, [&](const Expr& k) {
+    const Expr weight = t.let(weights.at(k));
+    t.require(operation(Type::kBool, "cudr::stats::is_finite($0)", {weight}),
+              "NA in probability vector");
+    t.require(at_most(zero, weight), "negative probability");
+    t.assign(positive, plus(read(positive), convert(less(zero, weight), Type::kIndex)));
+  });
+  t.require(at_most(larger(least_positive, index(1)), read(positive)),
+            "too few positive probabilities");
+  return weights;
+}
+
+// By bisection.
+Expr count_not_above(const Expr& x, const Value& sorted) {
+  return operation(Type::kIndex, "cudr::stats::count_not_above($0, $1, $2)",
+                   {x, address(*sorted.storage), sorted.length});
+}
+
+Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
+  const Value totals = prob.is_given() ? weights_of(t, urn, prob, index(1)) : prob;
+  if (prob.is_given()) t.run("cudr::stats::add_up($0, $1)", {address(*totals.storage), urn.size});
+  const auto element = [&t, urn, totals, seed = t.new_seed()](const Expr& k) {
+    const Expr random = random_stream(seed, k);
+    const Expr place =
+        totals.is_given()
+            ? count_not_above(operation(Type::kDouble, "($0.uniform() * $1)",
+                                        {random, totals.at(minus(urn.size, index(1)))}),
+                              totals)
+            : operation(Type::kIndex, "$0.below($1)", {random, urn.size});
+    return position_in(
+        t, urn,
+        totals.is_given() ? smaller(plus(place, index(1)), urn.size) : plus(place, index(1)));
+  };
+  return drawn_vector(t, Type::kInteger, count, element);
+}
+
+Value without_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
+  const bool are_few = count->is_constant() && count->value <= kFewDraws;
+  const Expr room = are_few || (prob.is_given() && count->uniform) ? count : urn.capacity;
+  Storage& drawn = t.new_local("drawn", Type::kInteger, room);
+  std::vector<Expr> operands = {random_stream(t.new_seed(), index(0)), address(drawn), urn.size,
+                                count};
+  if (prob.is_given()) {
+    operands.push_back(address(*weights_of(t, urn, prob, count).storage));
+    t.run("cudr::stats::draw_weighted_distinct($0, $1, $4, $2, $3)", operands);
+  } else {
+    t.run(are_few ? "cudr::stats::draw_distinct($0, $1, $2, $3)"
+                  : "cudr::stats::shuffle($0, $1, $2, $3)",
+          operands);
+  }
+  Value result = vector_value(t, Type::kInteger, count, [&t, &drawn, urn](const Expr& k) {
+    return position_in(t, urn, t.load(drawn, k));
+  });
+  if (result.capacity == nullptr) result.capacity = room;
+  result.is_distinct = true;
+  return result;
+}
+
+// x[1] to x[3] are `size`, `replace` and `prob`.
+Value positions(Translator& t, const Urn& urn, const Values& x) {
+  t.include("cudr/stats/sampling.cuh");
+  const Expr count = x[1].is_given() ? as_count(t, x[1], "invalid arguments") : urn.size;
+  const Expr replace = as_flag(t, x[2]);
+  if (!replace->is_constant()) t.refuse("`replace` varies between iterations");
+  t.require(either(less(index(0), urn.size), equal(count, index(0))), "invalid first argument");
+  t.expect(at_most(urn.size, index(kLargestInteger)), "there are more positions than integers");
+  if (replace->value == 0 && !count->is_constant(1)) {
+    t.require(at_most(count, urn.size),
+              "cannot take a sample larger than the population when 'replace = FALSE'");
+    return without_replacement(t, urn, count, x[3]);
+  }
+  Value result = with_replacement(t, urn, count, x[3]);
+  if (result.capacity == nullptr && !x[1].is_given()) result.capacity = urn.capacity;
+  return result;
+}
+
+Value sample_int(Translator& t, Values& x) {
+  const Expr size = as_count(t, x[0], "invalid first argument");
+  return positions(t, {size, lower(t, "logical", {x[0]}).capacity}, x);
+}
+
+Value sample(Translator& t, Values& x) {
+  if (!x[0].is(Value::Kind::kData)) as_data(t, x[0]);
+  const Value& data = x[0];
+  // R takes one number to mean the whole numbers up to it.
+  if (data.type != Type::kLogical && !data.is_factor) {
+    if (t.assume(equal(data.length, index(1)))) {
+      t.expect(at_most(index(1), as_index(t, as_scalar(t, data))),
+               "its one number is below 1; use sample.int()");
+      return sample_int(t, x);
+    }
+    t.expect(
+        negation(equal(data.length, index(1))),
+        "the vector has one element, which R would take as a count; use x[sample.int(length(x))]");
+  }
+  Value result = lower(t, "[", {data, positions(t, {data.length, data.capacity}, x)});
+  result.cost = std::max(result.cost, Value::Cost::kArithmetic);
+  return result;
+}
+
+Value search(Translator& t, Values& x) {
+  if (x[1].storage == nullptr) t.refuse("the sorted values must be in memory");
+  t.include("cudr/stats/sampling.cuh");
+  return map_elements(
+      t, {x[0]}, Type::kInteger, Recycling::kQuiet,
+      [sorted = x[1]](const std::vector<Expr>& e) { return count_not_above(e[0], sorted); });
+}
+
+const Rows kRows = {
+    {"count_not_above", "x, sorted", Role::kCombining, Labels::kNone, search},
+    {"sample.int", "n, size?, replace = FALSE, prob = NULL", Role::kDrawing, Labels::kNone,
+     sample_int},
+    {"sample", "x, size?, replace = FALSE, prob = NULL", Role::kInThread, Labels::kUnknown, sample},
+};
+
+}  // namespace
+}  // namespace cudr::compiler

@@ -1,0 +1,147 @@
+// seq(), diff(), cbind() and rbind().
+
+#include <tuple>
+
+#include "compiler/translate/translator.h"
+
+namespace cudr::compiler {
+namespace {
+
+Value number(double x) { return scalar_value(constant(Type::kDouble, x)); }
+Value integer(double x) { return scalar_value(constant(Type::kInteger, x)); }
+
+Value finite_scalar(Translator& t, const Value& x) {
+  const Expr value = t.let(as_scalar(t, x));
+  const Expr wide = convert(value, Type::kDouble);
+  t.require(both(less(number(-1e308).scalar, wide), less(wide, number(1e308).scalar)),
+            "the arguments of seq() must be finite numbers");
+  return scalar_value(value);
+}
+
+// from, from + by, and so on.
+Value stepped(Translator& t, const Value& from, const Value& by, const Value& count) {
+  const Value steps = lower(t, "-", {lower(t, "seq_len", {count}), integer(1)});
+  return lower(t, "+", {from, lower(t, "*", {steps, by})});
+}
+
+Value by_step(Translator& t, const Value& from, const Value& to, const Value& by) {
+  const Expr zero = number(0).scalar;
+  const Expr step = convert(by.scalar, Type::kDouble);
+  t.expect(negation(equal(step, zero)), "`by` is zero");
+  const Value span = lower(t, "/", {lower(t, "-", {lower(t, "as.double", {to}), from}), by});
+  t.require(at_most(zero, span.scalar), "wrong sign in 'by' argument");
+  // R forgives an end that falls short by a rounding error, and does not go past it.
+  const Value count =
+      lower(t, "+", {lower(t, "floor", {lower(t, "+", {span, number(1e-10)})}), number(1)});
+  const Value all = stepped(t, from, by, count);
+  const Type type = common_type({all, to});
+  return map_elements(
+      t, {all}, type, Recycling::kQuiet,
+      [&t, step, zero, type, end = convert(to.scalar, type)](const std::vector<Expr>& e) {
+        const Expr x = t.let(convert(e[0], type));
+        return select(less(zero, step), smaller(x, end), larger(x, end));
+      });
+}
+
+Value by_length(Translator& t, const Value& from, const Value& to, const Value& count) {
+  t.expect(boolean(common_type({from, to, count}) != Type::kInteger),
+           "its type would depend on its values; make `from` a double");
+  const Value gaps = lower(t, "max", {lower(t, "-", {count, number(1)}), number(1)});
+  const Value all = stepped(t, from, lower(t, "/", {lower(t, "-", {to, from}), gaps}), count);
+  const Expr last = t.let(convert(gaps.scalar, Type::kIndex));
+  const auto element = [&t, all, last, end = convert(to.scalar, all.type)](const Expr& k) {
+    return t.choose(
+        equal(k, last), [&] { return end; }, [&] { return all.at(k); });
+  };
+  return vector_value(t, all.type, all.length, element, {all});
+}
+
+Value seq(Translator& t, Values& x) {
+  const auto& [from, to, by, count] = std::tie(x[0], x[1], x[2], x[3]);
+  if (from.is_given() && !to.is_given() && !by.is_given() && !count.is_given()) {
+    if (t.assume(negation(equal(as_data(t, from).length, index(1)))))
+      return lower(t, "seq_along", {from});
+    return lower(t, ":", {integer(1), from});
+  }
+  for (Value& given : x) given = given.is_given() ? finite_scalar(t, given) : given;
+  if (!count.is_given()) {
+    if (!from.is_given() || !to.is_given()) t.refuse("give `from` and `to`, or `length.out`");
+    return by.is_given() ? by_step(t, from, to, by) : lower(t, ":", {from, to});
+  }
+  if (!from.is_given() || (to.is_given() && by.is_given())) {
+    t.refuse("with `length.out`, give `from` and one of `to` and `by`");
+  }
+  const Value whole = is_real(count.type) ? lower(t, "ceiling", {count}) : count;
+  if (to.is_given()) return by_length(t, from, to, whole);
+  return stepped(t, from, by.is_given() ? by : number(1), whole);
+}
+
+Value difference(Translator& t, Values& x) {
+  const Value data = reusable(t, as_data(t, x[0]));
+  if (!data.dims.empty()) t.refuse("its operand must be a plain vector");
+  const Expr lag = as_count(t, x[1], "'lag' and 'differences' must be integers >= 1");
+  t.require(less(index(0), lag), "'lag' and 'differences' must be integers >= 1");
+  const Expr length = t.let(larger(minus(data.length, lag), index(0)));
+  const auto from = [&](const Expr& first) {
+    Value part =
+        vector_value(t, data.type, length,
+                     [data, first](const Expr& k) { return data.at(plus(k, first)); }, {data});
+    if (part.capacity == nullptr) part.capacity = data.capacity;
+    return part;
+  };
+  return lower(t, "-", {from(lag), from(index(0))});
+}
+
+// The height of a matrix if there is one, and otherwise the length of the longest vector.
+Expr bound_height(Translator& t, const Values& parts) {
+  Expr longest = index(0);
+  for (const Value& part : parts) {
+    if (part.dims.size() == 2) return part.dims[0];
+    longest = larger(longest, part.length);
+  }
+  return t.let(longest);
+}
+
+Value bind_columns(Translator& t, Values& x) {
+  Values parts;
+  for (const Value& part : x) {
+    if (part.is_given()) parts.push_back(as_data(t, part));
+  }
+  if (parts.empty()) return value_of(Value::Kind::kNull);
+  const Expr height = bound_height(t, parts);
+  Expr width = index(0);
+  for (Value& part : parts) {
+    const bool is_matrix = part.dims.size() == 2;
+    width = plus(width, is_matrix ? part.dims[1] : index(1));
+    if (is_matrix) {
+      t.require(equal(part.dims[0], height), "number of rows or columns of matrices must match");
+      continue;
+    }
+    t.expect(either(equal(part.length, height), equal(part.length, index(1))),
+             "the vectors differ in length; use rep_len() to make them agree");
+    if (!same(part.length, height)) part = lower(t, "rep_len", {part, count_value(t, height)});
+  }
+  return with_dims(t, concatenate(t, parts), {height, width});
+}
+
+Value bind_rows(Translator& t, Values& x) {
+  for (Value& part : x) part = part.dims.size() == 2 ? lower(t, "t", {part}) : part;
+  const Value columns = bind_columns(t, x);
+  return columns.is_given() ? lower(t, "t", {columns}) : columns;
+}
+
+Builtin binder(const char* name, Lower lower) {
+  Builtin row(name, "...", Role::kInThread, Labels::kUnknown, std::move(lower));
+  row.reads_code = true;
+  return row;
+}
+
+const Rows kRows = {
+    {"seq", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq},
+    {"diff", "x, lag = 1", Role::kCombining, Labels::kUnknown, difference},
+    binder("cbind", bind_columns),
+    binder("rbind", bind_rows),
+};
+
+}  // namespace
+}  // namespace cudr::compiler

@@ -1,0 +1,111 @@
+// Products and margins that one thread for each element of the result would do badly: those that
+// reread much, those with a few long sums, and those whose threads would not read side by side.
+// The rest stay lazy, and fuse.
+
+#include "algorithm/matrix.h"
+#include "array/transfer.h"
+#include "compiler/plan/whole_rules.h"
+
+namespace cudr::compiler {
+namespace {
+
+using algorithm::Factor;
+
+// A thread sums this many terms quickly, however they lie in memory.
+constexpr Count kShortSum = 16;
+// With no more rows or columns than this, the other factor is read only a few times.
+constexpr Count kSkinny = 4;
+// This many threads, each with a sum of its own, keep a GPU busy.
+constexpr Count kManySums = 32768;
+
+// A factor before its elements are computed. A vector counts as a column.
+struct Operand {
+  Item item;
+  Factor factor;
+};
+
+bool is_matrix(const Object& x) { return x.shape.dim.size() == 2; }
+
+Operand operand_of(Item x, bool transposed) {
+  while (x->is_pending() && x->call.row->name == "t" && is_matrix(*x->call.items[0])) {
+    x = x->call.items[0];
+    transposed = !transposed;
+  }
+  if (!is_matrix(*x)) return {x, {nullptr, static_cast<Count>(x->shape.length), 1, transposed}};
+  return {x, {nullptr, x->shape.dim[0], x->shape.dim[1], transposed}};
+}
+
+bool sums_well_by_threads(const Factor& a, Count sums) {
+  return a.width() <= kShortSum || (!a.transposed && (sums >= kManySums || sums >= 16 * a.width()));
+}
+
+bool should_fuse(const Factor& a, const Factor& b) {
+  if (a.width() <= kSkinny) return true;
+  const Count sums = a.height() * b.width();
+  return std::min(a.height(), b.width()) <= kSkinny && sums_well_by_threads(a, sums);
+}
+
+ArrayPtr as_type(const Item& x, Type type) {
+  const ArrayPtr& array = to_array(x);
+  return x->type == type ? array : cast(*array, element_type_of(type), current_stream(), "x");
+}
+
+Type real_type(const Object& x, const Object& y) {
+  return std::max(x.type, y.type) == Type::kFloat ? Type::kFloat : Type::kDouble;
+}
+
+template <bool kTransposeX, bool kTransposeY>
+Item product(const Call& call) {
+  Items x = call.matched();
+  if (x.empty()) return nullptr;
+  if ((kTransposeX || kTransposeY) && (x[1] == nullptr || x[1]->is_null())) x[1] = x[0];
+  for (const Item& item : x) {
+    if (!item->is_data() || item->is_factor || item->shape.dim.size() > 2) return nullptr;
+  }
+  if (kTransposeY && !is_matrix(*x[1])) return nullptr;
+  Operand a = operand_of(x[0], kTransposeX || !is_matrix(*x[0]));
+  Operand b = operand_of(x[1], kTransposeY);
+  if (a.factor.width() != b.factor.height() || should_fuse(a.factor, b.factor)) return nullptr;
+  const Type type = real_type(*x[0], *x[1]);
+  const ArrayPtr left = as_type(a.item, type);
+  const ArrayPtr right = a.item == b.item ? left : as_type(b.item, type);
+  a.factor.array = left.get();
+  b.factor.array = right.get();
+  const Item result = from_array(algorithm::multiply(current_stream(), a.factor, b.factor));
+  copy_labels(call, *result);
+  return done_on_device(call, "a matrix product with a kernel of its own", result);
+}
+
+Item line_sums(const Item& x, Factor lines) {
+  const ArrayPtr array = as_type(x, real_type(*x, *x));
+  lines.array = array.get();
+  return from_array(algorithm::row_sums(current_stream(), lines));
+}
+
+template <bool kOfColumns, bool kIsMean>
+Item margin(const Call& call) {
+  const Items x = call.matched();
+  if (x.empty() || !suits_device(x[0]) || !is_matrix(*x[0])) return nullptr;
+  const auto skip_na = flag_or(x[1], false);
+  const Factor lines{nullptr, x[0]->shape.dim[0], x[0]->shape.dim[1], kOfColumns};
+  if (!skip_na || sums_well_by_threads(lines, lines.height())) return nullptr;
+  const Item is_na = *skip_na ? apply("is.na", {x[0]}) : nullptr;
+  Item result = line_sums(
+      *skip_na ? apply("ifelse", {is_na, from_number(Type::kDouble, 0), x[0]}) : x[0], lines);
+  if (kIsMean) {
+    const Item all = from_number(Type::kDouble, static_cast<double>(lines.width()));
+    result = apply("/", {result, *skip_na ? line_sums(apply("!", {is_na}), lines) : all});
+  }
+  copy_labels(call, *result);
+  return done_on_device(call, "each sum is shared among many threads", result);
+}
+
+const WholeArrayRules kRules = {
+    {"%*%", product<false, false>},       {"crossprod", product<true, false>},
+    {"tcrossprod", product<false, true>}, {"rowSums", margin<false, false>},
+    {"rowMeans", margin<false, true>},    {"colSums", margin<true, false>},
+    {"colMeans", margin<true, true>},
+};
+
+}  // namespace
+}  // namespace cudr::compiler

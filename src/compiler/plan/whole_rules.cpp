@@ -1,0 +1,29 @@
+#include "compiler/plan/whole_rules.h"
+
+#include "compiler/plan/launch.h"
+
+namespace cudr::compiler {
+
+bool suits_device(const Item& x) {
+  return x != nullptr && x->is_data() && !x->is_factor && x->shape.length > 0 &&
+         (!x->in_r || x->shape.length >= kShortestLazy);
+}
+
+std::optional<double> scalar_or(const Item& x, double fallback) {
+  if (x == nullptr) return fallback;
+  return x->is_scalar() && !x->is_factor ? std::optional(x->value) : std::nullopt;
+}
+
+std::optional<bool> flag_or(const Item& x, bool fallback) {
+  const std::optional<double> value = scalar_or(x, fallback ? 1 : 0);
+  if (!value || ISNAN(*value) || (x != nullptr && x->type != Type::kLogical)) return std::nullopt;
+  return *value != 0;
+}
+
+Item done_on_device(const Call& call, const char* how, Item result) {
+  note_call(call, "device", how);
+  for (const Item& item : call.items) workload.add(static_cast<double>(item->shape.length));
+  return result;
+}
+
+}  // namespace cudr::compiler

@@ -1,0 +1,105 @@
+columns <- withr::with_seed(1, list(
+  doubles = matrix(round(rnorm(37 * 40), 1), 37),
+  awkward = matrix(sample(c(NA, NaN, Inf, -Inf, 0, 1:20 / 4), 6 * 60, TRUE), 6),
+  integers = matrix(sample(c(-9:9, NA), 5 * 40, TRUE), 5)
+))
+
+test_that("running totals, sorting and counting inside a loop match R", {
+  skip_without_nvrtc()
+  for (m in columns) {
+    expect_same_in_loop(function(v) c(cumsum(v), cummax(v), cummin(v)), m)
+    expect_same_in_loop(cumprod, m)
+    expect_same_in_loop(function(v) c(sort(v, na.last = TRUE), sort(v, TRUE)[1:3], length(sort(v))), m)
+    expect_same_in_loop(function(v) c(order(v), order(v, decreasing = TRUE, na.last = FALSE)), m)
+    expect_same_in_loop(function(v) c(sum(which(v > 1)), which(v < 0)[1]), m)
+  }
+  expect_same_in_loop(function(v) tabulate(v, 6), columns$integers)
+  expect_same_in_loop(function(v) tabulate(v, 2), columns$doubles)
+})
+
+test_that("sorting inside a loop is right for every short length", {
+  skip_without_nvrtc()
+  x <- withr::with_seed(1, sample(70))
+  expect_same_on_device(function(x) sapply(seq_along(x), function(n) {
+    first <- x[seq_len(n)]
+    c(sum(sort(first) * seq_len(n)), sum(order(first) * seq_len(n)), median(first + 0))
+  }), x)
+})
+
+test_that("medians, quantiles and moments inside a loop match R", {
+  skip_without_nvrtc()
+  for (m in columns) {
+    expect_same_in_loop(median, m)
+    expect_same_in_loop(function(v) c(median(v, TRUE), var(v), sd(v, TRUE), cov(v, rev(v))), m)
+    expect_same_in_loop(function(v) quantile(v, c(0, 0.025, 0.5, 0.9), na.rm = TRUE), m)
+    expect_same_in_loop(function(v) cor(v, seq_along(v)), m)
+  }
+  expect_same_in_loop(quantile, columns$doubles)
+  expect_same_in_loop(var, columns$doubles + 1e9)
+  expect_same_in_loop(function(v) c(var(v[v > 99]), var(v[1]), median(v[v > 99])), columns$doubles)
+})
+
+test_that("summaries inside a loop give R's errors and warnings", {
+  skip_without_nvrtc()
+  each <- gpu_function(function(m, f) sapply(seq_len(ncol(m)), function(j) f(m[, j])))
+  expect_error(each(columns$awkward, quantile), "missing values and NaN's not allowed")
+  expect_error(each(columns$doubles, function(v) quantile(v, 2)), "outside")
+  expect_error(each(columns$doubles, function(v) cor(v, 1:2)), "incompatible dimensions")
+  expect_warning(flat <- each(matrix(0.1, 7, 2), function(v) cor(v, 1:7)), "deviation is zero")
+  expect_identical(flat, c(NA_real_, NA_real_))
+  expect_warning(each(matrix(2000000000L, 2, 2), cumsum), "integer overflow in 'cumsum'")
+  expect_error(each(columns$doubles, function(v) cor(v, v, method = "kendall")), "method",
+               class = "cudr_translate_error")
+})
+
+test_that("seq, diff, cbind and rbind inside a loop match R", {
+  skip_without_nvrtc()
+  m <- columns$doubles[1:4, 1:5]
+  expect_same_in_loop(function(v) seq(v[1], v[2], length.out = 7), m)
+  expect_same_in_loop(function(v) c(seq(v[1], by = 0.3, length.out = 3), seq(0, 1, 0.1)), m)
+  expect_same_in_loop(function(v) sum(seq(v[1], 5, by = 0.1), seq(5, v[1], by = -0.7)), m)
+  expect_same_in_loop(function(v) c(seq(v), seq(3), seq(2, 4), seq(1L, 9L, 4L)), m)
+  expect_same_in_loop(function(v) c(diff(v), diff(v, 3), diff(v, 9)), m)
+  expect_same_in_loop(function(v) c(cbind(1, v, m) %*% (1:7)), m)
+  expect_same_in_loop(function(v) c(rbind(v, 2, t(m))), m)
+})
+
+test_that("summaries of whole vectors run on the device and match R", {
+  skip_without_nvrtc()
+  withr::local_seed(1)
+  x <- rnorm(5000, 1e6)
+  gaps <- replace(x, c(7, 4000), NA)
+  k <- sample(c(1:20, NA), 5000, TRUE)
+  m <- matrix(rnorm(6000), 1500, dimnames = list(NULL, letters[1:4]))
+  for (f in list(
+    function() cumsum(x), function() cummax(k), function() cumprod(k > 0),
+    function() sort(gaps, decreasing = TRUE), function() order(k), function() x[order(gaps)],
+    function() order(gaps, na.last = NA), function() which(k > 10), function() tabulate(k),
+    function() tabulate(k * 300L, 5000), function() median(x), function() median(k, na.rm = TRUE),
+    function() quantile(x, c(0.1, 0.5)), function() var(x), function() sd(gaps, na.rm = TRUE),
+    function() var(x, k), function() cor(x, x^2), function() var(m), function() cor(m),
+    function() cov(m, m[, 1]), function() diff(x), function() sum(seq(0, 1, length.out = 5000) * x),
+    function() seq(1, 2, by = 1e-4) + 1, function() colSums(m), function() rowMeans(t(m)),
+    function() colMeans(matrix(gaps, ncol = 2), na.rm = TRUE), function() crossprod(m),
+    function() t(m) %*% m[, 1], function() m %*% (1:4), function() x %*% x
+  )) {
+    expect_same_on_device(f, tolerance = 1e-9)
+    expect_gt(length(kernels_of(gpu_function(f)())), 0, label = deparse1(f))
+  }
+})
+
+test_that("what the device has no rule for is left to R", {
+  skip_without_nvrtc()
+  withr::local_seed(1)
+  x <- rnorm(5000)
+  named <- setNames(x, seq_along(x))
+  for (f in list(
+    function() cor(x, x^3, method = "spearman"), function() order(round(x), x),
+    function() sort(named), function() which(named > 3), function() sort(factor(round(x))),
+    function() var(cars), function() cbind(x, twice = 2 * x), function() sort(x, index.return = TRUE)
+  )) {
+    expect_same_on_device(f)
+  }
+  expect_warning(gpu_function(cor)(x, rep(0.1, 5000)), "deviation is zero")
+  expect_error(gpu_function(var)(x, x[-1]), "incompatible dimensions")
+})
