@@ -17,7 +17,7 @@ namespace cudr {
 namespace {
 
 // Raise this with any change to what an image holds for the same source.
-constexpr int kCacheVersion = 2;
+constexpr int kCacheVersion = 3;
 
 using Options = std::vector<std::string>;
 

@@ -60,7 +60,8 @@ std::vector<Diagnostic> read_log(std::string_view log) {
         contains(line, "detected in the compilation of")) {
       continue;
     }
-    if (line[0] == ' ' && !diagnostics.empty()) {
+    // NVRTC 12 does not indent its pointers to earlier declarations.
+    if ((line[0] == ' ' || ends_with(line, "): here")) && !diagnostics.empty()) {
       diagnostics.back().text.append("\n").append(line);
     } else {
       diagnostics.push_back(read_heading(line));
@@ -95,6 +96,10 @@ constexpr const char* kHostCodeAdvice =
     "Only device code is compiled. Mark helper functions and variables `__device__`, and remove "
     "host code such as main() and <<<>>> launches, or put it between `#ifndef __CUDACC_RTC__` and "
     "`#endif`. R allocates and launches instead.";
+
+constexpr const char* kHostHeaderAdvice =
+    "That header holds host code. Include only headers for device code: for CUB, <cub/block/...> "
+    "and <cub/warp/...> in place of <cub/cub.cuh>. In older toolkits even those hold host code.";
 
 std::string missing_header_advice(const std::string& header) {
   static constexpr std::pair<std::string_view, std::string_view> kComponents[] = {
@@ -131,12 +136,12 @@ std::string advice_for(const Diagnostic& error) {
   constexpr std::string_view kMissing = "open source file \"";
   if (const std::size_t at = heading.find(kMissing); at != kNone) {
     const std::string_view rest = heading.substr(at + kMissing.size());
-    return missing_header_advice(std::string(rest.substr(0, rest.find('"'))));
+    const std::string header(rest.substr(0, rest.find('"')));
+    const bool is_standard = !contains(header, ".") && !contains(header, "/");
+    return is_standard && is_system_header(error.file) ? kHostHeaderAdvice
+                                                       : missing_header_advice(header);
   }
-  if (contains(heading, "JIT mode") && is_system_header(error.file)) {
-    return "That header holds host code. Include only headers for device code: for CUB, "
-           "<cub/block/...> and <cub/warp/...> in place of <cub/cub.cuh>.";
-  }
+  if (contains(heading, "JIT mode") && is_system_header(error.file)) return kHostHeaderAdvice;
   if (contains(heading, "JIT mode") || contains(heading, "identifier \"cuda") ||
       contains(error.text, "<<<")) {
     return kHostCodeAdvice;

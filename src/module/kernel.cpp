@@ -27,6 +27,8 @@ bool agrees(const CType& known, const CType& claimed) {
     return type.kind == Kind::kOpaque || type.kind == Kind::kInteger || type.kind == Kind::kWord ||
            type.kind == Kind::kArray || type.is_record();
   };
+  // PTX shows that a parameter is used as an address, which an integer can be too.
+  if (known.spelling == "? *") return true;
   if (is_vague(known) || is_vague(claimed)) return true;
   return known.kind == claimed.kind && known.size == claimed.size &&
          (known.kind != Kind::kPointer || agrees(known.target(), claimed.target()));

@@ -20,8 +20,10 @@ compile_or_skip <- function(...) {
 # NVRTC can be installed without the toolkit's headers.
 compile_with_headers <- function(...) {
   tryCatch(compile_or_skip(...), cudr_compile_error = function(e) {
-    if (!grepl("is the toolkit's, it comes with", conditionMessage(e), fixed = TRUE)) stop(e)
-    skip("a toolkit header is not installed")
+    says <- function(text) grepl(text, conditionMessage(e), fixed = TRUE)
+    skip_if(says("is the toolkit's, it comes with"), "a toolkit header is not installed")
+    skip_if(says("In older toolkits") && nvrtcVersion()$major < 13L, "this CUB needs nvcc")
+    stop(e)
   })
 }
 

@@ -120,6 +120,10 @@ test_that("the toolkit's headers are found with no -I", {
   expect_gt(ks.test(mod$draw(numeric(256), .grid = 1, .block = 256)$u, "punif")$p.value, 0.001)
 })
 
+test_that("a stand-in and the toolkit may define the same macros", {
+  expect_silent(compile_with_headers(c("#include <stdint.h>", "#include <cuda/std/cstdint>")))
+})
+
 test_that("files compile alike however an editor saved them", {
   skip_without_nvrtc()
   folder <- file.path(withr::local_tempdir(), if (l10n_info()$`UTF-8`) "l\u00e0 bas" else "a b")

@@ -108,7 +108,8 @@ test_that("a tensor map copies a tile", {
     __global__ void tile(const __grid_constant__ TensorMap map, float *out) {
       __shared__ alignas(128) float cells[8];
       __shared__ alignas(8) unsigned long long barrier;
-      const unsigned to = __cvta_generic_to_shared(cells), done = __cvta_generic_to_shared(&barrier);
+      const unsigned to = __cvta_generic_to_shared(cells);
+      const unsigned done = __cvta_generic_to_shared(&barrier);
       asm volatile("mbarrier.init.shared.b64 [%0], 1;" ::"r"(done) : "memory");
       asm volatile("fence.proxy.async;" ::: "memory");
       asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], 32;" ::"r"(done) : "memory");

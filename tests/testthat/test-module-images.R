@@ -32,6 +32,10 @@ test_that("a signature supplies names and types", {
   mod <- gpu_load(module_fixture("foreign.ptx"))
   plain <- gpu_kernel(mod, "plain", "int n, float a, float const x[], float* y, size_t stride")
   expect_identical(plain(2, 3, 1:2, c(0, 0), stride = 1, .threads = 2), list(y = c(3, 6)))
+  y <- gpu_zeros(1, "float32")
+  by_address <- gpu_kernel(mod, "plain", "int n, float a, const float *x, size_t y, size_t stride")
+  by_address(1, 2, 4, gpu_address(y), 1, .threads = 1)
+  expect_identical(y[], 8)
   affine <- gpu_kernel(mod, "affine", "struct { float slope; double b[2]; } line, double *y")
   expect_identical(affine(list(slope = 2, b = c(0, 0.5)), 0, .threads = 1)$y, 6.5)
 })
@@ -118,5 +122,6 @@ test_that("PTX that is cut anywhere loads or is refused", {
 
 test_that("the CPU device says that it takes only PTX", {
   skip_on_gpu()
-  expect_error(gpu_load(fixture_bytes("foreign.cubin.gz")), "only PTX.*nvcc -ptx", class = "cuda_error")
+  cubin <- fixture_bytes("foreign.cubin.gz")
+  expect_error(gpu_load(cubin), "only PTX.*nvcc -ptx", class = "cuda_error")
 })
