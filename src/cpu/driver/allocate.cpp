@@ -57,10 +57,7 @@ class FreeWork : public Work {
   CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEM_FREE; }
   void describe(CUgraphNodeParams& params) const override { params.free.dptr = allocation_->base; }
 
-  void on_enqueue(Stream&, Task&) const override {
-    require_value(allocation_->outstanding, {hex(allocation_->base), " is not allocated"});
-    credit(*allocation_);
-  }
+  void on_enqueue(Stream&, Task&) const override { credit(*allocation_); }
 
   void run(Stream&, const Task&) const override {
     // If it is outstanding, a later launch of its graph has been queued.

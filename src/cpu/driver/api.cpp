@@ -27,10 +27,11 @@ struct ThreadStateReaper {
 
 void require_running() {
   const Phase now = phase;
+  if (now == Phase::kRunning) return;
   require(now != Phase::kNew, CUDA_ERROR_NOT_INITIALIZED, {"cuInit has not succeeded"});
   require(now != Phase::kForked, CUDA_ERROR_NOT_INITIALIZED,
           {"a process forked after cuInit cannot use the driver"});
-  require(now != Phase::kExiting, CUDA_ERROR_DEINITIALIZED, {"the process is exiting"});
+  fail(CUDA_ERROR_DEINITIALIZED, {"the process is exiting"});
 }
 
 void stop_at_exit() {
@@ -91,12 +92,12 @@ CUresult run_routine(Needs needs, void (*invoke)(const void*), const void* body)
       invoke(body);
       return CUDA_SUCCESS;
     }
-    ThreadState& thread = this_thread();
-    thread.last_fault.clear();
     // Before the lock, which a fork may have copied while another thread held it.
     require_running();
-    require(!thread.in_callback, CUDA_ERROR_NOT_PERMITTED, {"a callback may not call the driver"});
-    const std::lock_guard lock(driver_mutex());
+    require(!this_thread().in_callback, CUDA_ERROR_NOT_PERMITTED,
+            {"a callback may not call the driver"});
+    std::unique_lock lock(driver_mutex(), std::defer_lock);
+    if (needs == Needs::kLock) lock.lock();
     invoke(body);
     return CUDA_SUCCESS;
   } catch (Failure& failure) {

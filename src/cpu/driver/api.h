@@ -101,13 +101,14 @@ struct ThreadState {
 
 ThreadState& this_thread();
 
-enum class Needs { kNothing, kDriver };
+// kInit is for what reads only the thread's own state, or state that cuInit fixed.
+enum class Needs { kNothing, kInit, kLock };
 
 CUresult run_routine(Needs needs, void (*invoke)(const void*), const void* body);
 
-// Runs the body of a routine, under the lock if it needs the driver, and gives its status.
+// Runs the body of a routine and gives its status.
 template <class Body>
-CUresult api(const Body& body, Needs needs = Needs::kDriver) {
+CUresult api(const Body& body, Needs needs = Needs::kLock) {
   return run_routine(
       needs, [](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body);
 }

@@ -195,10 +195,8 @@ CUresult cuCtxSetCurrent(CUcontext handle) {
 }
 
 CUresult cuCtxGetCurrent(CUcontext* handle) {
-  return api([&] {
-    const std::vector<CUcontext>& stack = this_thread().contexts;
-    deref(handle) = stack.empty() ? nullptr : stack.back();
-  });
+  const std::vector<CUcontext>& stack = this_thread().contexts;
+  return api([&] { deref(handle) = stack.empty() ? nullptr : stack.back(); }, Needs::kInit);
 }
 
 CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext handle) {

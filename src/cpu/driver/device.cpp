@@ -158,7 +158,7 @@ CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute name, CUdevice device) {
-  return api([&] { deref(value) = attribute_of(find_device(device), name); });
+  return api([&] { deref(value) = attribute_of(find_device(device), name); }, Needs::kInit);
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {

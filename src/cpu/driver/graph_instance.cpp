@@ -108,11 +108,41 @@ std::vector<WorkPtr> free_leftovers(const Instance& instance) {
   return frees;
 }
 
+void toggle(Allocation& allocation) {
+  allocation.outstanding ? credit(allocation) : charge(allocation);
+}
+
+// Tries the allocations and frees and takes them back, so that a launch is queued whole or not at
+// all. The graphs' pool keeps the memory in reserve.
+void rehearse_memory(const std::vector<WorkPtr>& works) {
+  std::vector<AllocationPtr> done;
+  const auto undo = [&] {
+    for (; !done.empty(); done.pop_back()) toggle(*done.back());
+  };
+  try {
+    for (const WorkPtr& work : works) {
+      const bool frees = work->type() == CU_GRAPH_NODE_TYPE_MEM_FREE;
+      if (!frees && work->type() != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
+      const CUgraphNodeParams params = params_of(*work);
+      const AllocationPtr allocation =
+          find_allocation(frees ? params.free.dptr : params.alloc.dptr);
+      require_value(allocation->outstanding == frees, {"the graph frees what is not allocated"});
+      toggle(*allocation);
+      done.push_back(allocation);
+    }
+  } catch (const Failure&) {
+    undo();
+    throw;
+  }
+  undo();
+}
+
 void launch(Instance& instance, Stream& stream) {
   forbid_capture(stream, "launching a graph");
   std::vector<WorkPtr> works = free_leftovers(instance);
   flatten(instance.plan, works);
   for (const WorkPtr& work : works) work->check_launchable();
+  rehearse_memory(works);
   // Launches of one instance never overlap.
   if (!reached(instance.last_launch) && instance.last_launch.stream.get() != &stream) {
     enqueue(stream, std::make_shared<Work>(), {instance.last_launch});

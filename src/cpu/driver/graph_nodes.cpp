@@ -50,7 +50,8 @@ CUgraphNodeParams general(const CUDA_MEMSET_NODE_PARAMS* given, CUcontext contex
 
 CUgraphNodeParams general(const CUDA_HOST_NODE_PARAMS* given) {
   CUgraphNodeParams params = general(CU_GRAPH_NODE_TYPE_HOST);
-  params.host = {deref(given).fn, given->userData};
+  params.host.fn = deref(given).fn;
+  params.host.userData = given->userData;
   return params;
 }
 

@@ -5,73 +5,19 @@
 #include <cstdio>
 #include <cstring>
 
+#include "cpu/driver/fat_binary.h"
+#include "cpu/driver/limits.h"
+
 namespace cudr::cpu::driver {
 namespace {
 
 constexpr std::string_view kElfMagic = "\177ELF";
-constexpr std::string_view kFatMagic = "\x50\xED\x55\xBA";
-constexpr size_t kMaxFileBytes = size_t{1} << 30;
 
-// NVIDIA does not document these; they are what nvcc 12 and 13 write.
-struct FatHeader {
-  uint32_t magic;
-  uint16_t version, header_bytes;
-  uint64_t body_bytes;
-};
-
-struct FatEntry {
-  uint16_t kind, version;
-  uint32_t header_bytes;
-  uint64_t body_bytes;
-  uint32_t compressed_bytes, unknown, code_version, architecture;
-};
-
-constexpr uint16_t kPtxEntry = 1;
-
-bool starts_with(std::string_view text, std::string_view start) {
-  return text.substr(0, start.size()) == start;
-}
-
-// Takes a header and its body off the front of `bytes`, and gives the body.
-template <class Header>
-std::string_view take_part(std::string_view& bytes, Header& header) {
-  if (bytes.size() >= sizeof header) std::memcpy(&header, bytes.data(), sizeof header);
-  require(header.header_bytes >= sizeof header && header.header_bytes <= bytes.size() &&
-              header.body_bytes <= bytes.size() - header.header_bytes,
-          CUDA_ERROR_INVALID_IMAGE, {"the fat binary is damaged or cut short"});
-  const std::string_view body = bytes.substr(header.header_bytes, header.body_bytes);
-  bytes.remove_prefix(header.header_bytes + header.body_bytes);
-  return body;
-}
-
-std::string_view ptx_in_fat_binary(std::string_view image) {
-  FatHeader header{};
-  std::string_view entries = take_part(image, header), best;
-  uint32_t best_architecture = 0;
-  bool any_compressed = false;
-  while (!entries.empty()) {
-    FatEntry entry{};
-    const std::string_view body = take_part(entries, entry);
-    if (entry.kind != kPtxEntry || entry.architecture > kComputeCapability) continue;
-    any_compressed |= entry.compressed_bytes != 0;
-    if (entry.compressed_bytes == 0 && entry.architecture >= best_architecture) {
-      best = body;
-      best_architecture = entry.architecture;
-    }
-  }
-  require(
-      !best.empty(), CUDA_ERROR_NO_BINARY_FOR_GPU,
-      {any_compressed ? "the PTX in this fat binary is compressed; the CPU device needs one made "
-                        "with nvcc --no-compress, or the PTX itself"
-                      : "the CPU device runs only PTX, and this fat binary has none for "
-                        "compute capability 8.9 or lower"});
-  return best;
-}
-
-std::string_view ptx_in(std::string_view image) {
-  require(!starts_with(image, kElfMagic), CUDA_ERROR_NO_BINARY_FOR_GPU,
+// `unpacked` may hold the text.
+std::string_view ptx_in(std::string_view image, std::string& unpacked) {
+  require(image.substr(0, kElfMagic.size()) != kElfMagic, CUDA_ERROR_NO_BINARY_FOR_GPU,
           {"this is a cubin, which holds only machine code; the CPU device runs only PTX"});
-  if (starts_with(image, kFatMagic)) image = ptx_in_fat_binary(image);
+  if (is_fat_binary(image)) image = unpacked = ptx_in_fat_binary(image);
   image = image.substr(0, image.find('\0'));
   require(!image.empty(), CUDA_ERROR_INVALID_IMAGE, {"the image is empty"});
   return image;
@@ -79,12 +25,8 @@ std::string_view ptx_in(std::string_view image) {
 
 // Clients give no length: text ends with a zero, and a fat binary states its own.
 std::string_view whole_image(const char* image) {
-  if (std::strncmp(image, kFatMagic.data(), kFatMagic.size()) != 0) return image;
-  FatHeader header{};
-  std::memcpy(&header, image, sizeof header);
-  require(header.body_bytes <= kMaxFileBytes, CUDA_ERROR_INVALID_IMAGE,
-          {"the fat binary is damaged"});
-  return {image, header.header_bytes + header.body_bytes};
+  const std::string_view text = image;
+  return is_fat_binary(text) ? std::string_view(image, fat_binary_size(image)) : text;
 }
 
 void** value_of(const JitOptions& options, CUjit_option name) {
@@ -126,7 +68,8 @@ std::shared_ptr<const Program> load(std::string_view image, const JitOptions& op
   }
   const auto start = std::chrono::steady_clock::now();
   try {
-    auto program = translate(ptx_in(image));
+    std::string unpacked;
+    auto program = translate(ptx_in(image, unpacked));
     write_logs(options, "");
     if (void** time = value_of(options, CU_JIT_WALL_TIME)) {
       const std::chrono::duration<float, std::milli> taken =
@@ -154,7 +97,7 @@ std::shared_ptr<const Program> load_image_file(const char* path, const JitOption
   std::string image;
   char piece[1 << 14];
   while (const size_t got = std::fread(piece, 1, sizeof piece, file.get())) {
-    require(image.size() < kMaxFileBytes, CUDA_ERROR_INVALID_IMAGE, {path, " is over 1 GiB"});
+    require(image.size() < kMaxImageBytes, CUDA_ERROR_INVALID_IMAGE, {path, " is over 1 GiB"});
     image.append(piece, got);
   }
   return load(image, options);

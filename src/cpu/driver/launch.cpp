@@ -151,6 +151,7 @@ class KernelWork : public Work {
     options.multiprocessors = kMultiprocessors;
     options.printf_bytes = fifo - std::min(fifo, context.output.size());
     options.cancel = &stream.cancel;
+    options.stack_bytes = context.limits[CU_LIMIT_STACK_SIZE];
     KernelMemory memory(context);
     RunResult result;
     {

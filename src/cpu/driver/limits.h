@@ -16,6 +16,7 @@ constexpr int kOptInSharedBytes = 99 << 10;
 constexpr int kReservedSharedBytes = 1 << 10;
 constexpr int kPitchAlignment = 512;
 constexpr int kGreatestPriority = -5;
+constexpr unsigned kMaxImageBytes = 1U << 30;
 
 // Fixed, so that occupancy, and with it the order of floating-point sums, is the same on any host.
 constexpr int kMultiprocessors = 8;

@@ -17,6 +17,8 @@ constexpr uint64_t kLastDeviceAddress = uint64_t{1} << 53;
 // Unmapped after each allocation, so that a stray access is caught and blamed on the right one.
 constexpr uint64_t kGap = uint64_t{1} << 24;
 constexpr uint64_t kAddressUnit = 1 << 16;
+// The least that a malloc() in a kernel takes from the heap.
+constexpr size_t kHeapUnit = 64;
 
 struct Range {
   uint64_t base = 0, size = 0;
@@ -246,11 +248,11 @@ std::optional<Region> KernelMemory::find(uint64_t address) const {
 uint64_t KernelMemory::heap_allocate(uint64_t size) {
   const std::lock_guard lock(driver_mutex());
   const size_t limit = context_.limits[CU_LIMIT_MALLOC_HEAP_SIZE];
-  if (size > limit || context_.heap_bytes + size > limit) return 0;
+  if (size > limit || context_.heap_bytes + round_up(size, kHeapUnit) > limit) return 0;
   try {
     const auto allocation = allocate(Allocation::Kind::kDevice, *context_.device, &context_, size);
     allocation->owner = Allocation::Owner::kKernel;
-    context_.heap_bytes += size;
+    context_.heap_bytes += round_up(size, kHeapUnit);
     return allocation->base;
   } catch (const Failure&) {
     return 0;
@@ -264,7 +266,7 @@ bool KernelMemory::heap_free(uint64_t address) {
       allocation->owner != Allocation::Owner::kKernel) {
     return false;
   }
-  context_.heap_bytes -= allocation->size;
+  context_.heap_bytes -= round_up(allocation->size, kHeapUnit);
   release(*allocation);
   return true;
 }

@@ -70,3 +70,13 @@ CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dep
                         size_t count, CUgraphNodeParams* params) {
   return cuGraphAddNode_v2(node, graph, dependencies, nullptr, count, params);
 }
+
+// No profiler is ever attached, so these only need a context.
+CUresult cuProfilerStart() {
+  CUdevice device = 0;
+  return cuCtxGetDevice(&device);
+}
+
+CUresult cuProfilerStop() { return cuProfilerStart(); }
+
+CUresult cuProfilerInitialize(const char*, const char*, int) { return CUDA_ERROR_NOT_SUPPORTED; }

@@ -12,7 +12,10 @@ namespace {
 
 class HostWork : public Work {
  public:
-  HostWork(CUhostFn function, void* data) : params_{function, data} {}
+  HostWork(CUhostFn function, void* data) {
+    params_.fn = function;
+    params_.userData = data;
+  }
 
   CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_HOST; }
   void describe(CUgraphNodeParams& params) const override { params.host = params_; }
@@ -24,7 +27,7 @@ class HostWork : public Work {
   }
 
  private:
-  CUDA_HOST_NODE_PARAMS_v2 params_;
+  CUDA_HOST_NODE_PARAMS_v2 params_{};
 };
 
 // Unlike a host function, it runs after a fault too, and is told of it.
