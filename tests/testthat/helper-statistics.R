@@ -26,7 +26,9 @@ expect_same_on_device <- function(f, ..., tolerance = 1e-12) {
 
 # Runs `f` on each column of `m`, in a thread of its own.
 expect_same_in_loop <- function(f, m) {
-  expect_same_on_device(function(m) sapply(seq_len(ncol(m)), function(j) f(m[, j])), m)
+  each <- function(m) sapply(seq_len(ncol(m)), function(j) f(m[, j]))
+  expect_same_on_device(each, m)
+  expect_identical(gpu_explain(each, m)$steps$where, "device", label = deparse1(f))
 }
 
 # The names of the kernels that `code` launches.

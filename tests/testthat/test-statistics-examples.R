@@ -68,7 +68,7 @@ test_that("a density estimate and nearest neighbours on quakes match plain R", {
   e <- run_statistics_example("quakes.R")
   expect_equal(e$estimate, e$magnitude_density(quakes, e$at), tolerance = 1e-13)
   expect_equal(e$predicted, e$nearest_depth(e$known, e$new), tolerance = 1e-14)
-  explained <- gpu_explain(e$magnitude_density, quakes, e$at)
+  explained <- gpu_explain(e$magnitude_density, quakes + 1, e$at + 1)
   expect_on_device(explained, "sapply(")
   expect_identical(uploaded_bytes(explained), 8 * (nrow(quakes) + length(e$at)))
   expect_on_device(gpu_explain(e$nearest_depth, e$known, e$new[1:2, ]), "for (i in")

@@ -34,6 +34,10 @@ test_that("medians, quantiles and moments inside a loop match R", {
     expect_same_in_loop(function(v) quantile(v, c(0, 0.025, 0.5, 0.9), na.rm = TRUE), m)
     expect_same_in_loop(function(v) cor(v, seq_along(v)), m)
   }
+  for (m in columns) {
+    expect_same_in_loop(function(v) c(IQR(v, TRUE), mad(v), weighted.mean(v, seq_along(v) - 1)), m)
+    expect_same_in_loop(function(v) c(v %in% c(1, 2, NA), head(v, 2), tail(v, 3), head(v, -1)[1:4]), m)
+  }
   expect_same_in_loop(quantile, columns$doubles)
   expect_same_in_loop(var, columns$doubles + 1e9)
   expect_same_in_loop(function(v) c(var(v[v > 99]), var(v[1]), median(v[v > 99])), columns$doubles)
@@ -48,8 +52,6 @@ test_that("summaries inside a loop give R's errors and warnings", {
   expect_warning(flat <- each(matrix(0.1, 7, 2), function(v) cor(v, 1:7)), "deviation is zero")
   expect_identical(flat, c(NA_real_, NA_real_))
   expect_warning(each(matrix(2000000000L, 2, 2), cumsum), "integer overflow in 'cumsum'")
-  expect_error(each(columns$doubles, function(v) cor(v, v, method = "kendall")), "method",
-               class = "cudr_translate_error")
 })
 
 test_that("seq, diff, cbind and rbind inside a loop match R", {

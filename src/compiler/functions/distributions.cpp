@@ -34,8 +34,14 @@ void drop_noncentrality(Translator& t, Values& x) {
   x.erase(x.end() - 2);
 }
 
+// A negative sd is left for dnorm to warn of.
+void add_log_sd(Translator& t, Values& x) {
+  const Value log_sd = lower(t, "log", {lower(t, "abs", {x[2]})});
+  x.insert(x.begin() + 3, log_sd);
+}
+
 const Rows kRows = {
-    normal("dnorm", "x, mean = 0, sd = 1, log = FALSE", "cudr::stats::dnorm($0, $1, $2, $3)"),
+    adapted(normal("dnorm", "x, mean, sd, log_sd, log = FALSE", "cudr::stats::dnorm($0, $1, $2, $3, $4)"), "x, mean = 0, sd = 1, log = FALSE", add_log_sd),
     normal("dlnorm", "x, meanlog = 0, sdlog = 1, log = FALSE",
            "cudr::stats::dlnorm($0, $1, $2, $3)"),
     normal("pnorm", "q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE",

@@ -1,4 +1,4 @@
-// Variances and correlations within one iteration.
+// Measures of location and spread within one iteration.
 
 #include "compiler/translate/translator.h"
 
@@ -49,6 +49,9 @@ const Rows kRows = {
              return from_moments(t, with_dims(t, as_data(t, x[0]), {}), {}, as_flag(t, x[1]),
                                  "sqrt($0.covariance())");
            }),
+    macro("weighted.mean", "macro_weighted_mean"),
+    macro("IQR", "macro_iqr"),
+    macro("mad", "macro_mad"),
     of_pair("cov", "$0.covariance()"),
     of_pair("cor", "$0.correlation(thread)"),
 };

@@ -1,4 +1,4 @@
-// seq(), diff(), cbind() and rbind().
+// Sequences, and the binding and trimming of vectors.
 
 #include <tuple>
 
@@ -130,8 +130,7 @@ Value bind_rows(Translator& t, Values& x) {
   return columns.is_given() ? lower(t, "t", {columns}) : columns;
 }
 
-Builtin binder(const char* name, Lower lower) {
-  Builtin row(name, "...", Role::kInThread, Labels::kUnknown, std::move(lower));
+Builtin only_in_loops(Builtin row) {
   row.reads_code = true;
   return row;
 }
@@ -139,8 +138,11 @@ Builtin binder(const char* name, Lower lower) {
 const Rows kRows = {
     {"seq", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq},
     {"diff", "x, lag = 1", Role::kCombining, Labels::kUnknown, difference},
-    binder("cbind", bind_columns),
-    binder("rbind", bind_rows),
+    only_in_loops({"cbind", "...", Role::kInThread, Labels::kUnknown, bind_columns}),
+    only_in_loops({"rbind", "...", Role::kInThread, Labels::kUnknown, bind_rows}),
+    only_in_loops(macro("head", "macro_head")),
+    only_in_loops(macro("tail", "macro_tail")),
+    only_in_loops(macro("%in%", "macro_in")),
 };
 
 }  // namespace

@@ -17,11 +17,12 @@ __device__ T standard_normal_density(T z) {
   return exp(T(-0.5) * square) * fma(lost, T(-0.5 * kInverseRootTwoPi), T(kInverseRootTwoPi));
 }
 
+// The caller supplies log(sd), so that it is taken once for a whole vector.
 template <typename T>
-__device__ T dnorm(T x, T mean, T sd, bool give_log) {
+__device__ T dnorm(T x, T mean, T sd, T log_sd, bool give_log) {
   const T z = (x - mean) / sd;
   if (sd > 0 && z == z) {
-    return give_log ? -(T(kLogRootTwoPi) + T(0.5) * z * z + log(sd))
+    return give_log ? -(T(kLogRootTwoPi) + T(0.5) * z * z + log_sd)
                     : standard_normal_density(z) / sd;
   }
   if (any_nan(x, mean, sd)) return x + mean + sd;

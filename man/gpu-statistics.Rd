@@ -1,0 +1,85 @@
+\name{gpu-statistics}
+\alias{gpu-statistics}
+\alias{sort.gpu_array}
+\alias{median.gpu_array}
+\alias{quantile.gpu_array}
+\alias{t.gpu_array}
+\alias{\%*\%,gpu_array,ANY-method}
+\alias{\%*\%,ANY,gpu_array-method}
+\alias{\%*\%,gpu_array,gpu_array-method}
+\alias{crossprod,gpu_array,ANY-method}
+\alias{crossprod,ANY,gpu_array-method}
+\alias{crossprod,gpu_array,gpu_array-method}
+\alias{tcrossprod,gpu_array,ANY-method}
+\alias{tcrossprod,ANY,gpu_array-method}
+\alias{tcrossprod,gpu_array,gpu_array-method}
+\title{Statistics on the Device}
+\description{
+Distributions, random numbers, summaries and matrix products work in \code{\link{gpu_function}()},
+on whole vectors and inside one iteration of a parallel loop.
+
+\code{sort()}, \code{median()}, \code{quantile()}, \code{cumsum()} and its kin, \code{t()},
+\code{\%*\%}, \code{crossprod()} and \code{tcrossprod()} also work directly on arrays. For a
+function that is not generic, write \code{gpu_function(plogis)(x)}.
+
+Outside loops, R itself takes any arguments that the device does not, such as
+\code{cor(method = "spearman")} or a vector with names to sort, and summarises R vectors of fewer
+than 4,096 elements. \code{\link{gpu_explain}()} shows what ran where.
+}
+\section{Distributions}{
+\code{dnorm}, \code{dlnorm}, \code{dexp}, \code{dgamma}, \code{dbeta}, \code{dt}, \code{dcauchy},
+\code{dunif}, \code{dpois}, \code{dbinom}, \code{pnorm}, \code{qnorm}, \code{plogis} and
+\code{qlogis} take R's arguments, except \code{ncp}. They give R's results for missing values and
+invalid parameters, and in double precision agree with R to about 12 digits, far tails included.
+}
+\section{Random numbers}{
+\code{runif}, \code{rnorm}, \code{rexp}, \code{rgamma}, \code{rbinom}, \code{rpois}, \code{sample}
+and \code{sample.int} follow R's distributions, but not its streams. They use the counter-based
+generator Philox4x32-10, keyed from R's own generator at each call. \code{set.seed()} therefore
+repeats a run, whatever the shape of the launch and whatever is fused.
+
+Outside loops, R draws single numbers, and small samples that are weighted or without replacement.
+Counts are integers, or doubles if their mean is a scalar beyond the integers; otherwise a count too
+large for an integer is an error.
+}
+\section{Summaries}{
+\code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order},
+\code{which}, \code{tabulate}, \code{median}, \code{quantile}, \code{IQR}, \code{mad}, \code{var},
+\code{sd}, \code{cov}, \code{cor} and \code{weighted.mean}. Sorting is stable. Running sums carry
+their rounding errors along, and are the same in every run. A whole vector to sort or tabulate has
+at most \code{.Machine$integer.max} elements.
+
+Inside a loop:
+\itemize{
+  \item \code{order()} takes one key, \code{quantile()} only type 7, \code{tabulate()} needs
+    \code{nbins}, and \code{var()}, \code{cov()} and \code{cor()} take vectors.
+  \item Quantiles have names only where \code{probs} is written out in numbers.
+  \item The median of integers is a double unless their number is known to be odd.
+  \item \code{seq}, \code{diff}, \code{cbind}, \code{rbind}, \code{head}, \code{tail} and
+    \code{\%in\%} work too.
+}
+}
+\section{Matrices}{
+A product such as \code{X \%*\% b}, with many short sums, fuses with the elementwise work that
+follows it. One with a few long sums, such as \code{crossprod(X, r)}, shares each among many
+threads, and \code{t(X) \%*\% r} makes no transpose. Products of two wide matrices use a tiled
+kernel. From \eqn{2^{27}}{2^27} multiplications on, a real GPU uses cuBLAS instead if that lies
+beside NVRTC or on the library path.
+}
+\seealso{
+Worked examples are in \code{system.file("examples", package = "cudr")}:
+\file{logistic-regression.R}, \file{metropolis.R}, \file{resampling.R}, \file{quakes.R} and
+\file{importance-sampling.R}.
+}
+\examples{
+if (gpu_can_compile()) {
+  set.seed(1)
+  bootstrap <- gpu_function(function(x) replicate(500, median(sample(x, replace = TRUE))))
+  print(sd(bootstrap(faithful$waiting)))
+
+  x <- gpu_array(as.matrix(cars))
+  print(crossprod(x))
+  print(quantile(x \%*\% c(1, -0.25)))
+  print(gpu_function(pnorm)(gpu_array(c(-40, 0, 2)), log.p = TRUE))
+}
+}
