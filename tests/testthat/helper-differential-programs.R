@@ -52,7 +52,7 @@ matrix_scope <- list(templates = scalar_templates, leaves = list(
   L = alist(row > col)
 ))
 
-random_expression <- function(type, scope, depth) {
+random_r_expression <- function(type, scope, depth) {
   if (type == "N") type <- pick(c("D", "I"))
   if (depth > 0L && runif(1L) < 0.8) {
     return(fill_template(pick(scope$templates[[type]]), scope, depth - 1L))
@@ -68,8 +68,8 @@ fill_template <- function(template, scope, depth = 2L) {
   }
   if (!is.name(template)) return(template)
   switch(as.character(template),
-    D = , I = , L = , N = random_expression(as.character(template), scope, depth),
-    SURE = bquote(holds(.(random_expression("L", scope, depth)))),
+    D = , I = , L = , N = random_r_expression(as.character(template), scope, depth),
+    SURE = bquote(holds(.(random_r_expression("L", scope, depth)))),
     ANY = fill_template(pick(c(alist(D, D, I, L), pick(rounded_templates))), scope, depth),
     template
   )
@@ -263,7 +263,7 @@ random_program <- function() {
 }
 
 # `odd` is the share of values that are missing, infinite or extreme.
-random_inputs <- function(n, odd) {
+program_inputs <- function(n, odd) {
   draw <- function(count, usual, unusual) {
     values <- sample(usual, count, replace = TRUE)
     chosen <- runif(count) < odd

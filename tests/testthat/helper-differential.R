@@ -41,8 +41,8 @@ judge <- function(got, want) {
 differential_case <- function(seed) {
   withr::local_seed(seed)
   c(random_program(), list(inputs = list(
-    random_inputs(pick(2:12), 0), random_inputs(pick(c(33L, 300L)), 0.01),
-    random_inputs(pick(2:12), 0.3), random_inputs(pick(0:1), 0.3)
+    program_inputs(pick(2:12), 0), program_inputs(pick(c(33L, 300L)), 0.01),
+    program_inputs(pick(2:12), 0.3), program_inputs(pick(0:1), 0.3)
   )))
 }
 
