@@ -88,4 +88,6 @@ elements_of <- function(sequence) {
   elements
 }
 
+are_distinct <- function(x) !anyNA(x) && all(x == trunc(x)) && anyDuplicated(x) == 0L
+
 iteration_formals <- function() formals(function(.iteration) NULL)

@@ -210,6 +210,37 @@ test_that("disjoint writes are proved through flattened and strided subscripts",
   expect_identical(unname(loop_places(f, 6, 5)), c("device", "device"))
 })
 
+test_that("disjoint writes are proved through division and distinct subscripts", {
+  f <- function(x, at) {
+    grid <- matrix(0, 4, 2)
+    for (i in seq_along(x)) grid[(i - 1) %% 4 + 1, (i - 1) %/% 4 + 1] <- x[i]
+    turned <- x
+    for (i in seq_along(x)) turned[i %% length(x) + 1L] <- x[i]
+    for (i in at) x[i] <- x[i] * 2
+    list(grid, turned, x)
+  }
+  expect_as_in_r(f, rnorm(8), c(7, 2, 3))
+  expect_refusal(f, rnorm(8), c(7, 2, 2), message = "`x[i]`")
+  expect_refusal(f, rnorm(8), c(7, 2, 2.5), message = "`x[i]`")
+  expect_refusal(filling(out[i %% 7L + 1L] <- i), 1:8, message = "same element")
+  expect_refusal(filling(out[i %/% 2L + 1L] <- i), 1:8, message = "same element")
+})
+
+test_that("a vector that each iteration extends is grown first", {
+  expect_as_in_r(filling(out[i] <- x[i] * 2L, out = NULL), 1:5)
+  expect_as_in_r(filling(out[i] <- x[i] > 2L, out = quote(c(a = 0))), 1:5)
+})
+
+test_that("a variable that is only sometimes an integer never hides an overflow", {
+  f <- filling({
+    v <- x[i]
+    if (i > 1L) v <- v / 2
+    out[i] <- v * 1000000L
+  })
+  expect_as_in_r(f, c(5L, 7L))
+  expect_refusal(f, c(5000L, 7L), message = "start it as a double")
+})
+
 test_that("a carried loop goes to the host or into the thread", {
   down_columns <- function(m) {
     for (j in seq_len(ncol(m))) for (i in 2:nrow(m)) m[i, j] <- m[i - 1L, j] + m[i, j]
@@ -266,6 +297,7 @@ test_that("faults become R's errors and warnings, or refusals", {
   expect_error(run(filling(out[i] <- x[i, 1]), diag(2)), "^subscript out of bounds$")
   expect_error(run(filling(if (x[i] > 70) stop("bad ", x[i] / 4, " at ", i)), 1:900), "^bad 17.75 at 71$")
   expect_error(run(filling(stopifnot(x[i] < 3)), 1:4), "x[i] < 3 is not TRUE", fixed = TRUE)
+  expect_warning(run(filling(if (x[i] > 2) warning("too ", "big")), 1:4), "^too big$")
   expect_warning(run(filling(out[i] <- x[i] * x[i]), c(1L, 46341L)), "integer overflow")
   expect_as_in_r(filling(out[i] <- x[i + 1.9]), c(4, 5, 6))
   expect_as_in_r(filling(out[i] <- ifelse(i > 1, x[i - 1], 0)), c(4, 5, 6))
@@ -294,6 +326,7 @@ test_that("fields and factors are read in place", {
   f <- function(d, params) {
     totals <- numeric(nlevels(d$g))
     for (i in seq_len(nrow(d))) totals[d$g[i]] <- totals[d$g[i]] + d$x[i] * params[["mu"]]
+    for (i in seq_len(nrow(d))) if (d$g[i] == "b") totals[1L] <- totals[1L] + d[i, "x"] / nrow(d)
     totals
   }
   expect_close_to_r(f, d, list(mu = 2))

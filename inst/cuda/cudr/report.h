@@ -16,6 +16,7 @@ enum Warning : unsigned {
   kCumsumOverflow = 512,
   kZeroDeviation = 1024,
   kNonInteger = 1 << 16,
+  kFractionalRecycling = 2048,
 };
 
 constexpr int kMostResults = 32;

@@ -58,6 +58,7 @@ enum class Syntax : unsigned char {
   kOr,
   kField,
   kStop,
+  kWarning,
   kStopIfNot,
   kMissing,
   kList,

@@ -79,12 +79,7 @@ Expr plain_division(Translator& t, const Operator& op, const Exprs& e) {
   }
   const Expr a = convert(as_index(t, e[0]), Type::kInteger);
   const Expr b = convert(as_index(t, e[1]), Type::kInteger);
-  const Expr size = convert(b, Type::kIndex);
-  if (&op == &kModulo) {
-    return t.let_between(operation(Type::kInteger, "($0 % $1)", {a, b}), index(0),
-                         minus(size, index(1)));
-  }
-  return known_present(operation(Type::kInteger, "($0 / $1)", {a, b}));
+  return t.divide_whole(a, b, &op == &kModulo);
 }
 
 Expr apply_operator(Translator& t, const Operator& op, Type type, const Exprs& e) {
@@ -105,16 +100,27 @@ Expr apply_operator(Translator& t, const Operator& op, Type type, const Exprs& e
 
 Value arithmetic(Translator& t, const Operator& op, const Values& x) {
   const Type type = common_type(x, Type::kInteger);
-  return map_as(t, x, type, type,
-                [&t, &op, type](const Exprs& e) { return apply_operator(t, op, type, e); });
+  const bool is_doubtful = is_real(type) && may_be_integer(x[0]) && may_be_integer(x[1]);
+  Value result = map_as(t, x, type, type, [&t, &op, type, is_doubtful](const Exprs& e) {
+    if (!is_doubtful) return apply_operator(t, op, type, e);
+    Expr value = t.let(apply_operator(t, op, type, e));
+    t.expect(negation(less(constant(type, kLargestInteger), operation(type, "fabs($0)", {value}))),
+             "an operand is an integer on some paths and a double on others, and as an integer "
+             "it would overflow; start it as a double");
+    return value;
+  });
+  result.may_be_integer = is_doubtful;
+  return result;
 }
 
 Value unary(Translator& t, const Value& x, const char* real_code, const char* integer_code,
             Fold fold) {
   const Type type = common_type({x}, Type::kInteger);
-  return map_as(t, {x}, type, type, [=](const Exprs& e) {
+  Value result = map_as(t, {x}, type, type, [=](const Exprs& e) {
     return operation(type, is_real(type) ? real_code : integer_code, e, fold);
   });
+  result.may_be_integer = x.may_be_integer;
+  return result;
 }
 
 Value add(Translator& t, Values& x) {
@@ -162,6 +168,13 @@ Builtin comparison(const char* name, Fold fold) {
     if (x[0].is(Value::Kind::kString) && x[1].is(Value::Kind::kString) && name[1] == '=' &&
         (name[0] == '=' || name[0] == '!')) {
       return scalar_value(boolean((x[0].text == x[1].text) == (name[0] == '=')));
+    }
+    if (x[0].is_factor && x[0].factor_lookup >= 0 && x[1].is(Value::Kind::kString) &&
+        (name[0] == '=' || name[0] == '!')) {
+      Value factor = x[0];
+      factor.lookup = factor.factor_lookup;
+      x[1] = t.field(factor, x[1].text, Lookup::Mode::kLevel);
+      x[0].is_factor = false;
     }
     const Type type = common_type(x, Type::kInteger);
     return map_as(t, x, type, Type::kLogical, [&t, name, fold](Exprs e) {
@@ -243,13 +256,16 @@ Lower parallel_extreme(bool largest) {
     if (operands.empty()) t.refuse("it has no arguments");
     for (std::size_t k = 1; k < operands.size(); ++k) operands[k].dims.clear();
     const Type type = common_type(operands, operands.size() > 1 ? Type::kInteger : Type::kLogical);
-    return map_as(t, operands, type, type, [&t, largest, skip_na](const Exprs& e) {
-      Expr result = e[0];
-      for (std::size_t k = 1; k < e.size(); ++k) {
-        result = extreme_of_pair(t, largest, result, e[k], skip_na);
-      }
-      return result;
-    });
+    return map_as(
+        t, operands, type, type,
+        [&t, largest, skip_na](const Exprs& e) {
+          Expr result = e[0];
+          for (std::size_t k = 1; k < e.size(); ++k) {
+            result = extreme_of_pair(t, largest, result, e[k], skip_na);
+          }
+          return result;
+        },
+        Recycling::kExtremes);
   };
 }
 

@@ -14,7 +14,14 @@ Builtin maker(const char* name, const char* formals, Lower lower, Labels labels 
 }
 
 Builtin query(const char* name, Lower lower) {
-  return {name, "x", Role::kShape, Labels::kNone, std::move(lower)};
+  const auto rule = [name, lower = std::move(lower)](Translator& t, Values& x) {
+    // R answers for a list or a data frame, at each launch.
+    if (x[0].is(Kind::kList) && x[0].lookup >= 0 && !starts_with(name, "is."))
+      return t.field(x[0], name, Lookup::Mode::kQuery);
+    if (lower == nullptr) t.refuse("names cannot be used in a parallel loop; use positions");
+    return lower(t, x);
+  };
+  return {name, "x", Role::kShape, Labels::kNone, rule};
 }
 
 Expr length_of(Translator& t, const Value& x) {

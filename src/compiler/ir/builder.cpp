@@ -110,6 +110,17 @@ Expr Builder::range_element(const Expr& x, const Expr& first, const Expr& last, 
   return read(variable);
 }
 
+Expr Builder::divide_whole(const Expr& a, const Expr& b, bool wants_remainder) {
+  Variable& variable = new_variable(wants_remainder ? "rest" : "times", Type::kInteger);
+  variable.definition =
+      known_present(operation(Type::kInteger, wants_remainder ? "($0 % $1)" : "($0 / $1)", {a, b}));
+  variable.dividend = a;
+  variable.divisor = b;
+  variable.is_remainder = wants_remainder;
+  emit({Kind::kDefine, &variable, {variable.definition}});
+  return read(variable);
+}
+
 const Variable& Builder::declare(const std::string& name, const Expr& initial) {
   const Variable& variable = new_variable(name, initial->type);
   emit({Kind::kDeclare, &variable, {initial}});

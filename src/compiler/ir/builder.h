@@ -36,6 +36,8 @@ class Builder {
                    const std::string& name = "k");
   // An element of a range, as `type`, from an Index between `first` and `last`.
   Expr range_element(const Expr& x, const Expr& first, const Expr& last, Type type);
+  // Of integers, where a is not negative and b is uniform and positive.
+  Expr divide_whole(const Expr& a, const Expr& b, bool wants_remainder);
   Variable& new_variable(const std::string& name, Type type);
   // A variable that may be assigned again.
   const Variable& declare(const std::string& name, const Expr& initial);

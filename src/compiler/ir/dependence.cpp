@@ -20,6 +20,7 @@ struct Linear {
   };
   double constant = 0;
   std::vector<Part> parts;
+  const Variable* whole = nullptr;  // a double that is known to be whole
 
   double factor_of(const Variable* variable) const {
     double total = 0;
@@ -44,7 +45,7 @@ bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) 
       return true;
     }
     sum.parts.push_back({&variable, scale});
-    return !is_real(variable.type);
+    return !is_real(variable.type) || &variable == sum.whole;
   }
   const auto add = [&](int k, double by) { return add_linear(x->operands[k], by, inputs, sum); };
   const auto add_product = [&](int known, int other) {
@@ -73,13 +74,15 @@ bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) 
 // Tries to show that two accesses meet only within one iteration of a team.
 class Pair {
  public:
-  Pair(const Team& team, bool within_block, const Inputs& inputs)
-      : team_(team), within_block_(within_block), inputs_(inputs) {}
+  Pair(const Team& team, bool within_block, const Inputs& inputs, const Variable* key)
+      : team_(team), within_block_(within_block), inputs_(inputs), key_(key) {}
 
   bool is_safe(const Expr& a, const Expr& b) {
     // What one subscript settles can unlock another.
     for (int pass = 0; pass < 2; ++pass) {
       if (never_equal(a, b) || is_settled()) return true;
+      undo_divisions();
+      if (is_settled()) return true;
     }
     return false;
   }
@@ -95,8 +98,25 @@ class Pair {
   bool is_settled() const {
     return std::all_of(team_.counters.begin(), team_.counters.end(), [&](const Counter& counter) {
       return is_equal(counter.variable) ||
+             (key_ != nullptr && counter.element == key_ && is_equal(key_)) ||
              (counter.count->uniform && host_value(counter.count, inputs_) <= 1);
     });
+  }
+
+  // Equal remainders mean equal dividends if the quotients are equal too, or the dividends close.
+  void undo_divisions() {
+    for (const Variable* rest : std::vector(equal_)) {
+      if (!rest->is_remainder) continue;
+      const auto range = whole_range(rest->dividend, inputs_);
+      const auto is_its_quotient = [&](const Variable* other) {
+        return !other->is_remainder && same(other->dividend, rest->dividend) &&
+               same(other->divisor, rest->divisor);
+      };
+      if ((range && range->high - range->low < host_value(rest->divisor, inputs_)) ||
+          std::any_of(equal_.begin(), equal_.end(), is_its_quotient)) {
+        never_equal(rest->dividend, rest->dividend);
+      }
+    }
   }
 
   bool is_equal(const Variable* variable) const {
@@ -110,8 +130,8 @@ class Pair {
       return never_equal(a->operands[0], b->operands[0]) ||
              never_equal(a->operands[2], b->operands[2]);
     }
-    Linear first;
-    Linear second;
+    Linear first{0, {}, key_};
+    Linear second = first;
     if (!add_linear(a, 1, inputs_, first) || !add_linear(b, 1, inputs_, second)) return false;
     return has_no_solution(unknowns_of(first, second), first.constant - second.constant);
   }
@@ -143,11 +163,7 @@ class Pair {
   }
 
   Interval range_of(const Variable& variable) const {
-    if (variable.first == nullptr) return kAnything;
-    const auto first = whole_range(variable.first, inputs_);
-    const auto last = whole_range(variable.last, inputs_);
-    if (!first || !last) return kAnything;
-    return {std::min(first->low, last->low), std::max(first->high, last->high)};
+    return variable_range(variable, inputs_).value_or(kAnything);
   }
 
   // Keeps factors positive, distinct and in falling order.
@@ -192,10 +208,12 @@ class Pair {
   const Team& team_;
   bool within_block_;
   const Inputs& inputs_;
+  const Variable* key_;  // differs between any two iterations of the outermost loop
   std::vector<const Variable*> equal_;
 };
 
-void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, Verdict& verdict) {
+void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, const Variable* key,
+                  Verdict& verdict) {
   const bool within_block = number >= 0;
   const Team& team = within_block ? kernel.teams[number] : kernel.grid;
   const auto counts = [&](const Access& access) {
@@ -213,7 +231,7 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, Verdic
         continue;
       const bool commute = a.kind == Access::Kind::kIncrement && b.kind == a.kind;
       if ((team.promised && !commute) ||
-          Pair(team, within_block, inputs).is_safe(a.position, b.position)) {
+          Pair(team, within_block, inputs, key).is_safe(a.position, b.position)) {
         continue;
       }
       if (!commute && !kernel.by_blocks) {
@@ -230,10 +248,11 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, Verdic
 
 }  // namespace
 
-Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs) {
+Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct) {
+  const Variable* key = is_distinct ? kernel.grid.counters[0].element : nullptr;
   Verdict verdict{std::string(kernel.accesses.size(), 0)};
   for (int team = -1; team < static_cast<int>(kernel.teams.size()); ++team) {
-    analyse_team(kernel, team, inputs, verdict);
+    analyse_team(kernel, team, inputs, key, verdict);
   }
   return verdict;
 }

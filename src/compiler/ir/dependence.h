@@ -20,6 +20,7 @@ struct Verdict {
   const Access* other = nullptr;
 };
 
-Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs);
+// `is_distinct` says that the outermost loop runs over whole numbers that are all different.
+Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct = false);
 
 }  // namespace cudr::compiler

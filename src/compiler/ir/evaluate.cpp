@@ -18,16 +18,6 @@ std::optional<Interval> combine(Meaning meaning, const std::optional<Interval>& 
   return Interval{low, high};
 }
 
-std::optional<Interval> variable_range(const Variable& variable, const Inputs& inputs) {
-  if (variable.first == nullptr) {
-    return variable.definition == nullptr ? std::nullopt : whole_range(variable.definition, inputs);
-  }
-  const auto first = whole_range(variable.first, inputs);
-  const auto last = whole_range(variable.last, inputs);
-  if (!first || !last) return std::nullopt;
-  return Interval{std::min(first->low, last->low), std::max(first->high, last->high)};
-}
-
 std::optional<Interval> unlimited_range(const Expr& x, const Inputs& inputs) {
   if (x->uniform) {
     const double value = host_value(x, inputs);
@@ -78,6 +68,22 @@ std::optional<Interval> whole_range(const Expr& x, const Inputs& inputs) {
                        : x->type == Type::kFloat ? 0x1p24
                                                  : 0x1p52;
   return range && range->low >= -limit && range->high <= limit ? range : std::nullopt;
+}
+
+std::optional<Interval> variable_range(const Variable& variable, const Inputs& inputs) {
+  if (variable.dividend != nullptr) {
+    const double divisor = host_value(variable.divisor, inputs);
+    if (variable.is_remainder) return Interval{0, divisor - 1};
+    const auto range = whole_range(variable.dividend, inputs);
+    return range ? std::optional(Interval{0, std::floor(range->high / divisor)}) : std::nullopt;
+  }
+  if (variable.first == nullptr) {
+    return variable.definition == nullptr ? std::nullopt : whole_range(variable.definition, inputs);
+  }
+  const auto first = whole_range(variable.first, inputs);
+  const auto last = whole_range(variable.last, inputs);
+  if (!first || !last) return std::nullopt;
+  return Interval{std::min(first->low, last->low), std::max(first->high, last->high)};
 }
 
 bool holds(const Guard& guard, const Inputs& inputs) {

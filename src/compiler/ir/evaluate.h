@@ -25,6 +25,8 @@ struct Interval {
 // Bounds on an expression that is built from whole numbers and is never NA.
 std::optional<Interval> whole_range(const Expr& x, const Inputs& inputs);
 
+std::optional<Interval> variable_range(const Variable& variable, const Inputs& inputs);
+
 bool holds(const Guard& guard, const Inputs& inputs);
 
 }  // namespace cudr::compiler

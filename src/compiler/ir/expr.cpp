@@ -100,7 +100,9 @@ Expr read(const Variable& variable) {
   const Expr& definition = variable.definition;
   auto term = leaf(Kind::kVariable, variable.type, definition != nullptr && definition->uniform);
   term->variable = &variable;
-  term->size = definition == nullptr ? 1 : definition->size;
+  term->size = variable.dividend != nullptr ? variable.dividend->size
+               : definition == nullptr      ? 1
+                                            : definition->size;
   term->weak = definition != nullptr && definition->weak;
   term->never_na |= variable.first != nullptr || (definition != nullptr && definition->never_na);
   return term;
@@ -289,7 +291,8 @@ Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
 
 bool mentions(const Expr& x, const Variable* variable) {
   if (x->is(Term::Kind::kVariable)) {
-    const Expr& definition = x->variable->definition;
+    const Expr& definition =
+        x->variable->dividend != nullptr ? x->variable->dividend : x->variable->definition;
     return x->variable == variable || (definition != nullptr && mentions(definition, variable));
   }
   return x->meaning != Meaning::kOpaque &&

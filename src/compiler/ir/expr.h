@@ -23,6 +23,10 @@ struct Variable {
   Expr definition;  // its value, if that never changes
   Expr first;       // if set, the value lies between `first` and `last`, in either order
   Expr last;
+  // If set, it is the quotient or the remainder of a whole number by a uniform one.
+  Expr dividend;
+  Expr divisor;
+  bool is_remainder = false;
   Expr as_index;            // the same value as an Index, if that is at hand
   bool per_thread = false;  // made within a gpu_threads() loop
 };

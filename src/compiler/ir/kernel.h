@@ -89,6 +89,7 @@ struct Guard {
 struct Counter {
   const Variable* variable;
   Expr count;
+  const Variable* element = nullptr;  // of the vector that the loop runs over
 };
 
 // Loops whose iterations run at once: the grid, or a nest of gpu_threads() loops.
@@ -104,6 +105,7 @@ struct Reduction {
   int flag = -1;  // set once a value has reached it; -1 if that is certain
   const Variable* variable = nullptr;
   Expr initial{};
+  bool is_matrix = false;  // 1 by 1, as a sum of products by %*% is
 };
 
 // What a loop does with a name that it assigns.
@@ -132,6 +134,7 @@ struct Kernel {
   std::vector<Guard> guards;
   std::vector<Access> accesses;
   std::vector<Fault> faults;
+  std::vector<std::pair<int, std::string>> warnings;  // the flag and message of each warning()
   std::vector<Reduction> reductions;
   std::vector<Effect> effects;
   std::set<std::string> headers;

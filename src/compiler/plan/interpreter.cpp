@@ -364,8 +364,10 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
     case Syntax::kSwitch:
       return count < 2 ? in_r(node) : pick(node);
     case Syntax::kStop:
+    case Syntax::kWarning:
+      return in_r(node);
     case Syntax::kStopIfNot:
-      return check(row, node);
+      return check(node);
     default:
       return apply_loop(row, node);
   }
@@ -373,8 +375,8 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
 }
 
 // The conditions of stopifnot() are tested where the data is. R is asked only to word a failure.
-Item Interpreter::check(const Builtin& row, const Node& node) {
-  if (row.syntax == Syntax::kStop || !jumps_only_by_syntax(node, false)) return in_r(node);
+Item Interpreter::check(const Node& node) {
+  if (!jumps_only_by_syntax(node, false)) return in_r(node);
   for (const Branch& claim : node.arguments) {
     if (starts_with(claim.name, "expr") || claim.name == "local" || claim.value->is_name("..."))
       return in_r(node);

@@ -41,7 +41,7 @@ class Interpreter {
   Item assign(const Node& node);
   void assign_part(const Node& node, const Item& value);
   void assign_in_r(SEXP target, const Item& value);
-  Item check(const Builtin& row, const Node& node);
+  Item check(const Node& node);
   bool is_true(const Node& test);
   Item short_circuit(const Node& node, bool is_and);
   Item pick(const Node& node);
@@ -50,6 +50,7 @@ class Interpreter {
 
   // loops.cpp
   void for_loop(const Node& node);
+  void make_room(const Node& loop, const Object& sequence);
   void conditional_loop(const Node& node);
   // Empty, or why the loop cannot be the grid.
   std::string try_parallel(const Node& node, const Header& header, const Item& sequence);

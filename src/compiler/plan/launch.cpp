@@ -272,7 +272,8 @@ const ArrayPtr& Launch::array_of(const Storage& storage) const {
 // False if a log was too short.
 bool Launch::launch_once() {
   const Source& source = compiled_.source;
-  bool waits = !kernel_.reductions.empty() || (source.may_fail && stream_.capture() == nullptr);
+  bool waits = !kernel_.reductions.empty() || !kernel_.warnings.empty() ||
+               (source.may_fail && stream_.capture() == nullptr);
   for (const Parameter& parameter : source.parameters) {
     if (parameter.kind != Parameter::Kind::kStorage) continue;
     const Storage& storage = *parameter.storage;

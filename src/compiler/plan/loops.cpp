@@ -23,6 +23,7 @@ constexpr double kLongVector = 16384;
 struct LoopNotes {
   Variants by_depth[kDeepestNest];
   std::optional<Names> live;
+  std::optional<std::vector<const Node*>> growing;
 };
 
 double element_of(const Object& x, std::size_t k) {
@@ -157,6 +158,23 @@ struct Attempt {
   Verdict verdict;
 };
 
+// The vectors whose only use in the loop is an unconditional v[i] <- ...
+std::vector<const Node*> assigned_at_each_step(const Node& loop) {
+  std::vector<const Node*> names;
+  if (calls_any(loop[2], {"next", "break", "return"}) ||
+      assigned_in(loop[2]).whole.count(loop[0].text) != 0)
+    return names;
+  for (const Node* statement : statements_of(loop[2])) {
+    if (!statement->is_assignment()) continue;
+    const Node& place = (*statement)[0];
+    if (place.calls("[", 2) && place[0].is(Node::Kind::kName) && place[1].is_name(loop[0].text) &&
+        count_mentions(loop[2], place[0].text) == 1) {
+      names.push_back(&place[0]);
+    }
+  }
+  return names;
+}
+
 Names carried_by(const Node& loop) {
   const Names assigned = assigned_in(loop).whole;
   Names carried;
@@ -188,7 +206,8 @@ Item reduced(const Node& loop, const Reduction& reduction, double value) {
          reduction.name,
          "` overflows depends on the order of the iterations. Start it as a double.");
   }
-  return from_number(reduction.type, value);
+  const Item number = from_number(reduction.type, value);
+  return reduction.is_matrix ? apply("matrix", {number}) : number;
 }
 
 Item joined(const Item& before, const Item& values, Type type) {
@@ -262,6 +281,13 @@ std::string Interpreter::try_parallel(const Node& node, const Header& header,
     const Kernel& kernel = *attempt.variant->kernel;
     refusal = kernel.refusal;
     if (refusal.empty()) attempt.verdict = analyse_dependence(kernel, attempt.resolver.inputs);
+    if (attempt.verdict.write != nullptr && !progression(*sequence)) {
+      Verdict if_distinct = analyse_dependence(kernel, attempt.resolver.inputs, true);
+      if (if_distinct.write == nullptr &&
+          Rf_asLogical(call_r("cudr", "are_distinct", {to_r(sequence)})) == TRUE) {
+        attempt.verdict = std::move(if_distinct);
+      }
+    }
     if (attempt.verdict.write != nullptr) refusal = conflict_message(node, attempt.verdict);
     if (!refusal.empty()) continue;
     const bool is_plain = !has_care(attempt.verdict, kAtomic);
@@ -330,6 +356,25 @@ void Interpreter::conditional_loop(const Node& node) {
   while ((last == 0 || is_true(node[0])) && iterate(node[last], carried)) continue;
 }
 
+// R lets `out[i] <- ...` grow a vector. Where every iteration does just that, it can grow first.
+void Interpreter::make_room(const Node& loop, const Object& sequence) {
+  auto& growing = notes_on<LoopNotes>(loop).growing;
+  if (!growing) growing = assigned_at_each_step(loop);
+  for (const Node* name : *growing) {
+    const Item vector = Frame::get(origin_of(*name), frame_.environment());
+    const bool is_plain =
+        vector->is_null() || (vector->is_data() && !vector->is_factor && vector->shape.dim.empty());
+    if (!is_plain || vector->shape.length >= sequence.shape.length) continue;
+    const auto even = progression(sequence);
+    if (!even || even->first < 1 || even->second < 1) return;
+    const Item last = from_number(
+        Type::kDouble, even->first + even->second * static_cast<double>(sequence.shape.length - 1));
+    frame_.set(
+        origin_of(*name),
+        from_r(call_r("base", "[<-", {to_r(vector), last->r, Rf_ScalarLogical(NA_LOGICAL)})));
+  }
+}
+
 void Interpreter::for_loop(const Node& node) {
   const Header header = read_header(node, [&](const Node& call) { return row_called(call); });
   Item sequence = run(*header.sequence);
@@ -338,6 +383,7 @@ void Interpreter::for_loop(const Node& node) {
   if (!is_numeric) sequence = from_r(call_r("cudr", "elements_of", {to_r(sequence)}));
   const std::size_t count = is_numeric ? sequence->shape.length : Rf_xlength(sequence->r);
   if (count == 0) return frame_.set(origin_of(node[0]), from_r(R_NilValue));
+  if (is_numeric) make_room(node, *sequence);
   if (is_numeric) why = try_parallel(node, header, sequence);
   if (why.empty()) return;
   const Names carried = carried_by(node);

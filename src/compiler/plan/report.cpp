@@ -20,6 +20,7 @@ constexpr struct {
     {kCoercion, "NAs introduced by coercion to integer range"},
     {kRecycling, "longer object length is not a multiple of shorter object length"},
     {kReplacementLength, "number of items to replace is not a multiple of replacement length"},
+    {kFractionalRecycling, "an argument will be fractionally recycled"},
     {kEmptyMax, "no non-missing arguments to max; returning -Inf"},
     {kEmptyMin, "no non-missing arguments to min; returning Inf"},
     {kModulus, "probable complete loss of accuracy in modulus"},
@@ -104,6 +105,9 @@ Report Reports::collect() {
 
 void raise_report(const Report& report, const Kernel& kernel, SEXP code) {
   raise_warnings(report.warnings);
+  for (const auto& [flag, message] : kernel.warnings) {
+    if ((report.flags >> flag & 1U) != 0) warn(message);
+  }
   if (report.fault == 0) return;
   const Fault& fault = kernel.faults.at(~report.fault & ((1U << kFaultBits) - 1));
   Node blamed;

@@ -1,10 +1,14 @@
 #include "compiler/plan/uploads.h"
 
+#include <cudr/guard.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "array/transfer.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
+#include "device/shortage.h"
 
 namespace cudr::compiler {
 
@@ -41,6 +45,15 @@ void make_room(Device& device, std::size_t bytes) {
   };
   all.erase(std::remove_if(all.begin(), all.end(), is_gone), all.end());
 }
+
+void drop_uploads() {
+  for (const auto& weak : std::exchange(all_uploads(), {})) {
+    if (const auto upload = weak.lock()) *upload = {};
+  }
+}
+
+void register_uploads(DllInfo*) { when_memory_is_short(drop_uploads); }
+CUDR_ON_LOAD(register_uploads);
 
 std::shared_ptr<Upload> find_upload(SEXP vector, Device& device) {
   for (const auto& weak : all_uploads()) {

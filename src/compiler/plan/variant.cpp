@@ -137,6 +137,13 @@ Item Resolver::find(const Lookup& lookup) {
   if (lookup.mode == Mode::kField || lookup.mode == Mode::kElement) {
     return field_of(parent, lookup.name, lookup.mode == Mode::kElement);
   }
+  if (lookup.mode == Mode::kQuery)
+    return from_r(call_r("base", lookup.name.c_str(), {to_r(parent)}));
+  if (lookup.mode == Mode::kLevel) {
+    SEXP levels = Rf_getAttrib(parent->r, R_LevelsSymbol);
+    return from_r(call_r("base", "match",
+                         {Protected(r_string(lookup.name)), levels, Protected(r_number(0))}));
+  }
   if (lookup.mode == Mode::kExported) {
     const std::size_t colons = lookup.name.find("::");
     return from_r(

@@ -116,7 +116,7 @@ Value Translator::writable(const std::string& name, Type type) {
   return *bound(name);
 }
 
-void Translator::assign_part(const Node& node) {
+Value Translator::assign_part(const Node& node, bool wanted) {
   const Node& place = node[0];
   const Builtin* row = row_called(place);
   if (row == nullptr || (row->name != "[" && row->name != "[[") || place.arguments.size() < 2 ||
@@ -132,9 +132,13 @@ void Translator::assign_part(const Node& node) {
   const int draws = draw_count_;
   Values subscripts = translate_arguments(place, 1);
   for (Value& subscript : subscripts) subscript = apart_from(*this, subscript, target.storage);
-  if (is_public(*target.storage) && draws == draw_count_ && try_increment(node, target, subscripts))
-    return;
-  if (!assigned_in(node[1]).whole.empty()) refuse("assign one thing at a time");
+  if (is_public(*target.storage) && !wanted && draws == draw_count_ &&
+      try_increment(node, target, subscripts)) {
+    return value_of(Kind::kNull);
+  }
+  for (const std::string& changed : assigned_in(node[1]).whole) {
+    if (count_mentions(place, changed) != 0) refuse("assign one thing at a time");
+  }
   const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
   target = writable(name, value.type);
   if (is_public(*target.storage)) require_type(target, {value}, Type::kLogical);
@@ -143,6 +147,7 @@ void Translator::assign_part(const Node& node) {
   for_selected(
       *this, selection, value.is_scalar(), is_public(*target.storage),
       [&](const Expr& position, const Expr& k) { store(*target.storage, position, source.at(k)); });
+  return value;
 }
 
 void Translator::whole_assignment(const Value& x, const Values& subscripts, const Value& value) {
@@ -189,15 +194,12 @@ void Translator::assign_shared(const std::string& name, const Node& node) {
       [&](const Expr& position, const Expr& k) { store(*target.storage, position, value.at(k)); });
 }
 
-Value Translator::assignment(const Node& node) {
+Value Translator::assignment(const Node& node, bool wanted) {
   const Value unusable =
       value_of(Kind::kUnset, "this assignment has no value; make it a statement");
   if (at_root() && bound(assigned_variable(node[0]).text) == nullptr && try_reduction(node))
     return unusable;
-  if (node[0].is(Node::Kind::kCall)) {
-    assign_part(node);
-    return unusable;
-  }
+  if (node[0].is(Node::Kind::kCall)) return assign_part(node, wanted);
   const std::string& name = node[0].text;
   if (is_shared(bound(name))) {
     assign_shared(name, node);

@@ -12,8 +12,13 @@ using Kind = Value::Kind;
 
 class Merger {
  public:
-  Merger(Builder& builder, std::string name, const std::vector<Arm>& arms, Block& declarations)
-      : builder_(builder), name_(std::move(name)), arms_(arms), declarations_(declarations) {}
+  Merger(Builder& builder, std::string name, const std::vector<Arm>& arms, Block& declarations,
+         bool after_loop)
+      : builder_(builder),
+        name_(std::move(name)),
+        arms_(arms),
+        declarations_(declarations),
+        after_loop_(after_loop) {}
 
   Value merge(const Values& values) {
     const Value& first = values[0];
@@ -34,6 +39,8 @@ class Merger {
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
+    result.may_be_integer =
+        is_real(result.type) && std::any_of(values.begin(), values.end(), may_be_integer);
     return result;
   }
 
@@ -49,7 +56,7 @@ class Merger {
       return exprs[0];
     }
     Variable& variable = builder_.new_variable(name_, type);
-    if (exprs.size() == 1) variable.definition = exprs[0];
+    if (exprs.size() == 1 && !after_loop_) variable.definition = exprs[0];
     declarations_.push_back({Statement::Kind::kDeclare, &variable});
     for (std::size_t k = 0; k < exprs.size(); ++k) {
       builder_.within(*arms_[k].tail, [&] { builder_.assign(variable, exprs[k]); });
@@ -113,6 +120,7 @@ class Merger {
   std::string name_;
   const std::vector<Arm>& arms_;
   Block& declarations_;
+  bool after_loop_;  // then a value may come from a variable that has changed since
 };
 
 }  // namespace
@@ -133,7 +141,7 @@ Value Translator::merge_values(const std::string& name, const std::vector<Arm>& 
                                          "` is assigned only on some paths, so it may hold what an "
                                          "earlier iteration left; assign it on every path first"));
   }
-  return Merger(*this, name, arms, declarations).merge(values);
+  return Merger(*this, name, arms, declarations, arms[0].leaves_loop).merge(values);
 }
 
 void Translator::merge_bindings(const std::vector<Arm>& arms, const Bindings& before,

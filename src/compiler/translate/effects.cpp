@@ -117,6 +117,7 @@ void Translator::accumulate(const Node& node, const std::string& how, const Valu
   }
   for (const Value& x : values) {
     treatment.seen.push_back(x);
+    reduction.is_matrix |= x.dims.size() == 2 && (how == "sum" || how == "product");
     once([&] {
       raise_flag(reduction.flag);
       repeat(x.length, [&](const Expr& k) {
@@ -162,7 +163,9 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
                                          "`; start it as a vector of zeros, or add a sum()");
       if (assume(negation(equal(x.length, index(1))))) refuse(problem);
       expect(equal(x.length, index(1)), problem);
-      accumulate(node, product ? "product" : "sum", {scalar_value(x.at(index(0)))},
+      Value one = scalar_value(x.at(index(0)));
+      one.dims = x.dims;
+      accumulate(node, product ? "product" : "sum", {one},
                  term.negative ? "$0.add(-$1)" : "$0.add($1)");
     }
     return true;

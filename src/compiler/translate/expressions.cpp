@@ -27,6 +27,7 @@ const Rows kRows = {
     {"$", "", Syntax::kField},
     {"::", "", Syntax::kNamespace},
     {"stop", "", Syntax::kStop},
+    {"warning", "", Syntax::kWarning},
     {"stopifnot", "", Syntax::kStopIfNot},
     {"missing", "", Syntax::kMissing},
     {"list", "", Syntax::kList},
@@ -118,7 +119,7 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
       break;
     case Syntax::kAssign:
       has(2, 2);
-      return assignment(node);
+      return assignment(node, wanted);
     case Syntax::kIf:
       has(2, 3);
       return branch(node, wanted);
@@ -154,6 +155,9 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
                           Lookup::kFrame);
     case Syntax::kStop:
       stop(node);
+      break;
+    case Syntax::kWarning:
+      warning(node);
       break;
     case Syntax::kStopIfNot:
       stop_if_not(node);
@@ -226,6 +230,17 @@ void Translator::stop(const Node& node) {
   }
   fail(true, message);
   reachable_ = false;
+}
+
+void Translator::warning(const Node& node) {
+  std::string message;
+  for (const Value& part : translate_arguments(node)) {
+    if (!part.tag.empty()) continue;
+    if (!part.is(Kind::kString)) refuse("a loop warns only once, so give a fixed message");
+    message += part.text;
+  }
+  kernel().warnings.emplace_back(new_flag(), message);
+  raise_flag(kernel().warnings.back().first);
 }
 
 void Translator::stop_if_not(const Node& node) {

@@ -86,6 +86,7 @@ Value Translator::value_from(int number) {
   value.function = found.function.get();
   value.scope = found.in_frame ? root_ : nullptr;
   value.lookup = number;
+  value.factor_lookup = found.is_factor ? number : -1;
   return value;
 }
 

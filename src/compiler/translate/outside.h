@@ -35,6 +35,8 @@ struct Lookup {
     kFunction,
     kField,     // parent$name
     kElement,   // parent[["name"]]
+    kLevel,     // the code of the level `name` in the factor `parent`, or 0
+    kQuery,     // name(parent), for a function such as nrow()
     kExported,  // "package::name"
   };
   static constexpr int kFrame = -1;

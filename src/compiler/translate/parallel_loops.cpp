@@ -59,6 +59,7 @@ void Translator::parallel_loop(const Node& loop, const Header& header, int depth
   for (int done = 1;; ++done) {
     bind((*level)[0].text, scalar_value(sequence.at(spread(sequence.length))));
     note_private((*level)[0].text, *bound((*level)[0].text));
+    kernel().grid.counters.back().element = bound((*level)[0].text)->scalar->variable;
     if (done == depth) break;
     level = inner_loop(*level);
     const Header inner = read_header(*level, [&](const Node& call) { return row_called(call); });

@@ -28,6 +28,7 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
     value = initial.owned && initial.type == type ? initial : own(initial, name, type);
   }
   value.is_factor = first.is_factor;
+  value.may_be_integer = is_real(type) && may_be_integer(initial);
   slot.binding = scope_->bindings[name] = std::make_shared<Value>(std::move(value));
   return slot;
 }
@@ -106,6 +107,7 @@ void Translator::end_iteration(bool exits) {
   }
   for (const auto& [variable, length] : lengths) assign(*variable, length);
   if (exits || loop.ends_are_exits) {
+    loop.exits.back().leaves_loop = true;
     for (const Slot& slot : loop.slots) loop.exits.back().bindings[slot.name] = slot.binding;
   }
 }

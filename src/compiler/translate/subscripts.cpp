@@ -22,6 +22,9 @@ Value by_name(Translator& t, const Value& x, const std::string& name) {
 // x[0] is the vector, x[1] is `drop`, and the rest are subscripts.
 Value subset(Translator& t, Values& x) {
   const Values subscripts(x.begin() + 2, x.end());
+  if (x[0].is(Kind::kList) && subscripts.size() == 2 && subscripts[1].is(Kind::kString)) {
+    return lower(t, "[", {by_name(t, x[0], subscripts[1].text), subscripts[0]});
+  }
   if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
   if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
     return x[0];
@@ -249,6 +252,7 @@ Value Selection::read(bool drop) const {
     if (drop) result = dropped(builder_, result);
   }
   result.is_factor = x_.is_factor;
+  result.factor_lookup = x_.factor_lookup;
   return result;
 }
 

@@ -21,6 +21,7 @@ struct Arm {
   std::shared_ptr<Block> tail;  // where its last statements go
   Bindings bindings;
   Value value{};
+  bool leaves_loop = false;
 };
 
 // A variable that a serial loop carries from one iteration to the next.
@@ -128,6 +129,7 @@ class Translator : public Builder {
   Values translate_arguments(const Node& call, std::size_t first = 0);
   Value short_circuit(const Node& node, bool is_and);
   void stop(const Node& node);
+  void warning(const Node& node);
   void stop_if_not(const Node& node);
   Value call_helper(const Value& function, Values arguments, const std::string& name);
   Value evaluate_apart(const Node& body);
@@ -172,8 +174,8 @@ class Translator : public Builder {
   void jump(bool is_break);
 
   // assignments.cpp
-  Value assignment(const Node& node);
-  void assign_part(const Node& node);
+  Value assignment(const Node& node, bool wanted);
+  Value assign_part(const Node& node, bool wanted);
   Value writable(const std::string& name, Type type);
   void assign_shared(const std::string& name, const Node& node);
   bool try_increment(const Node& node, const Value& target, const Values& subscripts);

@@ -47,8 +47,9 @@ class CommonShape {
       capacity = x.capacity;
     } else if (!builder_.assume(equal(length, x.length))) {
       const Expr both_lengths = builder_.let(longer(builder_, length, x.length));
-      if (recycling_ == Recycling::kArithmetic) {
-        builder_.warn(negation(divides(smaller(length, x.length), both_lengths)), "kRecycling");
+      if (recycling_ != Recycling::kQuiet) {
+        builder_.warn(negation(divides(smaller(length, x.length), both_lengths)),
+                      recycling_ == Recycling::kArithmetic ? "kRecycling" : "kFractionalRecycling");
       }
       length = both_lengths;
       capacity =
@@ -228,6 +229,11 @@ Type common_type(const Values& values, Type at_least) {
     has_double_data |= x.type == Type::kDouble && !(x.is_scalar() && x.scalar->weak);
   }
   return has_float && !has_double_data ? Type::kFloat : widest;
+}
+
+bool may_be_integer(const Value& x) {
+  const bool is_missing = x.is_scalar() && x.scalar->is_constant() && !x.scalar->never_na;
+  return x.may_be_integer || (!is_real(x.type) && !is_missing);
 }
 
 void copy_elements(Builder& builder, const Value& from, Storage& to) {

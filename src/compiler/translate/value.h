@@ -39,6 +39,7 @@ struct Value {
   bool owned = false;                   // `storage` is this variable's own, to write to
   bool is_cell = false;                 // a scalar in shared memory
   bool is_factor = false;
+  bool may_be_integer = false;           // a double here that R holds as an integer on some paths
   bool is_distinct = false;              // no element occurs twice
   std::shared_ptr<const Value> negated;  // x, if this is -x
 
@@ -50,6 +51,7 @@ struct Value {
   const Node* function = nullptr;
   Scope* scope = nullptr;  // where `function` was made, if that was within the loop
   int lookup = -1;         // how it was found, if that was outside the loop
+  int factor_lookup = -1;  // of the factor that it is a part of
 
   bool is(Kind other) const { return kind == other; }
   bool is_scalar() const { return scalar != nullptr; }
@@ -85,6 +87,8 @@ Value count_value(Builder& builder, const Expr& count);
 // The type in which R combines values. Scalars do not widen float32 data.
 Type common_type(const Values& values, Type at_least = Type::kLogical);
 
+bool may_be_integer(const Value& x);
+
 // Copies x to a new vector of the thread.
 Value materialize(Builder& builder, const Value& x, const std::string& name, Type type);
 void copy_elements(Builder& builder, const Value& from, Storage& to);
@@ -94,7 +98,7 @@ Value reusable(Builder& builder, const Value& x);
 // x repeated to `length`. It must not be empty unless `length` is 0.
 Value recycled(Builder& builder, const Value& x, const Expr& length);
 
-enum class Recycling { kArithmetic, kQuiet };
+enum class Recycling { kArithmetic, kExtremes, kQuiet };
 // Applies `rule` to the elements of `operands`, which it gets in their own types.
 Value map_elements(Builder& builder, Values operands, Type type, Recycling recycling,
                    std::function<Expr(std::vector<Expr>)> rule);
