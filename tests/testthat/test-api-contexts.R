@@ -53,6 +53,16 @@ test_that("contexts form a stack", {
   expect_gte(cuCtxGetApiVersion(outer), 3020)
 })
 
+test_that("a context lasts until each attachment, and its creation, is undone", {
+  skip_on_gpu()
+  outer <- local_context()
+  context <- cuCtxCreate(dev = 0)
+  cuCtxDetach(cuCtxAttach())
+  expect_handle(cuCtxGetCurrent(), context)
+  cuCtxDetach(context)
+  expect_handle(cuCtxGetCurrent(), outer)
+})
+
 test_that("a context keeps its own settings", {
   skip_on_gpu()
   first <- local_context()

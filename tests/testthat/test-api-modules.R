@@ -161,3 +161,22 @@ test_that("fat binaries load as nvcc compresses them, with Zstandard or LZ4", {
     expect_gt(cuModuleGetFunctionCount(module), 0)
   }
 })
+
+test_that("the launch routines from before CUDA 4 take their settings beforehand", {
+  skip_on_gpu()
+  add <- driver_kernel("add")
+  x <- ints_at(rep(0, 6))
+  cuFuncSetBlockShape(add, 2, 1, 1)
+  cuFuncSetSharedSize(add, 16)
+  cuParamSetv(add, 0, as.raw(cu_address(x) %/% 256^(0:7) %% 256))
+  cuParamSeti(add, 8, 1)
+  cuParamSetSize(add, 12)
+  cuLaunchGrid(add, 3, 1)
+  cuLaunchGridAsync(add, 2, 1)
+  cuParamSetf(add, 8, 2)
+  cuLaunch(add)
+  bits_of_two <- readBin(writeBin(2, raw(), size = 4), "integer")
+  expect_identical(read_ints(x), rep(c(bits_of_two + 2L, 2L, 1L), each = 2))
+  cuFuncSetSharedSize(add, 2^20)
+  expect_status(cuLaunch(add), "INVALID_VALUE", "shared memory")
+})

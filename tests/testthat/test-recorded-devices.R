@@ -29,8 +29,6 @@ test_recorded("device and context routines pass their values", {
   ))
   expect_recorded(cuCtxRecordEvent(context, event), context, event)
   expect_recorded(cuCtxWaitEvent(context, event), context, event)
-  attached <- expect_recorded(cuCtxAttach(), context, 0, gives = context)
-  expect_recorded(cuCtxDetach(attached), context)
   eight <- "CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE"
   expect_recorded(cuCtxGetSharedMemConfig(), gives = eight)
   expect_recorded(cuCtxSetSharedMemConfig(eight), 2)

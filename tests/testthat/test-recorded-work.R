@@ -70,19 +70,10 @@ test_recorded("memory operations in streams and graphs pass their values", {
   expect_equal(found$paramArray[[2L]]$writeValue[["value"]], 60)
 })
 
-test_recorded("the old ways to launch, and clusters, pass their values", {
+test_recorded("launches on many devices, and clusters, pass their values", {
   add <- driver_kernel("add")
   stream <- side_stream()
-  expect_recorded(cuFuncSetBlockShape(add, 2, 3, 4), add, 2:4)
-  expect_recorded(cuFuncSetSharedSize(add, 96), add, 96)
   expect_recorded(cuFuncSetSharedMemConfig(add, "CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE"), add, 1)
-  expect_recorded(cuParamSetSize(add, 12), add, 12)
-  expect_recorded(cuParamSeti(add, 8, 2^31), add, 8, 2^31)
-  expect_recorded(cuParamSetf(add, 4, 1.5), add, 4, 1.5)
-  expect_recorded(cuParamSetv(add, 4, c(1L, 256L)), add, 4, 1, 0, 0, 0, 0, 1, 0, 0)
-  expect_recorded(cuLaunch(add), add)
-  expect_recorded(cuLaunchGrid(add, 5, 6), add, 5, 6)
-  expect_recorded(cuLaunchGridAsync(add, 5, 6, stream), add, 5, 6, stream)
 
   shape <- list(
     gridDimX = 1, gridDimY = 2, gridDimZ = 3, blockDimX = 4, blockDimY = 5, blockDimZ = 6,

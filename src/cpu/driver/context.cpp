@@ -52,6 +52,16 @@ void deactivate(Context& context) {
   static_cast<ContextState&>(context) = {};
 }
 
+void destroy(CUcontext handle) {
+  const auto context = share(find<Context>(handle));
+  require(context != context->device->primary, CUDA_ERROR_INVALID_CONTEXT,
+          {"a primary context is released or reset, not destroyed"});
+  withdraw(*context);
+  deactivate(*context);
+  std::vector<CUcontext>& stack = this_thread().contexts;
+  if (!stack.empty() && stack.back() == handle) stack.pop_back();
+}
+
 Context& current_even_if_faulty() {
   const std::vector<CUcontext>& stack = this_thread().contexts;
   require(!stack.empty(), CUDA_ERROR_INVALID_CONTEXT, {"this thread has no current context"});
@@ -162,13 +172,25 @@ CUresult cuCtxCreate_v4(CUcontext* handle, CUctxCreateParams* params, unsigned f
 CUresult cuCtxDestroy_v2(CUcontext handle) {
   return api([&] {
     require_value(handle != nullptr, {"the context is null"});
-    const auto context = share(find<Context>(handle));
-    require(context != context->device->primary, CUDA_ERROR_INVALID_CONTEXT,
-            {"a primary context is released or reset, not destroyed"});
-    withdraw(*context);
-    deactivate(*context);
-    std::vector<CUcontext>& stack = this_thread().contexts;
-    if (!stack.empty() && stack.back() == handle) stack.pop_back();
+    destroy(handle);
+  });
+}
+
+CUresult cuCtxAttach(CUcontext* handle, unsigned flags) {
+  return api([&] {
+    require_flags(flags, 0);
+    deref(handle) = handle_of(current_context());
+    ++current_context().attachments;
+  });
+}
+
+CUresult cuCtxDetach(CUcontext handle) {
+  return api([&] {
+    Context& context = current_even_if_faulty();
+    require(handle == handle_of(context), CUDA_ERROR_INVALID_CONTEXT,
+            {"the context is not current"});
+    if (context.attachments == 0) return destroy(handle);
+    --context.attachments;
   });
 }
 

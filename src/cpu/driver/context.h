@@ -36,6 +36,7 @@ struct Context : Object, ContextState {
 
   Device* device = nullptr;
   unsigned flags = 0;
+  unsigned attachments = 0;  // calls of cuCtxAttach that are yet to be undone
 };
 
 void create_primary_context(Device& device);

@@ -26,6 +26,12 @@ struct ModuleFunction : Object {
   const Kernel* kernel = nullptr;
   FunctionSettings own;
   std::shared_ptr<const FunctionSettings> from_library;  // where `own` says nothing
+
+  // For the launch routines from before CUDA 4, which take these beforehand.
+  Dim3 block{0, 0, 0};
+  unsigned dynamic_shared_bytes = 0;
+  std::vector<std::byte> parameters;
+  size_t parameter_bytes = 0;
 };
 
 struct Module : Object {

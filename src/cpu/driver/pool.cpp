@@ -70,7 +70,7 @@ CUmemPool_attribute as_pool_attribute(CUgraphMem_attribute name) {
   constexpr std::array kSame{CU_MEMPOOL_ATTR_USED_MEM_CURRENT, CU_MEMPOOL_ATTR_USED_MEM_HIGH,
                              CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
                              CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH};
-  require_value(name < kSame.size(), {"there is no attribute ", name});
+  require_value(static_cast<size_t>(name) < kSame.size(), {"there is no attribute ", name});
   return kSame[name];
 }
 
