@@ -72,6 +72,8 @@ A name counts only if it still stands for R's own function.
   \code{is.numeric} and their kin.}
 \item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{drop},
   \code{outer}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}.}
+\item{Statistics}{Densities, random numbers, sorting, running totals, quantiles, variances, \code{seq}
+  and \code{cbind}: see \link{gpu-statistics}. Draws follow R's distributions, but not its streams.}
 }
 }
 \section{Accuracy and other differences}{

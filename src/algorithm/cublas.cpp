@@ -15,13 +15,13 @@ namespace {
 // Loading cuBLAS takes far longer than our own kernel needs for fewer multiplications than this.
 constexpr double kLargeProduct = 1 << 27;
 
-// cuBLAS lies beside NVRTC in a toolkit, and in a sibling folder among pip's wheels. It must not be
-// of a later major release than the driver.
+// Failing the library path, cuBLAS lies beside NVRTC in a toolkit, and in a sibling folder among
+// pip's wheels. It must not be of a later major release than the driver.
 void* load_cublas() {
   const std::string folder = nvrtc_path().substr(0, nvrtc_path().rfind('/'));
   for (int major = std::min(driver().version / 1000, 13); major >= 12; --major) {
     const std::string name = concat("libcublas.so.", major);
-    for (const std::string& place : {folder + "/", folder + "/../../cublas/lib/", std::string()}) {
+    for (const std::string& place : {std::string(), folder + "/", folder + "/../../cublas/lib/"}) {
       std::string problem;
       if (void* library = platform::open_library(place + name, problem)) return library;
     }

@@ -3,7 +3,10 @@ on_arrays <- function(f, ...) on_host(do.call(f, lapply(list(...), gpu_array)))
 
 expect_same_on_arrays <- function(f, ..., tolerance = NULL) {
   got <- on_arrays(f, ...)
-  if (is.null(tolerance)) expect_identical(got, f(...)) else expect_equal(got, f(...), tolerance = tolerance)
+  if (is.null(tolerance)) {
+    return(expect_identical(got, f(...)))
+  }
+  expect_equal(got, f(...), tolerance = tolerance)
 }
 
 # Values with ties, both zeros, infinities and missing values.

@@ -7,7 +7,8 @@ expect_agreement <- function(seeds) {
 test_that("the judge tells wrong answers from right ones and from refusals", {
   verdict <- function(f) judge(outcome_of(f, list()), outcome_of(function() c(1, NA), list()))
   expect_identical(verdict(function() c(1, NaN)), "agrees")
-  expect_identical(verdict(function() stop(errorCondition("", class = "cudr_translate_error"))), "refused")
+  refusal <- errorCondition("", class = "cudr_translate_error")
+  expect_identical(verdict(function() stop(refusal)), "refused")
   for (f in list(
     function() c(1 + 1e-9, NA), function() c(1, 0), function() c(1L, NA), function() 1,
     function() matrix(c(1, NA)), function() stop("no"), function() c(1, sqrt(-1))

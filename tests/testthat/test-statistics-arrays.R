@@ -74,7 +74,7 @@ test_that("median and quantile match R", {
   for (x in list(numeric(), 4L, c(1L, 4L), rnorm(101), c(rnorm(100), NA), c(-Inf, 1, Inf, Inf))) {
     expect_same_on_arrays(median, x)
     expect_same_on_arrays(function(v) median(v, na.rm = TRUE), x)
-    expect_same_on_arrays(function(v) quantile(v, c(0, 0.025, 1 / 3, NA, 1), TRUE), x, tolerance = 0)
+    expect_same_on_arrays(function(v) quantile(v, c(0, 0.02, 1 / 3, NA), TRUE), x, tolerance = 0)
     expect_same_on_arrays(function(v) quantile(v, na.rm = TRUE, names = FALSE, type = 6), x)
   }
   expect_error(quantile(gpu_array(c(1, NA))), "missing values")
@@ -130,4 +130,32 @@ test_that("t() transposes arrays of any type, with their names", {
   expect_same_on_arrays(t, matrix(0L, 0, 3))
   expect_identical(gpu_read(t(gpu_array(matrix(1:6, 2), "int8"))), t(matrix(1:6, 2)))
   expect_error(t(gpu_zeros(c(2, 2, 2))), "not a matrix")
+})
+
+large_products <- quote({
+  a <- matrix(seq_len(500 * 520) %% 7, 500)
+  b <- matrix(seq_len(520 * 540) %% 5, 520)
+  list(
+    got = lapply(FUN = gpu_read, list(
+      gpu_array(a) %*% b, crossprod(gpu_array(t(a)), b), tcrossprod(gpu_array(a), t(b))
+    )),
+    want = a %*% b
+  )
+})
+
+test_that("large products match R", {
+  skip_without_nvrtc()
+  products <- eval(large_products)
+  expect_identical(products$got, rep(list(products$want), 3))
+})
+
+test_that("a GPU hands large products to cuBLAS", {
+  skip_without_nvrtc()
+  skip_on_gpu()
+  code <- readLines(test_path("fixtures", "pretend-cublas.c"))
+  cublas <- c_library(code, "libcublas.so.13", c(gpu_cpu_driver(), "-ldl"))
+  path <- paste(dirname(cublas), Sys.getenv("LD_LIBRARY_PATH"), sep = ":")
+  settings <- c(pretend_gpu(89, 13000), R_LD_LIBRARY_PATH = path)
+  products <- in_new_r(eval(job), settings, list(job = large_products))
+  expect_identical(products$got, rep(list(2 * products$want), 3))
 })

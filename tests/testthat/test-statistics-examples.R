@@ -89,7 +89,9 @@ test_that("a factor picks a parameter for each observation", {
   skip_without_nvrtc()
   params <- list(mu = c(5, 6, 6.5), sd = 0.5, unused = runif(1e4))
   whole <- function(d) sum(dnorm(d$Sepal.Length, params$mu[d$Species], params$sd, log = TRUE))
-  each <- function(d) sapply(seq_len(nrow(d)), function(i) d$Sepal.Length[i] - params$mu[d$Species[i]])
+  each <- function(d) {
+    sapply(seq_len(nrow(d)), function(i) d$Sepal.Length[i] - params$mu[d$Species[i]])
+  }
   for (f in list(whole, each)) {
     expect_same_on_device(f, iris)
     expect_lt(uploaded_bytes(gpu_explain(f, iris)), 3000)

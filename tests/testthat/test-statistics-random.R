@@ -79,7 +79,8 @@ test_that("draws do not depend on the shape of the launch", {
   skip_without_nvrtc()
   draws <- function(f, n) withr::with_seed(1, gpu_function(f)(n))[1:40]
   # A longer run has another grid, and gives each thread several elements.
-  for (f in list(function(n) rgamma(n, 2), function(n) replicate(n, sum(sample(30)[1:3], rexp(2))))) {
+  in_loop <- function(n) replicate(n, sum(sample(30)[1:3], rexp(2)))
+  for (f in list(function(n) rgamma(n, 2), in_loop)) {
     expect_identical(draws(f, 3e5), draws(f, 40))
   }
 })
@@ -132,6 +133,25 @@ test_that("sample() in a loop makes every arrangement as likely as R does", {
   )) {
     expect_gt(p_value(f), smallest_p)
   }
+})
+
+test_that("a few of very many are drawn without room for them all", {
+  skip_without_nvrtc()
+  drawn <- withr::with_seed(1, gpu_function(function(k) replicate(500, sample(2e9, k)))(40))
+  expect_identical(apply(drawn, 2, anyDuplicated), integer(500))
+  expect_gt(goodness_of_fit(drawn, "unif", 0, 2e9), smallest_p)
+})
+
+test_that("long vectors in a loop fit a device that cannot hold them all at once", {
+  skip_without_nvrtc()
+  skip_on_gpu()
+  draw <- quote({
+    set.seed(1)
+    gpu_function(function(n) replicate(4000, median(runif(n))))(1500)
+  })
+  medians <- in_new_r(eval(draw), c(CUDR_CPU_MEMORY = "16000000"), list(draw = draw))
+  expect_identical(medians, withr::with_preserve_seed(eval(draw)))
+  expect_equal(sd(medians) * 2 * sqrt(1502), 1, tolerance = 0.05)
 })
 
 test_that("a large sample is drawn on the device", {

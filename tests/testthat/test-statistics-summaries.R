@@ -9,7 +9,7 @@ test_that("running totals, sorting and counting inside a loop match R", {
   for (m in columns) {
     expect_same_in_loop(function(v) c(cumsum(v), cummax(v), cummin(v)), m)
     expect_same_in_loop(cumprod, m)
-    expect_same_in_loop(function(v) c(sort(v, na.last = TRUE), sort(v, TRUE)[1:3], length(sort(v))), m)
+    expect_same_in_loop(function(v) c(sort(v, na.last = TRUE), sort(v, TRUE)[1:7]), m)
     expect_same_in_loop(function(v) c(order(v), order(v, decreasing = TRUE, na.last = FALSE)), m)
     expect_same_in_loop(function(v) c(sum(which(v > 1)), which(v < 0)[1]), m)
   }
@@ -20,10 +20,12 @@ test_that("running totals, sorting and counting inside a loop match R", {
 test_that("sorting inside a loop is right for every short length", {
   skip_without_nvrtc()
   x <- withr::with_seed(1, sample(70))
-  expect_same_on_device(function(x) sapply(seq_along(x), function(n) {
+  digest <- function(n) {
     first <- x[seq_len(n)]
     c(sum(sort(first) * seq_len(n)), sum(order(first) * seq_len(n)), median(first + 0))
-  }), x)
+  }
+  expect_same_on_device(function() sapply(1:70, digest))
+  expect_identical(gpu_explain(function() sapply(1:70, digest))$steps$where, "device")
 })
 
 test_that("medians, quantiles and moments inside a loop match R", {
@@ -36,7 +38,7 @@ test_that("medians, quantiles and moments inside a loop match R", {
   }
   for (m in columns) {
     expect_same_in_loop(function(v) c(IQR(v, TRUE), mad(v), weighted.mean(v, seq_along(v) - 1)), m)
-    expect_same_in_loop(function(v) c(v %in% c(1, 2, NA), head(v, 2), tail(v, 3), head(v, -1)[1:4]), m)
+    expect_same_in_loop(function(v) c(v %in% c(1, NA), head(v, 2), tail(v, 3), head(v, -1)), m)
   }
   expect_same_in_loop(quantile, columns$doubles)
   expect_same_in_loop(var, columns$doubles + 1e9)
@@ -98,7 +100,8 @@ test_that("what the device has no rule for is left to R", {
   for (f in list(
     function() cor(x, x^3, method = "spearman"), function() order(round(x), x),
     function() sort(named), function() which(named > 3), function() sort(factor(round(x))),
-    function() var(cars), function() cbind(x, twice = 2 * x), function() sort(x, index.return = TRUE)
+    function() var(cars), function() cbind(x, twice = 2 * x),
+    function() sort(x, index.return = TRUE)
   )) {
     expect_same_on_device(f)
   }

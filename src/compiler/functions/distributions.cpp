@@ -41,7 +41,9 @@ void add_log_sd(Translator& t, Values& x) {
 }
 
 const Rows kRows = {
-    adapted(normal("dnorm", "x, mean, sd, log_sd, log = FALSE", "cudr::stats::dnorm($0, $1, $2, $3, $4)"), "x, mean = 0, sd = 1, log = FALSE", add_log_sd),
+    adapted(normal("dnorm", "x, mean, sd, log_sd, log = FALSE",
+                   "cudr::stats::dnorm($0, $1, $2, $3, $4)"),
+            "x, mean = 0, sd = 1, log = FALSE", add_log_sd),
     normal("dlnorm", "x, meanlog = 0, sdlog = 1, log = FALSE",
            "cudr::stats::dlnorm($0, $1, $2, $3)"),
     normal("pnorm", "q, mean = 0, sd = 1, lower.tail = TRUE, log.p = FALSE",

@@ -6,7 +6,7 @@
 namespace cudr::compiler {
 namespace {
 
-// Up to this many distinct positions are found by trial, which needs no room for all of them.
+// A few distinct positions are found by trial, which needs no room for all of them.
 constexpr double kFewDraws = 8;
 
 struct Urn {
@@ -63,7 +63,8 @@ Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const V
 }
 
 Value without_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
-  const bool are_few = count->is_constant() && count->value <= kFewDraws;
+  const bool are_few = (count->is_constant() && count->value <= kFewDraws) ||
+                       t.assume(at_most(times(count, count), urn.size));
   const Expr room = are_few || (prob.is_given() && count->uniform) ? count : urn.capacity;
   Storage& drawn = t.new_local("drawn", Type::kInteger, room);
   std::vector<Expr> operands = {random_stream(t.new_seed(), index(0)), address(drawn), urn.size,
