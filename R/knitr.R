@@ -8,7 +8,8 @@ knitr_cuda_engine <- function(options) {
     }
     settings <- options$engine.opts
     module <- gpu_compile(options$code, settings$options, settings$include)
-    assign(name, module, envir = knitr::knit_global())
+    chunk_variables <- knitr::knit_global()
+    chunk_variables[[name]] <- module
   }
   options$engine <- "cpp"
   knitr::engine_output(options, options$code, "")
