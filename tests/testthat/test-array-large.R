@@ -53,3 +53,21 @@ test_that("a transfer needs under 256 MB of host memory beyond its result", {
   })
   expect_lt(extra, 256e6)
 })
+
+test_that("a result is allocated once, even if it is then changed", {
+  skip_if_not(capabilities("profmem"))
+  x <- gpu_zeros(c(1000, 500))
+  log <- withr::local_tempfile()
+  large_allocations <- function(download) {
+    utils::Rprofmem(log, threshold = 1e6)
+    values <- download()
+    values[1] <- 1
+    utils::Rprofmem(NULL)
+    sum(grepl("^[0-9]+ :", readLines(log)))
+  }
+  expect_identical(large_allocations(function() gpu_read(x)), 1L)
+  expect_identical(large_allocations(function() x[1:900, ]), 1L)
+  expect_identical(large_allocations(function() x[2:5e5]), 1L)
+  expect_identical(large_allocations(function() as.vector(x)), 1L)
+  expect_identical(large_allocations(function() as.matrix(x)), 1L)
+})
