@@ -13,8 +13,13 @@ struct StagingBuffer::Slot {
   }
 
   bool ready() {
-    if (busy) busy = cu::cuEventQuery.unchecked(done.get()) != CUDA_SUCCESS;
-    return !busy;
+    if (!busy) return true;
+    const CUresult status = cu::cuEventQuery.unchecked(done.get());
+    if (status == CUDA_ERROR_NOT_READY) return false;
+    // A kernel's fault may be reported here and nowhere else.
+    cu::cuEventQuery.check(status);
+    busy = false;
+    return true;
   }
 
   // Lasts as long as its context.

@@ -74,3 +74,15 @@ test_that("arrays protect what they allocate", {
   })
   expect_identical(seen, list(c(NA, 0), as.matrix(frame), array(c(NA, 3, 0))))
 })
+
+test_that("the search for a free buffer does not swallow a kernel's fault", {
+  skip_on_gpu()
+  ptx <- ".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry fail() { trap; }"
+  kernel <- gpu_load(charToRaw(ptx))$fail
+  gpu_sync()
+  arrays <- lapply(1:40, gpu_array)
+  kernel(.threads = 1)
+  Sys.sleep(0.2)
+  expect_error(lapply(arrays, gpu_read), class = "CUDA_ERROR_LAUNCH_FAILED")
+  expect_identical(arrays[[40]][], 40L)
+})
