@@ -49,10 +49,13 @@ Value shuffle_lanes(Instruction& x) {
 
 Value vote(Instruction& x) {
   Builder& build = x.build;
-  const Value mask = members(x, 2), choice = x.source(1, "pred");
+  const Value mask = members(x, 2);
+  const Value choice = build.select(x.source(1, "pred"), literal(1), literal(0));
   const auto lanes_where = [&](bool truth) {
-    return among(x, ballot, x.choice("all|any|uni|ballot"),
-                 {build.select(choice, literal(truth), literal(!truth)), {}, {}, mask});
+    const Value lanes =
+        among(x, ballot, x.choice("all|any|uni|ballot"), {choice, literal(truth), {}, mask});
+    build.draft.steps.back().op.run = Builder::handler("ballot", b32());
+    return lanes;
   };
   Value result = lanes_where(!x.has("all"));
   if (!x.has("ballot")) result = build.is_nonzero(result);

@@ -6,8 +6,10 @@ namespace cudr::cpu::decode {
 namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
-// Loops nested deeper than this still run, but their lanes may join later than they could.
+// Each level of loops takes a pass over its blocks. Past these limits loops are left as they are:
+// they still run, but their lanes may join later than they could.
 constexpr int kDeepestLoop = 32;
+constexpr size_t kFreeVisits = 20000, kVisitsPerBlock = 4;
 
 // Steps [first, last) run straight through, and step `last` is the branch if there is a `taken`.
 struct Node {
@@ -126,7 +128,8 @@ class Sorter {
       const uint32_t entry = component->back();
       is_loop =
           component->size() > 1 || nodes_[entry].taken == entry || nodes_[entry].next == entry;
-      if (is_loop && depth < kDeepestLoop) {
+      if (is_loop && depth < kDeepestLoop &&
+          visits_ < kFreeVisits + kVisitsPerBlock * marks_.size()) {
         add_loop(*component, depth + 1);
       } else {
         order_.insert(order_.end(), component->rbegin(), component->rend());

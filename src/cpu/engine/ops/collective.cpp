@@ -53,7 +53,8 @@ uint64_t shuffle_is_in_range(const Scalars& in) {
 
 void ballot(const Exchange& in, uint32_t* results) {
   LaneMask votes = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) votes |= LaneMask{in.a[lane] != 0} << lane;
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    votes |= LaneMask{in.a[lane] == in.b[lane]} << lane;
   for (unsigned lane = 0; lane < kLanes; ++lane)
     results[lane] = votes & in.lanes & in.members[lane];
 }

@@ -72,13 +72,29 @@ const Op* shift_by_immediate(Warp& warp, const Op* op, std::byte* out) {
   return op + 1;
 }
 
+template <typename T, bool (*holds)(T, T)>
+inline LaneMask lanes_where(const T* a, const T* b) {
+  BitsOf<T> flags[kLanes], result = 0;
+  CUDR_EACH_LANE(lane) flags[lane] = 0 - BitsOf<T>{holds(a[lane], b[lane])};
+#ifdef CUDR_USE_AVX2
+#pragma GCC unroll 8
+  for (unsigned lane = 0; lane < kLanes; lane += 32 / sizeof(T)) {
+    const __m256i part = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(flags + lane));
+    const LaneMask signs = sizeof(T) == 8 ? _mm256_movemask_pd(_mm256_castsi256_pd(part))
+                                          : _mm256_movemask_ps(_mm256_castsi256_ps(part));
+    result |= signs << lane;
+  }
+#else
+  CUDR_EACH_LANE(lane) result |= kLane<T>.bit[lane] & flags[lane];
+#endif
+  return static_cast<LaneMask>(result);
+}
+
 // op->mode is all ones to invert the result.
 template <typename T, bool (*holds)(T, T)>
 const Op* compare(Warp& warp, const Op* op, std::byte* out) {
-  const T *a = warp.row<T>(op->sources[0]), *b = warp.row<T>(op->sources[1]);
-  BitsOf<T> result = 0;
-  CUDR_EACH_LANE(lane) result |= kLane<T>.bit[lane] & (0 - BitsOf<T>{holds(a[lane], b[lane])});
-  *reinterpret_cast<LaneMask*>(out) = static_cast<LaneMask>(result) ^ op->mode;
+  *reinterpret_cast<LaneMask*>(out) =
+      op->mode ^ lanes_where<T, holds>(warp.row<T>(op->sources[0]), warp.row<T>(op->sources[1]));
   return op + 1;
 }
 
@@ -133,44 +149,6 @@ const Op* with_rounding(Warp& warp, const Op* op, std::byte* out) {
   std::fesetround(FE_TONEAREST);
 #endif
   return next;
-}
-
-inline void permute_lanes(uint32_t* results, const uint32_t* values, const uint32_t* sources) {
-#ifdef CUDR_USE_AVX2
-  const auto* quarters = reinterpret_cast<const float*>(values);
-  for (unsigned lane = 0; lane < kLanes; lane += 8) {
-    const __m256i index = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(sources + lane));
-    __m256 from[4];
-    for (size_t i = 0; i < 4; ++i)
-      from[i] = _mm256_permutevar8x32_ps(_mm256_loadu_ps(quarters + 8 * i), index);
-    const __m256 odd = _mm256_castsi256_ps(_mm256_slli_epi32(index, 28));
-    const __m256 upper = _mm256_castsi256_ps(_mm256_slli_epi32(index, 27));
-    _mm256_storeu_ps(reinterpret_cast<float*>(results + lane),
-                     _mm256_blendv_ps(_mm256_blendv_ps(from[0], from[1], odd),
-                                      _mm256_blendv_ps(from[2], from[3], odd), upper));
-  }
-#else
-  CUDR_EACH_LANE(lane) results[lane] = values[sources[lane]];
-#endif
-}
-
-// shfl, where the whole warp is together and all of it takes part.
-template <ShuffleMode kMode>
-const Op* shuffle_whole_warp(Warp& warp, const Op* op, std::byte* out) {
-  const auto *a = warp.row<uint32_t>(op->sources[0]), *b = warp.row<uint32_t>(op->sources[1]);
-  const auto *c = warp.row<uint32_t>(op->sources[2]), *members = warp.row<uint32_t>(op->sources[3]);
-  LaneMask present = warp.active();
-  CUDR_EACH_LANE(lane) present &= members[lane];
-  if (present != kAllLanes) return warp.exchange(op, out);
-  uint32_t sources[kLanes], values[kLanes];
-  CUDR_EACH_LANE(lane) {
-    const auto self = static_cast<int>(kLane<uint32_t>.index[lane]);
-    const int found = shuffle_source(kMode, self, b[lane], c[lane]);
-    sources[lane] = found < 0 ? self : found;
-    values[lane] = a[lane];
-  }
-  permute_lanes(reinterpret_cast<uint32_t*>(out), values, sources);
-  return op + 1;
 }
 
 const Op* run_together(Warp& warp, const Op* op, const Op* limit) {

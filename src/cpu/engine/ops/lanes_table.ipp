@@ -7,6 +7,7 @@ namespace {
 
 #include "cpu/engine/ops/lanes_arithmetic.ipp"
 #include "cpu/engine/ops/lanes_memory.ipp"
+#include "cpu/engine/ops/lanes_warp.ipp"
 
 constexpr NamedHandler kHandlers[] = {
     {"mov.b32", each<same<uint32_t>>},
@@ -145,6 +146,7 @@ constexpr NamedHandler kHandlers[] = {
     {"cvt.s32.f64", each<to_integer<int32_t, double>>},
     {"cvt.s64.f32", each<to_integer<int64_t, float>>},
     {"cvt.s64.f64", each<to_integer<int64_t, double>>},
+    {"ballot.b32", ballot_whole_warp},
     {"shfl.up.b32", shuffle_whole_warp<kShuffleUp>},
     {"shfl.down.b32", shuffle_whole_warp<kShuffleDown>},
     {"shfl.bfly.b32", shuffle_whole_warp<kShuffleButterfly>},

@@ -51,6 +51,7 @@ LaneMask locate_words(Warp& warp, const Op& op, std::byte** words) {
       span.size -= op.bytes - 1;
     }
     words[lane] = span.host + (address - span.base);
+    __builtin_prefetch(words[lane], 1);  // locked instructions would wait for each miss in turn
     shared |= in_shared_span & (LaneMask{1} << lane);
   }
   return shared;

@@ -35,7 +35,8 @@ void note_access(Warp& warp, const Op& op, unsigned lane, const std::byte* host,
 // Operations among the lanes that source 3 names.
 HandlerFunction exchange;  // `collective`
 using CollectiveFunction = void(const Exchange&, uint32_t*);
-CollectiveFunction shuffle, ballot, match_any, match_all, reduce, synchronize;
+CollectiveFunction ballot;  // of the lanes whose sources 0 and 1 are equal
+CollectiveFunction shuffle, match_any, match_all, reduce, synchronize;
 enum ShuffleMode : uint8_t { kShuffleUp, kShuffleDown, kShuffleButterfly, kShuffleIndex };
 enum ReduceMode : uint8_t { kSum, kLeast, kGreatest, kAnd, kOr, kXor, kReduceSigned = 8 };
 uint64_t shuffle_is_in_range(const Scalars& operands);  // a is the lane
