@@ -5,7 +5,9 @@ philox_block <- function(counter, key) {
   for (round in 1:10) {
     a <- multiply32(0xD2511F53, counter[1])
     b <- multiply32(0xCD9E8D57, counter[3])
-    counter <- c(xor32(xor32(b[1], counter[2]), key[1]), b[2], xor32(xor32(a[1], counter[4]), key[2]), a[2])
+    counter <- c(
+      xor32(xor32(b[1], counter[2]), key[1]), b[2], xor32(xor32(a[1], counter[4]), key[2]), a[2]
+    )
     key <- (key + c(0x9E3779B9, 0xBB67AE85)) %% 2^32
   }
   unname(counter)
@@ -16,7 +18,9 @@ continue_xorwow <- function(five, weyl, n) {
   state <- (five - weyl - 362437 * 1:5) %% 2^32
   vapply(5 + seq_len(n), FUN.VALUE = 0, function(i) {
     t <- xor32(state[1], state[1] %/% 4)
-    state <<- c(state[-1], xor32(xor32(state[5], (state[5] * 16) %% 2^32), xor32(t, (t * 2) %% 2^32)))
+    state <<- c(
+      state[-1], xor32(xor32(state[5], (state[5] * 16) %% 2^32), xor32(t, (t * 2) %% 2^32))
+    )
     (state[5] + weyl + 362437 * i) %% 2^32
   })
 }
@@ -24,13 +28,17 @@ continue_xorwow <- function(five, weyl, n) {
 check_algorithms <- function(mod) {
   a <- matrix(rnorm(37 * 50), 37)
   b <- matrix(rnorm(50 * 21), 50)
-  product <- mod$matrix_product(37, 50, 21, a, b, numeric(37 * 21), .grid = c(3, 2), .block = c(16, 16))
+  product <- mod$matrix_product(
+    37, 50, 21, a, b, numeric(37 * 21), .grid = c(3, 2), .block = c(16, 16)
+  )
   expect_equal(c(product$c), c(a %*% b), tolerance = 1e-13)
 
   x <- sample(0:255, 5000, replace = TRUE)
   expect_equal(mod$tree_sum(5000, x, 0, .grid = 20, .block = 256, .shared = 1024)$total, sum(x))
   expect_equal(mod$shuffle_sum(5000, x / 4, 0, .grid = 3, .block = 96)$total, sum(x) / 4)
-  expect_equal(mod$histogram(5000, x, integer(256), .grid = 50, .block = 100)$counts, tabulate(x + 1, 256))
+  expect_equal(
+    mod$histogram(5000, x, integer(256), .grid = 50, .block = 100)$counts, tabulate(x + 1, 256)
+  )
   expect_equal(mod$scan(x[1:1280], 0, 0, .grid = 10, .block = 128)$x, cumsum(x[1:1280]))
   expect_equal(mod$bitonic_sort(x[1:512] / 8, .grid = 1, .block = 512)$x, sort(x[1:512] / 8))
   expect_equal(mod$spin_locks(0, c(0, 0), .grid = 5, .block = 80)$total, c(sum(0:399), 400))
@@ -77,11 +85,15 @@ check_divergent_warps <- function(mod) {
 check_random_numbers <- function(mod) {
   key <- c(12345, 678)
   found <- mod$philox(key[1] + key[2] * 2^32, 6, numeric(240), .grid = 1, .block = 40)$out
-  expect_equal(found, unlist(lapply(0:59, function(i) philox_block(c(i, 0, 0, 0), key))), tolerance = 0)
+  expect_equal(
+    found, unlist(lapply(0:59, function(i) philox_block(c(i, 0, 0, 0), key))), tolerance = 0
+  )
 
   # Each thread skips ahead, so together they give one stream. The seed sets its Weyl sequence.
   found <- mod$xorwow(0, 6, numeric(240), .grid = 1, .block = 40)$out
-  weyl <- 6615241 + multiply32(1099087573, 0xAAD26B49)[[2]] + multiply32(2591861531, 0xF7DCEFDD)[[2]]
+  weyl <- 6615241 + multiply32(
+    1099087573, 0xAAD26B49
+  )[[2]] + multiply32(2591861531, 0xF7DCEFDD)[[2]]
   expect_equal(found[-(1:5)], continue_xorwow(found[1:5], weyl, 235), tolerance = 0)
 }
 
@@ -100,7 +112,9 @@ check_groups <- function(mod) {
   x <- x[1:192] %% 100L
   on_device <- gpu_array(x)
   spare <- gpu_zeros(192, "int32")
-  gpu_prepare(mod$rotate_and_add, 5, on_device, spare, .grid = 2, .block = 96, .cooperative = TRUE)()
+  gpu_prepare(
+    mod$rotate_and_add, 5, on_device, spare, .grid = 2, .block = 96, .cooperative = TRUE
+  )()
   for (round in 1:5) x <- rev(x + x[(0:191 + 100) %% 192 + 1])
   expect_identical(on_device[], x)
 }

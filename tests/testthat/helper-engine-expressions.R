@@ -8,9 +8,9 @@ expression_types <- c(
 # Patterns for each type of result. "$u" stands for an expression of the type u, and "@" for the
 # result's type. Signed arithmetic goes through unsigned types, so that none of it is undefined.
 expression_patterns <- local({
-  rounded <- function(...) c(outer(c(...), c("rn", "rz", "rd", "ru"), function(p, r) {
-    mapply(sub, "#", r, p)
-  }))
+  rounded <- function(...) {
+    unlist(lapply(c("rn", "rz", "rd", "ru"), sub, pattern = "#", x = c(...)))
+  }
   any <- c("$@ < $@ ? $@ : $@", "$u & 1 && $d <= $d ? $@ : $@", "$f != $f || $l >= $l ? $@ : $@")
   whole <- c(
     any, "$@ & $@", "$@ | $@", "$@ ^ ~$@", "$@ >> ($u % 8)", "$@ >> 5", "quotient<@>($@, $@)",
@@ -22,9 +22,15 @@ expression_patterns <- local({
     "trunc($@)", "rint($@)", "round($@)", "fma($@, $@, $@)", "fmod($@, $@)",
     "copysign($@, number($@))", "$i", "$u", "$l", "$w", "$s", "$f", "$d"
   )
-  to_whole <- function(name) rounded(sprintf(c("__float2%s_#(number($f))", "__double2%s_#(number($d))"), name))
+  to_whole <- function(name) {
+    rounded(sprintf(c("__float2%s_#(number($f))", "__double2%s_#(number($d))"), name))
+  }
   arithmetic <- function(t) {
-    rounded(paste0("__", t, c("add_#($@, $@)", "mul_#($@, $@)", "div_#($@, $@)", "sqrt_#($@)", "rcp_#($@)")))
+    rounded(
+      paste0(
+        "__", t, c("add_#($@, $@)", "mul_#($@, $@)", "div_#($@, $@)", "sqrt_#($@)", "rcp_#($@)")
+      )
+    )
   }
   list(
     i = c(
@@ -45,7 +51,10 @@ expression_patterns <- local({
       "__fmaf_#($f, $f, $f)", "__double2float_#($d)", "__int2float_#($i)", "__uint2float_#($u)",
       "__ll2float_#($l)", "__ull2float_#($w)"
     )),
-    d = c(real, arithmetic("d"), rounded("__fma_#($d, $d, $d)", "__ll2double_#($l)", "__ull2double_#($w)")),
+    d = c(
+      real, arithmetic("d"),
+      rounded("__fma_#($d, $d, $d)", "__ll2double_#($l)", "__ull2double_#($w)")
+    ),
     s = c(whole, "$s + $s", "$s * $s", "-$s"),
     c = c(whole, "$c + $c", "$c * $c")
   )
@@ -73,8 +82,12 @@ random_statement <- function(depth, in_loop = FALSE) {
   switch(sample(kinds, 1),
     set = sprintf("%s%d = %s;", type, sample(3, 1), random_expression(type, 3L)),
     `if` = paste0("if (", test(), ") ", block(), " else ", block()),
-    `for` = sprintf("for (int k = %s %% 4; k > 0; --k) %s", random_expression("u", 1L), block(TRUE)),
-    switch = sprintf("switch (c1 %% 5) { case 0: %s case 1: %s break; case 3: %s }", block(), block(), block()),
+    `for` = sprintf(
+      "for (int k = %s %% 4; k > 0; --k) %s", random_expression("u", 1L), block(TRUE)
+    ),
+    switch = sprintf(
+      "switch (c1 %% 5) { case 0: %s case 1: %s break; case 3: %s }", block(), block(), block()
+    ),
     call = sprintf("%s1 = pick(%s2, %s3, u1 %% 4);", type, type, type),
     jump = paste0("if (", test(), ") ", sample(c("break;", "continue;"), 1))
   )
@@ -105,10 +118,15 @@ random_function <- function(index) {
   types <- rep(expression_types, each = 3)
   at <- seq_along(types) - 1L
   paste(collapse = "\n", c(
-    sprintf("__device__ void function%d(const unsigned long long *in, unsigned long long *out) {", index),
+    sprintf(
+      "__device__ void function%d(const unsigned long long *in, unsigned long long *out) {", index
+    ),
     sprintf("%s %s = get<%s>(in + %d);", types, expression_variables, types, at),
     replicate(3, random_statement(2L)),
-    sprintf("put(out + %d, %s);", at, vapply(substr(expression_variables, 1, 1), random_expression, "", 1L)),
+    sprintf(
+      "put(out + %d, %s);", at,
+      vapply(substr(expression_variables, 1, 1), random_expression, "", 1L)
+    ),
     "}"
   ))
 }
@@ -116,16 +134,24 @@ random_function <- function(index) {
 # Words of 8 bytes: ordinary values, edge cases and random bits.
 random_inputs <- function(threads) {
   reals <- c(0, -0, 0.5, -1.5, 2.5, Inf, -Inf, NaN, 2^c(-1074, -149, -126, 24, 31, 32, 63, 64))
-  wholes <- list(rep(0, 8), rep(255, 8), c(1, rep(0, 7)), c(0, 0, 0, 128, 0, 0, 0, 0), c(rep(0, 7), 128))
+  wholes <- list(
+    rep(0, 8), rep(255, 8), c(1, rep(0, 7)), c(0, 0, 0, 128, 0, 0, 0, 0), c(rep(0, 7), 128)
+  )
   word <- function(type) {
     if (stats::runif(1) < 0.3) {
       return(as.raw(sample(0:255, 8, replace = TRUE)))
     }
     if (type %in% c("f", "d")) {
-      value <- if (stats::runif(1) < 0.25) sample(reals, 1) else stats::rnorm(1) * 10^sample(-2:6, 1)
+      value <- if (
+        stats::runif(1) < 0.25
+      ) sample(reals, 1) else stats::rnorm(1) * 10^sample(-2:6, 1)
       return(rep_len(writeBin(value, raw(), size = if (type == "f") 4 else 8), 8))
     }
-    as.raw(if (stats::runif(1) < 0.3) sample(wholes, 1)[[1]] else c(sample(255, 2), rep(sample(c(0, 255), 1), 6)))
+    as.raw(
+      if (stats::runif(1) < 0.3) sample(wholes, 1)[[1]] else c(
+        sample(255, 2), rep(sample(c(0, 255), 1), 6)
+      )
+    )
   }
   unlist(lapply(rep(substr(expression_variables, 1, 1), threads), word))
 }
@@ -156,7 +182,10 @@ differing_functions <- function(seed, count, modes, threads = 96L) {
   code <- c(expression_prelude, functions)
   inputs <- random_inputs(threads)
   size <- length(expression_variables)
-  calls <- sprintf("function%d(in + t * %d, out + (t + %d) * %d);", seq_len(count), size, (seq_len(count) - 1L) * threads, size)
+  calls <- sprintf(
+    "function%d(in + t * %d, out + (t + %d) * %d);", seq_len(count), size,
+    (seq_len(count) - 1L) * threads, size
+  )
   expected <- results_on_host(code, calls, inputs, threads)
   kernel <- c(
     "__global__ void run(const void *from, void *to) { const int t = threadIdx.x;",

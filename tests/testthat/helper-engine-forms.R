@@ -66,7 +66,9 @@ arithmetic_instructions <- function() {
 conversion_instructions <- function() {
   types <- "u8|u32|u64|s8|s16|s32|b32|f16|bf16|f32|f64"
   packed <- "f16|f16x2|bf16|bf16x2|tf32|e4m3x2|e5m2x2"
-  special <- spellings("cvt", "|rn|rz|rm|rna", "|relu", "|satfinite", packed, paste0("f32|", packed))
+  special <- spellings(
+    "cvt", "|rn|rz|rm|rna", "|relu", "|satfinite", packed, paste0("f32|", packed)
+  )
   c(
     with_operands(spellings("cvt", "|rn|rm|rzi", "|ftz", "|sat", types, types), "T, U"),
     with_operands(special, "T, U"),
@@ -78,7 +80,10 @@ conversion_instructions <- function() {
 
 memory_instructions <- function() {
   space <- "|global|shared|local|const"
-  order <- "|weak|volatile|relaxed|relaxed.gpu|acquire.cta|release.sys|acq_rel.gpu|gpu|mmio.relaxed.sys"
+  order <- paste0(
+    "|weak|volatile|relaxed|gpu|",
+    "relaxed.gpu|acquire.cta|release.sys|acq_rel.gpu|mmio.relaxed.sys"
+  )
   hint <- "|ca|cg|lu|cv|wb|nc|nc.cs|nc.cv|L1::evict_last|cg.L1::evict_last|L2::128B"
   update <- "add|add.noftz|min|inc|and|exch"
   c(
@@ -113,7 +118,9 @@ warp_instructions <- function() {
 # One operand at a time is replaced by registers of each type, and by constants.
 operand_instructions <- function() {
   candidates <- c(
-    paste0("%", c("p", "h", "r", "d", "b8", "u16", "u32", "s32", "u64", "f16", "f16x2", "f32", "f64")),
+    paste0(
+      "%", c("p", "h", "r", "d", "b8", "u16", "u32", "s32", "u64", "f16", "f16x2", "f32", "f64")
+    ),
     "1", "-1", "1.5", "0f3F800000", "0d3FF0000000000000", "_", "%tid.x", "%laneid", "%clock64",
     "WARP_SZ", "in_global", "in_shared", "%r+4", "!%p", "{%r}", "{%r, %r}", "{%h, %h}", "%v", "%v.y"
   )
@@ -134,7 +141,10 @@ operand_instructions <- function() {
   fill <- function(patterns, values) {
     paste0(unlist(lapply(values, sub, pattern = "@", x = patterns)), ";")
   }
-  c(fill(patterns, candidates), fill(paste(spellings("ld", "|global|shared|local", "u32"), "%r, [@]"), addresses))
+  c(
+    fill(patterns, candidates),
+    fill(paste(spellings("ld", "|global|shared|local", "u32"), "%r, [@]"), addresses)
+  )
 }
 
 # A module whose only kernel has one instruction on each line from the second.

@@ -38,8 +38,13 @@ for (mode in c("default", "debug")) {
       mod$overrun_shared(x, 8, .grid = 1, .block = 2, .shared = 4),
       "offset 32 of shared variable 'first' of 32 bytes", marked("shared")
     )
-    expect_fault(one(mod$overrun_shared, x, 0), "dynamic shared memory of 0 bytes", marked("dynamic"))
-    expect_fault(one(mod$write_constant, gpu_zeros(1, "uint64")), "read-only buffer of 16 bytes", marked("constant"))
+    expect_fault(
+      one(mod$overrun_shared, x, 0), "dynamic shared memory of 0 bytes", marked("dynamic")
+    )
+    expect_fault(
+      one(mod$write_constant, gpu_zeros(1, "uint64")), "read-only buffer of 16 bytes",
+      marked("constant")
+    )
     expect_fault(one(mod$use_after_free, x), "use after free", marked("freed"))
     expect_identical(one(mod$count_at, c(5L, 5L), 1)$x, c(5L, 6L))
   })
@@ -53,7 +58,10 @@ for (mode in c("default", "debug")) {
       class = "CUDA_ERROR_ASSERT"
     )
     expect_fault(block(mod$give_up), "trap, in kernel 'give_up'", marked("trap"))
-    expect_fault(block(mod$split_barriers, x), "never complete", marked("second barrier"), marked("first barrier"))
+    expect_fault(
+      block(mod$split_barriers, x), "never complete", marked("second barrier"),
+      marked("first barrier")
+    )
     expect_fault(block(mod$shuffle_apart, x), "never", marked("shuffle"))
     expect_fault(block(mod$wrong_mask, x), "0xffff .* leaves out lane 16", marked("mask"))
     expect_fault(block(mod$recurse, 100000L), "stack overflow", "CU_LIMIT_STACK_SIZE")
@@ -79,11 +87,15 @@ test_that("hand-written PTX faults at its own line, and undefined results are ju
   expect_error(run_ptx(divergent, n = 2), "divergent barrier")
   expect_error(run_ptx("movmatrix.sync.aligned.m8n8.trans.b16 %d, %a;"), "all 32 threads")
   expect_error(run_ptx("ld.shared.u32 %d, [%at];"), "out-of-bounds read")
-  expect_error(run_ptx("{ .local .u32 l; cvta.local.u64 %w0, l; } red.add.u32 [%w0], 1;"), "illegal")
+  expect_error(
+    run_ptx("{ .local .u32 l; cvta.local.u64 %w0, l; } red.add.u32 [%w0], 1;"), "illegal"
+  )
 
   expect_false(run_ptx("shfl.sync.idx.b32 %d, %a, 5, 31, 1;", 7) %in% c(0, 7))
   early <- "cp.async.ca.shared.global [s], [%w0], 4; ld.shared.u32 %d, [s]; cp.async.wait_all;"
-  expect_false(run_ptx(c("ld.param.u64 %w0, [a];", early), 7, prelude = ".shared .u32 s;") %in% c(0, 7))
+  expect_false(
+    run_ptx(c("ld.param.u64 %w0, [a];", early), 7, prelude = ".shared .u32 s;") %in% c(0, 7)
+  )
 })
 
 test_that("the race detector gives both lines, and passes what is ordered", {
@@ -102,12 +114,17 @@ test_that("the race detector gives both lines, and passes what is ordered", {
   both <- function(first, second) paste0(first, ".* and thread .* ", second)
   reads <- paste0("reads at .*", marked("read"))
   writes <- paste0("writes at .*", marked("write"))
-  expect_match(found$across, "race in kernel 'pass_along', block \\(0, 0, 0\\), at offset 128 of shared variable 'box'")
+  expect_match(
+    found$across,
+    "race in kernel 'pass_along', block \\(0, 0, 0\\), at offset 128 of shared variable 'box'"
+  )
   expect_match(found$across, both(reads, writes))
   expect_match(found$within, both(writes, reads))
   expect_match(found$late, marked("early read"))
   expect_match(found$late, marked("late write"))
-  expect_identical(found[4:7], list(own = 0:63, warp = bitwXor(0:63, 1L), block = bitwXor(0:63, 32L), bytes = 64:1))
+  expect_identical(
+    found[4:7], list(own = 0:63, warp = bitwXor(0:63, 1L), block = bitwXor(0:63, 32L), bytes = 64:1)
+  )
 })
 
 test_that("printf formats as C does", {
@@ -119,7 +136,8 @@ test_that("printf formats as C does", {
   path <- withr::local_tempfile()
   saveRDS(mod, path)
   output <- run_new_r(c(
-    "library(cudr)", sprintf("readRDS(%s)$say(-12, pi, .grid = 1, .block = 2)", deparse(path)), "gpu_sync()"
+    "library(cudr)", sprintf("readRDS(%s)$say(-12, pi, .grid = 1, .block = 2)", deparse(path)),
+    "gpu_sync()"
   ))
   first <- "  -12|7   |0xff|-1|-1099511627776|A|"
   second <- "   3.142|5.000000e-01|   2|ab|def|100%|"

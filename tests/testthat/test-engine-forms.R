@@ -17,7 +17,8 @@ test_that("the device refuses every instruction that ptxas refuses", {
 
   # What ptxas lets through although the manual has no such form.
   undocumented <- c(
-    "%f16x2", "%r\\+4", "^(addc|subc|madc).*(16|sat)", "^fma.rm.*bf16", "^testp.f", "^setp.*f16x2 %p,",
+    "%f16x2", "%r\\+4", "^(addc|subc|madc).*(16|sat)", "^fma.rm.*bf16", "^testp.f",
+    "^setp.*f16x2 %p,",
     "^cvt.r..f32.bf16", "^cvt.rn.bf16.f32 \\{", "\\[%h\\]", "^mov..16 %h, in_"
   )
   short_addresses <- c("^mov..32 %r, in_global", "^ld.const.u32 %r, \\[%r\\]")

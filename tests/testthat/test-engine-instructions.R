@@ -1,6 +1,8 @@
 # Instructions and modifiers that compilers seldom emit, against the PTX manual's definitions.
 
-expect_ptx <- function(body, expected, ...) expect_identical(run_ptx(body, ...), expected, info = body)
+expect_ptx <- function(body, expected, ...) {
+  expect_identical(run_ptx(body, ...), expected, info = body)
+}
 bits_of <- function(x, at, count) x %/% 2^at %% 2^count
 signed <- function(x, bits = 32) x %% 2^bits - 2^bits * bits_of(x, bits - 1, 1)
 clamp <- function(x, low, high) pmin(pmax(x, low), high)
@@ -23,7 +25,9 @@ test_that("integer instructions saturate, widen and wrap", {
   expect_ptx("mul.hi.s16 %d, %a, %b;", floor(a * b / 2^16), a, b, types = "int16")
   expect_ptx("mul.wide.s16 %d, %a, %b;", a * b, a, b, types = c("int32", "int16"))
   expect_ptx("div.s16 %d, %a, %b;", trunc(a / b), a, b, types = "int16")
-  expect_ptx("add.s16 %a, %a, %b; max.s16 %d, %a, 0;", pmax(signed(a + b, 16), 0), a, b, types = "int16")
+  expect_ptx(
+    "add.s16 %a, %a, %b; max.s16 %d, %a, 0;", pmax(signed(a + b, 16), 0), a, b, types = "int16"
+  )
   expect_ptx("shr.s16 %d, %a, 40;", c(-1, -1, 0, 0), a, types = "int16")
   expect_ptx("shl.b32 %d, %a, %b;", c(2^31, 0, 0), 1, c(31, 32, 2^31))
 })
@@ -48,20 +52,30 @@ test_that("bit fields follow the manual at every position and length", {
   expect_ptx("bfe.u32 %d, %a, %b, %c;", field, x, at, count)
   expect_ptx("bfe.s32 %d, %a, %b, %c;", (field - sign * 2^kept) %% 2^32, x, at, count)
   expect_ptx("bfe.s32 %d, %a, 5, 9;", signed(bits_of(x, 5, 9), 9) %% 2^32, x)
-  expect_ptx("bfi.b32 %d, 0x55555555, %a, %b, %c;", x + (0x55555555 %% 2^kept - field) * 2^at, x, at, count)
+  expect_ptx(
+    "bfi.b32 %d, 0x55555555, %a, %b, %c;", x + (0x55555555 %% 2^kept - field) * 2^at, x, at, count
+  )
   expect_ptx("bmsk.clamp.b32 %d, %a, %b;", (2^kept - 1) * 2^at, at, count)
   expect_ptx("szext.wrap.u32 %d, %a, %b;", x %% 2^(count %% 32), x, count)
   expect_ptx("szext.clamp.s32 %d, %a, 12;", signed(x, 12) %% 2^32, x)
   expect_ptx("bfind.s32 %d, %a;", c(2^32 - 1, 2^32 - 1, 4, 2), c(0, -1, 17, -8) %% 2^32)
   expect_ptx("bfind.shiftamt.u32 %d, %a;", 31 - floor(log2(x)), x)
-  expect_ptx("fns.b32 %d, 0xAAAAAAAA, %a, %b;", c(3, 3, 3, 1, 7, 2^32 - 1), c(3, 3, 2, 2, 2, 2), c(1, -1, 1, -1, 3, 0) %% 2^32)
+  expect_ptx(
+    "fns.b32 %d, 0xAAAAAAAA, %a, %b;", c(3, 3, 3, 1, 7, 2^32 - 1), c(3, 3, 2, 2, 2, 2),
+    c(1, -1, 1, -1, 3, 0) %% 2^32
+  )
   expect_ptx("lop3.b32 %d, %a, %b, %c, 0x1A;", 0x1A1A, 0xF0F0, 0xCCCC, 0xAAAA)
 })
 
 test_that("prmt has all its modes", {
-  expected <- c(f4e = 0x44332211, b4e = 0x66770011, rc8 = 0x11111111, ecl = 0x33221111, ecr = 0x11111100, rc16 = 0x33223322)
+  expected <- c(
+    f4e = 0x44332211, b4e = 0x66770011, rc8 = 0x11111111, ecl = 0x33221111, ecr = 0x11111100,
+    rc16 = 0x33223322
+  )
   for (mode in names(expected)) {
-    expect_ptx(sprintf("prmt.b32.%s %%d, %%a, %%b, 1;", mode), expected[[mode]], 0x33221100, 0x77665544)
+    expect_ptx(
+      sprintf("prmt.b32.%s %%d, %%a, %%b, 1;", mode), expected[[mode]], 0x33221100, 0x77665544
+    )
   }
   expect_ptx("prmt.b32 %d, %a, %b, 0x98C0;", 0xFF00FF7F, 0x807F, 0xF0)
   expect_ptx("dp2a.hi.s32.s32 %d, %a, %b, 100;", 100 - 2 * 5 - 3, 0x0003FFFE, 0xFF050000)
@@ -74,11 +88,20 @@ test_that("video instructions work on selected bytes and halves", {
   bytes <- function(x) outer(x, 8 * 0:3, bits_of, 8)
   word <- function(bytes) c((bytes %% 256) %*% 256^(0:3))
   expect_ptx("vadd4.u32.u32.u32.sat %d, %a, %b, %c;", word(pmin(bytes(a) + bytes(b), 255)), a, b)
-  expect_ptx("vabsdiff4.u32.u32.u32.add %d, %a, %b, %c;", rowSums(abs(bytes(a) - bytes(b))) + 9, a, b, 9)
-  expect_ptx("vset4.s32.s32.le %d, %a, %b, %c;", word(signed(bytes(a), 8) <= signed(bytes(b), 8)), a, b)
+  expect_ptx(
+    "vabsdiff4.u32.u32.u32.add %d, %a, %b, %c;", rowSums(abs(bytes(a) - bytes(b))) + 9, a, b, 9
+  )
+  expect_ptx(
+    "vset4.s32.s32.le %d, %a, %b, %c;", word(signed(bytes(a), 8) <= signed(bytes(b), 8)), a, b
+  )
   expect_ptx("vavrg2.s32.s32.s32 %d, %a, %b, %c;", 0xFFFE0002, 0xFFFF0001, 0xFFFE0002)
-  expect_ptx("vmax2.u32.u32.u32 %d.h0, %a.h11, %b.h33, %c;", 0x12340009, 0x00090001, 0x00070020, 0x12345678)
-  expect_ptx("vsub.s32.u32.s32.sat %d.b1, %a.h0, %b.b2, %c;", c(0x11117F11, 0x11110711), c(500, 5), 0xFE0000, 0x11111111)
+  expect_ptx(
+    "vmax2.u32.u32.u32 %d.h0, %a.h11, %b.h33, %c;", 0x12340009, 0x00090001, 0x00070020, 0x12345678
+  )
+  expect_ptx(
+    "vsub.s32.u32.s32.sat %d.b1, %a.h0, %b.b2, %c;", c(0x11117F11, 0x11110711), c(500, 5), 0xFE0000,
+    0x11111111
+  )
   expect_ptx("vshl.u32.u32.u32.wrap.add %d, %a, %b, %c;", 3 * 4 + 1, 3, 34, 1)
 })
 
@@ -122,7 +145,9 @@ test_that("every comparison of floats treats NaN as it should", {
   for (name in names(relations)) {
     holds <- relations[[name]](a[1:3], 2)
     expect_ptx(sprintf("set.%s.f32.f32 %%d, %%a, %%b;", name), c(holds, 0), a, 2, types = "float32")
-    expect_ptx(sprintf("set.%su.f16.f16 %%d, %%a, %%b;", name), c(holds, 1), a, 2, types = "float16")
+    expect_ptx(
+      sprintf("set.%su.f16.f16 %%d, %%a, %%b;", name), c(holds, 1), a, 2, types = "float16"
+    )
   }
   pair <- "setp.ne.u32 %p2, %b, 0; setp.hi.xor.u32 %p0|%p1, %a, 1, !%p2;"
   body <- paste(pair, "selp.u32 %r0, 10, 0, %p0; selp.u32 %r1, 1, 0, %p1; add.u32 %d, %r0, %r1;")
@@ -131,30 +156,43 @@ test_that("every comparison of floats treats NaN as it should", {
 
 test_that("conversions to integers saturate", {
   x <- c(-1e30, -129.5, -0.5, 2.5, 300, Inf, NaN)
-  expect_ptx("cvt.rni.s8.f32 %d, %a;", c(-128, -128, 0, 2, 127, 127, 0), x, types = c("int32", "float32"))
-  expect_ptx("cvt.rpi.u16.f32 %d, %a;", c(0, 0, 0, 3, 300, 65535, 0), x, types = c("uint32", "float32"))
+  expect_ptx(
+    "cvt.rni.s8.f32 %d, %a;", c(-128, -128, 0, 2, 127, 127, 0), x, types = c("int32", "float32")
+  )
+  expect_ptx(
+    "cvt.rpi.u16.f32 %d, %a;", c(0, 0, 0, 3, 300, 65535, 0), x, types = c("uint32", "float32")
+  )
   expect_ptx("cvt.rzi.s32.f64 %d, %a;", 2^31, NaN, types = c("uint32", "float64"))
   x <- c(-70000, -5, 200, 70000)
   expect_ptx("cvt.sat.u8.s32 %d, %a;", clamp(x, 0, 255), x, types = "int32")
   expect_ptx("cvt.sat.s16.s32 %d, %a;", clamp(x, -32768, 32767), x, types = "int32")
   expect_ptx("cvt.s8.s32 %d, %a;", signed(x, 8), x, types = "int32")
-  expect_ptx("cvt.pack.sat.u8.s32.b32 %d, %a, %b, %c;", 0x1234FF00, 300, -4, 0x1234, types = "int32")
+  expect_ptx(
+    "cvt.pack.sat.u8.s32.b32 %d, %a, %b, %c;", 0x1234FF00, 300, -4, 0x1234, types = "int32"
+  )
 })
 
 # The value of each pattern of a small format, which has no sign bit here.
 format_values <- function(exponent_bits, fraction_bits) {
   bits <- seq_len(2^(exponent_bits + fraction_bits)) - 1
   exponent <- bits %/% 2^fraction_bits
-  (bits %% 2^fraction_bits / 2^fraction_bits + (exponent > 0)) * 2^(pmax(exponent, 1) + 1 - 2^(exponent_bits - 1))
+  (
+    bits %% 2^fraction_bits / 2^fraction_bits + (exponent > 0)
+  ) * 2^(pmax(exponent, 1) + 1 - 2^(exponent_bits - 1))
 }
 
 test_that("halves convert exactly, in every rounding mode", {
   values <- format_values(5, 10)[1:0x7C00]
-  expect_ptx("cvt.f32.f16 %d, %a;", c(values, Inf, NaN, -1), c(0:0x7C01, 0xBC00), types = c("float32", "uint16"))
+  expect_ptx(
+    "cvt.f32.f16 %d, %a;", c(values, Inf, NaN, -1), c(0:0x7C01, 0xBC00),
+    types = c("float32", "uint16")
+  )
   x <- c(outer(c(0.25, 0.5, 0.75), diff(values)) + rep(values[-0x7C00], each = 3))
   below <- rep(0:0x7BFE, each = 3) + 0
   to_half <- function(mode, expected, x) {
-    expect_ptx(sprintf("cvt.%s.f16.f64 %%d, %%a;", mode), expected, x, types = c("uint16", "float64"))
+    expect_ptx(
+      sprintf("cvt.%s.f16.f64 %%d, %%a;", mode), expected, x, types = c("uint16", "float64")
+    )
   }
   to_half("rn", below + ifelse(seq_along(x) %% 3 == 2, below %% 2, seq_along(x) %% 3 == 0), x)
   to_half("rz", c(below, 0x7BFF), c(x, 1e9))
@@ -182,8 +220,12 @@ test_that("8-bit floats convert both ways", {
 
 test_that("arithmetic on narrow floats rounds once", {
   # The product lies halfway between two numbers, so the tiny addend decides.
-  expect_ptx("fma.rn.bf16 %d, %a, %b, %c;", c(290, 288), 17, 17, c(1, -1) * 2^-100, types = "bfloat16")
-  expect_ptx("fma.rn.relu.f16 %d, %a, %b, %c;", c(0, 7, NaN), c(-2, 2, NaN), 3, 1, types = "float16")
+  expect_ptx(
+    "fma.rn.bf16 %d, %a, %b, %c;", c(290, 288), 17, 17, c(1, -1) * 2^-100, types = "bfloat16"
+  )
+  expect_ptx(
+    "fma.rn.relu.f16 %d, %a, %b, %c;", c(0, 7, NaN), c(-2, 2, NaN), 3, 1, types = "float16"
+  )
   expect_ptx("mul.ftz.f16 %d, %a, %b;", c(0, 2^-14), 2^-7, c(2^-8, 2^-7), types = "float16")
   expect_ptx("add.sat.f16x2 %d, %a, %b;", 0x3C000000, 0x4000C000, 0x3C003C00)
   expect_ptx("set.gt.u32.f16x2 %d, %a, %b;", 0xFFFF0000, 0x4000C000, 0x3C003C00)
@@ -215,7 +257,10 @@ test_that("warp operations report their range and their members", {
   lane <- 0:31 + 0
   body <- "shfl.sync.down.b32 %r0|%p0, %a, 3, 0x1807, -1; selp.u32 %d, %r0, 99, %p0;"
   expect_ptx(body, ifelse(lane %% 8 < 5, lane + 3, 99), lane)
-  expect_ptx("match.all.sync.b32 %d, %a, %b;", rep(c(0xFFFF, 0), each = 16), pmax(lane, 15), rep(c(0xFFFF, 0xFFFF0000), each = 16))
+  expect_ptx(
+    "match.all.sync.b32 %d, %a, %b;", rep(c(0xFFFF, 0), each = 16), pmax(lane, 15),
+    rep(c(0xFFFF, 0xFFFF0000), each = 16)
+  )
   expect_ptx("mov.u32 %d, %lanemask_le;", 2^(lane + 1) - 1, lane)
   skip_on_gpu() # A GPU does not promise that lanes run together.
   expect_ptx("setp.lt.u32 %p0, %a, 5; @%p0 activemask.b32 %d;", ifelse(lane < 5, 31, 0), lane)
@@ -227,7 +272,10 @@ test_that("warp operations report their range and their members", {
 })
 
 test_that("named barriers and mbarrier objects pass data between warps", {
-  slot <- "and.b32 %r0, %t, 31; mov.u32 %r1, box; mad.lo.u32 %r1, %r0, 4, %r1; setp.lt.u32 %p0, %t, 32;"
+  slot <- c(
+    "and.b32 %r0, %t, 31; mov.u32 %r1, box; mad.lo.u32 %r1, %r0, 4, %r1;",
+    "setp.lt.u32 %p0, %t, 32;"
+  )
   prelude <- ".shared .u32 box[32]; .shared .b64 object;"
   named <- c(
     slot, "@%p0 bra take;", "st.shared.u32 [%r1], %a; bar.arrive 3, 64; bra end;",
@@ -247,7 +295,8 @@ test_that("named barriers and mbarrier objects pass data between warps", {
 test_that("generic addresses reach every state space", {
   prelude <- ".shared .u32 s[32]; .global .u32 g = 7; .const .u32 k0[2] = {1, 20};"
   body <- c(
-    "{ .local .u32 l; cvta.local.u64 %w0, l; } cvta.shared.u64 %w1, s; mad.wide.u32 %w1, %t, 4, %w1;",
+    "{ .local .u32 l; cvta.local.u64 %w0, l; }",
+    "cvta.shared.u64 %w1, s; mad.wide.u32 %w1, %t, 4, %w1;",
     "st.u32 [%w0], 300; st.u32 [%w1], 4000; cvta.global.u64 %w2, g; cvta.const.u64 %w3, k0;",
     "add.u64 %w3, %w3, 4; setp.eq.u32 %p0, %a, 1; @%p0 mov.u64 %w0, %w1;",
     "setp.eq.u32 %p0, %a, 2; @%p0 mov.u64 %w0, %w2; setp.eq.u32 %p0, %a, 3; @%p0 mov.u64 %w0, %w3;",

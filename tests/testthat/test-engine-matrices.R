@@ -1,5 +1,5 @@
-# Where element i of a lane's fragment is, as the PTX manual has it, with g = lane %/% 4 and
-# t = lane %% 4.
+# Where element i of a lane's fragment is, as the PTX manual has it, for thread t of the
+# group g of four lanes.
 sum_layout <- function(g, t, i) cbind(g + 8 * (i >= 2), 2 * t + i %% 2)
 mma_cases <- list(
   list(
@@ -42,7 +42,9 @@ small_matrix <- function(rows, columns) matrix(sample(-4:4, rows * columns, TRUE
 mma_kernel <- function(case, arrays) {
   size <- if (case$types[1] == "f64") 8 else 4
   bytes <- vapply(arrays, function(x) length(gpu_read(x, raw = TRUE)) / 32, 0)
-  registers <- Map(function(name, n) sprintf("%%%s%d", name, seq_len(n) - 1), names(arrays), bytes / size)
+  registers <- Map(
+    function(name, n) sprintf("%%%s%d", name, seq_len(n) - 1), names(arrays), bytes / size
+  )
   places <- lapply(registers, function(names) sprintf("[%%at+%d]", size * (seq_along(names) - 1)))
   vectors <- vapply(registers, function(names) paste0("{", toString(names), "}"), "")
   loads <- lapply(names(arrays), function(name) {
@@ -83,9 +85,15 @@ test_that("ldmatrix and movmatrix give each lane its pair of elements", {
   )
   tile <- matrix(1:64, 8)
   as_words <- function(x) c(c(1, 2^16) %*% matrix(t(x), 2))
-  run <- function(...) run_ptx(c(fill, ...), as_words(tile), prelude = ".shared .align 16 .b8 tiles[256];")
-  expect_identical(run("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r2, %d}, [%r1];"), as_words(tile))
-  expect_identical(run("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%r2, %d}, [%r1];"), as_words(t(tile)))
+  run <- function(...) {
+    run_ptx(c(fill, ...), as_words(tile), prelude = ".shared .align 16 .b8 tiles[256];")
+  }
+  expect_identical(
+    run("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r2, %d}, [%r1];"), as_words(tile)
+  )
+  expect_identical(
+    run("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%r2, %d}, [%r1];"), as_words(t(tile))
+  )
   expect_identical(run("movmatrix.sync.aligned.m8n8.trans.b16 %d, %a;"), as_words(t(tile)))
 })
 

@@ -3,11 +3,13 @@ in_kernel <- function(...) c(".entry k() { .reg .b32 %r<2>; .reg .b64 %d; .reg .
 test_that("hand-written syntax is read", {
   body <- c(
     "/* a comment\n over lines */ .pragma \"nounroll\";",
-    "{ .reg .v2 .u32 v; .reg .u32 %a; mov.u32 %a, 1; mov.v2.u32 v, {%a, WARP_SZ}; add.u32 %d, v.x, v.y; }",
+    "{ .reg .v2 .u32 v; .reg .u32 %a; mov.u32 %a, 1; mov.v2.u32 v, {%a, WARP_SZ};",
+    "add.u32 %d, v.x, v.y; }",
     "{ again: bra out; out: } { again: }",
     "add.u32 %d, %d, (0x10 + 010 + 0b11) * 2 - (1 << 2) + (3 > 2 ? -1 : 5U); // 49",
     "ld.global.u32 %r0, grid[3]; add.u32 %d, %d, %r0;",
-    "ld.global.u64 %w0, [pointer]; ld.u32 %r0, [%w0+-4]; call (%r0), add, (%r0, %a); add.u32 %d, %d, %r0;"
+    "ld.global.u64 %w0, [pointer]; ld.u32 %r0, [%w0+-4];",
+    "call (%r0), add, (%r0, %a); add.u32 %d, %d, %r0;"
   )
   prelude <- c(
     ".global .u32 grid[][2] = {{1000, 2}, {3, 400}};", ".global .u64 pointer = generic(grid) + 4;",
@@ -49,12 +51,19 @@ test_that("malformed PTX is refused with its line and its cause", {
     "/* never closed" = "comment is never closed"
   )
   for (text in names(causes)) {
-    expect_error(load_ptx(in_kernel(text)), paste0("line 5: .*", causes[[text]]), class = "CUDA_ERROR_INVALID_PTX")
+    expect_error(
+      load_ptx(in_kernel(text)), paste0("line 5: .*", causes[[text]]),
+      class = "CUDA_ERROR_INVALID_PTX"
+    )
   }
-  expect_error(load_ptx(".extern .func f();", in_kernel("call f;")), "'f' is declared but not defined")
+  expect_error(
+    load_ptx(".extern .func f();", in_kernel("call f;")), "'f' is declared but not defined"
+  )
   expect_error(load_ptx(".global .u8 x[1] = {1, 2};"), "more initial values than elements")
   turing <- ".version 8.0\n.target sm_75\n.address_size 64\n"
-  expect_error(load_ptx(in_kernel("redux.sync.or.b32 %r0, %r0, -1;"), header = turing), "needs .target sm_80")
+  expect_error(
+    load_ptx(in_kernel("redux.sync.or.b32 %r0, %r0, -1;"), header = turing), "needs .target sm_80"
+  )
 })
 
 test_that("what the device lacks is refused by name", {
@@ -65,7 +74,9 @@ test_that("what the device lacks is refused by name", {
   expect_error(load_ptx(header = header("7.0", 70, 32)), "32-bit PTX")
   expect_error(load_ptx(header = header("99.0", 70)), class = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION")
   expect_error(load_ptx(".global .texref image;"), "no textures")
-  expect_error(load_ptx(in_kernel("tex.1d.v4.s32.s32 {%r0, %r0, %r0, %r0}, [%d, {%r1}];")), "no textures")
+  expect_error(
+    load_ptx(in_kernel("tex.1d.v4.s32.s32 {%r0, %r0, %r0, %r0}, [%d, {%r1}];")), "no textures"
+  )
   hopper <- function(...) load_ptx(in_kernel(...), header = header("8.0", "90a"))
   expect_error(hopper("wgmma.fence.sync.aligned;"), "no wgmma")
   expect_error(hopper("cp.async.bulk.commit_group;"), "TMA")
@@ -93,7 +104,9 @@ test_that("loops nest deeply, and may be entered in the middle", {
   depth <- 1:200
   nested <- c(
     sprintf("loop%d: add.u32 %%d, %%d, 1;", depth),
-    sprintf("setp.eq.u32 %%p0, %%a, %d; @%%p0 mov.u32 %%a, 0; @%%p0 bra loop%d;", rev(depth), rev(depth))
+    sprintf(
+      "setp.eq.u32 %%p0, %%a, %d; @%%p0 mov.u32 %%a, 0; @%%p0 bra loop%d;", rev(depth), rev(depth)
+    )
   )
   expect_identical(run_ptx(nested, c(0, 1, 100, 200)), c(200, 400, 301, 201))
   tangled <- c(

@@ -1,0 +1,116 @@
+\name{cpu-device}
+\alias{cpu-device}
+\title{The CPU Device}
+\description{
+The CPU device is a library with the interface of NVIDIA's driver that runs PTX on the host's
+processors. cudr uses it where there is no driver, or where \env{CUDR_DRIVER} is \code{cpu}. It
+reports compute capability 8.9 and that architecture's limits: 1024 threads in a block, and 48 KiB
+of shared memory, or 99 KiB on request. It checks every access, so that a wrong kernel fails here
+with its source line.
+}
+\section{Settings}{
+These environment variables are read when the device is first used. A bad value is an error.
+\describe{
+  \item{\env{CUDR_CPU_CHECK}}{\code{race} turns on the race detector. \code{sticky} makes a fault
+    fatal to the context, as on a GPU. \code{race,sticky} does both.}
+  \item{\env{CUDR_CPU_THREADS}}{Host threads for each kernel. The default is one for each
+    processor, or two under \command{R CMD check}.}
+  \item{\env{CUDR_CPU_MEMORY}}{Bytes of each device, with an optional \code{K}, \code{M} or
+    \code{G}. By default the devices share half of the host's memory. Managed memory counts.}
+  \item{\env{CUDR_CPU_DEVICES}}{The number of devices, from 1 to 16.}
+  \item{\env{CUDR_CPU_PORTABLE}}{If set, to any value, kernels run without AVX2.}
+}
+}
+\section{What it runs}{
+It takes 64-bit PTX up to version 9.0 and \code{sm_89}, alone or inside a fat binary. A compressed
+fat binary needs libzstd or liblz4.
+\tabular{ll}{
+  Integers \tab Arithmetic, bit fields, carry chains, dot products and video instructions \cr
+  Floats \tab \code{f64}, \code{f32}, \code{f16}, \code{bf16} and packed pairs, with their
+    modifiers; conversions for \code{tf32} and fp8 \cr
+  Memory \tab Every state space, generic addresses, vectors, atomics, fences, \code{cp.async} and
+    \code{mbarrier} \cr
+  Control \tab Calls, recursion, indirect calls and branches, named barriers and cooperative
+    launches \cr
+  Warps \tab \code{shfl}, \code{vote}, \code{match}, \code{redux} and \code{activemask}, also under
+    divergence \cr
+  Matrices \tab \code{ldmatrix}, \code{movmatrix}, and dense \code{mma} and \code{wmma} \cr
+  Functions \tab \code{printf}, \code{assert}, \code{malloc} and \code{free}
+}
+The driver has devices, contexts, modules and libraries; linear, pitched, pinned, registered,
+managed and pooled memory; copies in up to three dimensions and between peers; memsets; streams,
+events and host functions; capture and graphs; occupancy and function attributes. Python's
+\code{cuda.bindings} and \code{cuda.core} can use it: link \code{\link{gpu_cpu_driver}()} as
+\file{libcuda.so.1}.
+}
+\section{What it refuses}{
+Loading fails, naming the line and the feature, for 32-bit PTX, textures and surfaces, clusters,
+TMA, \code{wgmma} and anything else past \code{sm_89}. So it does for \code{alloca}, \code{vmad},
+128-bit registers, sparse and one-bit matrices, 4-bit \code{wmma}, \code{mma.m8n8k4} on \code{f16},
+and functions from other modules. Images that hold only machine code are refused too.
+
+These routines return \code{CUDA_ERROR_NOT_SUPPORTED}: the linker, CUDA arrays, textures, surfaces,
+tensor maps, virtual memory, IPC, multicast, external and graphics resources, batched copies, stream
+memory operations, stream and node attributes, user objects, conditional nodes, green contexts,
+logs, core dumps, checkpoints, and the launch routines from before CUDA 4. libcudart, cuBLAS and
+CuPy need NVIDIA's private tables, and cannot use the device.
+
+The reader's limits are 256 levels of nesting, 2^22 registers in a declaration, 2^40 bytes in a
+variable, 64 KiB in a function's parameter, 2^20 different constants in a module, and 4094 shared
+variables in a kernel and as many outside kernels.
+}
+\section{Faults}{
+These are always caught. The error names the kernel, block, thread and source line, and for an
+access the offset and the buffer's size. PTX without \code{.loc} directives gives its own line.
+\itemize{
+  \item An access that is out of bounds, misaligned, or to freed memory. Each allocation, module
+    variable and shared variable has its own bounds. A thread's local arrays have one between them.
+  \item A write to constant memory.
+  \item A failed assertion, or a trap.
+  \item A barrier or warp operation that can never complete, a warp whose threads wait at different
+    \code{__syncthreads()} calls, and a lane that its own member mask leaves out.
+  \item A call through a bad pointer, and recursion past \code{CU_LIMIT_STACK_SIZE}.
+}
+A fault is reported once, by the next wait, query or blocking copy in its context. Other queued
+kernels and copies still run, and host functions are skipped until then. The device stays usable.
+Ctrl-C stops an endless kernel, which includes one that polls a flag or an \code{mbarrier} in vain.
+
+The race detector reports two threads that touch the same byte of shared memory, one of them
+writing, with nothing to order them: no barrier, no \code{__syncwarp()}, and no fence followed by an
+atomic or volatile read. It gives both lines. Two atomic or volatile accesses do not race, nor do
+two writes of one value. Global memory is not checked for races.
+}
+\section{How it differs from a GPU}{
+\describe{
+  \item{Rounding}{IEEE operations are exact to the bit. NVIDIA's assembler may fuse a \code{mul}
+    and an \code{add} that name no rounding mode, and this device never does. Approximate
+    instructions, such as those of \code{--use_fast_math}, are closer to the true value here, and
+    matrix instructions keep their sums in double precision.}
+  \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
+    and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
+    waited for. The elements of a \code{wmma} fragment are in another order.}
+  \item{Threads}{The lanes of a warp run together where they can, and warps take turns, so a missing
+    barrier may go unseen without the race detector. Memory is as strongly ordered as the host's,
+    which can hide a missing fence. Blocks start in order, a few at a time: one may wait for an
+    earlier block, but for a later one only in a cooperative launch.}
+  \item{Stack}{A recursive call is charged its local variables and 8 bytes. A GPU also saves
+    registers, and overflows sooner.}
+  \item{Streams}{Work that nobody waits for starts about 5 ms late. A wait runs only what it depends
+    on, and the newest ready stream or graph node goes first, so a missing wait or edge nearly
+    always gives a wrong answer. Priorities have no effect. Kernel output is written only at a
+    wait.}
+  \item{Memory}{Device addresses are not host addresses, and are never reused. Freeing memory or
+    unloading a module does not wait for queued work, and the memory lasts until that work ends.
+    Managed memory never moves.}
+  \item{Figures}{Times are the host's, and \code{clock()} counts nanoseconds. There are always 8
+    multiprocessors. Register counts are estimates that never rule out a block of 1024 threads.}
+}
+}
+\seealso{\code{\link{gpu_devices}}, \code{\link{gpu_sitrep}}}
+\examples{
+if (gpu_can_compile() && !gpu_available()) {
+  mod <- gpu_compile("__global__ void fill(int *x) { x[threadIdx.x] = 1; }")
+  # The eleventh thread writes past the end.
+  try(mod$fill(integer(10), .grid = 1, .block = 11))
+}
+}
