@@ -60,6 +60,7 @@ test_that("malformed PTX is refused with its line and its cause", {
     load_ptx(".extern .func f();", in_kernel("call f;")), "'f' is declared but not defined"
   )
   expect_error(load_ptx(".global .u8 x[1] = {1, 2};"), "more initial values than elements")
+  expect_error(load_ptx(header = sub("8.7", "7.0", ptx_header)), "has no target sm_89")
   turing <- ".version 8.0\n.target sm_75\n.address_size 64\n"
   expect_error(
     load_ptx(in_kernel("redux.sync.or.b32 %r0, %r0, -1;"), header = turing), "needs .target sm_80"
@@ -97,6 +98,7 @@ test_that("absurd sizes and nesting are refused", {
   refuses(paste("mov.u32 %r0,", strrep("(", 1e6)), "deeper than 256")
   refuses(paste("mov.u32 %r0,", strrep("-", 1e6)), "deeper than 256")
   refuses(paste("mov.b32", strrep("{", 1e6)), "deeper than 256")
+  refuses(rep("{ .param .b8 x[65536]; }", 1000), "expands to more than")
   expect_error(load_ptx(".entry k(.param .b8 x[40000]) {}"), "more than 32764 bytes")
 })
 

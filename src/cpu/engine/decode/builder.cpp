@@ -10,9 +10,6 @@
 namespace cudr::cpu::decode {
 namespace {
 
-constexpr size_t kMostSteps = size_t{1} << 22;
-constexpr size_t kMostRegisters = size_t{1} << 23;
-
 unsigned bits_in(Width width) { return width == Width::k64 ? 64 : 32; }
 
 const Type& type_for(Width width, Type::Kind kind = Type::kBits) {
@@ -51,18 +48,23 @@ Value real_literal(double value, const Type& type) {
 
 Value fixed_row(Bank bank, unsigned row, Width width) { return {Value::kFixed, width, bank, row}; }
 
-Value Builder::new_register(Width width) {
-  if (draft.registers.size() == kMostRegisters) {
-    throw std::length_error("a function uses more than 2^23 registers");
+void Builder::spend(size_t amount) {
+  if (amount > allowance_) {
+    throw std::length_error(
+        "the PTX expands to more than 2^21 operations and registers, plus one for each of its "
+        "bytes");
   }
+  allowance_ -= amount;
+}
+
+Value Builder::new_register(Width width) {
+  spend(1);
   draft.registers.push_back(width);
   return {Value::kRegister, width, kRegisterBank, draft.registers.size() - 1};
 }
 
 Step& Builder::emit(Handler run, Step::Flow flow, Width result, Values sources) {
-  if (draft.steps.size() == kMostSteps) {
-    throw std::length_error("a function has more than 2^22 operations");
-  }
+  spend(1);
   Step& step = draft.steps.emplace_back();
   step.op.run = run;
   step.op.site = site;

@@ -60,6 +60,11 @@ struct Draft {
 
 class Builder {
  public:
+  // Registers, steps and listed operands draw on `allowance`, which bounds what a module expands
+  // to.
+  explicit Builder(size_t& allowance) : allowance_(allowance) {}
+  void spend(size_t amount);
+
   Draft draft;
   uint32_t site = 0;
 
@@ -99,6 +104,7 @@ class Builder {
  private:
   Value shift(std::string_view name, Type::Kind kind, Value value, unsigned count);
 
+  size_t& allowance_;
   uint64_t latest_result_ = UINT64_MAX;
 };
 

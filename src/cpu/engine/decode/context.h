@@ -55,6 +55,7 @@ class ModuleContext {
   const ptx::Module& module;
   Program& program;
   Code& code;
+  size_t allowance = size_t{1} << 21;
   LiteralPool literals;
   std::vector<SharedVariable> shared;
   std::vector<const ptx::Function*> definitions;  // these two follow Code::functions
@@ -72,6 +73,9 @@ class ModuleContext {
   uint32_t shared_variables_ = 0;
   std::optional<Symbol> reserved_;
 };
+
+// Once every function is decoded.
+void lay_out_shared_memory(ModuleContext& context);
 
 class FunctionContext {
  public:

@@ -53,7 +53,8 @@ FunctionContext::FunctionContext(ModuleContext& module, uint32_t index)
     : module(module),
       source(*module.definitions[index]),
       function(module.code.functions[index]),
-      references(module.references[index]) {}
+      references(module.references[index]),
+      build(module.allowance) {}
 
 void FunctionContext::decode(Kernel* kernel) {
   build.draft.steps.reserve(source.body.size() + source.body.size() / 4);

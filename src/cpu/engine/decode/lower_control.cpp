@@ -124,6 +124,7 @@ class Call {
       if (symbol->declaration->size != formal.size) {
         x_.fail(ptx::quoted(operand.name) + " has not the size of " + ptx::quoted(formal.name));
       }
+      x_.build.spend(words_in(formal));
       for (uint32_t i = 0; i < words_in(formal); ++i)
         words_.push_back(x_.context.register_at(symbol->index + i));
       return;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstring>
 #include <stdexcept>
-#include <utility>
 
 #include "cpu/engine/decode/context.h"
 #include "cpu/ptx/bits.h"
@@ -15,8 +14,15 @@ namespace {
 using Builtin = Function::Builtin;
 using ptx::quoted;
 
-constexpr uint64_t kMostStaticShared = 48 * 1024;
 constexpr uint64_t kMostConstantBytes = 64 * 1024;
+
+struct Target {
+  int architecture, first_version;
+};
+
+constexpr Target kTargets[] = {{20, 20}, {21, 20}, {30, 30}, {32, 40}, {35, 31}, {37, 41}, {50, 40},
+                               {52, 41}, {53, 42}, {60, 50}, {61, 50}, {62, 50}, {70, 51}, {72, 61},
+                               {75, 63}, {80, 70}, {86, 71}, {87, 74}, {88, 90}, {89, 78}};
 
 struct BuiltinFunction {
   std::string_view name;
@@ -46,84 +52,14 @@ Builtin find_builtin(const ptx::Function& function) {
   return Builtin::kNone;
 }
 
-// Finds the shared variables that each kernel can reach.
-class SharedLayout {
- public:
-  explicit SharedLayout(ModuleContext& context)
-      : context_(context), seen_(context.references.size() + 1), placed_(context.shared.size()) {
-    // One more node stands for whatever an indirect call may reach.
-    std::vector<References>& nodes = context.references;
-    const auto anywhere = static_cast<uint32_t>(nodes.size());
-    nodes.emplace_back();
-    for (uint32_t i = 0; i < anywhere; ++i) {
-      const Function& function = context.code.functions[i];
-      if (nodes[i].calls_indirectly) nodes[i].callees.push_back(anywhere);
-      if (function.address_taken && !function.entry) nodes.back().callees.push_back(i);
-    }
-    drop_fruitless_calls(nodes);
-  }
-
-  void lay_out(uint32_t index, Kernel& kernel) {
-    std::vector<SharedVariable>& variables = context_.code.functions[index].shared;
-    uint64_t bytes = 0, end = 0;
-    for (uint32_t id : reachable_variables(index)) {
-      SharedVariable variable = context_.shared[id];
-      if (variable.page != kReservedSharedPage)
-        bytes = round_up(bytes, variable.alignment) + variable.size;
-      variable.offset = static_cast<uint32_t>(round_up(end, 16));
-      end = variable.offset + variable.size;
-      variables.push_back(std::move(variable));
-    }
-    if (bytes > kMostStaticShared) {
-      refuse(context_.definitions[index]->line,
-             quoted(kernel.name) + " has " + std::to_string(bytes) +
-                 " bytes of static shared memory, and the limit is 49152");
-    }
-    kernel.shared_bytes = static_cast<uint32_t>(bytes);
-  }
-
- private:
-  // Keeps the search short where many kernels call many functions.
-  static void drop_fruitless_calls(std::vector<References>& nodes) {
-    std::vector<std::vector<uint32_t>> callers(nodes.size());
-    std::vector<uint32_t> fruitful;
-    for (uint32_t i = 0; i < nodes.size(); ++i) {
-      for (uint32_t callee : nodes[i].callees) callers[callee].push_back(i);
-      nodes[i].callees.clear();
-      if (!nodes[i].shared.empty()) fruitful.push_back(i);
-    }
-    for (size_t i = 0; i < fruitful.size(); ++i) {
-      for (uint32_t caller : callers[fruitful[i]]) {
-        if (nodes[caller].shared.empty() && nodes[caller].callees.empty())
-          fruitful.push_back(caller);
-        nodes[caller].callees.push_back(fruitful[i]);
-      }
-    }
-  }
-
-  std::vector<uint32_t> reachable_variables(uint32_t kernel) {
-    const uint32_t stamp = kernel + 1;
-    std::vector<uint32_t> variables, functions{kernel};
-    const auto add_new = [&](const auto& items, auto& stamps, auto& into) {
-      for (uint32_t item : items) {
-        if (std::exchange(stamps[item], stamp) != stamp) into.push_back(item);
-      }
-    };
-    for (size_t i = 0; i < functions.size(); ++i) {
-      const References& references = context_.references[functions[i]];
-      add_new(references.shared, placed_, variables);
-      add_new(references.callees, seen_, functions);
-    }
-    std::sort(variables.begin(), variables.end());
-    return variables;
-  }
-
-  ModuleContext& context_;
-  std::vector<uint32_t> seen_, placed_;
-};
-
 void check_target(const ptx::Module& module) {
-  if (module.target <= kComputeCapability) return;
+  for (const Target& target : kTargets) {
+    if (target.architecture == module.target && target.first_version <= module.version) return;
+  }
+  if (module.target <= kComputeCapability) {
+    refuse(module.target_line,
+           "this version of PTX has no target sm_" + std::to_string(module.target));
+  }
   std::string message = "the PTX is for sm_" + std::to_string(module.target) +
                         ", and the CPU device is sm_" + std::to_string(kComputeCapability);
   for (const ptx::Function& function : module.functions) {
@@ -140,11 +76,9 @@ void check_target(const ptx::Module& module) {
 }
 
 void decode_functions(ModuleContext& context) {
-  std::vector<uint32_t> entries;
   for (uint32_t i = 0; i < context.definitions.size(); ++i) {
     const ptx::Function& source = *context.definitions[i];
     if (source.body.empty()) continue;
-    if (source.entry) entries.push_back(i);
     try {
       FunctionContext(context, i)
           .decode(source.entry ? &context.program.kernels.emplace_back() : nullptr);
@@ -152,9 +86,7 @@ void decode_functions(ModuleContext& context) {
       refuse(source.line, limit.what(), LoadError::Kind::kUnsupported);
     }
   }
-  SharedLayout layout(context);
-  for (size_t i = 0; i < entries.size(); ++i)
-    layout.lay_out(entries[i], context.program.kernels[i]);
+  lay_out_shared_memory(context);
 }
 
 }  // namespace
@@ -329,6 +261,7 @@ std::shared_ptr<const Program> load_program(std::string_view text) {
   program->target = module.target;
   program->code = code;
   decode::ModuleContext context(module, *program, *code);
+  context.allowance += text.size();
   decode::decode_functions(context);
   code->literals = context.literals.take_rows();
   return program;
