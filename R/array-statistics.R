@@ -4,9 +4,15 @@ sort.gpu_array <- function(x, decreasing = FALSE, ...) {
   .Call(C_array_function, "sort", list(x, decreasing = decreasing, ...))
 }
 
+# The device does not sort these, and bit64 has its own rules for them.
+is_exotic <- function(x) gpu_type(x) %in% c("int64", "uint64", "complex64", "complex128")
+
 sorted_values <- function(x) sort(`dim<-`(x, NULL))
 
 median.gpu_array <- function(x, na.rm = FALSE, ...) {
+  if (is_exotic(x)) {
+    return(median(gpu_read(x), na.rm, ...))
+  }
   sorted <- sorted_values(x)
   n <- length(sorted)
   if (n == 0L || (n < length(x) && !na.rm)) {
@@ -17,6 +23,9 @@ median.gpu_array <- function(x, na.rm = FALSE, ...) {
 
 quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
                                ...) {
+  if (is_exotic(x)) {
+    return(quantile(gpu_read(x), probs, na.rm = na.rm, names = names, ...))
+  }
   sorted <- sorted_values(x)
   n <- length(sorted)
   if (n < length(x) && !na.rm) {

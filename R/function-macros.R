@@ -1,6 +1,7 @@
 # Statistical functions of R's that the compiler reads in these simpler terms.
 
 macro_weighted_mean <- function(x, w) {
+  if (missing(w)) return(mean(x))
   if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
   sum(ifelse(w != 0, as.double(x) * w, 0)) / sum(as.double(w))
 }

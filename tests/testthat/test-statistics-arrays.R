@@ -81,6 +81,14 @@ test_that("median and quantile match R", {
   expect_error(quantile(gpu_array(1:3), 2), "outside")
 })
 
+test_that("64-bit integers have the median and quantiles that bit64 gives them", {
+  skip_without_nvrtc()
+  skip_if_not_installed("bit64")
+  x <- bit64::as.integer64(c(3, 1, 2, 9))
+  expect_same_on_arrays(median, x)
+  expect_same_on_arrays(quantile, x)
+})
+
 test_that("products match R in every orientation", {
   skip_without_nvrtc()
   withr::local_seed(4)

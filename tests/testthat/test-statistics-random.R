@@ -85,6 +85,13 @@ test_that("draws do not depend on the shape of the launch", {
   }
 })
 
+test_that("a graph, which would replay the same numbers, cannot draw", {
+  skip_without_nvrtc()
+  jitter <- gpu_function(function(x) x + rnorm(length(x)))
+  x <- gpu_zeros(3)
+  expect_error(gpu_graph(jitter(x)), "Drawing random numbers", class = "cudr_capture_error")
+})
+
 test_that("fusion neither repeats nor drops a draw", {
   skip_without_nvrtc()
   withr::local_seed(1)

@@ -82,6 +82,7 @@ test_that("summaries of whole vectors run on the device and match R", {
     function() tabulate(k * 300L, 5000), function() median(x), function() median(k, na.rm = TRUE),
     function() quantile(x, c(0.1, 0.5)), function() var(x), function() sd(gaps, na.rm = TRUE),
     function() var(x, k), function() cor(x, x^2), function() var(m), function() cor(m),
+    function() c(weighted.mean(x), weighted.mean(x, x), IQR(x), mad(x)),
     function() cov(m, m[, 1]), function() diff(x), function() sum(seq(0, 1, length.out = 5000) * x),
     function() seq(1, 2, by = 1e-4) + 1, function() colSums(m), function() rowMeans(t(m)),
     function() colMeans(matrix(gaps, ncol = 2), na.rm = TRUE), function() crossprod(m),

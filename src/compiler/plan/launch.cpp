@@ -67,6 +67,8 @@ bool can_launch() {
 std::size_t device_bytes(Device& device) { return device.state<DeviceSize>().bytes; }
 
 double draw_seed() {
+  // Every replay would repeat the same numbers.
+  current_stream().forbid_in_capture("Drawing random numbers");
   double seed = 0;
   call_safely([&] {
     GetRNGstate();
