@@ -29,7 +29,7 @@ ArrayPtr radix_sort(Stream& stream, const Array& x, bool decreasing, Missing mis
   const ArrayPtr missing_count = new_zeros(stream, ElementType::kUint32, 1);
   Buffers values = new_buffers(stream, x.element_type(), n);
   Buffers positions = wants_order ? new_buffers(stream, ElementType::kInt32, n) : Buffers{};
-  const auto bits = static_cast<Count>(element_size(x.element_type()) * CHAR_BIT);
+  const auto bits = static_cast<Count>(element_size(x.element_type())) * CHAR_BIT;
   for (Count shift = 0; shift < bits; shift += kDigitBits) {
     const Count pass = shift * 4 + (decreasing ? 2 : 0) + (missing == Missing::kFirst ? 1 : 0);
     const Operand source = reads(shift == 0 ? &x : values.from.get());
