@@ -106,6 +106,12 @@ void await_stream(Call& call) {
   wait_for_stream(first_argument<CUstream>(call));
 }
 
+// A copy to or from the host waits for the default stream's earlier work.
+void await_default_stream(Call&) {
+  const CallbackPause pause;
+  wait_for_stream(nullptr);
+}
+
 void await_event(Call& call) {
   const CallbackPause pause;
   wait_for_event(first_argument<CUevent>(call));
@@ -203,6 +209,7 @@ void give_references(Call& call) {
 
 constexpr Hook kHooks[] = {
     {"await_stream", await_stream, nullptr},
+    {"await_default_stream", await_default_stream, nullptr},
     {"await_event", await_event, nullptr},
     {"await_context", await_context, nullptr},
     {"create_context", nullptr, create_context},

@@ -2821,7 +2821,7 @@ constexpr Field fields[] = {
     Field{"srcHost", offsetof(Arguments, srcHost), Shape::kValue, &type_data, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoD, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoD, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_hook("await_default_stream");
 }  // namespace bind_cuMemcpyHtoD
 
 namespace bind_cuMemcpyDtoH {
@@ -2839,7 +2839,7 @@ constexpr Field fields[] = {
     Field{"srcDevice", offsetof(Arguments, srcDevice), Shape::kValue, &type_CUdeviceptr, kIn}.with_count(2),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyDtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpyDtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1).with_hook("await_default_stream");
 }  // namespace bind_cuMemcpyDtoH
 
 namespace bind_cuMemcpyDtoD {
@@ -2922,7 +2922,7 @@ constexpr Field fields[] = {
     Field{"srcHost", offsetof(Arguments, srcHost), Shape::kValue, &type_data, kIn}.with_count(3),
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kCount, &type_size_t, 0}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyHtoA, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0);
+    Routine{&cu::cuMemcpyHtoA, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(0).with_hook("await_default_stream");
 }  // namespace bind_cuMemcpyHtoA
 
 namespace bind_cuMemcpyAtoH {
@@ -2942,7 +2942,7 @@ constexpr Field fields[] = {
     Field{"srcOffset", offsetof(Arguments, srcOffset), Shape::kValue, &type_size_t, kIn},
     Field{"ByteCount", offsetof(Arguments, ByteCount), Shape::kValue, &type_size_t, kIn}};
 constexpr Routine routine =
-    Routine{&cu::cuMemcpyAtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1);
+    Routine{&cu::cuMemcpyAtoH, call, sizeof(Arguments), fields, kPrints | kUsesDriver}.with_parent(1).with_hook("await_default_stream");
 }  // namespace bind_cuMemcpyAtoH
 
 namespace bind_cuMemcpyAtoA {

@@ -267,3 +267,19 @@ test_that("output reaches file descriptor 1 at the wait, and R quits under an en
   ))
   expect_identical(output, structure(c("waiting", "hello", "hello", "waited"), status = 0L))
 })
+
+test_that("Ctrl-C stops an endless kernel in a wait or a blocking copy", {
+  skip_on_os("windows")
+  expect_in_new_r({
+    flag <- ints_at(0)
+    gate <- driver_kernel("gate")
+    for (wait in alist(cuCtxSynchronize(), cuMemcpyDtoH(flag, 4), cuMemcpyHtoD(flag, 0L))) {
+      cuLaunchKernel(gate, 1, 1, 1, 1, 1, 1, 0, NULL, list(flag))
+      outcome <- tryCatch(interrupt = function(e) "stopped", {
+        system(sprintf("(sleep 0.5; kill -INT %d)", Sys.getpid()), wait = FALSE)
+        eval(wait)
+      })
+      expect_identical(outcome, "stopped")
+    }
+  })
+})
