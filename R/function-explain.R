@@ -17,10 +17,12 @@ print.gpu_source <- function(x, ...) {
 
 format.gpu_explanation <- function(x, ...) {
   times <- function(n) ifelse(n == 1, "", sprintf(" (%.0f times)", n))
-  places <- c(device = "in parallel on the device", host = "on the host", R = "in R")
+  places <- c(device = "on the device", host = "on the host", R = "in R")
   steps <- Map(
     function(code, where, why, n) {
-      c(code, strwrap(paste0("runs ", places[[where]], times(n), ": ", why), indent = 2, exdent = 4))
+      outcome <- paste0(places[[where]], times(n), ": ", why)
+      line <- paste0(code, "  # ", outcome)
+      if (nchar(line) <= getOption("width")) line else c(code, strwrap(outcome, prefix = "  # "))
     },
     x$steps$code, x$steps$where, x$steps$why, x$steps$times
   )

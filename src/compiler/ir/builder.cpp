@@ -29,10 +29,6 @@ bool is_plain(const Expr& x, int depth = 0) {
                      [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
 }
 
-Expr element(Storage& storage, const Expr& position) {
-  return operation(storage.type, "$0[$1]", {address(storage), position});
-}
-
 }  // namespace
 
 void refuse_at(const Node* node, std::string_view why) {
@@ -193,13 +189,18 @@ void Builder::repeat(const Expr& count, FunctionRef<void(const Expr&)> body) {
   if (count->is_constant(1)) return body(index(0));
   const Expr limit = let(count);
   if (limit->uniform && !limit->is_constant()) kernel_.serial_lengths.push_back(limit);
-  const Variable& counter = new_counter(limit);
-  emit({Kind::kFor,
-        &counter,
-        {limit},
-        nested([&] { body(read(counter)); }),
-        {},
-        short_bound(limit)});
+  emit(for_statement(limit, body));
+}
+
+// A vector stays in registers only if the loops that index it are unrolled.
+Statement Builder::for_statement(const Expr& count, FunctionRef<void(const Expr&)> body) {
+  const Setting<int> touched(longest_touched_, 0);
+  const Variable& counter = new_counter(count);
+  Statement loop{Kind::kFor, &counter, {count}, nested([&] { body(read(counter)); })};
+  if (longest_touched_ != 0 && !count->is_constant() &&
+      assume(at_most(count, index(longest_touched_))))
+    loop.number = longest_touched_;
+  return loop;
 }
 
 int Builder::fault(bool in_r, const std::string& message) {
@@ -277,13 +278,10 @@ Storage& Builder::new_local(const std::string& name, Type type, const Expr& capa
   return storage;
 }
 
-int Builder::short_bound(const Expr& count) const {
-  for (const Storage& storage : kernel_.storages) {
-    if (storage.space == Space::kRegisters && !count->is_constant() &&
-        same(storage.capacity, count))
-      return storage.registers;
-  }
-  return 0;
+Expr Builder::element(Storage& storage, const Expr& position) {
+  if (storage.space == Space::kRegisters && !position->is_constant())
+    longest_touched_ = std::max(longest_touched_, storage.registers);
+  return operation(storage.type, "$0[$1]", {address(storage), position});
 }
 
 int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& position) {

@@ -109,8 +109,7 @@ class Builder {
   const Inputs& inputs() const { return inputs_; }
   int fault(bool in_r, const std::string& message);
   void fail(bool in_r, const std::string& message);
-  // If `count` is the length of a vector in registers, the most that it can be; otherwise 0.
-  int short_bound(const Expr& count) const;
+  Statement for_statement(const Expr& count, FunctionRef<void(const Expr&)> body);
 
   int team_ = -1;
   int draw_count_ = 0;
@@ -119,6 +118,7 @@ class Builder {
 
  private:
   void check(const Expr& condition, bool in_r, const std::string& message);
+  Expr element(Storage& storage, const Expr& position);
   void add_guard(Guard guard);
   int note_access(Access::Kind kind, Storage& storage, const Expr& position);
 
@@ -126,6 +126,8 @@ class Builder {
   const Inputs& inputs_;
   Block* block_;
   int flags_ = 0;
+  // Of the vectors in registers that the loop being written has touched, the longest.
+  int longest_touched_ = 0;
   bool alone_ = false;
   bool doomed_ = false;
 };

@@ -140,10 +140,11 @@ struct Kernel {
   std::set<std::string> headers;
   std::vector<std::string> row_names;  // of the result of sapply()
   Storage* result = nullptr;
-  // The lengths of the vectors that one thread works through.
+  // The lengths of the vectors and loops that one thread works through.
   std::vector<Expr> serial_lengths;
   bool is_streaming = false;  // whole-vector code
   bool has_serial_loops = false;
+  bool has_carried_loops = false;  // serial loops that may not be able to run in parallel
   bool draws = false;
 };
 

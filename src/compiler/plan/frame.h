@@ -44,6 +44,7 @@ class Frame {
   bool made_closure = false;
   // Of a helper; R itself keeps track of these for the outermost function.
   bool is_helper = false;
+  Root stands_for;  // of a macro: the call that messages should quote
   std::vector<std::pair<SEXP, const Node*>> defaults;
   std::vector<SEXP> left_out;
   Item dots;

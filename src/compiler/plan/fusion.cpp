@@ -185,7 +185,7 @@ Item summary_of(const Call& call, Type type) {
   Graph graph(call, 0, true);
   const auto variant = fused(graph, *call.row);
   mark_fused(call);
-  note_call(call, "device", "one pass, fused with the work beneath it");
+  note_call(call, "device", "fused");
   Launch launch(*variant, "", graph.resolver, call.code);
   launch.run();
   const double value = launch.result(0);
@@ -278,7 +278,7 @@ void compute(Object& pending) {
     Graph graph(call, pending.value, true);
     const auto variant = fused(graph, *call.row);
     mark_fused(call);
-    note_call(call, "device", "one pass, fused with the work beneath it");
+    note_call(call, "device", "fused");
     Launch launch(*variant, "", graph.resolver, call.code);
     launch.run();
     pending.array = launch.written(*variant->kernel->result)->array;

@@ -101,6 +101,7 @@ Item call_helper(SEXP closure, const Call& arguments) {
   }));
   Frame frame(environment, enclosure, *function);
   frame.is_helper = true;
+  if (R_IsNamespaceEnv(enclosure) == TRUE) frame.stands_for = arguments.code;
   frame.dots = from_list({}, {});
   for (const int position : matching.dots) {
     frame.dots->call.items.push_back(arguments.items[position]);
@@ -213,7 +214,7 @@ Item Interpreter::run_call(const Node& node) {
   if (!takes_values || (row != nullptr && row->reads_code)) return in_r(node);
   Call call = arguments_of(node, 0, row == nullptr && TYPEOF(function) == CLOSXP);
   if (flow_ != Flow::kOn) return null();
-  call.code = Root(origin_of(node));
+  call.code = frame_.stands_for.get() != R_NilValue ? frame_.stands_for : Root(origin_of(node));
   call.row = row;
   const Item result = row != nullptr
                           ? apply(std::move(call))

@@ -2,6 +2,7 @@
 // evaluates whatever is left.
 #pragma once
 
+#include "compiler/ir/dependence.h"
 #include "compiler/plan/frame.h"
 #include "compiler/plan/variant.h"
 
@@ -16,13 +17,6 @@ Item call_function(SEXP function, Call arguments, SEXP environment);
 
 class Interpreter {
  public:
-  explicit Interpreter(Frame& frame) : frame_(frame) {}
-
-  Item run(const Node& node);
-  Item run_body();
-
- private:
-  enum class Flow : unsigned char { kOn, kBreak, kNext, kReturn };
   // The arguments of sapply() or vapply().
   struct Mapping {
     Item over;
@@ -30,6 +24,14 @@ class Interpreter {
     Item model;
     Call extra;
   };
+
+  explicit Interpreter(Frame& frame) : frame_(frame) {}
+
+  Item run(const Node& node);
+  Item run_body();
+
+ private:
+  enum class Flow : unsigned char { kOn, kBreak, kNext, kReturn };
 
   // interpreter.cpp
   SEXP callee(const Node& call);
@@ -58,7 +60,12 @@ class Interpreter {
   // Runs `step` until it gives false. A loop that was refused must give the device some work.
   void on_host(const Node& loop, std::size_t count, const std::string& why,
                FunctionRef<bool()> may_work, FunctionRef<bool(std::size_t)> step);
+  static void note_grid(const Node& loop, Variant& variant, const Verdict& verdict,
+                        const Inputs& inputs);
+
+  // mapping.cpp
   Item replicated(const Node& expression);
+  Item map_on_host(const Node& node, const Mapping& mapping, const std::string& why);
   Item run_mapping(const Node& node, const Mapping& mapping);
   Item apply_loop(const Builtin& row, const Node& node);
 
@@ -66,9 +73,6 @@ class Interpreter {
   Flow flow_ = Flow::kOn;
   Item returned_;
 };
-
-// "for (i in seq_along(x))"
-std::string loop_title(const Node& loop);
 
 // Whether a loop's body, run on the host, might give the device whole vectors or loops to do.
 bool may_use_device(const Node& body, SEXP environment);

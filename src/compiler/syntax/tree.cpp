@@ -232,6 +232,15 @@ Names read_first(const Node& node) {
   return live;
 }
 
+Names carried_by(const Node& loop) {
+  const Names assigned = assigned_in(loop).whole;
+  Names carried;
+  for (const std::string& name : read_first(loop)) {
+    if (assigned.count(name) != 0) carried.insert(name);
+  }
+  return carried;
+}
+
 Names read_after(const Node& body, const Node& loop) {
   Names live;
   Liveness liveness(&loop);

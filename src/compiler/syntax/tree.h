@@ -80,6 +80,8 @@ Assigned assigned_in(const Node& node);
 
 // The names that the code may read before it has assigned them.
 Names read_first(const Node& node);
+// The names that one iteration of `loop` assigns as a whole and the next may read.
+Names carried_by(const Node& loop);
 // The names that `body` may read, before assigning them, once `loop` within it has ended.
 Names read_after(const Node& body, const Node& loop);
 

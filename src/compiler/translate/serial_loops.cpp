@@ -1,10 +1,37 @@
 // Loops that run within one thread.
 
+#include <algorithm>
+
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 
 using Kind = Value::Kind;
+
+namespace {
+
+// Whether a loop only sums numbers and writes elements by its own variable.
+bool is_plainly_parallel(const Node& loop) {
+  const auto sums = [&](const std::string& name) {
+    const Node& update = *find_assignment(loop, name);
+    return count_mentions(loop, name) == 2 && update[1].calls("+", 2) && update[1][0].is_name(name);
+  };
+  const auto writes_own = [&](const std::string& name) {
+    const auto& subscripts = (*find_assignment(loop, name))[0].arguments;
+    const auto is_own = [&](const Branch& subscript) {
+      return subscript.value->is_name(loop[0].text);
+    };
+    return count_mentions(loop, name) == 1 &&
+           std::any_of(subscripts.begin(), subscripts.end(), is_own);
+  };
+  const Names carried = carried_by(loop);
+  const Names written = assigned_in(loop).part;
+  return !calls_any(loop, {"break", "return"}) &&
+         std::all_of(carried.begin(), carried.end(), sums) &&
+         std::all_of(written.begin(), written.end(), writes_own);
+}
+
+}  // namespace
 
 Slot Translator::open_slot(const std::string& name, const Value& first) {
   Slot slot{name, concat("slot ", ++widenable_), nullptr, nullptr};
@@ -130,18 +157,12 @@ void Translator::jump(bool is_break) {
 }
 
 Statement Translator::counted_loop(const Node& node, const Value& sequence, const Expr& count) {
-  const Variable& counter = new_counter(count);
-  return {Statement::Kind::kFor,
-          &counter,
-          {count},
-          nested([&] {
-            bind(node[0].text, scalar_value(sequence.at(read(counter))));
-            note_private(node[0].text, *bound(node[0].text));
-            translate(node[2], false);
-            if (reachable_) end_iteration(false);
-          }),
-          {},
-          short_bound(count)};
+  return for_statement(count, [&](const Expr& position) {
+    bind(node[0].text, scalar_value(sequence.at(position)));
+    note_private(node[0].text, *bound(node[0].text));
+    translate(node[2], false);
+    if (reachable_) end_iteration(false);
+  });
 }
 
 Statement Translator::conditional_loop(const Node& node) {
@@ -168,6 +189,9 @@ void Translator::serial_loop(const Node& node) {
     if (!sequence.sources.empty()) sequence = materialize(*this, sequence, "over", sequence.type);
   }
   kernel().has_serial_loops = true;
+  const bool is_parallel = counts && sequence.length->uniform && is_plainly_parallel(node);
+  if (is_parallel) kernel().serial_lengths.push_back(sequence.length);
+  const bool has_carried = kernel().has_carried_loops || !is_parallel;
   const Names live = read_after(*scope_->body, node);
   SerialLoop loop{open_slots(node, live), {}};
   const Bindings before = scope_->bindings;
@@ -178,6 +202,7 @@ void Translator::serial_loop(const Node& node) {
   const auto declarations = placeholder();
   const Setting<SerialLoop*> setting(scope_->loop, &loop);
   emit(counts ? counted_loop(node, sequence, sequence.length) : conditional_loop(node));
+  kernel().has_carried_loops = has_carried;
   reachable_ = counts || !loop.exits.empty();
   if (counts && !loop.ends_are_exits) loop.exits.clear();
   merge_bindings(loop.exits, before, *declarations, &live);

@@ -131,6 +131,7 @@ class Translator : public Builder {
   void stop(const Node& node);
   void warning(const Node& node);
   void stop_if_not(const Node& node);
+  // calls.cpp
   Value call_helper(const Value& function, Values arguments, const std::string& name);
   Value evaluate_apart(const Node& body);
   Value run_body(Scope& scope, const std::string& name);

@@ -108,6 +108,12 @@ Value value_of(Kind kind, std::string text) {
   return value;
 }
 
+Value literal(const Node& node) {
+  if (node.is(Node::Kind::kNumber)) return scalar_value(constant(node.type, node.number));
+  if (node.is(Node::Kind::kString)) return value_of(Kind::kString, node.text);
+  return value_of(node.is(Node::Kind::kNull) ? Kind::kNull : Kind::kAbsent);
+}
+
 Value scalar_value(const Expr& x) {
   Value value = value_of(Kind::kData);
   value.scalar = x->type == Type::kBool ? convert(x, Type::kLogical) : x;

@@ -61,6 +61,8 @@ struct Value {
 using Values = std::vector<Value>;
 
 Value value_of(Value::Kind kind, std::string text = "");
+// A number, a string or NULL; for any other node, an absent argument.
+Value literal(const Node& node);
 Value scalar_value(const Expr& x);
 // Elements are to have type `type`. `operands` are the values that `element` reads.
 Value vector_value(Builder& builder, Type type, const Expr& length, Value::Element element,

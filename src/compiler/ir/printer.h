@@ -1,0 +1,68 @@
+// Prints the statements of one CUDA function.
+#pragma once
+
+#include "compiler/ir/print.h"
+#include "compiler/ir/spelling.h"
+
+namespace cudr::compiler {
+
+// What the functions of one kernel have in common.
+struct Unit {
+  const Kernel& kernel;
+  const std::string& care;
+  Namer functions{};
+  std::map<std::string, std::string> helper_names{};  // by the helper's text
+  std::string helpers{};
+};
+
+// Its C++ type within a function.
+std::string type_of(const Parameter& parameter);
+
+// Prints the body of one function, and collects what it uses without defining.
+class Printer {
+ public:
+  struct Free {
+    Parameter what;
+    std::string name;
+  };
+
+  explicit Printer(Unit& unit, const Statement* helper = nullptr) : unit_(unit), helper_(helper) {}
+
+  std::string text;
+  std::vector<Free> free;
+  Namer names;
+  int depth = 1;
+
+  void line(const std::string& code) { text += std::string(2 * depth, ' ') + code + "\n"; }
+  void open(const std::string& head);
+  void close();
+  const std::string& define(const Variable& variable) {
+    return names.name(&variable, variable.name);
+  }
+  std::string value(const Expr& x) { return unwrap(expression(x)); }
+
+  std::string use(const Parameter& what, const std::string& hint);
+  std::string expression(const Expr& x);
+  void block(const Block& statements);
+
+ private:
+  std::string substitute(const std::string& code, const std::vector<Expr>& operands);
+  void body(const std::string& head, const Block& statements);
+  void statement(const Statement& s);
+  void declaration(const Statement& s);
+  void branch(const Statement& s);
+  void counted_loop(const Statement& s);
+  static bool has_loop(const Block& statements);
+  static bool leaves(const Block& statements, int number);
+  std::string label(int number);
+  void scope(const Statement& s);
+  void race_check(const Statement& s);
+  void increment(const Statement& s);
+  void call_helper(const Statement& s);
+
+  Unit& unit_;
+  const Statement* helper_;
+  std::map<int, std::string> labels_;
+};
+
+}  // namespace cudr::compiler

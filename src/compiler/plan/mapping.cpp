@@ -1,0 +1,142 @@
+// sapply(), vapply() and replicate() outside loops.
+
+#include "compiler/plan/fusion.h"
+#include "compiler/plan/interpreter.h"
+#include "compiler/plan/journal.h"
+#include "compiler/plan/launch.h"
+#include "compiler/plan/placement.h"
+#include "compiler/plan/reader.h"
+#include "compiler/plan/sequence.h"
+
+namespace cudr::compiler {
+namespace {
+
+using Mapping = Interpreter::Mapping;
+
+// The results of sapply() or vapply() as R would label them.
+void label_results(Object& result, const Object& over, const Kernel& kernel, const Item& model) {
+  const Root columns = over.shape.dim.size() == 1 && over.has_labels()
+                           ? Root(VECTOR_ELT(over.shape.dimnames, 0))
+                           : over.shape.names;
+  Root rows = model != nullptr ? model->shape.names : Root();
+  if (rows.get() == R_NilValue && !kernel.row_names.empty())
+    rows = Root(r_strings(kernel.row_names));
+  if (result.shape.dim.empty()) {
+    result.shape.names = columns;
+  } else if (rows.get() != R_NilValue || columns.get() != R_NilValue) {
+    result.shape.dimnames = Root(call_r("base", "list", {rows, columns}));
+  }
+}
+
+Item map_in_r(const Mapping& mapping, SEXP environment) {
+  Call call = mapping.extra;
+  call.items.insert(call.items.begin(), {mapping.over, mapping.function});
+  call.tags.insert(call.tags.begin(), {"X", "FUN"});
+  if (mapping.model != nullptr) {
+    call.items.push_back(mapping.model);
+    call.tags.emplace_back("FUN.VALUE");
+  }
+  return call_in_r(function_of(builtin_named(mapping.model != nullptr ? "vapply" : "sapply")), call,
+                   environment);
+}
+
+std::shared_ptr<Variant> translate_mapping(const Node& node, const Mapping& mapping,
+                                           Resolver& resolver) {
+  give_sequence(resolver, mapping.over);
+  resolver.give(mapping.function, "FUN");
+  resolver.give(mapping.model, "model");
+  for (const Item& item : mapping.extra.items)
+    resolver.give(item, item->name.empty() ? "argument" : item->name);
+  return notes_on<Variants>(node).find(resolver, [&](Translator& t, Variant&) {
+    t.site = &node;
+    t.parallel_apply(t.given(kSequenceInputs + 1), [&](const Value& element) {
+      Values arguments = {element};
+      for (const std::string& tag : mapping.extra.tags) {
+        arguments.push_back(t.given(kSequenceInputs + 1 + static_cast<int>(arguments.size())));
+        arguments.back().tag = tag;
+      }
+      return t.call(t.given(kSequenceInputs), arguments);
+    });
+  });
+}
+
+}  // namespace
+
+Item Interpreter::apply_loop(const Builtin& row, const Node& node) {
+  const Matching matching = match_arguments(row.formals, argument_names(node));
+  const std::size_t needed = row.syntax == Syntax::kVapply ? 3 : 2;
+  for (std::size_t k = 0; k < matching.formals.size(); ++k) {
+    if ((matching.formals[k] >= 0) != (k < needed)) return in_r(node);
+  }
+  if (!matching.problem.empty() || count_mentions(node, "...") != 0) return in_r(node);
+  const auto argument = [&](int k) -> const Node& { return node[matching.formals[k]]; };
+  const bool replicates = row.syntax == Syntax::kReplicate;
+  Mapping mapping;
+  mapping.over = replicates ? apply("seq_len", {run(argument(0))}) : run(argument(0));
+  mapping.function = replicates ? replicated(argument(1)) : run(argument(1));
+  if (TYPEOF(mapping.function->r) == STRSXP) {
+    mapping.function = from_r(
+        find_function(Rf_installTrChar(Rf_asChar(mapping.function->r)), frame_.environment()));
+  }
+  if (needed == 3) mapping.model = run(argument(2));
+  for (const int position : matching.dots) {
+    mapping.extra.items.push_back(run(node[position]));
+    mapping.extra.tags.push_back(node.arguments[position].name);
+  }
+  return run_mapping(node, mapping);
+}
+
+// replicate()'s expression as a function of the iteration.
+Item Interpreter::replicated(const Node& expression) {
+  static const Root& formals = *new Root(call_r("cudr", "iteration_formals"));
+  frame_.made_closure = true;
+  return from_r(evaluate(Rf_lang3(Rf_install("function"), formals, origin_of(expression)),
+                         frame_.environment()));
+}
+
+Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const std::string& why) {
+  const Item& over = mapping.over;
+  const Protected results(new_vector(VECSXP, static_cast<R_xlen_t>(over->shape.length)));
+  const auto may_work = [&] {
+    SEXP function = original_of(mapping.function->r);
+    return TYPEOF(function) == CLOSXP &&
+           may_use_device(*read_closure(function)->head, closure_environment(function));
+  };
+  on_host(node, over->shape.length, why, may_work, [&](std::size_t k) {
+    check_interrupt();
+    Call call = mapping.extra;
+    call.items.insert(call.items.begin(), item_at(over, k));
+    call.tags.emplace(call.tags.begin());
+    const Item result = call_function(mapping.function->r, call, frame_.environment());
+    SET_VECTOR_ELT(results, static_cast<R_xlen_t>(k), to_r(result));
+    return true;
+  });
+  Rf_setAttrib(results, R_NamesSymbol, over->shape.names);
+  // R itself checks and simplifies the results.
+  return map_in_r(
+      {from_r(results), from_r(function_of(builtin_named("identity"))), mapping.model, {}},
+      frame_.environment());
+}
+
+Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
+  const Object& over = *mapping.over;
+  if (!over.is_data() || over.is_factor || over.shape.length == 0 ||
+      Rf_isFunction(mapping.function->r) != TRUE) {
+    return map_in_r(mapping, frame_.environment());
+  }
+  Resolver resolver(frame_.environment());
+  const auto variant = translate_mapping(node, mapping, resolver);
+  const Kernel& kernel = *variant->kernel;
+  if (!kernel.refusal.empty()) return map_on_host(node, mapping, kernel.refusal);
+  if (const char* why = reason_for_host(kernel, {}, resolver.inputs))
+    return map_on_host(node, mapping, why);
+  note_grid(node, *variant, {}, resolver.inputs);
+  if (!can_launch()) return map_in_r(mapping, frame_.environment());
+  Launch launch(*variant, "", resolver, origin_of(node));
+  launch.run();
+  Item result = launch.written(*kernel.result);
+  label_results(*result, over, kernel, mapping.model);
+  return result;
+}
+
+}  // namespace cudr::compiler
