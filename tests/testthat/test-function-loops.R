@@ -319,6 +319,20 @@ test_that("sapply, vapply and replicate are loops", {
   long <- function(x) sapply(1:3, function(k) sum(x^k))
   expect_close_to_r(long, runif(20000))
   expect_identical(unname(loop_places(long, runif(20000))), "host")
+  columns <- function(x) sapply(c(a = 1, b = 2), function(k) x * k)
+  expect_as_in_r(columns, runif(5000))
+  expect_identical(nrow(gpu_explain(columns, gpu_array(runif(5000)))$transfers), 0L)
+  inner <- function(x) {
+    out <- numeric(2)
+    for (k in 1:2) {
+      s <- 0
+      for (i in seq_along(x)) s <- s + x[i]^k
+      out[k] <- s
+    }
+    out
+  }
+  expect_close_to_r(inner, runif(5000))
+  expect_identical(unname(loop_places(inner, runif(5000))), c("host", "device"))
 })
 
 test_that("fields and factors are read in place", {

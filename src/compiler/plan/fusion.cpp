@@ -258,7 +258,8 @@ Item stand_in(const Builtin& row, const Object& x) {
 }  // namespace
 
 void note_call(const Call& call, const char* where, const char* why) {
-  if (!Journal::is_active()) return;
+  const bool is_internal = call.code.get() == R_NilValue && Frame::innermost() != nullptr;
+  if (!Journal::is_active() || is_internal) return;
   Node node;
   node.origin = call.code.get();
   Journal::note_step(call.code.get() == R_NilValue ? call.row->name + "()" : quote(node), where,

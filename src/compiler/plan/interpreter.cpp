@@ -59,12 +59,14 @@ bool is_in_r(const Item& cell, const Call& parts) {
 
 Item null() { return from_r(R_NilValue); }
 
-Item literal(const Node& node) {
+Item literal_item(const Node& node) {
   Item& item = notes_on<Item>(node);
   if (item == nullptr) {
     item = from_r(origin_of(node));
     item->is_literal = node.is(Kind::kNumber);
   }
+  // The last use may have been on another device.
+  item->array = nullptr;
   return item;
 }
 
@@ -147,7 +149,7 @@ Item Interpreter::run(const Node& node) {
     frame_.made_closure = true;
     return from_r(evaluate(origin_of(node), frame_.environment()));
   }
-  if (!node.is(Kind::kName)) return literal(node);
+  if (!node.is(Kind::kName)) return literal_item(node);
   Item item = Frame::get(origin_of(node), frame_.environment());
   if (item->kind == Object::Kind::kLost) to_r(item);
   if (item->name.empty()) item->name = node.text;

@@ -1,5 +1,9 @@
 // sapply(), vapply() and replicate() outside loops.
 
+#include <algorithm>
+#include <climits>
+
+#include "array/transfer.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
@@ -14,18 +18,39 @@ namespace {
 using Mapping = Interpreter::Mapping;
 
 // The results of sapply() or vapply() as R would label them.
-void label_results(Object& result, const Object& over, const Kernel& kernel, const Item& model) {
+void label_results(Object& result, const Object& over, const std::vector<std::string>& row_names,
+                   const Item& model) {
   const Root columns = over.shape.dim.size() == 1 && over.has_labels()
                            ? Root(VECTOR_ELT(over.shape.dimnames, 0))
                            : over.shape.names;
   Root rows = model != nullptr ? model->shape.names : Root();
-  if (rows.get() == R_NilValue && !kernel.row_names.empty())
-    rows = Root(r_strings(kernel.row_names));
+  if (rows.get() == R_NilValue && !row_names.empty()) rows = Root(r_strings(row_names));
   if (result.shape.dim.empty()) {
     result.shape.names = columns;
   } else if (rows.get() != R_NilValue || columns.get() != R_NilValue) {
     result.shape.dimnames = Root(call_r("base", "list", {rows, columns}));
   }
+}
+
+// Null unless the results are plain vectors on the device, all alike.
+Item as_columns(const Items& results, const Item& model) {
+  const Object& first = model != nullptr ? *model : *results[0];
+  const std::size_t height = first.shape.length;
+  const auto is_alike = [&](const Item& x) {
+    return x->is_data() && !x->in_r && x->type == first.type && x->shape.length == height &&
+           !x->has_labels();
+  };
+  if (height < 2 || std::max(height, results.size()) > INT_MAX || !first.is_data() ||
+      !first.shape.dim.empty() || !std::all_of(results.begin(), results.end(), is_alike)) {
+    return nullptr;
+  }
+  const ArrayPtr matrix =
+      Array::create(current_stream(), element_type_of(first.type),
+                    Shape::with_dim({static_cast<int>(height), static_cast<int>(results.size())}));
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    copy_bytes(*matrix->view(k * height, height), *to_array(results[k]), current_stream());
+  }
+  return from_array(matrix);
 }
 
 Item map_in_r(const Mapping& mapping, SEXP environment) {
@@ -96,7 +121,7 @@ Item Interpreter::replicated(const Node& expression) {
 
 Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const std::string& why) {
   const Item& over = mapping.over;
-  const Protected results(new_vector(VECSXP, static_cast<R_xlen_t>(over->shape.length)));
+  Items results;
   const auto may_work = [&] {
     SEXP function = original_of(mapping.function->r);
     return TYPEOF(function) == CLOSXP &&
@@ -107,14 +132,19 @@ Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const st
     Call call = mapping.extra;
     call.items.insert(call.items.begin(), item_at(over, k));
     call.tags.emplace(call.tags.begin());
-    const Item result = call_function(mapping.function->r, call, frame_.environment());
-    SET_VECTOR_ELT(results, static_cast<R_xlen_t>(k), to_r(result));
+    results.push_back(call_function(mapping.function->r, call, frame_.environment()));
+    if (results.back()->is_pending()) compute(*results.back());
     return true;
   });
-  Rf_setAttrib(results, R_NamesSymbol, over->shape.names);
+  if (Item matrix = as_columns(results, mapping.model)) {
+    label_results(*matrix, *over, {}, mapping.model);
+    return matrix;
+  }
+  const Item list = from_list(results, {});
+  Rf_setAttrib(to_r(list), R_NamesSymbol, over->shape.names);
   // R itself checks and simplifies the results.
   return map_in_r(
-      {from_r(results), from_r(function_of(builtin_named("identity"))), mapping.model, {}},
+      {from_r(list->r), from_r(function_of(builtin_named("identity"))), mapping.model, {}},
       frame_.environment());
 }
 
@@ -135,7 +165,7 @@ Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
   Launch launch(*variant, "", resolver, origin_of(node));
   launch.run();
   Item result = launch.written(*kernel.result);
-  label_results(*result, over, kernel, mapping.model);
+  label_results(*result, over, kernel.row_names, mapping.model);
   return result;
 }
 

@@ -10,7 +10,8 @@ namespace {
 constexpr double kFewIterations = 256;
 // About how many elements one thread works through in the time that the host takes for an
 // iteration.
-constexpr double kElementsPerLaunch = 200;
+constexpr double kElementsPerLaunch = 400;
+constexpr double kShortestLong = 4096;
 
 // Whether x may differ between the iterations of `counter`.
 bool varies_with(const Expr& x, const Variable* counter, std::set<const Variable*>& seen) {
@@ -61,7 +62,7 @@ const char* reason_for_host(const Kernel& kernel, const Verdict& verdict, const 
   double longest = 0;
   for (const Expr& length : kernel.serial_lengths)
     longest = std::max(longest, host_value(length, inputs));
-  if (longest >= kElementsPerLaunch * iterations_of(kernel, inputs))
+  if (longest >= std::max(kElementsPerLaunch * iterations_of(kernel, inputs), kShortestLong))
     return "it has few iterations, over long vectors";
   const auto& counters = kernel.grid.counters;
   if (counters.size() > 1)
