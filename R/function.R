@@ -90,4 +90,9 @@ elements_of <- function(sequence) {
 
 are_distinct <- function(x) !anyNA(x) && all(x == trunc(x)) && anyDuplicated(x) == 0L
 
+# What sapply() calls results that each have one element of that name.
+repeated_name <- function(name, outer, count) {
+  if (is.null(outer)) rep(name, count) else paste0(outer, ifelse(nzchar(outer), ".", ""), name)
+}
+
 iteration_formals <- function() formals(function(.iteration) NULL)

@@ -22,6 +22,7 @@ must be one of these:
 Private \tab Assigned in each iteration before it is read. A number keeps its last value \cr
 Disjoint write \tab \code{y[i] <-}, \code{m[, j] <-}, \code{y[(j - 1) * n + i] <-} \cr
 Increment \tab \code{y[k[i]] <- y[k[i]] + v}, \code{m[, k] <- m[, k] - v}, \code{g <- g + v} \cr
+Extreme \tab \code{y[k[i]] <- max(y[k[i]], v)}, and \code{min} \cr
 Reduction \tab \code{s <- s + v}, and \code{-}, \code{*}, \code{min}, \code{max}, \code{&&}, \code{||} \cr
 Best value \tab \code{if (v > best) \{ best <- v; at <- i \}} \cr
 Append \tab \code{found <- c(found, v)}, which keeps R's order

@@ -138,7 +138,7 @@ CUDR_ON_LOAD(define_saving_classes);
 SEXP common_tail() {
   static SEXP tail = [] {
     const Protected fence(R_new_altrep(fence_class, R_NilValue, R_NilValue));
-    const Protected package(R_FindNamespace(Protected(r_string("cudr"))));
+    const Protected package(R_FindNamespace(Root(r_string("cudr"))));
     SEXP made = Rf_list3(fence, package, R_NilValue);
     R_PreserveObject(made);
     return made;

@@ -178,6 +178,25 @@ test_that("reductions of each kind follow R", {
   expect_refusal(count, c(top, 5L, -7L), message = "depends on the order")
 })
 
+test_that("extremes are kept by group, and by block", {
+  f <- function(x, group) {
+    top <- rep(-Inf, 4)
+    first <- rep(1000L, 4)
+    for (i in seq_along(x)) {
+      top[group[i]] <- max(top[group[i]], x[i])
+      first[group[i]] <- min(i, first[group[i]])
+    }
+    lows <- numeric(3)
+    for (b in gpu_blocks(3)) {
+      low <- gpu_shared(Inf)
+      for (t in gpu_threads(100)) low <- min(low, x[(b - 1) * 100 + t])
+      lows[b] <- low
+    }
+    list(top, first, lows)
+  }
+  expect_as_in_r(f, c(rnorm(299), NA), sample(4L, 300, replace = TRUE))
+})
+
 test_that("appends keep R's order, however many an iteration makes", {
   f <- function(x) {
     found <- NULL
@@ -309,6 +328,7 @@ test_that("sapply, vapply and replicate are loops", {
   x <- c(a = 1, b = 4, c = 9)
   expect_as_in_r(function(x) sapply(x, function(v, p) v * p, p = 2L), x)
   expect_as_in_r(function(x) sapply(x, sqrt), x)
+  expect_as_in_r(function(x) list(sapply(x, function(v) c(n = v)), replicate(2, c(n = 1))), x)
   expect_as_in_r(function(x) sapply(1:3, function(i) c(low = i, high = 2 * i)), x)
   expect_as_in_r(function(x) vapply(x, function(v) v > 2, 0), x)
   expect_as_in_r(function(x) vapply(1:2, function(i) sapply(1:3, function(k) i * k), integer(3)), x)
@@ -385,4 +405,5 @@ test_that("a race between threads or blocks is an error", {
   skip_on_gpu()
   expect_refusal(threads, 1:40, message = "the same element of `tile`")
   expect_refusal(blocks, 1:40, message = "the same element of `x`")
+  expect_refusal(reverse_tiles, numeric(1e6), 1e6, message = "Use smaller tiles")
 })

@@ -162,3 +162,22 @@ test_that("without NVRTC, loops are checked and then run in R", {
   })
   expect_identical(outcome, list(17, 7, "cudr_translate_error", 1))
 })
+
+test_that("the plan protects what it holds", {
+  skip_unless_long()
+  q <- c(a = 1, b = 5, c = 2)
+  f <- function(q) {
+    twice <- function(v, by = 2) v * by
+    m <- outer(q, twice(q))
+    m[2, ] <- 0
+    if (length(paste(m)) > 1) names(q) <- NULL
+    list(edge_flux(q, 1:3, 3:1, c(1, 3), 0.5), t(m), sapply(q, function(v) c(k = v, 1)))
+  }
+  compiled <- gpu_function(f)
+  compiled(q)
+  gctorture(TRUE)
+  on.exit(gctorture(FALSE))
+  got <- gpu_explain(compiled, q)$value
+  gctorture(FALSE)
+  expect_equal(got, f(q))
+})

@@ -134,6 +134,7 @@ test_that("long generated vectors are never uploaded", {
 test_that("float32 computes in single precision, and narrow types widen", {
   x <- gpu_array(c(1, 2, NA), "float32")
   expect_identical(gpu_type(x * 0.1 + 1L), "float32")
+  expect_identical(gpu_type(gpu_array(numeric(), "float32") * 2), "float32")
   expect_identical(gpu_read((x + 1e-9) - x)[1:2], c(0, 0))
   expect_identical(is.na(gpu_read(sqrt(x))), c(FALSE, FALSE, TRUE))
   expect_identical(gpu_type(x + gpu_array(c(1, 2, 3))), "float64")

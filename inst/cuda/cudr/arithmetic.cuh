@@ -184,15 +184,31 @@ __device__ inline int logical_or(int a, int b) {
   return is_true(a) || is_true(b) ? 1 : a == kNa || b == kNa ? kNa : 0;
 }
 
-// Increments that other threads may be making too. False if an integer overflows, since whether it
-// does in R depends on the order.
+// Updates that other threads may be making too
 
-template <typename T>
-__device__ bool increment(T* cell, T value) {
-  atomicAdd(cell, value);
-  return true;
+template <typename T, typename Bits, typename Rule>
+__device__ void update_bits(Bits* cell, T value, Rule rule) {
+  for (Bits seen = atomicOr(cell, Bits{0}), old = ~seen; old != seen;) {
+    old = seen;
+    T current;
+    memcpy(&current, &old, sizeof old);
+    current = rule(current, value);
+    Bits next;
+    memcpy(&next, &current, sizeof next);
+    if (next != old) seen = atomicCAS(cell, old, next);
+  }
 }
 
+template <typename T, typename Rule>
+__device__ void update(T* cell, T value, Rule rule) {
+  if constexpr (sizeof(T) == sizeof(Word)) {
+    update_bits(reinterpret_cast<Word*>(cell), value, rule);
+  } else {
+    update_bits(reinterpret_cast<unsigned*>(cell), value, rule);
+  }
+}
+
+// False on an overflow, since whether R meets one depends on the order.
 __device__ inline bool increment(int* cell, int value) {
   const int old = value == kNa ? kNa : atomicAdd(cell, value);
   if (old == kNa) atomicExch(cell, kNa);

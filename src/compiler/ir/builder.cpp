@@ -309,14 +309,14 @@ void Builder::store(Storage& storage, const Expr& position, const Expr& x) {
   run("$0 = $1", {element(storage, position), convert(x, storage.type)});
 }
 
-void Builder::increment(Storage& storage, const Expr& position, const Expr& x) {
-  const int access = note_access(Access::Kind::kIncrement, storage, position);
+void Builder::update(Access::Kind kind, Storage& storage, const Expr& position, const Expr& x) {
+  const int access = note_access(kind, storage, position);
   raise_flag(storage.flag);
   std::vector<Expr> values = {convert(x, storage.type)};
-  if (!is_real(storage.type)) {
+  if (!is_real(storage.type) && kind == Access::Kind::kIncrement) {
     values.push_back(index(fault(false, "the integers overflow; count in doubles")));
   }
-  emit({Kind::kIncrement, nullptr, std::move(values), {}, {}, access});
+  emit({Kind::kUpdate, nullptr, std::move(values), {}, {}, access});
 }
 
 int Builder::new_flag() {

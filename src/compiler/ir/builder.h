@@ -85,7 +85,7 @@ class Builder {
                        const Expr& capacity);
   Expr load(Storage& storage, const Expr& position);
   void store(Storage& storage, const Expr& position, const Expr& x);
-  void increment(Storage& storage, const Expr& position, const Expr& x);
+  void update(Access::Kind kind, Storage& storage, const Expr& position, const Expr& x);
   int new_flag();
   void raise_flag(int flag);
 

@@ -229,7 +229,7 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, const 
       const Access& b = accesses[j];
       if (b.storage != a.storage || !counts(b) || (j < i && b.kind != Access::Kind::kRead))
         continue;
-      const bool commute = a.kind == Access::Kind::kIncrement && b.kind == a.kind;
+      const bool commute = a.kind >= Access::Kind::kIncrement && b.kind == a.kind;
       if ((team.promised && !commute) ||
           Pair(team, within_block, inputs, key).is_safe(a.position, b.position)) {
         continue;

@@ -33,7 +33,8 @@ struct Storage {
 
 // One place where the program reads or writes memory that other iterations can reach.
 struct Access {
-  enum class Kind : unsigned char { kRead, kWrite, kIncrement };
+  // Updates of one of the last three kinds may be made in any order.
+  enum class Kind : unsigned char { kRead, kWrite, kIncrement, kRaise, kLower };
   Kind kind;
   Storage* storage;
   Expr position;
@@ -46,15 +47,15 @@ using Block = std::vector<Statement>;
 
 struct Statement {
   enum class Kind : unsigned char {
-    kDefine,     // variable = values[0], for good
-    kDeclare,    // variable, of the class `name` if that is given
-    kAssign,     // variable = values[0]
-    kRun,        // values[0], for its effect
-    kAccess,     // where the race check of access `number` goes
-    kIncrement,  // access `number` += values[0]; fault values[1] if an integer overflows
-    kIf,         // values[0], body, otherwise
-    kFor,        // variable from 0 to below values[0], which is at most `number` if that is set
-    kShare,      // the same, with the iterations dealt among the block's threads
+    kDefine,   // variable = values[0], for good
+    kDeclare,  // variable, of the class `name` if that is given
+    kAssign,   // variable = values[0]
+    kRun,      // values[0], for its effect
+    kAccess,   // where the race check of access `number` goes
+    kUpdate,   // access `number` with values[0]; fault values[1] if an integer overflows
+    kIf,       // values[0], body, otherwise
+    kFor,      // variable from 0 to below values[0], which is at most `number` if that is set
+    kShare,    // the same, with the iterations dealt among the block's threads
     kForever,
     kSplice,  // body, which may be filled in later
     kScope,   // body, which a kLeave with the same number leaves

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/builder.h"
 #include "compiler/ir/printer.h"
 
 namespace cudr::compiler {
@@ -102,6 +103,8 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
       prologue += concat("  ", element, " ", name, "[", what.storage->registers, "];\n");
       continue;
     }
+    if (what.value != nullptr && !what.value->uniform)
+      refuse_at(nullptr, concat("`", name, "` is used outside the helper that made it"));
     source.parameters.push_back(what);
     if (space == Space::kScratch) {
       const std::string all = out.names.fresh(name + "_all");

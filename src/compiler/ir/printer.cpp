@@ -33,9 +33,8 @@ std::string type_of(const Parameter& parameter) {
   if (storage.space == Space::kLog) return concat("cudr::Log<", element, ">");
   if (storage.space == Space::kInput && !storage.written)
     return concat("const ", element, "* __restrict__");
-  return concat(element, storage.space == Space::kInput || storage.space == Space::kOutput
-                             ? "* __restrict__"
-                             : "*");
+  // Threads may pass values through a written input, which `restrict` could hide from a barrier.
+  return concat(element, storage.space == Space::kOutput ? "* __restrict__" : "*");
 }
 
 void Printer::open(const std::string& head) {
@@ -122,8 +121,8 @@ void Printer::statement(const Statement& s) {
       return line(value(s.values[0]) + ";");
     case Kind::kAccess:
       return race_check(s);
-    case Kind::kIncrement:
-      return increment(s);
+    case Kind::kUpdate:
+      return update(s);
     case Kind::kIf:
       return branch(s);
     case Kind::kFor:
@@ -209,7 +208,8 @@ void Printer::scope(const Statement& s) {
 
 void Printer::race_check(const Statement& s) {
   const Access& access = unit_.kernel.accesses[s.number];
-  constexpr const char* kUses[] = {"cudr::kRead", "cudr::kWrite", "cudr::kIncrement"};
+  constexpr const char* kUses[] = {"cudr::kRead", "cudr::kWrite", "cudr::kIncrement",
+                                   "cudr::kWrite", "cudr::kWrite"};
   for (const Care level : {kCheckBlocks, kCheckThreads}) {
     if ((unit_.care[s.number] & level) == 0) continue;
     const auto kind =
@@ -227,12 +227,17 @@ void Printer::race_check(const Statement& s) {
   }
 }
 
-void Printer::increment(const Statement& s) {
+void Printer::update(const Statement& s) {
   const Access& access = unit_.kernel.accesses[s.number];
   const std::string cell = substitute("$0[$1]", {address(*access.storage), access.position});
   const std::string amount = value(s.values[0]);
   const bool is_atomic = (unit_.care[s.number] & kAtomic) != 0;
-  if (is_real(access.storage->type)) {
+  if (access.kind != Access::Kind::kIncrement) {
+    const char* which = access.kind == Access::Kind::kRaise ? "max" : "min";
+    line(is_atomic ? concat("cudr::update(&", cell, ", ", amount, ", cudr::pair_", which, "<",
+                            cuda_name(access.storage->type), ">);")
+                   : concat(cell, " = cudr::pair_", which, "(", cell, ", ", amount, ");"));
+  } else if (is_real(access.storage->type)) {
     line(is_atomic ? concat("atomicAdd(&", cell, ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {

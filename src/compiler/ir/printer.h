@@ -57,7 +57,7 @@ class Printer {
   std::string label(int number);
   void scope(const Statement& s);
   void race_check(const Statement& s);
-  void increment(const Statement& s);
+  void update(const Statement& s);
   void call_helper(const Statement& s);
 
   Unit& unit_;

@@ -9,6 +9,7 @@
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/reader.h"
+#include "compiler/plan/uploads.h"
 
 namespace cudr::compiler {
 namespace {
@@ -293,8 +294,18 @@ Item apply_in_r(const Call& call) {
     note_call(call, "R", "the device has no rule for these arguments");
   }
   const Frame* frame = Frame::innermost();
-  return call_in_r(function_of(*call.row), call,
-                   frame == nullptr ? R_GlobalEnv : frame->environment());
+  Item result = call_in_r(function_of(*call.row), call,
+                          frame == nullptr ? R_GlobalEnv : frame->environment());
+  const bool was_float =
+      any_item(call, [](const Object& x) { return x.type == Type::kFloat; }) &&
+      !any_item(call, [](const Object& x) { return x.is_vector() && x.type == Type::kDouble; });
+  if (was_float && result->is_vector() && result->type == Type::kDouble) {
+    result->type = Type::kFloat;
+    result->array = upload_afresh(*result, Type::kFloat);
+    result->in_r = false;
+    result->r = {};
+  }
+  return result;
 }
 
 Item apply_fused(const Call& call) {

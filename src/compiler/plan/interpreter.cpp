@@ -231,8 +231,9 @@ bool Interpreter::is_true(const Node& test) {
   if (flow_ != Flow::kOn) return false;
   if (value->is_scalar() && !ISNAN(value->value)) return value->value != 0;
   // R words the error.
-  const Protected check(Rf_lang4(Rf_install("if"), Protected(quoted(to_r(value))),
-                                 Rf_ScalarLogical(TRUE), Rf_ScalarLogical(FALSE)));
+  const Protected code(quoted(to_r(value)));
+  const Protected check(
+      Rf_lang4(Rf_install("if"), code, Rf_ScalarLogical(TRUE), Rf_ScalarLogical(FALSE)));
   return Rf_asLogical(evaluate(check, R_BaseEnv)) == TRUE;
 }
 

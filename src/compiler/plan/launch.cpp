@@ -153,7 +153,14 @@ void Launch::choose_shape() {
     shared += aligned_bytes(std::min<Count>(count(parameter.storage->capacity), INT_MAX),
                             parameter.storage->type);
   }
-  shape_.shared = static_cast<unsigned>(std::min<Count>(shared, INT_MAX));
+  const int room =
+      stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  if (shared > room) {
+    fail(kTranslateError, "The vectors that a block's threads share take ",
+         format_bytes(static_cast<double>(shared)), ", but this device gives a block ",
+         format_bytes(room), ". Use smaller tiles.");
+  }
+  shape_.shared = static_cast<unsigned>(shared);
   if (shared != 0) function.allow_shared(shape_.shared);
   const Function::Occupancy occupancy = function.occupancy(shape_.shared);
   double total = 1;

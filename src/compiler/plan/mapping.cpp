@@ -26,7 +26,11 @@ void label_results(Object& result, const Object& over, const std::vector<std::st
   Root rows = model != nullptr ? model->shape.names : Root();
   if (rows.get() == R_NilValue && !row_names.empty()) rows = Root(r_strings(row_names));
   if (result.shape.dim.empty()) {
-    result.shape.names = columns;
+    const bool is_named = model == nullptr && !row_names.empty();
+    result.shape.names = is_named
+                             ? Root(call_r("cudr", "repeated_name",
+                                           {rows, columns, Root(r_number(result.shape.length))}))
+                             : columns;
   } else if (rows.get() != R_NilValue || columns.get() != R_NilValue) {
     result.shape.dimnames = Root(call_r("base", "list", {rows, columns}));
   }

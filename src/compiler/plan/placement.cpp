@@ -38,7 +38,8 @@ const char* role_of(const Effect& effect, const Kernel& kernel, const Verdict& v
   if (effect.kind == Effect::Kind::kAppended) return "ordered append";
   for (std::size_t k = 0; k < kernel.accesses.size(); ++k) {
     if (kernel.accesses[k].storage == effect.storage && (verdict.care[k] & kAtomic) != 0)
-      return "atomic increments";
+      return kernel.accesses[k].kind == Access::Kind::kIncrement ? "atomic increments"
+                                                                 : "atomic extremes";
   }
   return "disjoint writes";
 }

@@ -128,8 +128,7 @@ const Functions& standard_functions() {
 }  // namespace
 
 std::string quote(const Node& node) {
-  const Protected lines(
-      call_r("base", "deparse", {origin_of(node), Protected(Rf_ScalarInteger(500))}));
+  const Protected lines(call_r("base", "deparse", {origin_of(node), Root(Rf_ScalarInteger(500))}));
   std::string text;
   for (R_xlen_t k = 0; k < Rf_xlength(lines) && text.size() <= kLongestQuote; ++k) {
     const std::string line = utf8(STRING_ELT(lines, k));
@@ -185,7 +184,8 @@ SEXP quoted(SEXP value) {
 const Builtin* row_of(SEXP function) {
   const auto& rows = standard_functions().rows;
   if (const auto row = rows.find(function); row != rows.end()) return row->second;
-  if (Rf_isS4(function) == FALSE || Rf_inherits(function, "standardGeneric") != TRUE) return nullptr;
+  if (Rf_isS4(function) == FALSE || Rf_inherits(function, "standardGeneric") != TRUE)
+    return nullptr;
   // A base function that a package has made generic still does the same with plain vectors.
   SEXP name = Rf_getAttrib(function, Rf_install("generic"));
   const std::string package = utf8(Rf_asChar(Rf_getAttrib(name, Rf_install("package"))));

@@ -77,15 +77,34 @@ void Translator::require_type(const Value& target, const Values& stored, Type at
   }
 }
 
+std::optional<Access::Kind> Translator::split_update(const Node& node, std::vector<Addend>& terms) {
+  if (split_chain(node[1], node[0], false, terms) && !terms.empty())
+    return Access::Kind::kIncrement;
+  const Node& value = bare(node[1]);
+  const Builtin* row = value.arguments.size() == 2 ? row_called(value) : nullptr;
+  if (row == nullptr || !join(argument_names(value), "").empty()) return std::nullopt;
+  const bool raises = row->name == "max" || row->name == "pmax";
+  if (!raises && row->name != "min" && row->name != "pmin") return std::nullopt;
+  for (std::size_t side = 0; side < 2 && terms.empty(); ++side) {
+    if (same(value[side], node[0])) terms.push_back({&value[1 - side], false});
+  }
+  if (terms.empty()) return std::nullopt;
+  return raises ? Access::Kind::kRaise : Access::Kind::kLower;
+}
+
 bool Translator::try_increment(const Node& node, const Value& target, const Values& subscripts) {
   std::vector<Addend> terms;
-  if (!split_chain(node[1], node[0], false, terms) || terms.empty()) return false;
+  const auto kind = split_update(node, terms);
+  if (!kind) return false;
   const Selection selection(*this, target, subscripts);
   if (!selection.is_distinct() || selection.reads(target.storage)) return false;
+  const Builtin& row = *row_called(bare(node[1]));
+  if (row.role == Role::kSummary && !selection.is_single()) return false;
   Values addends;
   for (const Addend& term : terms) {
     Value addend = as_data(*this, translate(*term.node));
     if (term.negative) addend = lower(*this, "-", {addend});
+    if (row.role == Role::kSummary) addend = lower(*this, row.name, {addend});
     if (!addend.is_scalar()) {
       expect(equal(addend.length, selection.length()), "the two sides differ in length");
     }
@@ -93,7 +112,7 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
   }
   require_type(target, addends, Type::kInteger);
   for_selected(*this, selection, false, true, [&](const Expr& position, const Expr& k) {
-    for (const Value& addend : addends) increment(*target.storage, position, addend.at(k));
+    for (const Value& addend : addends) update(*kind, *target.storage, position, addend.at(k));
   });
   return true;
 }

@@ -39,6 +39,7 @@ class Merger {
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
+    result.names = first.names;
     result.may_be_integer =
         is_real(result.type) && std::any_of(values.begin(), values.end(), may_be_integer);
     return result;
@@ -95,7 +96,6 @@ class Merger {
       result.dims.push_back(
           merge_parts(Type::kIndex, values, [axis](const Value& x) { return x.dims[axis]; }));
     }
-    result.names = values[0].names;
     return result;
   }
 

@@ -180,6 +180,9 @@ class Translator : public Builder {
   Value writable(const std::string& name, Type type);
   void assign_shared(const std::string& name, const Node& node);
   bool try_increment(const Node& node, const Value& target, const Values& subscripts);
+  // If `node` is target <- max(target, ...), target + ... or the like: how it updates, and with
+  // what.
+  std::optional<Access::Kind> split_update(const Node& node, std::vector<Addend>& terms);
   bool split_chain(const Node& node, const Node& target, bool product, std::vector<Addend>& terms);
   void require_type(const Value& target, const Values& stored, Type at_least);
 
