@@ -1,7 +1,10 @@
 # Operators, maths functions and summaries of arrays, through the compiler of gpu_function().
 
 Ops.gpu_array <- function(e1, e2) {
-  if (missing(e2)) .Call(C_array_function, .Generic, list(e1)) else .Call(C_array_operator, .Generic, e1, e2)
+  if (missing(e2)) {
+    return(.Call(C_array_function, .Generic, list(e1)))
+  }
+  .Call(C_array_operator, .Generic, e1, e2)
 }
 
 Math.gpu_array <- function(x, ...) .Call(C_array_function, .Generic, list(x, ...))

@@ -55,7 +55,8 @@ gpu_independent <- function(x) x
 # What the plan asks of R
 
 expose_variable <- function(name, cell, frame) {
-  if (exists(as.character(name), frame, inherits = FALSE)) rm(list = as.character(name), envir = frame)
+  text <- as.character(name)
+  if (exists(text, frame, inherits = FALSE)) rm(list = text, envir = frame)
   access <- function(value) {
     if (missing(value)) .Call(C_variable_get, cell) else .Call(C_variable_set, cell, value)
   }

@@ -92,6 +92,8 @@ earliest iteration is raised; in a nest it may be a later one.
   has the widest of the types. A vector that a loop promotes is read as promoted from the start.
 \item On whole vectors, \code{ifelse} computes both branches, and so gives the warnings of both. A
   helper's arguments are evaluated when it is called.
+\item A reduction by \code{&&} or \code{||} evaluates its operand in every iteration, so an error
+  that R would never have reached is raised.
 \item Elements read within a loop lose their names.
 \item \code{float32} data is computed in single precision, also when combined with scalars.
   \code{float16} and \code{bfloat16} become \code{float32}; \code{bool} becomes logical; 8- and 16-bit

@@ -12,7 +12,8 @@ expect_as_in_r <- function(f, ..., tolerance = NULL) {
 expect_close_to_r <- function(f, ...) expect_as_in_r(f, ..., tolerance = 1e-12)
 
 expect_refusal <- function(f, ..., message) {
-  testthat::expect_error(gpu_function(f)(...), message, fixed = TRUE, class = "cudr_translate_error")
+  refusal <- testthat::expect_error(gpu_function(f)(...), class = "cudr_translate_error")
+  testthat::expect_match(conditionMessage(refusal), message, fixed = TRUE)
 }
 
 # Where each loop of `f` ran, by its header.

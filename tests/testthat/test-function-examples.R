@@ -41,7 +41,8 @@ test_that("explicit blocks and promised scatters agree with serial R", {
 test_that("the 3-D stencil example agrees with R", {
   heat <- example_functions("heat-3d.R")$heat
   expect_as_in_r(heat, array(runif(7 * 9 * 5), c(7, 9, 5)), 3)
-  expect_identical(unname(loop_places(heat, array(0, c(7, 9, 5)), 3)), c("host", "device", "device"))
+  places <- loop_places(heat, array(0, c(7, 9, 5)), 3)
+  expect_identical(unname(places), c("host", "device", "device"))
 })
 
 test_that("the Black-Scholes example agrees with R", {

@@ -82,11 +82,11 @@ test_that("helpers take defaults, vectors and functions, and may return early", 
     if (v > high) high else v
   }
   twice <- function(f, v, ...) f(f(v, ...), ...)
-  polar <- function(v) if (v > 0) list(r = v, pair = c(1, v)) else list(r = -v, pair = c(v, offset))
+  polar <- function(v) if (v > 0) list(r = v, two = c(1, v)) else list(r = -v, two = c(v, offset))
   f <- filling({
     shift <- function(v, by) v + by * i
     p <- polar(x[i])
-    out[i] <- clamp(x[i]) + clamp(high = 2, x[i]) + twice(shift, x[i], by = 2) + p$r * sum(p$pair)
+    out[i] <- clamp(x[i]) + clamp(high = 2, x[i]) + twice(shift, x[i], by = 2) + p$r * sum(p$two)
   })
   expect_as_in_r(f, c(-2, 0.5, 1.5, 3))
   changes_copy <- function(v) {
@@ -152,7 +152,7 @@ test_that("reductions of each kind follow R", {
       total <- x[i] + total - 1L
       product <- product * (x[i] / 4)
       low <- min(low, x[i], NA, na.rm = TRUE)
-      seen <- seen || x[i] == 3L
+      seen <- seen || x[i] == 3L || x[i] > 9L
       if (x[i] > first) {
         first <- x[i]
         first_at <- i
@@ -176,6 +176,10 @@ test_that("reductions of each kind follow R", {
   top <- .Machine$integer.max
   expect_warning(expect_identical(gpu_function(count)(c(top, 1L)), NA_integer_), "overflow")
   expect_refusal(count, c(top, 5L, -7L), message = "depends on the order")
+  expect_refusal(count, c(top, 5L, NA), message = "depends on the order")
+  all_small <- filling(out <- out && sqrt(x[i]) < 3, out = TRUE)
+  expect_as_in_r(all_small, c(1, 16, 4))
+  expect_refusal(all_small, c(16, -1), message = "use & or |")
 })
 
 test_that("extremes are kept by group, and by block", {
@@ -277,7 +281,9 @@ test_that("a carried loop goes to the host or into the thread", {
   product <- function(a, b) {
     out <- matrix(0, nrow(a), ncol(b))
     for (i in seq_len(nrow(a))) {
-      for (j in seq_len(ncol(b))) for (k in seq_len(ncol(a))) out[i, j] <- out[i, j] + a[i, k] * b[k, j]
+      for (j in seq_len(ncol(b))) {
+        for (k in seq_len(ncol(a))) out[i, j] <- out[i, j] + a[i, k] * b[k, j]
+      }
     }
     out
   }
@@ -293,7 +299,7 @@ test_that("a carried loop goes to the host or into the thread", {
 test_that("dependences are refused by name", {
   expect_refusal(
     filling(if (i > 1L) out[i] <- out[i - 1L] + x[i]), 1:5,
-    message = "writes `out[i]`, and another may touch the same element of `out` where it reads `out[i - 1L]`"
+    message = "`out[i]`, and another may touch the same element of `out` where it reads `out[i - 1L]"
   )
   expect_refusal(filling(out[x[i]] <- i), 5:1, message = "gpu_independent()")
   expect_refusal(filling(out <- out / 2 + x[i], out = 0), 1:5, message = "`out <- out/2 + x[i]`")
@@ -314,7 +320,8 @@ test_that("faults become R's errors and warnings, or refusals", {
   run <- function(f, x) gpu_function(f)(x)
   expect_error(run(filling(if (x[i] > 0) out[i] <- 1), c(1, NA)), "^missing value where TRUE/FALSE")
   expect_error(run(filling(out[i] <- x[i, 1]), diag(2)), "^subscript out of bounds$")
-  expect_error(run(filling(if (x[i] > 70) stop("bad ", x[i] / 4, " at ", i)), 1:900), "^bad 17.75 at 71$")
+  stops <- filling(if (x[i] > 70) stop("bad ", x[i] / 4, " at ", i))
+  expect_error(run(stops, 1:900), "^bad 17.75 at 71$")
   expect_error(run(filling(stopifnot(x[i] < 3)), 1:4), "x[i] < 3 is not TRUE", fixed = TRUE)
   expect_warning(run(filling(if (x[i] > 2) warning("too ", "big")), 1:4), "^too big$")
   expect_warning(run(filling(out[i] <- x[i] * x[i]), c(1L, 46341L)), "integer overflow")

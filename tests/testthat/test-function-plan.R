@@ -152,8 +152,9 @@ test_that("without NVRTC, loops are checked and then run in R", {
       sum(x + 1)
     })
     carried <- gpu_function(function(x) for (i in 2:3) x[i] <- x[i - 1])
+    refusal <- function() class(tryCatch(carried(1:3), error = identity))[1]
     withCallingHandlers(
-      list(squares(1:3), squares(1:2), class(tryCatch(carried(1:3), error = identity))[1], messages),
+      list(squares(1:3), squares(1:2), refusal(), messages),
       message = function(m) {
         messages <<- messages + 1
         invokeRestart("muffleMessage")

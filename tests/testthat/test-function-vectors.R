@@ -1,7 +1,7 @@
 skip_without_nvrtc()
 
 awkward <- c(NA, NaN, -Inf, Inf, 0, 1, -1, 2, -7, 3, 0.1, 2.5, -2.5, 1e10, -1e-10)
-awkward_integers <- c(NA, 0L, 1L, -1L, 2L, -7L, 46341L, .Machine$integer.max, -.Machine$integer.max)
+awkward_integers <- c(NA, 0L, 1L, -1L, 2L, -7L, 46341L, c(1L, -1L) * .Machine$integer.max)
 
 # Which of NA and NaN survives arithmetic is not promised.
 expect_same_numbers <- function(got, want, tolerance = 0, label = "") {
@@ -43,7 +43,9 @@ test_that("maths functions follow R, warnings included", {
 
 test_that("round() with digits picks R's neighbour", {
   x <- c(0.15, 0.25, 0.35, 1.005, 2.675, -0.285, 1234.5678, 5e-324, 1e300, rnorm(500) * 100)
-  for (digits in c(-2, 0, 1, 2, 5, 17)) expect_identical(gpu_read(round(gpu_array(x), digits)), round(x, digits))
+  for (digits in c(-2, 0, 1, 2, 5, 17)) {
+    expect_identical(gpu_read(round(gpu_array(x), digits)), round(x, digits))
+  }
 })
 
 test_that("sums are compensated, wide and keep infinities", {
@@ -96,7 +98,8 @@ test_that("recycling, shapes and labels are R's", {
 
 test_that("ifelse, pmin and pmax follow R", {
   x <- c(a = 1, b = NA, c = -3, d = 4)
-  expect_as_in_r(function(x) list(ifelse(x > 0, x, c(8, 9)), pmin(x, 2), pmax(0, x, na.rm = TRUE)), x)
+  expect_as_in_r(function(x) ifelse(x > 0, x, c(8, 9)), x)
+  expect_as_in_r(function(x) list(pmin(x, 2), pmax(0, x, na.rm = TRUE)), x)
 })
 
 test_that("subscripts and their assignments follow R", {
@@ -106,8 +109,9 @@ test_that("subscripts and their assignments follow R", {
     x <- x * 1
     m <- m * 1
     list(
-      x[2], x[9], x[-1], x[c(3, 1, 9)], x[x > 0], x[0], x[-(1:2)], x[2.9], x[[4]], x[c(TRUE, FALSE)],
-      m[2, ], m[, 2:3], m[2, 3], m[-1, 2, drop = FALSE], m[m > 15], m[cbind(1:2, 2:3)], rev(x)
+      x[2], x[9], x[-1], x[c(3, 1, 9)], x[x > 0], x[0], x[-(1:2)], x[2.9], x[[4]],
+      x[c(TRUE, FALSE)], m[2, ], m[, 2:3], m[2, 3], m[-1, 2, drop = FALSE], m[m > 15],
+      m[cbind(1:2, 2:3)], rev(x)
     )
   }
   expect_as_in_r(read, x, m)

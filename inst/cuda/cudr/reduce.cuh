@@ -19,17 +19,24 @@ struct Total {
 struct IntegerTotal {
   double gains = 0;
   double losses = 0;
+  double missing = 0;
 
-  __device__ void add(double x) { (x < 0 ? losses : gains) += x; }
+  __device__ void add(double x) {
+    gains += x > 0 ? x : 0;
+    losses += x < 0 ? x : 0;
+    missing += is_na(x) ? 1 : 0;
+  }
   __device__ void merge(const IntegerTotal& other) {
     gains += other.gains;
     losses += other.losses;
+    missing += other.missing;
   }
   __device__ double result(Thread& thread) const {
     const double sum = gains + losses;
-    if (is_na(sum) || larger(gains, -losses) <= 2147483647) return sum;
-    thread.warn(fabs(sum) > 2147483647, kOverflow);
-    return fabs(sum) > 2147483647 ? na_double() : infinity();
+    if (larger(gains, -losses) <= 2147483647) return missing != 0 ? na_double() : sum;
+    const bool overflows = missing == 0 && fabs(sum) > 2147483647;
+    thread.warn(overflows, kOverflow);
+    return overflows ? na_double() : infinity();
   }
 };
 
@@ -110,20 +117,21 @@ struct Product {
 // A loop's p <- p * x in integers. The result is infinite if overflow would depend on the order.
 struct IntegerProduct {
   double product = 1;
-  double zeros = 0;
+  double absorbing = 1;  // the product of the zeros and NAs
 
   __device__ void add(double x) {
-    zeros += x == 0 ? 1 : 0;
-    product *= x == 0 ? 1 : x;
+    const bool absorbs = x == 0 || is_na(x);
+    absorbing *= absorbs ? x : 1;
+    product *= absorbs ? 1 : x;
   }
   __device__ void merge(const IntegerProduct& other) {
     product *= other.product;
-    zeros += other.zeros;
+    absorbing *= other.absorbing;
   }
   __device__ double result(Thread& thread) const {
-    if (!(fabs(product) > 2147483647)) return zeros != 0 ? product * 0 : product;
-    thread.warn(zeros == 0, kOverflow);
-    return zeros != 0 ? infinity() : na_double();
+    if (fabs(product) <= 2147483647) return product * absorbing;
+    thread.warn(absorbing == 1, kOverflow);
+    return absorbing == 1 ? na_double() : infinity();
   }
 };
 

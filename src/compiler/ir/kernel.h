@@ -106,6 +106,8 @@ struct Reduction {
   int flag = -1;  // set once a value has reached it; -1 if that is certain
   const Variable* variable = nullptr;
   Expr initial{};
+  // Made by && or || from an operand that can warn, and that R stops evaluating.
+  const Node* short_circuit = nullptr;
   bool is_matrix = false;  // 1 by 1, as a sum of products by %*% is
 };
 
@@ -135,6 +137,7 @@ struct Kernel {
   std::vector<Guard> guards;
   std::vector<Access> accesses;
   std::vector<Fault> faults;
+  std::vector<Tree> rewritten;                        // code that faults may quote
   std::vector<std::pair<int, std::string>> warnings;  // the flag and message of each warning()
   std::vector<Reduction> reductions;
   std::vector<Effect> effects;

@@ -329,6 +329,14 @@ void Launch::run() {
     shared_used_ = 0;
   }
   temporaries_.clear();
+  for (std::size_t k = 0; k < kernel_.reductions.size() && report_.warnings != 0; ++k) {
+    const Reduction& reduction = kernel_.reductions[k];
+    if (reduction.short_circuit != nullptr &&
+        result(static_cast<int>(k)) == (reduction.reducer == "Any" ? 1 : 0)) {
+      refuse_at(reduction.short_circuit,
+                "whether R would warn depends on the order of the iterations; use & or |");
+    }
+  }
   raise_report(report_, kernel_, code_);
 }
 

@@ -1,7 +1,7 @@
 // What a parallel loop does to the variables of the function around it: each is private to an
 // iteration, written in parts, reduced or appended to. Anything else is carried, and refused.
 
-#include <cmath>
+#include <algorithm>
 
 #include "../inst/cuda/cudr/report.h"
 #include "compiler/translate/translator.h"
@@ -44,6 +44,30 @@ bool is_one_past_end(const Node& place) {
   const Node& sum = bare(place[1]);
   return sum[0].calls("length", 1) && same(sum[0][0], place[0]) && sum[1].is(Node::Kind::kNumber) &&
          sum[1].number == 1;
+}
+
+// `name && a && b` as `a && b`. Null if `chain` does not start with the name.
+Tree without_first(const Node& chain, const std::string& name) {
+  const Node& left = bare(chain[0]);
+  if (left.is_name(name)) return chain.arguments[1].value;
+  const Tree rest = left.calls(chain.text, 2) ? without_first(left, name) : nullptr;
+  if (rest == nullptr) return nullptr;
+  auto copy = std::make_shared<Node>(chain);
+  copy->arguments[0].value = rest;
+  return copy;
+}
+
+bool can_warn(const Expr& x) {
+  return x->code.find("(thread") != std::string::npos || starts_with(x->code, "thread.warn") ||
+         std::any_of(x->operands.begin(), x->operands.end(),
+                     [](const Expr& y) { return can_warn(y); });
+}
+
+bool can_warn(const std::shared_ptr<Block>& block) {
+  return block != nullptr && std::any_of(block->begin(), block->end(), [](const Statement& s) {
+           return (!s.values.empty() && can_warn(s.values[0])) || can_warn(s.body) ||
+                  can_warn(s.otherwise);
+         });
 }
 
 Expr order() { return operation(Type::kIndex, "thread.order()", {}); }
@@ -200,6 +224,15 @@ bool Translator::try_reduction(const Node& node) {
   const char* how = accumulation_by(row->name);
   if (how == nullptr) return initial.is(Kind::kData) && try_chain(node, initial);
   if (!initial.is_scalar()) return false;
+  if (const Tree rest = row->role == Role::kSyntax ? without_first(value, name) : nullptr) {
+    kernel().rewritten.push_back(rest);
+    const auto body = nested([&] {
+      accumulate(node, how, {scalar_value(as_scalar(*this, translate(*rest)))}, "$0.add($1)");
+    });
+    emit({Statement::Kind::kSplice, nullptr, {}, body});
+    if (can_warn(body)) reduction_for(treatments_.at(name), "").short_circuit = &node;
+    return true;
+  }
   Values operands;
   for (const Branch& argument : value.arguments) {
     if (bare(*argument.value).is_name(name) || argument.name == "na.rm") continue;
