@@ -3,7 +3,11 @@ gpu_can_compile <- function() tryCatch(is.list(.Call(C_nvrtc_facts)), cudr_error
 gpu_install_nvrtc <- function(folder = NULL) {
   if (is.null(folder)) folder <- nvrtc_home()
   script <- system.file("tools", "get-nvrtc", package = "cudr", mustWork = TRUE)
-  if (system2("sh", shQuote(c(script, path.expand(folder)))) != 0L) {
+  # R puts the system's folders on this path, where they would displace a Python's own libraries.
+  libraries <- strsplit(Sys.getenv("LD_LIBRARY_PATH"), ":", fixed = TRUE)[[1L]]
+  libraries <- paste(libraries[!startsWith(libraries, "/usr/lib")], collapse = ":")
+  setting <- paste0("LD_LIBRARY_PATH=", shQuote(libraries))
+  if (system2("sh", shQuote(c(script, path.expand(folder))), env = setting) != 0L) {
     stop("NVRTC could not be installed; the output above says why.")
   }
   invisible(folder)

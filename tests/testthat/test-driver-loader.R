@@ -105,3 +105,23 @@ test_that("an NVRTC without its builtins says where they were looked for", {
   expect_s3_class(error, "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE")
   expect_match(conditionMessage(error), normalizePath(dirname(library)), fixed = TRUE)
 })
+
+test_that("gpu_install_nvrtc() asks the conda client for a release that suits the driver", {
+  bin <- withr::local_tempdir()
+  program <- function(name, code) {
+    writeLines(c("#!/bin/sh", code), file.path(bin, name))
+    Sys.chmod(file.path(bin, name), "755")
+  }
+  asked <- file.path(bin, "asked")
+  program("micromamba", sprintf('printf "%%s\\n" "$@" > "%s"', asked))
+  folder <- file.path(bin, "my cuda; $(touch oops)")
+  releases <- c("580.65.06, 9.0" = "13.0", "535.104.05, 9.0" = "12.9", "580.65.06, 7.0" = "12.9")
+  for (gpu in names(releases)) {
+    program("nvidia-smi", sprintf("echo '%s'", gpu))
+    in_new_r(
+      gpu_install_nvrtc(folder), c(PATH = paste0(bin, ":", Sys.getenv("PATH"))),
+      data = list(folder = folder)
+    )
+    expect_true(all(c(folder, paste0("cuda-version=", releases[[gpu]])) %in% readLines(asked)))
+  }
+})
