@@ -27,14 +27,14 @@ gpu_wrap <- function(address, dim, type = "float64", owner = NULL) {
 }
 
 # Arrays carry R's S4 bit: see src/array/array.cpp.
-local({
-  cudr <- topenv()
+define_array_class <- function(cudr) {
   methods::setOldClass(c("gpu_array", "cudr_handle"), where = cudr)
   methods::setMethod("show", "gpu_array", function(object) print.gpu_array(object), where = cudr)
   # ifelse() takes the shape of its result from this.
   as_flags <- function(from) `storage.mode<-`(gpu_read(from), "logical")
   methods::setAs("gpu_array", "logical", as_flags, where = cudr)
-})
+}
+define_array_class(topenv())
 
 on_host <- function(value) if (inherits(value, "gpu_array")) gpu_read(value) else value
 
