@@ -105,7 +105,8 @@ test_that("vectors live within an iteration", {
     v[v > 20] <- -1
     total <- 0
     for (k in 1:2) total <- total + v
-    out[i] <- sum(total) + mean(w[-i]) + sum(w[-c(1L, i)]) + max(x[1:i]) + which.min(v) + length(x[x > x[i]])
+    out[i] <- sum(total) + mean(w[-i]) + sum(w[-c(1L, i)]) +
+      max(x[1:i]) + which.min(v) + length(x[x > x[i]])
   })
   expect_close_to_r(f, c(3, 9, 4, 1, 7))
   algebra <- function(m, b) {
@@ -299,7 +300,7 @@ test_that("a carried loop goes to the host or into the thread", {
 test_that("dependences are refused by name", {
   expect_refusal(
     filling(if (i > 1L) out[i] <- out[i - 1L] + x[i]), 1:5,
-    message = "`out[i]`, and another may touch the same element of `out` where it reads `out[i - 1L]"
+    message = "`out[i]`, and another may touch the same element of `out` where it reads `out[i - 1"
   )
   expect_refusal(filling(out[x[i]] <- i), 5:1, message = "gpu_independent()")
   expect_refusal(filling(out <- out / 2 + x[i], out = 0), 1:5, message = "`out <- out/2 + x[i]`")

@@ -101,6 +101,13 @@ Expr pick_part(Builder& builder, const Values& parts, std::size_t first, const E
 
 }  // namespace
 
+Value::Value() = default;
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
 Value value_of(Kind kind, std::string text) {
   Value value;
   value.kind = kind;

@@ -26,6 +26,14 @@ struct Value {
   // Emits what it needs at the builder's present place. The position is from 0, and in range.
   using Element = std::function<Expr(const Expr& position)>;
 
+  // Out of line, because they are long and nearly every function needs them.
+  Value();
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
+
   Kind kind = Kind::kAbsent;
   Type type = Type::kLogical;
   Expr scalar;  // set if there is certainly one element
