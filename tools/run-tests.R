@@ -1,13 +1,37 @@
 # Runs the testthat files against the installed package, and adds the counts to the tally.
 # An argument keeps only the files whose names match it.
-filter <- commandArgs(trailingOnly = TRUE)
-results <- as.data.frame(testthat::test_dir(
-  "tests/testthat",
-  filter = if (length(filter) > 0L) filter, package = "cudr", load_package = "installed",
-  reporter = "check", stop_on_failure = FALSE
-))
-failed <- results$failed > 0L | results$error
-skipped <- results$skipped & !failed
-counts <- paste(sum(!failed & !skipped), sum(failed), sum(skipped))
-cat(counts, "\n", sep = "", file = Sys.getenv("CUDR_TALLY"), append = TRUE)
-quit(status = as.integer(any(failed)))
+library(testthat)
+library(cudr)
+
+pattern <- c(commandArgs(trailingOnly = TRUE), "")[1L]
+topics <- sub("^test-(.*)[.]R$", "\\1", list.files("tests/testthat", "^test-"))
+topics <- grep(pattern, topics, value = TRUE)
+if (length(topics) == 0L) stop("No test file matches ", pattern)
+
+run_topic <- function(topic) {
+  start <- Sys.time()
+  report <- utils::capture.output(results <- as.data.frame(test_dir(
+    "tests/testthat",
+    filter = paste0("^", topic, "$"), package = "cudr", load_package = "installed",
+    reporter = "check", stop_on_failure = FALSE
+  )))
+  failed <- results$failed > 0L | results$error
+  skipped <- results$skipped & !failed
+  counts <- c(sum(!failed & !skipped), sum(failed), sum(skipped))
+  seconds <- as.numeric(Sys.time() - start, units = "secs")
+  summary <- sprintf("%-28s ok %3d, failing %d, skipped %d", topic, counts[1], counts[2], counts[3])
+  writeLines(c(sprintf("%s, in %.1f s", summary, seconds), if (any(failed)) report))
+  counts
+}
+
+# Each file has a fork of its own, made before the driver is opened, so that a fault on a GPU or a
+# crash ends only that file.
+outcomes <- parallel::mclapply(
+  topics, run_topic,
+  mc.preschedule = FALSE, mc.cores = max(2L, min(8L, parallel::detectCores()))
+)
+lost <- !vapply(outcomes, is.numeric, TRUE)
+for (index in which(lost)) cat(topics[index], "did not finish:", outcomes[[index]], "\n")
+counts <- Reduce(`+`, outcomes[!lost], c(0L, sum(lost), 0L))
+cat(counts, file = Sys.getenv("CUDR_TALLY"), append = TRUE, fill = TRUE)
+quit(status = as.integer(counts[2L] > 0L))
