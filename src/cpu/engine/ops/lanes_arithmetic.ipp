@@ -3,8 +3,13 @@
 template <typename T>
 constexpr unsigned kBitsIn = 8 * sizeof(T);
 
+template <typename T>
+inline bool is_nan(T x) {
+  return __builtin_isnan(x);
+}
+
 // A GPU gives every NaN result of single precision this pattern.
-inline float canonical(float x) { return x != x ? bit_cast<float>(0x7FFFFFFFU) : x; }
+inline float canonical(float x) { return is_nan(x) ? bit_cast<float>(0x7FFFFFFFU) : x; }
 template <typename T>
 inline T canonical(T x) {
   return x;
@@ -77,7 +82,7 @@ inline bool differs(T a, T b) {
 }
 template <typename T>
 inline bool unordered(T a, T b) {
-  return (a != a) | (b != b);
+  return __builtin_isunordered(a, b);
 }
 
 __extension__ using Int128 = __int128;
@@ -150,7 +155,7 @@ template <typename T, bool kGreatest>
 inline BitsOf<T> extreme(T a, T b) {
   using Bits = BitsOf<T>;
   const Bits x = bit_cast<Bits>(a), y = bit_cast<Bits>(canonical(b));
-  const Bits take_a = 0 - Bits((kGreatest ? b < a : a < b) | ((a == a) & (b != b)));
+  const Bits take_a = 0 - Bits((kGreatest ? b < a : a < b) | (!is_nan(a) & is_nan(b)));
   const Bits tie = 0 - Bits(a == b);
   return (tie & (kGreatest ? x & y : x | y)) | (~tie & ((take_a & x) | (~take_a & y)));
 }
@@ -167,9 +172,9 @@ inline T saturate(T a) {
 template <typename To, typename From>
 inline To to_integer(From a) {
   using Limits = std::numeric_limits<To>;
-  constexpr From kPastLargest = From{2} * static_cast<From>(Limits::max() / 2 + 1);
+  constexpr From kPastLargest = From{2} * static_cast<From>((Limits::max() >> 1) + 1);
   constexpr bool kNanIsZero = sizeof(To) == 4 && sizeof(From) == 4;
-  if (a != a) return kNanIsZero ? 0 : static_cast<To>(BitsOf<To>{1} << (kBitsIn<To> - 1));
+  if (is_nan(a)) return kNanIsZero ? 0 : static_cast<To>(BitsOf<To>{1} << (kBitsIn<To> - 1));
   if (a >= kPastLargest) return Limits::max();
   return a <= static_cast<From>(Limits::min()) ? Limits::min() : static_cast<To>(a);
 }
