@@ -52,8 +52,8 @@ and functions from other modules. Images that hold only machine code are refused
 These routines return \code{CUDA_ERROR_NOT_SUPPORTED}: the linker, CUDA arrays, textures, surfaces,
 tensor maps, virtual memory, IPC, multicast, external and graphics resources, batched copies, stream
 memory operations, stream and node attributes, user objects, conditional nodes, green contexts,
-logs, core dumps, checkpoints, and the launch routines from before CUDA 4. libcudart, cuBLAS and
-CuPy need NVIDIA's private tables, and cannot use the device.
+logs, core dumps and checkpoints. libcudart, cuBLAS and CuPy need NVIDIA's private tables, and
+cannot use the device.
 
 The reader's limits are 256 levels of nesting, 2^22 registers in a declaration, 2^40 bytes in a
 variable, 64 KiB in a function's parameter, 2^20 different constants in a module, and 4094 shared

@@ -108,7 +108,7 @@ test_that("the race detector gives both lines, and passes what is ordered", {
       across = outcome(mod$pass_along, 32, 1), within = outcome(mod$pass_along, 1, 0),
       late = outcome(mod$overwrite_early), own = outcome(mod$pass_along, 0, 0),
       warp = outcome(mod$pass_along, 1, 1), block = outcome(mod$pass_along, 32, 2),
-      bytes = outcome(mod$neighbours)
+      bytes = outcome(mod$neighbours), halves = outcome(mod$mixed_sizes, 1)
     )
   })
   both <- function(first, second) paste0(first, ".* and thread .* ", second)
@@ -120,6 +120,7 @@ test_that("the race detector gives both lines, and passes what is ordered", {
   )
   expect_match(found$across, both(reads, writes))
   expect_match(found$within, both(writes, reads))
+  expect_match(found$halves, "race in kernel 'mixed_sizes'")
   expect_match(found$late, marked("early read"))
   expect_match(found$late, marked("late write"))
   expect_identical(

@@ -312,3 +312,13 @@ test_that("an indirect branch takes each lane to its own target", {
   )
   expect_identical(run_ptx(body, c(2, 0, 1, 0)), c(100, 111, 110, 111))
 })
+
+test_that("a subscript keeps the value that it had when the address was made", {
+  body <- c(
+    "ld.param.u64 %w0, [a]; mov.u32 %r0, %t; mul.wide.u32 %w1, %r0, 4; add.u64 %w2, %w0, %w1;",
+    "xor.b32 %r0, %r0, 1; ld.global.u32 %r1, [%w2];",
+    "mul.wide.u32 %w3, %r0, 4; add.u64 %w4, %w0, %w3; ld.global.u32 %r2, [%w4];",
+    "mad.lo.u32 %d, %r1, 100, %r2;"
+  )
+  expect_identical(run_ptx(body, 0:63), 100 * 0:63 + bitwXor(0:63, 1))
+})

@@ -28,7 +28,7 @@ struct alignas(64) Row {
   std::byte bytes[row_bytes(Width::k64)];
 };
 
-// Only registers are written by Ops. The other banks are filled before a thread starts.
+// Ops write only registers and the scratch row. The other rows are filled before a thread starts.
 enum Bank : uint8_t { kRegisterBank, kLiteralBank, kLaunchBank, kBlockBank, kWarpBank, kBankCount };
 
 enum LaunchRow : uint8_t {
@@ -43,7 +43,7 @@ enum LaunchRow : uint8_t {
   kGridIdRow = kWorkspaceRow + 2,
   kFirstParameterRow,
 };
-enum BlockRow : uint8_t { kBlockIndexRow = 0, kMultiprocessorRow = 3, kBlockRows };
+enum BlockRow : uint8_t { kBlockIndexRow = 0, kMultiprocessorRow = 3, kScratchRow, kBlockRows };
 enum WarpRow : uint8_t { kThreadIndexRow = 0, kWarpIndexRow = 3, kWarpRows };
 
 struct Slot {

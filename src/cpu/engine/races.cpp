@@ -34,6 +34,10 @@ RaceDetector::RaceDetector(size_t warps, size_t shared_bytes)
 
 bool RaceDetector::admit(Warp& warp, const Op& op, const uint32_t* offsets) {
   const bool reads = op.access == Access::kRead;
+  if (op.bytes < 8 && owned_bits_ == 3) {
+    owned_bits_ = 2;
+    if (written_) contest();
+  }
   if (contested_) {
     for (unsigned lane : LanesOf{reads ? warp.active() : 0}) access(warp, op, lane, offsets[lane]);
     return reads;
@@ -59,22 +63,28 @@ bool RaceDetector::claim(const Entry& entry) {
   const Op& op = *entry.op;
   const uint32_t epoch = epoch_, step = !op.strong;
   const uint32_t first = epoch + (op.strong ? kStrongThread : entry.first_thread);
-  bool contested = false;
-  for (uint32_t part = 0; part < op.bytes; part += 4) {
-    for (unsigned lane : LanesOf{entry.lanes}) {
-      Owners& owners = owners_[(entry.offsets[lane] + part) / 4];
-      const uint32_t self = first + step * lane;
-      const bool read_by_other = (owners.reader >= epoch) & (owners.reader != self);
-      contested |= (owners.writer >= epoch) & (owners.writer != self);
-      if (op.access == Access::kRead) {
-        owners.reader = read_by_other ? epoch + kManyThreads : self;
+  const uint32_t shift = owned_bits_, words = std::max(op.bytes >> shift, 1);
+  const bool reads = op.access == Access::kRead;
+  for (unsigned lane : LanesOf{entry.lanes}) {
+    const uint32_t self = first + step * lane;
+    const auto is_other = [=](uint32_t owner) { return owner >= epoch && owner != self; };
+    Owners* owners = &owners_[entry.offsets[lane] >> shift];
+    for (const Owners* end = owners + words; owners != end; ++owners) {
+      if (is_other(owners->writer)) return false;
+      if (reads) {
+        owners->reader = is_other(owners->reader) ? epoch + kManyThreads : self;
       } else {
-        contested |= read_by_other;
-        owners.writer = self;
+        if (is_other(owners->reader)) return false;
+        owners->writer = self;
       }
     }
   }
-  return !contested;
+  return true;
+}
+
+void RaceDetector::contest() {
+  if (!contested_) replay_log();
+  contested_ = true;
 }
 
 void RaceDetector::replay_log() {
@@ -97,8 +107,7 @@ void RaceDetector::access(Warp& warp, const Op& op, unsigned lane, uint32_t offs
                           bool changes_memory) {
   const bool writes = op.access != Access::kRead;
   const uint32_t bytes = op.bytes;
-  if (!contested_) replay_log();
-  contested_ = true;
+  contest();
   const Stamp now{now_, &op, static_cast<uint16_t>(warp.thread(lane)),
                   bytes_in_word(offset, bytes)};
   const auto check = [&](const Stamp(&stamps)[4]) {
@@ -136,7 +145,7 @@ void RaceDetector::remember(Stamp (&stamps)[4], const Stamp& now) const {
 
 void RaceDetector::order_everything() {
   settled_ = now_++;
-  written_ = contested_ = false;
+  written_ = contested_ = partly_ordered_ = false;
   epoch_ += kEpochStep;
   if (epoch_ == 0) {
     std::fill(owners_.begin(), owners_.end(), Owners{});
@@ -161,7 +170,7 @@ void RaceDetector::order_lanes(unsigned warp, LaneMask lanes) {
 }
 
 void RaceDetector::add_own_past(Clocks& into, unsigned warp) const {
-  join(into, warp_clocks_[warp]);
+  if (partly_ordered_) join(into, warp_clocks_[warp]);
   into[warp] = now_;
 }
 
@@ -174,6 +183,7 @@ void RaceDetector::release(uint32_t warps, unsigned barrier, bool whole_block) {
   if (whole_block) {
     order_everything();
   } else {
+    partly_ordered_ = true;
     for (unsigned warp : LanesOf{warps}) join(warp_clocks_[warp], barrier_clocks_[barrier]);
   }
   barrier_clocks_[barrier] = {};
@@ -184,7 +194,10 @@ void RaceDetector::publish(unsigned warp) {
   ++now_;
 }
 
-void RaceDetector::acquire(unsigned warp) { join(warp_clocks_[warp], published_); }
+void RaceDetector::acquire(unsigned warp) {
+  partly_ordered_ = true;
+  join(warp_clocks_[warp], published_);
+}
 
 void RaceDetector::report(Warp& warp, const Stamp& earlier, const Stamp& now,
                           uint32_t offset) const {

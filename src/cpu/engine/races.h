@@ -53,6 +53,7 @@ class RaceDetector {
     uint32_t writer = 0, reader = 0;
   };
 
+  void contest();
   bool claim(const Entry& entry);
   bool conflicts(const Stamp& earlier, const Stamp& now) const;
   void remember(Stamp (&stamps)[4], const Stamp& now) const;
@@ -64,7 +65,9 @@ class RaceDetector {
   Time now_ = 1;
   Time settled_ = 0;  // everything up to here is in every thread's past
   uint32_t epoch_ = 0;
+  unsigned owned_bits_ = 3;  // an owner has 8 bytes, until some access is of fewer
   bool written_ = false, contested_ = false;
+  bool partly_ordered_ = false;  // `warp_clocks_` has something later than `settled_`
   std::vector<Owners> owners_;
   // Words get their stamps from the log only once one is contested. Most logs end unread.
   std::vector<Entry> log_;

@@ -19,60 +19,6 @@ Slot slot_at(Bank bank, uint64_t offset) {
   return slot;
 }
 
-// Registers that calls and matrix instructions reach by their lists stay as they are.
-std::vector<bool> find_pinned(const Draft& draft) {
-  std::vector<bool> pinned(draft.registers.size());
-  const auto pin = [&](const std::vector<Value>& values) {
-    for (const Value& value : values) {
-      if (value.is_register()) pinned[value.number] = true;
-    }
-  };
-  pin(draft.parameter_words);
-  pin(draft.result_words);
-  for (const Step& step : draft.steps) pin(step.listed);
-  return pinned;
-}
-
-void propagate_constants(Draft& draft, const std::vector<bool>& pinned) {
-  std::vector<uint32_t> writes(draft.registers.size());
-  for (const Step& step : draft.steps) {
-    if (step.dest) ++writes[step.dest.number];
-  }
-  std::vector<Value> constants(draft.registers.size());
-  for (Step& step : draft.steps) {
-    for (Value& source : step.sources) {
-      if (source.is_register() && constants[source.number]) source = constants[source.number];
-    }
-    if (step.flow == Step::kCopy && !step.sources[0].is_register() &&
-        writes[step.dest.number] == 1 && !pinned[step.dest.number]) {
-      constants[step.dest.number] = step.sources[0];
-    }
-  }
-}
-
-void drop_unused(Draft& draft, const std::vector<bool>& pinned) {
-  std::vector<uint32_t> reads(pinned.begin(), pinned.end());
-  const auto count_reads = [&](const Step& step, int change) {
-    for (const Value& source : step.sources) {
-      if (source.is_register()) reads[source.number] += change;
-    }
-  };
-  for (const Step& step : draft.steps) count_reads(step, 1);
-  auto kept = draft.steps.rbegin();
-  for (auto step = kept; step != draft.steps.rend(); ++step) {
-    if (step->dest && reads[step->dest.number] == 0) {
-      if (step->flow <= Step::kCopy) {
-        count_reads(*step, -1);
-        continue;
-      }
-      if (step->op.run == atomic) step->op.run = atomic_without_result;
-    }
-    if (kept != step) *kept = std::move(*step);
-    ++kept;
-  }
-  draft.steps.erase(draft.steps.begin(), kept.base());
-}
-
 // A temporary lives within a stretch of steps that no other lanes can interrupt. Temporaries
 // share slots, which keeps frames in the cache, and their idle lanes need no care.
 class Allocator {
@@ -160,12 +106,6 @@ std::vector<uint32_t> label_positions(const Draft& draft) {
 }
 
 }  // namespace
-
-void simplify(Draft& draft) {
-  const std::vector<bool> pinned = find_pinned(draft);
-  propagate_constants(draft, pinned);
-  drop_unused(draft, pinned);
-}
 
 Slot LiteralPool::slot_for(Value value) {
   const bool wide = value.width == Width::k64;

@@ -7,7 +7,11 @@
 
 namespace cudr::cpu::decode {
 
-// Replaces registers that only ever hold a constant, and drops results that nothing uses.
+// Registers that calls and matrix instructions reach by their lists must stay as they are.
+std::vector<bool> find_pinned(const Draft& draft);
+
+// Replaces registers that only ever hold a constant, folds subscripts into loads and stores, and
+// drops results that nothing uses.
 void simplify(Draft& draft);
 
 // Puts every block after those that lead to it, and the blocks of a loop together. Running the

@@ -155,7 +155,7 @@ template <typename T, bool kGreatest>
 inline BitsOf<T> extreme(T a, T b) {
   using Bits = BitsOf<T>;
   const Bits x = bit_cast<Bits>(a), y = bit_cast<Bits>(canonical(b));
-  const Bits take_a = 0 - Bits((kGreatest ? b < a : a < b) | (!is_nan(a) & is_nan(b)));
+  const Bits take_a = 0 - (Bits(kGreatest ? b < a : a < b) | (Bits(!is_nan(a)) & Bits(is_nan(b))));
   const Bits tie = 0 - Bits(a == b);
   return (tie & (kGreatest ? x & y : x | y)) | (~tie & ((take_a & x) | (~take_a & y)));
 }

@@ -133,3 +133,33 @@ const Op* store(Warp& warp, const Op* op, std::byte* out) {
   }
   return op + 1;
 }
+
+// x[i], where source 2 is x, the same in every lane, and source 3 is i. Source 0 is the scratch
+// row, which gets the addresses only if the elements are not neighbours.
+template <typename Index, typename T, Access kAccess>
+const Op* access_element(Warp& warp, const Op* op, std::byte* out) {
+  const Index* indices = warp.row<Index>(op->sources[3]);
+  const uint64_t base = *warp.row<uint64_t>(op->sources[2]);
+  const auto address = [=](unsigned lane) {
+    return base + static_cast<uint64_t>(indices[lane]) * sizeof(T);
+  };
+  constexpr uint64_t kLast = (kLanes - 1) * sizeof(T);
+  if (warp.active() == kAllLanes && address(kLanes - 1) - address(0) == kLast) {
+    const auto* bits = reinterpret_cast<const BitsOf<Index>*>(indices);
+    BitsOf<Index> strays = 0;
+    CUDR_EACH_LANE(lane) strays |= (bits[lane] - bits[0]) ^ kLane<Index>.index[lane];
+    const uint64_t first = address(0) + op->immediate;
+    const Span* span = warp.block().span_for(warp, *op, first);
+    if (strays == 0 && span && first % sizeof(T) == 0 && span->allows(*op, first + kLast)) {
+      std::byte* host = span->host + (first - span->base);
+      auto* to = reinterpret_cast<T*>(kAccess == Access::kRead ? out : host);
+      const T* from =
+          kAccess == Access::kRead ? reinterpret_cast<T*>(host) : warp.row<T>(op->sources[1]);
+      CUDR_EACH_LANE(lane) to[lane] = from[lane];
+      return op + 1;
+    }
+  }
+  auto* addresses = warp.row<uint64_t>(op->sources[0]);
+  CUDR_EACH_LANE(lane) addresses[lane] = address(lane);
+  return (kAccess == Access::kRead ? load<uint64_t, T> : store<uint64_t, T>)(warp, op, out);
+}
