@@ -322,3 +322,15 @@ test_that("a subscript keeps the value that it had when the address was made", {
   )
   expect_identical(run_ptx(body, 0:63), 100 * 0:63 + bitwXor(0:63, 1))
 })
+
+test_that("32-bit division is exact over the whole range", {
+  withr::local_seed(3)
+  b <- c(1, 2^32 - 1, pmax(random_words(2000) %/% 2^sample(0:31, 2000, TRUE), 1))
+  a <- c(2^32 - 1, 2^32 - 2, (random_words(2000) %/% b[-(1:2)] * b[-(1:2)] - 0:1) %% 2^32)
+  expect_ptx("div.u32 %d, %a, %b;", a %/% b, a, b)
+  expect_ptx("rem.u32 %d, %a, %b;", a %% b, a, b)
+  expect_ptx("div.s32 %d, %a, %b;", trunc(signed(a) / signed(b)) %% 2^32, a, b)
+  expect_ptx(
+    "rem.s32 %d, %a, %b;", (sign(signed(a)) * abs(signed(a)) %% abs(signed(b))) %% 2^32, a, b
+  )
+})

@@ -93,23 +93,33 @@ inline T multiply_high(T a, T b) {
   return static_cast<T>(Wide{a} * b >> kBitsIn<T>);
 }
 
-// PTX leaves division by zero to the machine. It gives all ones, and does not trap.
-template <typename T>
-inline T quotient(T a, T b) {
-  if (b == 0) return static_cast<T>(-1);
-  return std::is_signed_v<T> && b == static_cast<T>(-1) ? static_cast<T>(0 - BitsOf<T>(a)) : a / b;
-}
-
-template <typename T>
-inline T modulus(T a, T b) {
-  if (b == 0) return static_cast<T>(-1);
-  return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 : a % b;
-}
-
 template <typename T>
 inline T magnitude(T a) {
   const T sign = 0 - (a >> (kBitsIn<T> - 1));
   return (a ^ sign) - sign;
+}
+
+// Doubles divide 32-bit integers exactly, and several at a time.
+template <typename T>
+inline T unsigned_quotient(T a, T b) {
+  const T by_zero = 0 - T{b == 0}, divisor = b - by_zero;
+  if constexpr (sizeof(T) == 8) return a / divisor | by_zero;
+  return static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor)) | by_zero;
+}
+
+// PTX leaves division by zero to the machine. Here it gives all ones, and does not trap.
+template <typename T>
+inline BitsOf<T> quotient(T a, T b) {
+  using Bits = BitsOf<T>;
+  if constexpr (std::is_unsigned_v<T>) return unsigned_quotient(a, b);
+  const Bits sign = 0 - (Bits((a ^ b) < 0) & Bits(b != 0));
+  return (unsigned_quotient(magnitude<Bits>(a), magnitude<Bits>(b)) ^ sign) - sign;
+}
+
+template <typename T>
+inline BitsOf<T> modulus(T a, T b) {
+  using Bits = BitsOf<T>;
+  return (Bits(a) - quotient(a, b) * Bits(b)) | (0 - Bits(b == 0));
 }
 
 template <typename T>
