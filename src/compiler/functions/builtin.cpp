@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <unordered_map>
 
 namespace cudr::compiler {
 namespace {
@@ -65,9 +66,12 @@ Rows::Rows(std::initializer_list<Builtin> rows) {
 const std::deque<Builtin>& all_builtins() { return table(); }
 
 const Builtin& builtin_named(std::string_view name) {
-  for (const Builtin& row : table()) {
-    if (row.name == name) return row;
-  }
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, const Builtin*> rows;
+    for (const Builtin& row : table()) rows.emplace(row.name, &row);
+    return rows;
+  }();
+  if (const auto row = by_name.find(name); row != by_name.end()) return *row->second;
   fail(kArgumentError, "`", name,
        "` is not implemented for arrays; download them with gpu_read().");
 }

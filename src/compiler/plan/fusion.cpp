@@ -25,7 +25,7 @@ std::vector<WholeArrayRule>& whole_array_rules() {
 
 Item try_whole_array_rules(const Call& call) {
   for (const WholeArrayRule& rule : whole_array_rules()) {
-    if (call.row->name != rule.name) continue;
+    if (call.row->name[0] != rule.name[0] || call.row->name != rule.name) continue;
     if (Item result = rule.rule(call)) return result;
   }
   return nullptr;

@@ -21,6 +21,12 @@ std::optional<Type> working_type(ElementType type) {
   return info.r_type == ElementType::kFloat64 ? std::optional(Type::kDouble) : std::nullopt;
 }
 
+// Other handles are left alone, as finding their objects could restore them or fail.
+Array* array_in(SEXP pointer) {
+  const bool is_live = R_ExternalPtrAddr(pointer) != nullptr;
+  return is_live || Rf_inherits(pointer, "gpu_array") == TRUE ? find_array(pointer, "x") : nullptr;
+}
+
 Root other_attributes(SEXP vector) {
   static const Root& plain = *new Root(Rf_allocVector(LGLSXP, 0));
   const Protected holder(new_vector(LGLSXP, 0));
@@ -93,8 +99,8 @@ Item from_array(ArrayPtr array) {
 Item from_r(SEXP value) {
   const int type = TYPEOF(value);
   const Protected kept(value);
-  if (type == EXTPTRSXP && Rf_inherits(value, "gpu_array") == TRUE) {
-    Item item = from_array(share(as_array(value, "x")));
+  if (Array* array = type == EXTPTRSXP ? array_in(value) : nullptr) {
+    Item item = from_array(share(*array));
     item->is_borrowed = true;
     return item;
   }
@@ -183,7 +189,12 @@ SEXP to_gpu_array(const Item& item) {
     return wrap_array(upload(item->r, type, current_stream(), "x"));
   }
   item->is_borrowed = true;
-  return wrap_array(item->array->seen_as(item->array->element_type(), item->shape));
+  const Shape& held = item->array->shape();
+  const bool is_as_held = item->array.use_count() == 1 && held.dim == item->shape.dim &&
+                          held.names.get() == item->shape.names.get() &&
+                          held.dimnames.get() == item->shape.dimnames.get();
+  return wrap_array(is_as_held ? item->array
+                               : item->array->seen_as(item->array->element_type(), item->shape));
 }
 
 SEXP to_result(const Item& item, bool as_arrays) {

@@ -33,6 +33,13 @@ bool repeats_changes(const Kernel& kernel) {
   });
 }
 
+double longest_serial(const Kernel& kernel, const Inputs& inputs) {
+  double longest = 0;
+  for (const Expr& length : kernel.serial_lengths)
+    longest = std::max(longest, host_value(length, inputs));
+  return longest;
+}
+
 const char* role_of(const Effect& effect, const Kernel& kernel, const Verdict& verdict) {
   if (effect.kind == Effect::Kind::kReduced) return "reduction, ";
   if (effect.kind == Effect::Kind::kAppended) return "ordered append";
@@ -60,9 +67,7 @@ double iterations_of(const Kernel& kernel, const Inputs& inputs) {
 
 const char* reason_for_host(const Kernel& kernel, const Verdict& verdict, const Inputs& inputs) {
   if (kernel.by_blocks || kernel.has_carried_loops) return nullptr;
-  double longest = 0;
-  for (const Expr& length : kernel.serial_lengths)
-    longest = std::max(longest, host_value(length, inputs));
+  double longest = longest_serial(kernel, inputs);
   if (longest >= std::max(kElementsPerLaunch * iterations_of(kernel, inputs), kShortestLong))
     return "it has few iterations, over long vectors";
   const auto& counters = kernel.grid.counters;
@@ -78,7 +83,9 @@ bool looks_like_steps(const Kernel& kernel, const Inputs& inputs, const Names& l
   const auto is_needed = [&](const Effect& effect) {
     return effect.kind == Effect::Kind::kLost && live.count(effect.name) != 0;
   };
-  return (iterations_of(kernel, inputs) == 1 && kernel.grid.counters.size() == 1 &&
+  // On the host, a carried inner loop would be refused, so short work stays in the one thread.
+  const bool gains = !kernel.has_carried_loops || longest_serial(kernel, inputs) >= kFewIterations;
+  return (gains && iterations_of(kernel, inputs) == 1 && kernel.grid.counters.size() == 1 &&
           repeats_changes(kernel)) ||
          std::any_of(kernel.effects.begin(), kernel.effects.end(), is_needed);
 }

@@ -190,7 +190,7 @@ void Translator::serial_loop(const Node& node) {
   }
   kernel().has_serial_loops = true;
   const bool is_parallel = counts && sequence.length->uniform && is_plainly_parallel(node);
-  if (is_parallel) kernel().serial_lengths.push_back(sequence.length);
+  if (counts && sequence.length->uniform) kernel().serial_lengths.push_back(sequence.length);
   const bool has_carried = kernel().has_carried_loops || !is_parallel;
   const Names live = read_after(*scope_->body, node);
   SerialLoop loop{open_slots(node, live), {}};
