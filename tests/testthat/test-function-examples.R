@@ -19,7 +19,7 @@ test_that("time steps run on the host while the field stays on the device", {
   u <- matrix(rnorm(1200), 40)
   expect_as_in_r(diffuse, u, 3)
   expect_as_in_r(diffuse, u, 2, kappa = 0.25)
-  explanation <- gpu_explain(diffuse, u, 5)
+  explanation <- gpu_explain(diffuse, u + 1, 5)
   expect_identical(explanation$steps$where, c("host", "device"))
   expect_match(explanation$steps$why[[2L]], "a grid of 28 x 38 threads")
   expect_identical(bytes_moved(explanation, "download"), 9600)

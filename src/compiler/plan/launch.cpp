@@ -189,7 +189,12 @@ void Launch::choose_shape() {
 ArrayPtr Launch::input_array(const Storage& storage) {
   const Item& item = resolver_.items[storage.input];
   if (!storage.written) return to_array(item);
-  if (item->in_r && item->array == nullptr) return upload_afresh(*item, storage.type);
+  const auto is_alias = [&](const Item& other) {
+    return other != nullptr && other != item && other->r.get() == item->r.get();
+  };
+  const Items& items = resolver_.items;
+  if (item->in_r && item->array == nullptr && std::none_of(items.begin(), items.end(), is_alias))
+    return upload_afresh(*item, storage.type);
   const ArrayPtr& array = to_array(item);
   // A log may make the kernel run again.
   const bool is_alone = item.use_count() <= 2 + other_references_ && array.use_count() == 1 &&
