@@ -15,7 +15,10 @@ def chain(x, y):
 
 
 def loglik_with(total):
-    return lambda x, mu, s, log_s: total(-0.5 * ((x - mu) / s) ** 2 - log_s)
+    def loglik(x, mu, s, log_s):
+        return total(-0.5 * ((x - mu) / s) ** 2 - log_s)
+
+    return loglik
 
 
 def load_cupy():

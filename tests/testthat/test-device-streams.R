@@ -79,7 +79,7 @@ test_that("what a kernel prints is captured at the wait", {
   expect_identical(output, c("n is 7, 100%", "n is 8, 100%"))
 
   skip_if_not_installed("knitr")
-  chunk <- c("```{r}", "mod$say(9, .grid = 1, .block = 1)", "gpu_sync()", "```")
+  chunk <- c("```{r, dev = 'pdf'}", "mod$say(9, .grid = 1, .block = 1)", "gpu_sync()", "```")
   expect_match(knitr::knit(text = chunk, quiet = TRUE), "## n is 9, 100%", fixed = TRUE)
 })
 

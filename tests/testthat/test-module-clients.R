@@ -20,7 +20,10 @@ test_that("a knitr `cuda` chunk becomes a module for later chunks", {
     chunk("cuda, output.var = 'second', engine.opts = list(options = '-DN=2')", answer_code("N")),
     chunk("cuda", answer_code(3)),
     chunk("cuda, eval = FALSE", "not code"),
-    chunk("r", "sapply(list(first, second, mod), function(m) m$answer(0L, .threads = 1)$out)")
+    chunk(
+      "r, dev = 'pdf'",
+      "sapply(list(first, second, mod), function(m) m$answer(0L, .threads = 1)$out)"
+    )
   )
   result <- in_new_r(data = list(document = document), {
     list(loaded = isNamespaceLoaded("knitr"), text = knitr::knit(text = document, quiet = TRUE))
