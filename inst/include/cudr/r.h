@@ -26,7 +26,8 @@ class Protected {
   explicit Protected(SEXP value) : value_(Rf_protect(value)) {}
   Protected(const Protected&) = delete;
   Protected& operator=(const Protected&) = delete;
-  ~Protected() { Rf_unprotect(1); }
+  // By address, because a temporary in an initialiser ends before the variable that it helps make.
+  ~Protected() { Rf_unprotect_ptr(value_); }
   operator SEXP() const { return value_; }
 
  private:
