@@ -17,8 +17,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::microseconds;
 
-// Short kernels are met by spinning; after that, each nap is a small share of the time so far.
-constexpr microseconds kSpin{300};
+// Any nap overshoots by 50 microseconds or more, so kernels to which that matters are met by
+// spinning. After that, each nap is a small share of the time so far.
+constexpr microseconds kSpin{10000};
 constexpr microseconds kLongestNap{2000};
 constexpr int kNapDivisor = 64;
 
