@@ -1,6 +1,7 @@
-// A scan that reads and writes each element once. Each tile publishes its own total, then the total
-// of everything up to its end. A later tile starts from the nearest of the second kind and joins
-// the first kind onto it from left to right, so the rounding is the same whichever it finds.
+// A scan that reads and writes each element once. Each tile publishes its own total. The last tile
+// of each group publishes the group's total, and then the total of everything up to its end. A
+// later tile starts from the nearest total of that last kind and joins whole groups onto it from
+// left to right, so the rounding is the same whichever it finds.
 #pragma once
 
 #include "../stats/cumulative.cuh"
@@ -8,7 +9,7 @@
 
 namespace cudr::algorithm {
 
-enum Progress : unsigned { kNothing, kOwnTotal, kRunningTotal };
+enum Progress : unsigned { kNothing, kOwnTotal, kGroupTotal, kRunningTotal };
 
 // `control` starts as zeros: the next tile to hand out, an overflow flag, then each tile's
 // progress.
@@ -18,7 +19,11 @@ class TileBoard {
   __device__ TileBoard(unsigned* control, unsigned* totals)
       : progress_(control + 2), totals_(totals) {}
 
-  __device__ unsigned progress(Count tile) const { return progress_[tile]; }
+  __device__ Progress await(Count tile, Progress least) const {
+    unsigned seen = kNothing;
+    while ((seen = progress_[tile]) < least) continue;
+    return Progress(seen);
+  }
 
   __device__ void publish(Count tile, Progress kind, State total) const {
     unsigned words[kWords];
@@ -41,6 +46,7 @@ class TileBoard {
   static_assert(sizeof(State) <= kLargestScanState, "the host allots less room than this");
   static constexpr int kWords = sizeof(State) / 4;
 
+  // The last tile of a group publishes no total of its own.
   __device__ volatile unsigned* slot(Count tile, Progress kind) const {
     return totals_ + (2 * tile + (kind == kRunningTotal)) * kWords;
   }
@@ -49,46 +55,62 @@ class TileBoard {
   volatile unsigned* totals_;
 };
 
-// The total of all tiles before this one, in the block's last thread.
+// A group has a tile for each lane.
+constexpr int kGroup = 32;
+
+// The total of the group's tiles before this one. A whole warp calls it.
 template <typename Op>
-__device__ typename Op::State look_back(const TileBoard<typename Op::State>& board, Count tile) {
-  __shared__ typename Op::State window[kThreads];
-  __shared__ unsigned nearest;
-  const Count watched = tile - 1 - threadIdx.x;
-  if (threadIdx.x == 0) nearest = kThreads;
-  unsigned seen = kNothing;
-  do {
-    while (watched >= 0 && (seen = board.progress(watched)) == kNothing) continue;
-  } while (!__syncthreads_or(seen == kRunningTotal));
-  const unsigned finished = __ballot_sync(kWholeWarp, seen == kRunningTotal);
-  if (seen == kRunningTotal && (finished & earlier_lanes()) == 0) atomicMin(&nearest, threadIdx.x);
-  __syncthreads();
-  if (threadIdx.x <= nearest) {
-    window[threadIdx.x] = board.read(watched, threadIdx.x == nearest ? kRunningTotal : kOwnTotal);
+__device__ typename Op::State earlier_tiles(const TileBoard<typename Op::State>& board,
+                                            Count tile) {
+  const int place = int(tile % kGroup);
+  const Count watched = tile - place + lane_index();
+  if (watched < tile) board.await(watched, kOwnTotal);
+  __syncwarp();
+  const auto own = watched < tile ? board.read(watched, kOwnTotal) : Op::identity();
+  return shuffle(scan_warp<Op>(own), place);
+}
+
+// The total of the groups before this tile's. A whole warp calls it.
+template <typename Op>
+__device__ typename Op::State earlier_groups(const TileBoard<typename Op::State>& board,
+                                             Count tile) {
+  const Count watched = (tile / kGroup - lane_index()) * kGroup - 1;
+  unsigned finished = 0;
+  while (finished == 0) {
+    const bool has_all = watched < 0 || board.await(watched, kGroupTotal) == kRunningTotal;
+    finished = __ballot_sync(kWholeWarp, has_all);
   }
-  __syncthreads();
-  typename Op::State total = window[nearest];
-  if (threadIdx.x == kThreads - 1) {
-    for (int i = int(nearest) - 1; i >= 0; --i) total = Op::join(total, window[i]);
-  }
+  const int nearest = __ffs(int(finished)) - 1;
+  const auto part = watched >= 0 && lane_index() <= nearest
+                        ? board.read(watched, lane_index() == nearest ? kRunningTotal : kGroupTotal)
+                        : Op::identity();
+  auto total = shuffle(part, nearest);
+  for (int lane = nearest - 1; lane >= 0; --lane) total = Op::join(total, shuffle(part, lane));
   return total;
 }
 
 // Publishes this tile's totals, given in the last thread, and tells every thread what came before.
+// Two warps wait side by side, so that a group's total never waits for an earlier group's.
 template <typename Op>
 __device__ typename Op::State exchange_totals(const TileBoard<typename Op::State>& board,
                                               Count tile, typename Op::State own) {
-  __shared__ typename Op::State shared_before;
+  __shared__ typename Op::State groups, tiles;
   const bool is_last = threadIdx.x == kThreads - 1;
-  if (is_last) board.publish(tile, tile == 0 ? kRunningTotal : kOwnTotal, own);
-  if (tile == 0) return Op::identity();
-  const typename Op::State before = look_back<Op>(board, tile);
-  if (is_last) {
-    board.publish(tile, kRunningTotal, Op::join(before, own));
-    shared_before = before;
+  const bool ends_group = tile % kGroup == kGroup - 1;
+  if (warp_index() == kWarps - 1) {
+    if (is_last && !ends_group) board.publish(tile, kOwnTotal, own);
+    __syncwarp();
+    const auto total = earlier_tiles<Op>(board, tile);
+    if (is_last) tiles = total;
+    own = Op::join(total, own);
+    if (is_last && ends_group) board.publish(tile, kGroupTotal, own);
+  } else if (warp_index() == 0) {
+    const auto total = earlier_groups<Op>(board, tile);
+    if (lane_index() == 0) groups = total;
   }
   __syncthreads();
-  return shared_before;
+  if (is_last && ends_group) board.publish(tile, kRunningTotal, Op::join(groups, own));
+  return Op::join(groups, tiles);
 }
 
 // `in` and `out` may be the same.
