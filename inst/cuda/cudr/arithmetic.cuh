@@ -208,6 +208,15 @@ __device__ void update(T* cell, T value, Rule rule) {
   }
 }
 
+template <typename T>
+__device__ void increment_real(T* cell, T value) {
+#if __CUDA_ARCH__ < 600
+  update(cell, value, [](T a, T b) { return a + b; });
+#else
+  atomicAdd(cell, value);
+#endif
+}
+
 // False on an overflow, since whether R meets one depends on the order.
 __device__ inline bool increment(int* cell, int value) {
   const int old = value == kNa ? kNa : atomicAdd(cell, value);

@@ -32,10 +32,9 @@ constexpr int kConstantBytes = 1024;
 struct Report {
   // The complement of (order << kFaultBits | fault), so that the earliest fault is the largest.
   unsigned long long fault;
-  unsigned warnings;
+  unsigned char warned[32];  // for each bit of a Warning
   unsigned flags;
   unsigned blocks_done;
-  unsigned unused;
   // Of reductions as doubles, and of appends as counts.
   union {
     double value;

@@ -46,9 +46,12 @@ class Thread {
   }
 
   __device__ void finish() {
-    if (warnings_ != 0) atomicOr(&report_->warnings, warnings_);
+    // The report may be in the host's memory, where each atomic would wait for the bus.
+    for (; warnings_ != 0; warnings_ &= warnings_ - 1) {
+      report_->warned[__ffs(int(warnings_)) - 1] = 1;
+    }
     if (flags_ != 0) atomicOr(&report_->flags, flags_);
-    warnings_ = flags_ = 0;
+    flags_ = 0;
   }
 
   // A key for one random vector. It depends on the order of the work, never on the thread.
@@ -98,6 +101,28 @@ __device__ inline unsigned block_rank() {
   return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
 }
 
+// The elements of an input for a thread's next few iterations. Loading them together keeps the
+// memory busy, where any branch in the loop's body would let only one load be under way.
+constexpr int kBatch = 4;
+
+// A warp's batches lie side by side.
+__device__ inline Index first_batch() {
+  return (first_x() & ~Index(31)) * kBatch + threadIdx.x % 32;
+}
+
+template <typename T>
+struct Batch {
+  __device__ Batch(const T* __restrict__ x, Index length, Index first) {
+#pragma unroll
+    for (int part = 0; part < kBatch; ++part) {
+      const Index k = first + 32 * part;
+      values[part] = k < length ? x[k] : T();
+    }
+  }
+
+  T values[kBatch];
+};
+
 // One thread's long vector. Those of a warp are interleaved, so that its accesses coalesce.
 template <typename T>
 class Scratch {
@@ -117,6 +142,12 @@ __device__ T* shared(Index offset) {
   extern __shared__ double cudr_shared[];
   return reinterpret_cast<T*>(reinterpret_cast<char*>(cudr_shared) + offset);
 }
+
+#if __CUDA_ARCH__ >= 700
+#define CUDR_GRID_CONSTANT __grid_constant__
+#else
+#define CUDR_GRID_CONSTANT
+#endif
 
 // As a __grid_constant__ parameter, this stays in constant memory.
 template <typename T>

@@ -144,6 +144,7 @@ struct Kernel {
   std::set<std::string> headers;
   std::vector<std::string> row_names;  // of the result of sapply()
   Storage* result = nullptr;
+  Storage* side_result = nullptr;
   // The lengths of the vectors and loops that one thread works through.
   std::vector<Expr> serial_lengths;
   bool is_streaming = false;  // whole-vector code

@@ -3,6 +3,7 @@
 #include <cudr/text.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/ir/builder.h"
 #include "compiler/ir/printer.h"
@@ -33,7 +34,8 @@ bool is_light(const Kernel& kernel) {
   const auto is_simple = [](const Statement& s) {
     return s.body == nullptr || s.body->size() <= 1;
   };
-  return kernel.is_streaming && kernel.headers.size() == kernel.headers.count("cudr/reduce.cuh") &&
+  return kernel.is_streaming && kernel.grid.counters.size() == 1 &&
+         kernel.headers.size() == kernel.headers.count("cudr/reduce.cuh") &&
          kernel.serial_lengths.empty() && kernel.body.size() <= kMostStatements &&
          std::all_of(kernel.body.begin(), kernel.body.end(), is_simple);
 }
@@ -45,12 +47,40 @@ void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int
     const char axis =
         "xyz"[std::find(axes.begin(), axes.end(), static_cast<int>(k)) - axes.begin()];
     const std::string name = out.define(*counter.variable);
-    out.line(is_light(kernel) ? "#pragma unroll 4" : "#pragma unroll 1");
+    out.line("#pragma unroll 1");
     out.open(concat("for (Index ", name, " = cudr::first_", axis, "(); ", name, " < ",
                     out.expression(counter.count), "; ", name, " += cudr::step_", axis, "())"));
     order = plus(times(order, counter.count), read(*counter.variable));
   }
   out.line(concat("thread.begin(", out.value(order), ");"));
+}
+
+void print_batched_loop(Printer& out, const Kernel& kernel) {
+  const Counter& counter = kernel.grid.counters[0];
+  const std::string count = out.expression(counter.count);
+  const std::string k = out.define(*counter.variable);
+  const std::string first = out.names.fresh("first");
+  out.part = out.names.fresh("part");
+  out.line("#pragma unroll 1");
+  out.open(concat("for (Index ", first, " = cudr::first_batch(); ", first, " < ", count, "; ",
+                  first, " += cudr::kBatch * cudr::step_x())"));
+  // Only the body shows which batches have to be loaded before it.
+  const std::string head = std::exchange(out.text, "");
+  out.line("#pragma unroll");
+  out.open(concat("for (int ", out.part, " = 0; ", out.part, " < cudr::kBatch; ++", out.part, ")"));
+  out.line(concat("const Index ", k, " = ", first, " + 32 * ", out.part, ";"));
+  out.line(concat("if (", k, " >= ", count, ") break;"));
+  out.line(concat("thread.begin(", k, ");"));
+  out.batched = counter.variable;
+  out.block(kernel.body);
+  out.close();
+  const std::string body = std::exchange(out.text, head);
+  for (const auto& [storage, name] : out.batches) {
+    out.line(concat("const cudr::Batch<", cuda_name(storage->type), "> ", name, "(",
+                    out.value(address(*storage)), ", ", out.value(storage->capacity), ", ", first,
+                    ");"));
+  }
+  out.text += body;
 }
 
 void print_block_grid(Printer& out, const Kernel& kernel) {
@@ -113,7 +143,7 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
                          out.value(what.storage->capacity), ");\n");
     } else if (what.storage != nullptr && what.storage->is_constant) {
       const std::string all = out.names.fresh(name + "_constant");
-      formals.push_back(concat("const __grid_constant__ cudr::Constant<", element, "> ", all));
+      formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));
       prologue += concat("  const ", element, "* const ", name, " = ", all, ".values;\n");
     } else if (space == Space::kShared) {
       const std::string place = out.names.fresh(name + "_offset");
@@ -136,8 +166,12 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
   source.name = Namer().fresh(kernel.name);
   source.axes = choose_axes(kernel);
   print_reductions(out, kernel, true);
-  kernel.by_blocks ? print_block_grid(out, kernel) : print_thread_grid(out, kernel, source.axes);
-  out.block(kernel.body);
+  if (is_light(kernel)) {
+    print_batched_loop(out, kernel);
+  } else {
+    kernel.by_blocks ? print_block_grid(out, kernel) : print_thread_grid(out, kernel, source.axes);
+    out.block(kernel.body);
+  }
   while (out.depth > 1) out.close();
   print_reductions(out, kernel, false);
 

@@ -72,10 +72,26 @@ std::string Printer::expression(const Expr& x) {
     case Term::Kind::kOperation:
       break;
   }
+  if (is_batched(*x)) return from_batch(*x->operands[0]->storage);
   if (x->code == "($0 + $1)" && x->operands[1]->is_constant() && x->operands[1]->value < 0) {
     return substitute("($0 - $1)", {x->operands[0], constant(x->type, -x->operands[1]->value)});
   }
   return substitute(x->code, x->operands);
+}
+
+bool Printer::is_batched(const Term& x) const {
+  if (batched == nullptr || x.code != "$0[$1]" || x.operands[1]->variable != batched) return false;
+  const Storage* storage = x.operands[0]->storage;
+  return storage != nullptr && storage->space == Space::kInput && !storage->written &&
+         !storage->is_constant;
+}
+
+std::string Printer::from_batch(Storage& storage) {
+  auto batch = std::find_if(batches.begin(), batches.end(),
+                            [&](const auto& old) { return old.first == &storage; });
+  if (batch == batches.end())
+    batch = batches.emplace(batch, &storage, names.fresh(storage.name + "_batch"));
+  return concat(batch->second, ".values[", part, "]");
 }
 
 void Printer::block(const Block& statements) {
@@ -238,7 +254,7 @@ void Printer::update(const Statement& s) {
                             cuda_name(access.storage->type), ">);")
                    : concat(cell, " = cudr::pair_", which, "(", cell, ", ", amount, ");"));
   } else if (is_real(access.storage->type)) {
-    line(is_atomic ? concat("atomicAdd(&", cell, ", ", amount, ");")
+    line(is_atomic ? concat("cudr::increment_real(&", cell, ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {
     line(concat("if (!cudr::increment(&", cell, ", ", amount, ")) thread.fail(", s.values[1]->value,

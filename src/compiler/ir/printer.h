@@ -32,6 +32,10 @@ class Printer {
   std::vector<Free> free;
   Namer names;
   int depth = 1;
+  // If set, an input's element at this counter is taken from a cudr::Batch, as its `part`.
+  const Variable* batched = nullptr;
+  std::string part;
+  std::vector<std::pair<Storage*, std::string>> batches;
 
   void line(const std::string& code) { text += std::string(2 * depth, ' ') + code + "\n"; }
   void open(const std::string& head);
@@ -47,6 +51,8 @@ class Printer {
 
  private:
   std::string substitute(const std::string& code, const std::vector<Expr>& operands);
+  bool is_batched(const Term& x) const;
+  std::string from_batch(Storage& storage);
   void body(const std::string& head, const Block& statements);
   void statement(const Statement& s);
   void declaration(const Statement& s);

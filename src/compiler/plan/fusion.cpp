@@ -68,6 +68,13 @@ class Graph {
     });
   }
 
+  // The place of `item` among the leaves, or -1. The job may then depend on it.
+  int single_out(const Item& item) {
+    const int place = place_of(item);
+    add_key(place);
+    return place < static_cast<int>(resolver.items.size()) ? place : -1;
+  }
+
   Resolver resolver;
 
  private:
@@ -98,16 +105,19 @@ class Graph {
     if (call.row->role == Role::kDrawing) add_leaf(from_number(Type::kDouble, seed));
   }
 
-  int add_leaf(const Item& item) {
+  int place_of(const Item& item) const {
     const auto is_same = [&](const Item& old) {
       return item->is_vector() &&
              (old == item || (item->in_r ? old->r.get() == item->r.get()
                                          : item->array != nullptr && old->array == item->array));
     };
     const Items& items = resolver.items;
-    const auto place =
-        static_cast<int>(std::find_if(items.begin(), items.end(), is_same) - items.begin());
-    if (place == static_cast<int>(items.size()))
+    return static_cast<int>(std::find_if(items.begin(), items.end(), is_same) - items.begin());
+  }
+
+  int add_leaf(const Item& item) {
+    const int place = place_of(item);
+    if (place == static_cast<int>(resolver.items.size()))
       resolver.give(item, item->name.empty() ? "x" : item->name);
     leaves_.push_back(place);
     return place;
@@ -181,15 +191,19 @@ std::shared_ptr<Variant> fused(Graph& graph, const Builtin& row) {
   return variant;
 }
 
+Launch run_fused(Variant& variant, Graph& graph, const Call& call) {
+  mark_fused(call);
+  note_call(call, "device", "fused");
+  Launch launch(variant, "", graph.resolver, call.code);
+  launch.run();
+  return launch;
+}
+
 Item summary_of(const Call& call, Type type) {
   prepare_to_fuse(call);
   Graph graph(call, 0, true);
   const auto variant = fused(graph, *call.row);
-  mark_fused(call);
-  note_call(call, "device", "fused");
-  Launch launch(*variant, "", graph.resolver, call.code);
-  launch.run();
-  const double value = launch.result(0);
+  const double value = run_fused(*variant, graph, call).result(0);
   if (std::isnan(value) && starts_with(call.row->name, "which"))
     return from_r(new_vector(INTSXP, 0));
   return from_number(std::fabs(value) > kLargestInteger ? Type::kDouble : type, value);
@@ -279,13 +293,26 @@ void compute(Object& pending) {
     prepare_to_fuse(call);
     Graph graph(call, pending.value, true);
     const auto variant = fused(graph, *call.row);
-    mark_fused(call);
-    note_call(call, "device", "fused");
-    Launch launch(*variant, "", graph.resolver, call.code);
-    launch.run();
-    pending.array = launch.written(*variant->kernel->result)->array;
+    pending.array = run_fused(*variant, graph, call).written(*variant->kernel->result)->array;
   }
   pending.call = {};
+}
+
+ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job) {
+  const Call& call = pending.call;
+  prepare_to_fuse(call);
+  Graph graph(call, pending.value, true);
+  const int place = graph.single_out(leaf);
+  if (place < 0) return nullptr;
+  const auto variant = graph.variant(purpose, [&](Translator& t, Variant&, Values& arguments) {
+    job(t, t.bind_arguments_and_lower(*call.row, arguments), t.given(place));
+  });
+  const Kernel& kernel = *variant->kernel;
+  if (!kernel.refusal.empty()) return nullptr;
+  const Launch launch = run_fused(*variant, graph, call);
+  pending.array = launch.written(*kernel.result)->array;
+  pending.call = {};
+  return launch.written(*kernel.side_result)->array;
 }
 
 Item apply_in_r(const Call& call) {

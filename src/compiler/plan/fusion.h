@@ -23,6 +23,11 @@ void note_call(const Call& call, const char* where, const char* why);
 // Gives a pending value its array.
 void compute(Object& pending);
 
+// The same, by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
+// output, or null with nothing done if the value is not computed from `leaf`.
+using SideJob = void (*)(Translator&, const Value& value, const Value& leaf);
+ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job);
+
 // A rule that apply() tries first, for work that is not a function of one position: sorting, say.
 // It may give null, to leave the call to the row. Rules exist only where kernels can be launched.
 struct WholeArrayRule {

@@ -9,6 +9,7 @@
 #include "algorithm/sort.h"
 #include "array/r_vector.h"
 #include "array/transfer.h"
+#include "compiler/ir/coverage.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/uploads.h"
@@ -189,6 +190,12 @@ void Launch::choose_shape() {
 ArrayPtr Launch::input_array(const Storage& storage) {
   const Item& item = resolver_.items[storage.input];
   if (!storage.written) return to_array(item);
+  const auto length = static_cast<Count>(item->shape.length);
+  const auto box = item->shape.length < kShortestLazy
+                       ? std::nullopt
+                       : overwritten(kernel_, storage, resolver_.inputs);
+  if (box && box->size() == length && (!item->is_pending() || is_cheap_in_r(*item)))
+    return Array::create(stream_, element_type_of(storage.type), item->shape);
   const auto is_alias = [&](const Item& other) {
     return other != nullptr && other != item && other->r.get() == item->r.get();
   };
@@ -200,7 +207,10 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   const bool is_alone = item.use_count() <= 2 + other_references_ && array.use_count() == 1 &&
                         array->allocation().weak_from_this().use_count() == 1 &&
                         !item->is_borrowed && !has_logs_ && storage.type == item->type;
-  return is_alone ? array : cast(*array, element_type_of(storage.type), stream_, "x");
+  if (is_alone) return array;
+  if (box && box->size() > length / 2 && storage.type == item->type)
+    return algorithm::copy_margins(stream_, *array, *box);
+  return cast(*array, element_type_of(storage.type), stream_, "x");
 }
 
 template <typename T>
@@ -334,7 +344,7 @@ void Launch::run() {
     shared_used_ = 0;
   }
   temporaries_.clear();
-  for (std::size_t k = 0; k < kernel_.reductions.size() && report_.warnings != 0; ++k) {
+  for (std::size_t k = 0; k < kernel_.reductions.size() && has_warned(report_); ++k) {
     const Reduction& reduction = kernel_.reductions[k];
     if (reduction.short_circuit != nullptr &&
         result(static_cast<int>(k)) == (reduction.reducer == "Any" ? 1 : 0)) {

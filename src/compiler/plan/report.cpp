@@ -1,5 +1,6 @@
 #include "compiler/plan/report.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "array/transfer.h"
@@ -36,9 +37,13 @@ std::vector<std::shared_ptr<Allocation>>& deferred_reports() {
 
 Report* on_host(const Allocation& pinned) { return reinterpret_cast<Report*>(pinned.address()); }
 
-void raise_warnings(unsigned bits) {
+// Clears each warning that it raises. Kernels may be setting others meanwhile.
+void raise_warnings(Report& report) {
   for (const auto& warning : kWarnings) {
-    if ((bits & warning.bit) != 0) warn(warning.message);
+    volatile unsigned char& is_set = report.warned[__builtin_ctz(warning.bit)];
+    if (is_set == 0) continue;
+    is_set = 0;
+    warn(warning.message);
   }
 }
 
@@ -46,7 +51,7 @@ void raise_deferred() {
   for (const auto& memory : std::vector(deferred_reports())) {
     if (!memory->device().context().alive()) continue;
     Report* report = on_host(*memory);
-    raise_warnings(__atomic_exchange_n(&report->warnings, 0, __ATOMIC_RELAXED));
+    raise_warnings(*report);
     if (__atomic_exchange_n(&report->fault, 0, __ATOMIC_RELAXED) != 0) {
       fail(kTranslateError,
            "A gpu_function() in a graph met an error, so the graph's results are "
@@ -99,12 +104,17 @@ CUdeviceptr Reports::immediate(Stream& stream, bool counts) {
 Report Reports::collect() {
   Report report;
   download_bytes(*immediate_, &report);
-  is_dirty_ = report.fault != 0 || report.warnings != 0 || report.flags != 0;
+  is_dirty_ = report.fault != 0 || has_warned(report) || report.flags != 0;
   return report;
 }
 
-void raise_report(const Report& report, const Kernel& kernel, SEXP code) {
-  raise_warnings(report.warnings);
+bool has_warned(const Report& report) {
+  return std::find(std::begin(report.warned), std::end(report.warned), 1) !=
+         std::end(report.warned);
+}
+
+void raise_report(Report& report, const Kernel& kernel, SEXP code) {
+  raise_warnings(report);
   for (const auto& [flag, message] : kernel.warnings) {
     if ((report.flags >> flag & 1U) != 0) warn(message);
   }

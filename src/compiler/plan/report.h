@@ -24,8 +24,10 @@ class Reports {
   std::shared_ptr<Allocation> deferred_;
 };
 
+bool has_warned(const Report& report);
+
 // Gives R's warnings, and then its error or the kernel's refusal. `code` is the call to blame for
 // a fault that names none.
-void raise_report(const Report& report, const Kernel& kernel, SEXP code);
+void raise_report(Report& report, const Kernel& kernel, SEXP code);
 
 }  // namespace cudr::compiler

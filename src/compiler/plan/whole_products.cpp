@@ -5,6 +5,7 @@
 #include "algorithm/matrix.h"
 #include "array/transfer.h"
 #include "compiler/plan/whole_rules.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -17,6 +18,8 @@ constexpr Count kShortSum = 16;
 constexpr Count kSkinny = 4;
 // This many threads, each with a sum of its own, keep a GPU busy.
 constexpr Count kManySums = 32768;
+// A thread can keep a row of this many doubles in registers.
+constexpr Count kWidestRow = 64;
 
 // A factor before its elements are computed. A vector counts as a column.
 struct Operand {
@@ -54,6 +57,59 @@ Type real_type(const Object& x, const Object& y) {
   return std::max(x.type, y.type) == Type::kFloat ? Type::kFloat : Type::kDouble;
 }
 
+// Computes `weights`, and for each warp of 32 rows their part of crossprod(matrix, weights).
+void weigh_rows(Translator& t, const Value& weights, const Value& matrix) {
+  const Expr& rows = matrix.dims[0];
+  const Expr& columns = matrix.dims[1];
+  int held = 8;
+  while (!t.assume(at_most(columns, index(held)))) held += 8;
+  const Expr warps = t.let(quotient(plus(rows, index(31)), index(32)), "warps");
+  Kernel& kernel = t.kernel();
+  kernel.name = "weigh_rows";
+  kernel.result = &t.new_storage("result", weights.type, Storage::Space::kOutput, weights.length);
+  kernel.result->dims = weights.dims;
+  kernel.side_result =
+      &t.new_storage("sums", weights.type, Storage::Space::kOutput, times(warps, columns));
+  t.include("cudr/weighted_rows.cuh");
+  const Expr k = t.spread(times(warps, index(32)));
+  const Expr row = t.declare_object(
+      "row", concat("cudr::WeightedRow<", cuda_name(weights.type), ", ", held, ">"));
+  t.run("$0.load($1, $2, $3, $4)", {row, address(*matrix.storage), k, rows, columns});
+  const Variable& weight = t.declare("weight", constant(weights.type, 0));
+  t.when(less(k, rows), [&] {
+    const Expr position = t.let_between(k, index(0), minus(rows, index(1)));
+    t.assign(weight, weights.at(position));
+    t.store(*kernel.result, position, read(weight));
+  });
+  t.run("$0.sum($1, $2, $3, $4, $5)",
+        {row, read(weight), address(*kernel.side_result), k, warps, columns});
+}
+
+// A model's gradient, crossprod(x, f(x %*% b)), with one reading of x. Null for other products.
+ArrayPtr gradient(const Operand& a, const Operand& b) {
+  const Factor& x = a.factor;
+  if (!x.transposed || x.rows < kManySums || x.columns > kWidestRow || b.factor.width() != 1 ||
+      !b.item->is_pending() || a.item->is_pending() || !is_matrix(*a.item) ||
+      !is_real(a.item->type) || a.item->type != b.item->type) {
+    return nullptr;
+  }
+  const ArrayPtr sums = compute_with(*b.item, a.item, 'g', weigh_rows);
+  if (sums == nullptr) return nullptr;
+  const Factor parts{sums.get(), algorithm::length_of(*sums) / x.columns, x.columns, true};
+  return algorithm::row_sums(current_stream(), parts)
+      ->seen_as(sums->element_type(), Shape::with_dim({static_cast<int>(x.columns), 1}));
+}
+
+ArrayPtr multiply(Operand a, Operand b) {
+  if (ArrayPtr result = gradient(a, b)) return result;
+  const Type type = real_type(*a.item, *b.item);
+  const ArrayPtr left = as_type(a.item, type);
+  const ArrayPtr right = a.item == b.item ? left : as_type(b.item, type);
+  a.factor.array = left.get();
+  b.factor.array = right.get();
+  return algorithm::multiply(current_stream(), a.factor, b.factor);
+}
+
 template <bool kTransposeX, bool kTransposeY>
 Item product(const Call& call) {
   Items x = call.matched();
@@ -63,15 +119,10 @@ Item product(const Call& call) {
     if (!item->is_data() || item->is_factor || item->shape.dim.size() > 2) return nullptr;
   }
   if (kTransposeY && !is_matrix(*x[1])) return nullptr;
-  Operand a = operand_of(x[0], kTransposeX || !is_matrix(*x[0]));
-  Operand b = operand_of(x[1], kTransposeY);
+  const Operand a = operand_of(x[0], kTransposeX || !is_matrix(*x[0]));
+  const Operand b = operand_of(x[1], kTransposeY);
   if (a.factor.width() != b.factor.height() || should_fuse(a.factor, b.factor)) return nullptr;
-  const Type type = real_type(*x[0], *x[1]);
-  const ArrayPtr left = as_type(a.item, type);
-  const ArrayPtr right = a.item == b.item ? left : as_type(b.item, type);
-  a.factor.array = left.get();
-  b.factor.array = right.get();
-  const Item result = from_array(algorithm::multiply(current_stream(), a.factor, b.factor));
+  const Item result = from_array(multiply(a, b));
   copy_labels(call, *result);
   return done_on_device(call, "a matrix product with a kernel of its own", result);
 }
