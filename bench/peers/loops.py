@@ -157,7 +157,6 @@ def time_samplers() -> None:
     measure("bootstrap", resample, out, lambda v: abs(v.mean() - observed) < v.std())
 
 
-time_stencil()
-time_nbody()
-time_edges()
-time_samplers()
+PARTS = {"loops": [time_stencil, time_nbody, time_edges], "samplers": [time_samplers]}
+for timer in PARTS[sys.argv[1]]:
+    timer()
