@@ -113,3 +113,5 @@ run_c_peer <- function() {
 # The R functions that are timed, both compiled and plain.
 programs <- new.env()
 sys.source("bench/programs.R", programs)
+# Outside the global environment, R would interpret each one's first call.
+programs <- eapply(programs, compiler::cmpfun)

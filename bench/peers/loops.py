@@ -8,9 +8,11 @@ from harness import REHEARSING, SIZE, best_time, optional, record
 
 if REHEARSING:
     os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
+numpy = optional("numpy") or sys.exit()
+# numba-cuda still names this alias, which NumPy has dropped.
+numpy.row_stack = numpy.vstack
 optional("numba.cuda") or sys.exit()
 
-import numpy
 from numba import cuda
 from numba.cuda.random import (
     create_xoroshiro128p_states,

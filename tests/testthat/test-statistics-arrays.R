@@ -16,7 +16,7 @@ test_that("running totals match R at every size", {
 
 test_that("a scan longer than its look-back window is right, and repeats exactly", {
   skip_without_nvrtc()
-  x <- withr::with_seed(1, rexp(4.2e6))
+  x <- withr::with_seed(1, rexp(5.8e6))
   first <- on_arrays(cumsum, x)
   # R's own rounding shows at this length. The coarse parts add exactly.
   coarse <- round(x * 2^20) / 2^20

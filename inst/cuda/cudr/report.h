@@ -25,6 +25,9 @@ constexpr int kMostDetails = 4;
 // The room that one block has for its part of one reduction.
 constexpr int kPartialBytes = 32;
 
+// How many iterations of a light loop a thread loads for at once.
+constexpr int kBatch = 4;
+
 // The room for one gpu_constant().
 constexpr int kConstantBytes = 1024;
 

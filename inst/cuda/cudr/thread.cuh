@@ -101,15 +101,13 @@ __device__ inline unsigned block_rank() {
   return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
 }
 
-// The elements of an input for a thread's next few iterations. Loading them together keeps the
-// memory busy, where any branch in the loop's body would let only one load be under way.
-constexpr int kBatch = 4;
-
 // A warp's batches lie side by side.
 __device__ inline Index first_batch() {
   return (first_x() & ~Index(31)) * kBatch + threadIdx.x % 32;
 }
 
+// The elements of an input for a thread's next few iterations. Loading them together keeps the
+// memory busy, where any branch in the loop's body would let only one load be under way.
 template <typename T>
 struct Batch {
   __device__ Batch(const T* __restrict__ x, Index length, Index first) {

@@ -5,25 +5,25 @@
 
 namespace cudr {
 
-// A thread's row of the matrix, in registers. Loading it also brings it into the cache for w.
-// Rows and columns past the matrix's own are zero.
+// A thread's row of the matrix, in registers. It is zero until it is loaded.
 template <typename T, int kColumns>
 class WeightedRow {
  public:
+  // Told the number of columns, the compiler unrolls the loops that make w and reuses these loads.
   __device__ void load(const T* __restrict__ x, Index row, Index rows, Index columns) {
+    __builtin_assume(columns == kColumns);
 #pragma unroll
-    for (int j = 0; j < kColumns; ++j)
-      cells_[j] = row < rows && j < columns ? x[row + rows * j] : 0;
+    for (int j = 0; j < kColumns; ++j) cells_[j] = x[row + rows * j];
   }
 
   // Sums a whole warp's rows, into a row of `sums` of its own.
-  __device__ void sum(T weight, T* sums, Index row, Index warps, Index columns) {
+  __device__ void sum(T weight, T* sums, Index row, Index warps) {
     const int lane = int(row & 31);
 #pragma unroll
     for (int first = 0; first < kColumns; first += 8) {
       const T total = sum_eight(cells_ + first, weight, lane);
       const int j = first + lane / 4;
-      if (lane % 4 == 0 && j < columns) sums[(row >> 5) + warps * j] = total;
+      if (lane % 4 == 0 && j < kColumns) sums[(row >> 5) + warps * j] = total;
     }
   }
 
@@ -52,7 +52,7 @@ class WeightedRow {
     }
   }
 
-  T cells_[kColumns];
+  T cells_[(kColumns + 7) / 8 * 8] = {};
 };
 
 }  // namespace cudr

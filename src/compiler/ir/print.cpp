@@ -40,18 +40,22 @@ bool is_light(const Kernel& kernel) {
          std::all_of(kernel.body.begin(), kernel.body.end(), is_simple);
 }
 
+// The loop along x seldom repeats, so it goes outermost, where the others can step their addresses.
+// A thread that may fail has to keep R's order, to meet its earliest fault first.
 void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int>& axes) {
-  Expr order = index(0);
-  for (std::size_t k = 0; k < axes.size(); ++k) {
-    const Counter& counter = kernel.grid.counters[k];
-    const char axis =
-        "xyz"[std::find(axes.begin(), axes.end(), static_cast<int>(k)) - axes.begin()];
-    const std::string name = out.define(*counter.variable);
+  const std::vector<Counter>& counters = kernel.grid.counters;
+  std::vector<int> nest = axes;
+  if (!kernel.faults.empty()) std::sort(nest.begin(), nest.end());
+  for (const int k : nest) {
+    const char axis = "xyz"[std::find(axes.begin(), axes.end(), k) - axes.begin()];
+    const std::string name = out.define(*counters[k].variable);
     out.line("#pragma unroll 1");
     out.open(concat("for (Index ", name, " = cudr::first_", axis, "(); ", name, " < ",
-                    out.expression(counter.count), "; ", name, " += cudr::step_", axis, "())"));
-    order = plus(times(order, counter.count), read(*counter.variable));
+                    out.expression(counters[k].count), "; ", name, " += cudr::step_", axis, "())"));
   }
+  Expr order = index(0);
+  for (const Counter& counter : counters)
+    order = plus(times(order, counter.count), read(*counter.variable));
   out.line(concat("thread.begin(", out.value(order), ");"));
 }
 
@@ -166,7 +170,8 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
   source.name = Namer().fresh(kernel.name);
   source.axes = choose_axes(kernel);
   print_reductions(out, kernel, true);
-  if (is_light(kernel)) {
+  source.is_batched = is_light(kernel);
+  if (source.is_batched) {
     print_batched_loop(out, kernel);
   } else {
     kernel.by_blocks ? print_block_grid(out, kernel) : print_thread_grid(out, kernel, source.axes);

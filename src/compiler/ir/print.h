@@ -27,6 +27,7 @@ struct Source {
   std::vector<Parameter> parameters;
   // For x, y and z, which of the grid's counters runs along it.
   std::vector<int> axes;
+  bool is_batched = false;  // each thread takes kBatch iterations at a time
   bool may_fail = false;
   bool may_warn = false;
 };

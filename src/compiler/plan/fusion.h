@@ -25,7 +25,7 @@ void compute(Object& pending);
 
 // The same, by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
 // output, or null with nothing done if the value is not computed from `leaf`.
-using SideJob = void (*)(Translator&, const Value& value, const Value& leaf);
+using SideJob = FunctionRef<void(Translator&, const Value& value, const Value& leaf)>;
 ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job);
 
 // A rule that apply() tries first, for work that is not a function of one position: sorting, say.

@@ -27,6 +27,7 @@ constexpr unsigned kUsualBlock = 128;
 constexpr unsigned kLargestGridSide = 65535;
 // More blocks than fit at once even out iterations of unequal cost.
 constexpr unsigned kWaves = 8;
+constexpr unsigned kSweepWaves = 1024;
 constexpr Count kFirstLogCapacity = 1 << 22;
 
 bool may_still_warn = false;
@@ -122,7 +123,9 @@ unsigned Launch::limit_blocks(unsigned blocks) {
     thread_bytes +=
         static_cast<double>(count(parameter.storage->capacity)) * size_of(parameter.storage->type);
   }
-  if (thread_bytes == 0) return kernel_.reductions.empty() ? blocks * kWaves : blocks;
+  if (thread_bytes == 0 && !kernel_.reductions.empty()) return blocks;
+  // Memory is fastest when blocks sweep it in order.
+  if (thread_bytes == 0) return blocks * (compiled_.source.is_batched ? kSweepWaves : kWaves);
   const double threads = static_cast<double>(device_bytes(stream_.device())) / 8 / thread_bytes;
   while (!kernel_.by_blocks && shape_.block.x > kWarp && threads < shape_.block.x)
     shape_.block.x /= 2;
@@ -134,6 +137,7 @@ void Launch::shape_threads(unsigned most_blocks) {
   const std::vector<int>& axes = compiled_.source.axes;
   for (std::size_t k = 0; k < axes.size(); ++k)
     counts[k] = count(kernel_.grid.counters[axes[k]].count);
+  if (compiled_.source.is_batched) counts[0] = (counts[0] / kWarp / kBatch + 1) * kWarp;
   const unsigned size = shape_.block.x;
   const unsigned across = power_of_two_from(counts[0], size);
   const unsigned y = power_of_two_from(counts[1], size / across);

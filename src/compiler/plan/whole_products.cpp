@@ -58,11 +58,10 @@ Type real_type(const Object& x, const Object& y) {
 }
 
 // Computes `weights`, and for each warp of 32 rows their part of crossprod(matrix, weights).
-void weigh_rows(Translator& t, const Value& weights, const Value& matrix) {
+void weigh_rows(Translator& t, const Value& weights, const Value& matrix, Count width) {
   const Expr& rows = matrix.dims[0];
   const Expr& columns = matrix.dims[1];
-  int held = 8;
-  while (!t.assume(at_most(columns, index(held)))) held += 8;
+  t.assume(equal(columns, index(static_cast<double>(width))));
   const Expr warps = t.let(quotient(plus(rows, index(31)), index(32)), "warps");
   Kernel& kernel = t.kernel();
   kernel.name = "weigh_rows";
@@ -73,16 +72,15 @@ void weigh_rows(Translator& t, const Value& weights, const Value& matrix) {
   t.include("cudr/weighted_rows.cuh");
   const Expr k = t.spread(times(warps, index(32)));
   const Expr row = t.declare_object(
-      "row", concat("cudr::WeightedRow<", cuda_name(weights.type), ", ", held, ">"));
-  t.run("$0.load($1, $2, $3, $4)", {row, address(*matrix.storage), k, rows, columns});
+      "row", concat("cudr::WeightedRow<", cuda_name(weights.type), ", ", width, ">"));
   const Variable& weight = t.declare("weight", constant(weights.type, 0));
   t.when(less(k, rows), [&] {
+    t.run("$0.load($1, $2, $3, $4)", {row, address(*matrix.storage), k, rows, columns});
     const Expr position = t.let_between(k, index(0), minus(rows, index(1)));
     t.assign(weight, weights.at(position));
     t.store(*kernel.result, position, read(weight));
   });
-  t.run("$0.sum($1, $2, $3, $4, $5)",
-        {row, read(weight), address(*kernel.side_result), k, warps, columns});
+  t.run("$0.sum($1, $2, $3, $4)", {row, read(weight), address(*kernel.side_result), k, warps});
 }
 
 // A model's gradient, crossprod(x, f(x %*% b)), with one reading of x. Null for other products.
@@ -93,7 +91,10 @@ ArrayPtr gradient(const Operand& a, const Operand& b) {
       !is_real(a.item->type) || a.item->type != b.item->type) {
     return nullptr;
   }
-  const ArrayPtr sums = compute_with(*b.item, a.item, 'g', weigh_rows);
+  const ArrayPtr sums = compute_with(*b.item, a.item, 'g',
+                                     [&](Translator& t, const Value& weights, const Value& matrix) {
+                                       weigh_rows(t, weights, matrix, x.columns);
+                                     });
   if (sums == nullptr) return nullptr;
   const Factor parts{sums.get(), algorithm::length_of(*sums) / x.columns, x.columns, true};
   return algorithm::row_sums(current_stream(), parts)

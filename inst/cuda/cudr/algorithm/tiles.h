@@ -9,7 +9,7 @@ constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / 32;
 
 // Odd, so that threads walking their own runs of a tile use different banks of shared memory.
-constexpr int kScanItems = 15;
+constexpr int kScanItems = 21;
 constexpr int kScanTile = kThreads * kScanItems;
 constexpr int kLargestScanState = 24;
 
