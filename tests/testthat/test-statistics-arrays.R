@@ -1,5 +1,5 @@
 # Either side of a warp, and of the tiles of each kernel.
-sizes <- c(0, 1, 2, 33, 2049, 3072, 3841, 12000)
+sizes <- c(0, 1, 2, 33, 2049, 3072, 5377, 12000)
 
 test_that("running totals match R at every size", {
   skip_without_nvrtc()
