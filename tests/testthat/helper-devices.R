@@ -11,7 +11,10 @@ skip_unless_long <- function() {
 run_new_r <- function(script, env = character()) {
   path <- withr::local_tempfile(fileext = ".R")
   writeLines(script, path)
-  withr::local_envvar(c(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", env))
+  # Naming the driver keeps the notice about the CPU device out of the output.
+  driver <- Sys.getenv("CUDR_DRIVER", if (gpu_available()) "cuda" else "cpu")
+  libraries <- paste(.libPaths(), collapse = ":")
+  withr::local_envvar(c(R_LIBS = libraries, R_TESTS = "", CUDR_DRIVER = driver, env))
   output <- suppressWarnings(system2(
     file.path(R.home("bin"), "Rscript"), c("--vanilla", shQuote(path)),
     stdout = TRUE, stderr = TRUE, timeout = 600

@@ -12,7 +12,7 @@ test_that("objects of a reset context give a clear error, and new ones are intac
     "rm(old, stream, event, graph); invisible(gc())",
     "more <- gpu_array(2001:3000)",
     "stopifnot(identical(new[], 1001:2000), identical(more[], 2001:3000))"
-  ), c(CUDR_DRIVER = if (gpu_available()) "cuda" else "cpu"))
+  ))
   expect_identical(output, structure(character(), status = 0L))
 })
 
