@@ -54,7 +54,6 @@ test_that("contexts form a stack", {
 })
 
 test_that("a context lasts until each attachment, and its creation, is undone", {
-  skip_on_gpu()
   outer <- local_context()
   context <- cuCtxCreate(dev = 0)
   cuCtxDetach(cuCtxAttach())
@@ -64,7 +63,6 @@ test_that("a context lasts until each attachment, and its creation, is undone", 
 })
 
 test_that("a context keeps its own settings", {
-  skip_on_gpu()
   first <- local_context()
   cuCtxSetLimit("CU_LIMIT_STACK_SIZE", 4096)
   cuCtxSetCacheConfig("CU_FUNC_CACHE_PREFER_L1")

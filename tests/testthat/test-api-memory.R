@@ -33,7 +33,6 @@ test_that("pinned and registered memory is shared with kernels", {
 })
 
 test_that("managed memory remembers advice page by page", {
-  skip_on_gpu()
   half <- 2^16
   x <- cuMemAllocManaged(2 * half)
   cuMemsetD32(x, 1, 2)
@@ -83,7 +82,6 @@ test_that("a pool keeps freed memory up to its threshold", {
 })
 
 test_that("a device's current pool is its default until another is set", {
-  skip_on_gpu()
   pinned <- "CU_MEM_ALLOCATION_TYPE_PINNED"
   default <- cuDeviceGetDefaultMemPool(0)
   expect_handle(cuMemGetDefaultMemPool(device_location(), pinned), default)

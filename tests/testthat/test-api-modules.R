@@ -46,7 +46,6 @@ test_that("the CPU device takes the PTX of a fat binary, and refuses machine cod
 })
 
 test_that("a library has variables in each context, but one of each managed variable", {
-  skip_on_gpu()
   library <- cuLibraryLoadData(driver_ptx())
   count <- cuLibraryGetKernel(library, "count")
   counts <- function() {
@@ -63,7 +62,6 @@ test_that("a library has variables in each context, but one of each managed vari
 })
 
 test_that("a library's kernels have attributes, which their functions follow", {
-  skip_on_gpu()
   library <- cuLibraryLoadFromFile(driver_ptx_path())
   expect_identical(cuLibraryGetKernelCount(library), 6)
   add <- cuLibraryEnumerateKernels(library)[[1L]]
@@ -163,7 +161,6 @@ test_that("fat binaries load as nvcc compresses them, with Zstandard or LZ4", {
 })
 
 test_that("the launch routines from before CUDA 4 take their settings beforehand", {
-  skip_on_gpu()
   add <- driver_kernel("add")
   x <- ints_at(rep(0, 6))
   cuFuncSetBlockShape(add, 2, 1, 1)
@@ -177,6 +174,7 @@ test_that("the launch routines from before CUDA 4 take their settings beforehand
   cuLaunch(add)
   bits_of_two <- readBin(writeBin(2, raw(), size = 4), "integer")
   expect_identical(read_ints(x), rep(c(bits_of_two + 2L, 2L, 1L), each = 2))
+  skip_on_gpu()
   cuFuncSetSharedSize(add, 2^20)
   expect_status(cuLaunch(add), "INVALID_VALUE", "shared memory")
 })

@@ -1,0 +1,141 @@
+# Runs instructions on edge cases and random bits, so that two devices can be compared.
+
+video_instructions <- function() {
+  types <- "u32|s32"
+  packed <- function(width) {
+    paste(paste0("v", c("add", "sub", "avrg", "absdiff", "min", "max"), width), collapse = "|")
+  }
+  scalar <- spellings("vadd|vsub|vabsdiff|vmin|vmax", types, types, types, "|sat")
+  shifts <- spellings("vshl|vshr", types, types, "u32", "|sat", "clamp|wrap")
+  c(
+    with_operands(spellings(packed(2), types, types, types, "|sat|add"), "r, r, r, r"),
+    with_operands(spellings(packed(4), types, types, types, "|sat|add"), "r.b310, r.b7250, r, r"),
+    with_operands(spellings("vset2|vset4", types, types, "eq|lt|ge", "|add"), "r, r, r, r"),
+    with_operands(spellings("vset", types, types, "ne|le|gt"), "r, r.b1, r.h1"),
+    with_operands(c(scalar, shifts), "r, r, r"),
+    with_operands(c(scalar, shifts), "r.b2, r.h0, r.b3, r"),
+    with_operands(paste0(c(scalar, shifts), c(".add", ".min", ".max", ".add")), "r, r.h1, r.b0, r")
+  )
+}
+
+# Each thread updates a word of its own: the first holds one input, and gets another.
+atomic_instructions <- function() {
+  updates <- spellings("add|add.noftz|min|max|inc|dec|and|or|xor|exch", any_type)
+  bits <- ifelse(grepl("64$", updates), 64, ifelse(grepl("16$", updates), 16, 32))
+  holder <- c("%h", "%r", "%d")[log2(bits) - 3]
+  unlist(lapply(c("global", "shared"), function(space) {
+    sprintf(
+      "st.%1$s.b%2$d [%%%1$s], %3$s1; atom.%1$s.%4$s %3$s0, [%%%1$s], %3$s2; %5$s", space, bits,
+      holder, updates, sprintf("ld.%1$s.b%2$d %3$s0, [%%%1$s];", space, bits, holder)
+    )
+  }))
+}
+
+# Gives each operand a register of its own: number 0 is the result, and the rest are inputs.
+numbered <- function(instructions) {
+  places <- gregexpr("%[phrd]\\b", instructions)
+  regmatches(instructions, places) <- lapply(regmatches(instructions, places), function(names) {
+    paste0(names, seq_along(names) - 1L)
+  })
+  instructions
+}
+
+# These may use the carry flag, which the kernel sets from an input.
+computing_instructions <- function() {
+  more <- c(
+    with_operands(spellings("add|sub|mul|div", "rz|rm", "|ftz", float_type), "T, T, T"),
+    with_operands(spellings("fma", "rz|rp", "f32|f64"), "T, T, T, T"),
+    with_operands(spellings("prmt.b32", "f4e|b4e|rc8|ecl|ecr|rc16"), "r, r, r, r"),
+    with_operands(spellings("shf", "l|r", "clamp|wrap", "b32"), "r, r, r, r"),
+    with_operands(spellings("testp", "infinite|subnormal|number", "f32|f64"), "p, T"),
+    with_operands(spellings("cvt", "rni|rmi|rpi", "s16|u16|s32|u64|f16|f32|f64", float_type), "T, U"),
+    with_operands(spellings("shfl.sync", "up|down|bfly|idx", "b32"), "r, r, r, r, -1"),
+    with_operands(spellings("redux.sync", "add|min|max|and|xor", "u32|s32|b32"), "r, r, -1"),
+    with_operands(spellings("match", "any|all", "sync", "b32|b64"), "r, T, -1"),
+    with_operands(spellings("vote.sync", "all|any|uni|ballot", "pred|b32"), "T, p, -1"),
+    "lop3.b32 %r, %r, %r, %r, 0x6B;"
+  )
+  plain <- c(arithmetic_instructions(), conversion_instructions(), video_instructions(), more)
+  unique(c(numbered(plain), atomic_instructions()))
+}
+
+# A column of bytes for each thread: four inputs of 64 bits, four of 32 and four of 16.
+oracle_inputs <- function(threads = 2048L) {
+  withr::local_seed(1)
+  little <- function(hex, size) {
+    rev(as.raw(strtoi(substring(hex, 2 * seq_len(size) - 1, 2 * seq_len(size)), 16L)))
+  }
+  halves <- c(
+    "0000", "8000", "0001", "83FF", "0400", "3C00", "BE00", "7BFF", "7C00", "FC00", "7E00", "FD55",
+    "7FFF", "FFFF", "7F80", "FFC1", "3F80", "0020", "4100", "007F"
+  )
+  words <- c(
+    "00000000", "80000000", "00000001", "807FFFFF", "00800000", "3F800000", "BFC00000", "7F7FFFFF",
+    "7F800000", "FF800000", "7FC00000", "FFA12345", "7FFFFFFF", "FFFFFFFF", "4F000000", "CF000001",
+    "477FF000", "33000000", "3F7FFFFF", "0000001F", "00000020", "00000021", "00000040", "00000108",
+    "7E00FC00", "80010000", "3C008000", "00000007"
+  )
+  doubles <- paste0(c(
+    "00000000", "80000000", "00000000", "800FFFFF", "00100000", "3FF00000", "BFF80000", "7FEFFFFF",
+    "7FF00000", "FFF00000", "7FF80000", "7FF00000", "FFFA1234", "7FFFFFFF", "FFFFFFFF", "43E00000",
+    "C1E00000", "380FFFFF", "47EFFFFF", "40040000"
+  ), c(
+    "00000000", "00000000", "00000001", "FFFFFFFF", "00000000", "00000000", "00000000", "FFFFFFFF",
+    "00000000", "00000000", "00000000", "000007A2", "56789ABC", "FFFFFFFF", "FFFFFFFF", "00000000",
+    "00200000", "F0000000", "F0000000", "00000000"
+  ))
+  input <- function(edges, size, which) {
+    edges <- vapply(edges, little, raw(size), size)
+    bytes <- matrix(as.raw(sample(0:255, size * threads, TRUE)), size)
+    ordinary <- seq(threads / 4 * 3 + 1, threads)
+    bytes[size, ordinary] <- as.raw(sample(c(0x3F, 0x40, 0xBF, 0xC0), length(ordinary), TRUE))
+    pairs <- seq_len(ncol(edges)^2) - 1
+    chosen <- switch(min(which, 3), pairs %% ncol(edges), pairs %/% ncol(edges), sample(pairs) %% ncol(edges))
+    bytes[, pairs + 1] <- edges[, chosen + 1]
+    bytes
+  }
+  rows <- Map(function(edges, size) lapply(1:4, input, edges = edges, size = size), list(doubles, words, halves), c(8, 4, 2))
+  do.call(rbind, unlist(rows, recursive = FALSE))
+}
+
+oracle_kernel <- function(instructions, threads) {
+  reset <- c(
+    sprintf("ld.global.b64 %%d%d, [%%in+%d];", 1:4, 8 * 0:3),
+    sprintf("ld.global.b32 %%r%d, [%%in+%d];", 1:4, 32 + 4 * 0:3),
+    sprintf("ld.global.b16 %%h%d, [%%in+%d];", 1:4, 48 + 2 * 0:3),
+    sprintf("setp.lt.s32 %%p%d, %%r%d, 0;", 1:4, 1:4)
+  )
+  holder <- sub(".*?%([phrd])0.*", "\\1", instructions, perl = TRUE)
+  store <- c(
+    p = "selp.b32 %r0, 1, 0, %p0; st.global.b32 [%out], %r0;", h = "st.global.b16 [%out], %h0;",
+    r = "st.global.b32 [%out], %r0;", d = "st.global.b64 [%out], %d0;"
+  )
+  carry <- ifelse(startsWith(instructions, "sub"), "sub.cc.u32 %r0, %r3, %r4;", "add.cc.u32 %r0, %r3, %r4;")
+  load_ptx(
+    ".visible .entry k(.param .u64 in, .param .u64 out) { .shared .b64 words[256];",
+    ".reg .pred %p<5>; .reg .b16 %h<5>; .reg .b32 %r<5>, %shared; .reg .b64 %d<5>, %in, %out, %global;",
+    "mov.u32 %r0, %tid.x; mov.u32 %shared, words; mad.lo.u32 %shared, %r0, 8, %shared;",
+    "mov.u32 %r1, %ctaid.x; mad.lo.u32 %r0, %r1, 256, %r0;",
+    "ld.param.u64 %in, [in]; mad.wide.u32 %in, %r0, 56, %in;",
+    "ld.param.u64 %out, [out]; mad.wide.u32 %out, %r0, 8, %out;", reset,
+    paste("mov.u64 %global, %out;", carry, instructions, store[holder], sprintf("add.u64 %%out, %%out, %d;", 8 * threads)),
+    "}"
+  )$k
+}
+
+# For each instruction, a column of 8 bytes for each thread.
+oracle_results <- function(instructions, inputs = oracle_inputs()) {
+  threads <- ncol(inputs)
+  on_device <- gpu_array(as.integer(inputs), "uint8")
+  batches <- unname(split(instructions, seq_along(instructions) %/% 100))
+  unlist(recursive = FALSE, lapply(batches, function(batch) {
+    out <- gpu_zeros(8 * threads * length(batch), "uint8")
+    oracle_kernel(batch, threads)(on_device, out, .grid = threads / 256, .block = 256)
+    bytes <- array(gpu_read(out, raw = TRUE), c(8, threads, length(batch)))
+    stats::setNames(lapply(seq_along(batch), function(i) bytes[, , i]), batch)
+  }))
+}
+
+loadable <- function(instructions) {
+  Filter(function(x) !inherits(tryCatch(oracle_kernel(x, 1), cudr_error = identity), "error"), instructions)
+}
