@@ -85,7 +85,12 @@ two writes of one value. Global memory is not checked for races.
   \item{Rounding}{IEEE operations are exact to the bit. NVIDIA's assembler may fuse a \code{mul}
     and an \code{add} that name no rounding mode, and this device never does. Approximate
     instructions, such as those of \code{--use_fast_math}, are closer to the true value here, and
-    matrix instructions keep their sums in double precision.}
+    matrix instructions keep their sums in double precision. Where several operands of a
+    double-precision operation are NaN, a GPU may pass on a different one, so \code{NA + NaN} can be
+    either.}
+  \item{Seen on an H100}{With CUDA 13.0, scalar video instructions with \code{.sat}, \code{.min} or
+    \code{.max} often departed from the PTX manual, and a kernel that loops over \code{grid.sync()} gave wrong results
+    under \code{-G}. The CPU device follows the manual in both.}
   \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
     and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}

@@ -108,8 +108,10 @@ check_groups <- function(mod) {
   expect_equal(found$tile_sums, rep(colSums(tiles), each = 8))
   expect_equal(found$positive_counts, rep(colSums(tiles > 0), each = 8))
   expect_equal(mod$staged_reverse(x, integer(64), .grid = 1, .block = 64)$y, x[64:1])
+}
 
-  x <- x[1:192] %% 100L
+check_grid_sync <- function(mod) {
+  x <- sample(100L, 192, replace = TRUE)
   on_device <- gpu_array(x)
   spare <- gpu_zeros(192, "int32")
   gpu_prepare(
@@ -142,9 +144,10 @@ check_textbook_kernels <- function(mod) {
   check_divergent_warps(mod)
 }
 
-check_library_kernels <- function(mod) {
+check_library_kernels <- function(mod, grid_sync = TRUE) {
   withr::local_seed(2)
   check_random_numbers(mod)
   check_groups(mod)
+  if (grid_sync) check_grid_sync(mod)
   check_halves(mod)
 }

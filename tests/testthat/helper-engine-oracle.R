@@ -48,7 +48,9 @@ computing_instructions <- function() {
     with_operands(spellings("prmt.b32", "f4e|b4e|rc8|ecl|ecr|rc16"), "r, r, r, r"),
     with_operands(spellings("shf", "l|r", "clamp|wrap", "b32"), "r, r, r, r"),
     with_operands(spellings("testp", "infinite|subnormal|number", "f32|f64"), "p, T"),
-    with_operands(spellings("cvt", "rni|rmi|rpi", "s16|u16|s32|u64|f16|f32|f64", float_type), "T, U"),
+    with_operands(
+      spellings("cvt", "rni|rmi|rpi", "s16|u16|s32|u64|f16|f32|f64", float_type), "T, U"
+    ),
     with_operands(spellings("shfl.sync", "up|down|bfly|idx", "b32"), "r, r, r, r, -1"),
     with_operands(spellings("redux.sync", "add|min|max|and|xor", "u32|s32|b32"), "r, r, -1"),
     with_operands(spellings("match", "any|all", "sync", "b32|b64"), "r, T, -1"),
@@ -90,11 +92,16 @@ oracle_inputs <- function(threads = 2048L) {
     ordinary <- seq(threads / 4 * 3 + 1, threads)
     bytes[size, ordinary] <- as.raw(sample(c(0x3F, 0x40, 0xBF, 0xC0), length(ordinary), TRUE))
     pairs <- seq_len(ncol(edges)^2) - 1
-    chosen <- switch(min(which, 3), pairs %% ncol(edges), pairs %/% ncol(edges), sample(pairs) %% ncol(edges))
+    chosen <- switch(
+      min(which, 3), pairs %% ncol(edges), pairs %/% ncol(edges), sample(pairs) %% ncol(edges)
+    )
     bytes[, pairs + 1] <- edges[, chosen + 1]
     bytes
   }
-  rows <- Map(function(edges, size) lapply(1:4, input, edges = edges, size = size), list(doubles, words, halves), c(8, 4, 2))
+  rows <- Map(
+    function(edges, size) lapply(1:4, input, edges = edges, size = size),
+    list(doubles, words, halves), c(8, 4, 2)
+  )
   do.call(rbind, unlist(rows, recursive = FALSE))
 }
 
@@ -110,15 +117,21 @@ oracle_kernel <- function(instructions, threads) {
     p = "selp.b32 %r0, 1, 0, %p0; st.global.b32 [%out], %r0;", h = "st.global.b16 [%out], %h0;",
     r = "st.global.b32 [%out], %r0;", d = "st.global.b64 [%out], %d0;"
   )
-  carry <- ifelse(startsWith(instructions, "sub"), "sub.cc.u32 %r0, %r3, %r4;", "add.cc.u32 %r0, %r3, %r4;")
+  carry <- ifelse(
+    startsWith(instructions, "sub"), "sub.cc.u32 %r0, %r3, %r4;", "add.cc.u32 %r0, %r3, %r4;"
+  )
   load_ptx(
     ".visible .entry k(.param .u64 in, .param .u64 out) { .shared .b64 words[256];",
-    ".reg .pred %p<5>; .reg .b16 %h<5>; .reg .b32 %r<5>, %shared; .reg .b64 %d<5>, %in, %out, %global;",
+    ".reg .pred %p<5>; .reg .b16 %h<5>; .reg .b32 %r<5>, %shared;",
+    ".reg .b64 %d<5>, %in, %out, %global;",
     "mov.u32 %r0, %tid.x; mov.u32 %shared, words; mad.lo.u32 %shared, %r0, 8, %shared;",
     "mov.u32 %r1, %ctaid.x; mad.lo.u32 %r0, %r1, 256, %r0;",
     "ld.param.u64 %in, [in]; mad.wide.u32 %in, %r0, 56, %in;",
     "ld.param.u64 %out, [out]; mad.wide.u32 %out, %r0, 8, %out;", reset,
-    paste("mov.u64 %global, %out;", carry, instructions, store[holder], sprintf("add.u64 %%out, %%out, %d;", 8 * threads)),
+    paste(
+      "mov.u64 %global, %out;", carry, instructions, store[holder],
+      sprintf("add.u64 %%out, %%out, %d;", 8 * threads)
+    ),
     "}"
   )$k
 }
@@ -137,5 +150,33 @@ oracle_results <- function(instructions, inputs = oracle_inputs()) {
 }
 
 loadable <- function(instructions) {
-  Filter(function(x) !inherits(tryCatch(oracle_kernel(x, 1), cudr_error = identity), "error"), instructions)
+  Filter(
+    function(x) !inherits(tryCatch(oracle_kernel(x, 1), cudr_error = identity), "error"),
+    instructions
+  )
+}
+
+# The instructions for which two devices' results differ by more than PTX leaves open.
+disagreements <- function(first, second, inputs = oracle_inputs()) {
+  as_reals <- function(bytes, size) readBin(c(bytes), "double", length(bytes) / size, size)
+  several_nans <- colSums(matrix(is.na(as_reals(inputs[1:24, ], 8)), 3)) > 1
+  ordinary <- seq_len(ncol(inputs)) > ncol(inputs) * 3 / 4
+  agree <- function(instruction, a, b) {
+    if (grepl("(approx|full).*f32", instruction)) {
+      a <- as_reals(a[1:4, ordinary], 4)
+      b <- as_reals(b[1:4, ordinary], 4)
+      return(
+        identical(is.na(a), is.na(b)) && all(abs(a - b) <= 1e-4 * pmax(abs(a), 1), na.rm = TRUE)
+      )
+    }
+    # Which of several NaNs comes through depends on how the assembler orders the operands.
+    open <- several_nans & grepl("(add|sub|mul|mad|fma)[.a-z]*f64", instruction)
+    # The most negative offset has no magnitude.
+    if (startsWith(instruction, "fns")) open <- as.integer(inputs[44, ]) == 128
+    identical(a[, !open], b[, !open])
+  }
+  # Other approximations, and scalar video instructions that clamp, for many of which an H100
+  # departs from the manual.
+  left_out <- grepl("approx.*f(16|64)|^v[a-z]+\\..*(sat|min|max)", names(first))
+  names(first)[!left_out & !unlist(Map(agree, names(first), first, second))]
 }

@@ -76,6 +76,7 @@ test_that("a context keeps its own settings", {
   expect_identical(cuCtxGetDevice_v2(first), 0L)
   expect_null(cuCtxSynchronize_v2(first))
   expect_status(cuCtxSetFlags(c("CU_CTX_SCHED_YIELD", "CU_CTX_SCHED_SPIN")), "INVALID_VALUE")
+  skip_on_gpu()
   expect_status(cuCtxGetLimit("CU_LIMIT_SHMEM_SIZE"), "UNSUPPORTED_LIMIT")
 })
 

@@ -169,7 +169,11 @@ test_that("a graph allocates and frees at each launch", {
   made <- cuGraphAddMemAllocNode(graph, NULL, list(poolProps = pool_properties(), bytesize = 4))
   scratch <- made$nodeParams$dptr
   expect_handle(cuGraphMemAllocNodeGetParams(made$phGraphNode)$dptr, scratch)
-  set <- cuGraphAddMemsetNode(graph, list(made$phGraphNode), memset_params(scratch, 9))
+  add_memset <- function(...) {
+    cuGraphAddMemsetNode(graph, list(made$phGraphNode), memset_params(scratch, 9), ...)
+  }
+  expect_status(add_memset(), "INVALID_VALUE", "needs `ctx`")
+  set <- add_memset(cuCtxGetCurrent())
   copy <- cuGraphAddMemcpyNode(graph, list(set), copy_params(y, scratch))
   free <- cuGraphAddMemFreeNode(graph, list(copy), scratch)
   expect_handle(cuGraphMemFreeNodeGetParams(free), scratch)

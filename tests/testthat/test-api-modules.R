@@ -64,8 +64,8 @@ test_that("a library has variables in each context, but one of each managed vari
 test_that("a library's kernels have attributes, which their functions follow", {
   library <- cuLibraryLoadFromFile(driver_ptx_path())
   expect_identical(cuLibraryGetKernelCount(library), 6)
-  add <- cuLibraryEnumerateKernels(library)[[1L]]
-  expect_identical(cuKernelGetName(add), "add")
+  kernels <- cuLibraryEnumerateKernels(library)
+  add <- kernels[[which(vapply(kernels, cuKernelGetName, "") == "add")]]
   expect_identical(cuKernelGetParamInfo(add, 0), list(paramOffset = 0, paramSize = 8))
   expect_handle(cuKernelGetLibrary(add), library)
   loaded <- cuKernelGetFunction(add)

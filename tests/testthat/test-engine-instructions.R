@@ -110,7 +110,7 @@ test_that("single precision flushes, saturates and has one NaN", {
   single <- function(body, expected, ...) expect_ptx(body, expected, ..., types = "float32")
   single("add.f32 %d, %a, %b;", 2 * tiny, tiny, tiny)
   single("add.ftz.f32 %d, %a, %b;", c(0, 2^-126), tiny, c(tiny, 2^-126))
-  single("mul.ftz.f32 %d, %a, %b;", 0, 2^-65, 2^-65)
+  single("mul.ftz.f32 %d, %a, %b;", c(0, 0), c(2^-65, 1 - 2^-24), c(2^-65, 2^-126))
   single("fma.rn.sat.f32 %d, %a, %b, %c;", c(0, 0.75, 1, 0), c(-3, 0.25, 9, NaN), 2, 0.25)
   single("setp.gt.ftz.f32 %p0, %a, 0f00000000; selp.f32 %d, 1.0, 0.0, %p0;", c(0, 1), c(tiny, 1))
   single("min.f32 %d, %a, %b;", c(2, 1, NaN), c(NaN, 1, NaN), c(2, NaN, NaN))
@@ -128,6 +128,10 @@ test_that("single precision flushes, saturates and has one NaN", {
 
 test_that("double precision keeps R's NA, and testp classifies", {
   expect_ptx("mul.f64 %d, %a, %b;", c(NA, 6), c(NA, 3), 2, types = "float64")
+  high <- "mov.b64 %w0, {%a, %b}; neg.f64 %w0, %w0; mov.b64 {_, %d}, %w0;"
+  expect_ptx(high, c(0x7FF80000, 0xBFF00000), 1954, c(0x7FF00000, 0x3FF00000))
+  narrowed <- "mov.b64 %w0, {%a, %b}; cvt.rn.f32.f64 %d, %w0;"
+  expect_ptx(narrowed, 0xFFD091A0, 0, 0xFFFA1234)
   x <- c(0, 2^-1060, 1, Inf, NaN)
   expected <- list(
     finite = is.finite(x), infinite = is.infinite(x), notanumber = is.nan(x), number = !is.nan(x),
@@ -197,7 +201,7 @@ test_that("halves convert exactly, in every rounding mode", {
   to_half("rn", below + ifelse(seq_along(x) %% 3 == 2, below %% 2, seq_along(x) %% 3 == 0), x)
   to_half("rz", c(below, 0x7BFF), c(x, 1e9))
   to_half("rm", c(0x8001 + below, 0xFC00), -c(x, 1e9))
-  to_half("rp", c(below + 1, 1, 0x7FFF), c(x, 1e-300, NaN))
+  to_half("rp", c(below + 1, 1, 0x7E00), c(x, 1e-300, NaN))
   narrow <- c("uint32", "float32")
   expect_ptx("cvt.rn.relu.satfinite.f16x2.f32 %d, %a, %b;", 0x7BFF0000, Inf, -1, types = narrow)
   expect_ptx("cvt.rz.bf16x2.f32 %d, %a, %b;", 0x3F80C000, 1 + 2^-7 - 2^-20, -2, types = narrow)

@@ -194,7 +194,8 @@ CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
     require_flags(flags, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
                              CU_MEMHOSTALLOC_WRITECOMBINED);
     const AllocationPtr allocation = allocate_in_context(Kind::kPinned, size);
-    allocation->host_flags = flags | CU_MEMHOSTALLOC_DEVICEMAP;
+    // With unified addressing all such memory is portable, and NVIDIA's driver does not say so.
+    allocation->host_flags = (flags & CU_MEMHOSTALLOC_WRITECOMBINED) | CU_MEMHOSTALLOC_DEVICEMAP;
     *pointer = allocation->storage->bytes();
   });
 }

@@ -35,6 +35,8 @@ class FillWork : public Work {
     require_value(params.dst % size == 0, {hex(params.dst), " is not aligned to ", size, " bytes"});
     require_value(params.height == 1 || (params.pitch >= row_bytes_ && params.pitch % size == 0),
                   {"a pitch of ", params.pitch, " is less than a row, or is not aligned"});
+    require_value(params.ctx || allocation_->context,
+                  {"a memset node needs `ctx` for the memory of a pool or a graph"});
     require_inside(*allocation_, params.dst,
                    checked_sum(checked_product(params.pitch, params.height - 1), row_bytes_));
   }

@@ -139,14 +139,25 @@ Value integer_to_float(Instruction& x, Value value) {
 Value convert_element(Instruction& x, Value value, unsigned index) {
   const Type &to = x.type(0), &from = x.type(1), &start = working_type(from),
              &end = working_type(to);
-  Value real =
-      round_to_whole(x, float_element(x.build, value, from, index, flushes(x, from)), start);
+  const bool flush = flushes(x, from) && to.name != "f16";
+  Value real = round_to_whole(x, float_element(x.build, value, from, index, flush), start);
+  if (flush) real = x.build.op("canonical", start, {real});
   if (&start != &end) {
     real = change_type(x, real, end, start, end.bits == 32 ? x.rounding() : Rounding::kNearest);
-  } else if (end.bits == 32 && x.choice("rni|rzi|rmi|rpi|sat") < 0) {
-    real = x.build.op("canonical", end, {real});
   }
+  if (is_narrow(from) && end.bits == 32) real = x.build.op("canonical", end, {real});
   return finish_float(x, real, to, flushes(x, to));
+}
+
+Value widen_brain(Instruction& x, Value value) { return x.build.shift_left(value, 16); }
+
+// A NaN only loses its low bits, and .satfinite takes one from it as from an infinity.
+Value to_tensor_float(Instruction& x, Value value) {
+  Builder& build = x.build;
+  const Value nan =
+      build.op("sub", {build.mask(value, ~low_bits(13)), literal(x.has("satfinite") << 13)});
+  return build.select(build.test("nan", x.type(1), value, value), nan,
+                      convert_element(x, value, 0));
 }
 
 Value between_floats(Instruction& x, Value value) {
@@ -199,11 +210,11 @@ std::vector<Form> conversion_forms() {
       {"cvt", "ftz? sat?", "f64 f32", "", kFloats},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16|f32 f64", "", kFloats},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16 f32", "", kFloats},
-      {"cvt", "", "f32 bf16", "", kFloats, 80},
+      {"cvt", "", "f32 bf16", "", convert<widen_brain>, 80},
       {"cvt", "rn|rz|rm|rp ftz?", "bf16 f32", "", kFloats, 80},
       {"cvt", "rn|rz relu? satfinite?", "f16|bf16 f32", "", kFloats, 80},
       {"cvt", "rn|rz relu? satfinite?", "f16x2|bf16x2 f32", "T=UU", convert_two, 80},
-      {"cvt", "rna satfinite?", "tf32 f32", "", kFloats, 80},
+      {"cvt", "rna satfinite?", "tf32 f32", "", convert<to_tensor_float>, 80},
       {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f32", "T=UU", convert_two, 89},
       {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f16x2", "", kFloats, 89},
       {"cvt", "rn relu?", "f16x2 e4m3x2|e5m2x2", "", kFloats, 89},

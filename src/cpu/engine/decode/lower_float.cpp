@@ -35,7 +35,7 @@ struct Elements {
 template <Value (*compute)(Instruction&, const Elements&)>
 Value elementwise(Instruction& x) {
   const Type& type = x.type();
-  const bool flush = x.has("ftz");
+  const bool flush = x.has("ftz") && (type.bits < 64 || x.has("approx"));
   Value results[2];
   for (unsigned i = 0; i < element_count(type); ++i) {
     const auto element = [&](Value v) { return v ? float_element(x.build, v, type, i, flush) : v; };
@@ -46,14 +46,16 @@ Value elementwise(Instruction& x) {
 }
 
 Value arithmetic(Instruction& x, const Elements& in) {
-  return x.build.rounded(x.rounding(), x.opcode(), in.type, {in.a, in.b});
+  const bool flushes = x.is("mul") && x.has("ftz") && in.type.bits == 32;
+  return x.build.rounded(x.rounding(), flushes ? "mul.ftz" : x.opcode(), in.type, {in.a, in.b});
 }
 
 Value fused(Instruction& x, const Elements& in) {
   if (is_narrow(x.type())) {
     return x.build.scalar(scalar::fused_for_narrowing, Width::k64, {in.a, in.b, in.c});
   }
-  return x.build.rounded(x.rounding(), "fma", in.type, {in.a, in.b, in.c});
+  return x.build.rounded(x.rounding(), x.has("ftz") ? "fma.ftz" : "fma", in.type,
+                         {in.a, in.b, in.c});
 }
 
 // A GPU multiplies by the reciprocal, which underflows for the largest divisors.
@@ -73,7 +75,10 @@ Value reciprocal(Instruction& x, const Elements& in) {
 // These read and write only the upper half of a double.
 Value coarse_reciprocal(Instruction& x, const Elements& in) {
   constexpr uint64_t kUpperHalf = ~low_bits(32);
-  return x.build.mask(reciprocal(x, {in.type, x.build.mask(in.a, kUpperHalf), {}, {}}), kUpperHalf);
+  const Value result = reciprocal(x, {in.type, x.build.mask(in.a, kUpperHalf), {}, {}});
+  const Value nan = literal(INT64_MAX, Width::k64);
+  return x.build.mask(x.build.select(x.build.test("nan", in.type, result, result), nan, result),
+                      kUpperHalf);
 }
 
 Value function_of_one(Instruction& x, const Elements& in) {
@@ -86,9 +91,7 @@ Value function_of_one(Instruction& x, const Elements& in) {
 }
 
 Value change_sign(Instruction& x, const Elements& in) {
-  const Value result = x.is("abs") ? magnitude(x.build, in.a)
-                                   : x.build.op("xor", {in.a, literal(sign_bit(in.a), in.a.width)});
-  return in.type.bits == 32 ? x.build.op("canonical", in.type, {result}) : result;
+  return x.build.op(x.opcode(), in.type, {in.a});
 }
 
 Value extreme(Instruction& x, const Elements& in) {
@@ -155,7 +158,9 @@ Value finish_float(Instruction& x, Value value, const Type& type, bool flush) {
   }
   if (!is_narrow(type)) return flush ? flushed(build, value, type) : value;
   const scalar::Narrowing how{format_of(type), x.rounding(), flush, x.has("satfinite")};
-  return build.scalar(scalar::from_double, Width::k32, {value}, 0, bit_cast<uint32_t>(how));
+  const bool keeps_payload = x.is("cvt") && x.type(1).name == "f64";
+  return build.scalar(keeps_payload ? scalar::from_double_with_payload : scalar::from_double,
+                      Width::k32, {value}, 0, bit_cast<uint32_t>(how));
 }
 
 Value join_halves(Builder& build, Value low, Value high, unsigned bits) {

@@ -160,15 +160,41 @@ inline T divide(T a, T b) {
   return canonical(a / b);
 }
 
+inline float quieted(float a) { return canonical(a); }
+inline double quieted(double a) {
+  return bit_cast<double>(bit_cast<uint64_t>(a) | ((0 - uint64_t{is_nan(a)}) & uint64_t{1} << 51));
+}
+
+// abs or neg, which leave the sign of a NaN alone.
+template <typename T, bool kNegates>
+inline BitsOf<T> change_sign(T a) {
+  using Bits = BitsOf<T>;
+  const Bits bits = bit_cast<Bits>(quieted(a)), sign = Bits{!is_nan(a)} << (kBitsIn<T> - 1);
+  return kNegates ? bits ^ sign : bits & ~sign;
+}
+
+// A GPU flushes a result that only rounding to a subnormal's precision would make normal. Twice
+// the result has the full precision.
+inline uint32_t flush_if_tiny(float result, float twice) {
+  const auto bits = bit_cast<uint32_t>(canonical(result));
+  return (bit_cast<uint32_t>(twice) & 0x7F000000) != 0 ? bits : bits & 0x80000000;
+}
+inline uint32_t multiply_flushing(float a, float b) { return flush_if_tiny(a * b, (a + a) * b); }
+inline uint32_t fused_flushing(float a, float b, float c) {
+  return flush_if_tiny(__builtin_fmaf(a, b, c), __builtin_fmaf(a + a, b, c + c));
+}
+
 // A NaN loses to a number, and -0 is less than +0.
 template <typename T, bool kGreatest>
 inline BitsOf<T> extreme(T a, T b) {
   using Bits = BitsOf<T>;
-  const Bits x = bit_cast<Bits>(a), y = bit_cast<Bits>(canonical(b));
+  const Bits x = bit_cast<Bits>(a), y = bit_cast<Bits>(quieted(b));
   const Bits take_a = 0 - (Bits(kGreatest ? b < a : a < b) | (Bits(!is_nan(a)) & Bits(is_nan(b))));
   const Bits tie = 0 - Bits(a == b);
   return (tie & (kGreatest ? x & y : x | y)) | (~tie & ((take_a & x) | (~take_a & y)));
 }
+
+inline float narrow_keeping_payload(double a) { return static_cast<float>(a); }
 
 inline uint32_t flush_subnormal(uint32_t a) { return a & 0x7F800000 ? a : a & 0x80000000; }
 

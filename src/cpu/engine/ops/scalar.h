@@ -47,7 +47,7 @@ struct Narrowing {
 double widen(uint32_t bits, Format format);
 uint32_t narrow(double value, Narrowing how);
 
-Function to_double, from_double;  // `mode` holds a Narrowing
+Function to_double, from_double, from_double_with_payload;  // `mode` holds a Narrowing
 // a * b + c on narrow floats, rounded so that narrowing it does not round twice.
 Function fused_for_narrowing;
 

@@ -21,6 +21,8 @@ struct Layout {
 constexpr Layout kLayouts[] = {
     {5, 10, true, 0}, {8, 7, true, 0}, {8, 10, true, 13}, {4, 3, false, 0}, {5, 2, true, 0}};
 
+constexpr uint64_t kQuietNan = 0x7FF8000000000000;
+
 double power_of_two(int exponent) {
   return bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
 }
@@ -57,8 +59,8 @@ double widen(uint32_t bits, Format format) {
   double value =
       significand * power_of_two(std::max(exponent, 1) - layout.bias() - layout.fraction_bits);
   if (magnitude >= layout.past_largest()) {
-    if (!layout.has_infinity || magnitude > layout.past_largest()) return NAN;
-    value = INFINITY;
+    const uint64_t payload = uint64_t{magnitude & (one - 1)} << (52 - layout.fraction_bits);
+    value = payload == 0 ? INFINITY : bit_cast<double>(kQuietNan | payload);
   }
   return bits & layout.sign() ? -value : value;
 }
@@ -82,11 +84,17 @@ uint32_t narrow(double value, Narrowing how) {
 uint64_t to_double(const Scalars& in) {
   const auto how = bit_cast<Narrowing>(in.mode);
   const double value = widen(in.a, how.format);
-  return bit_cast<uint64_t>(how.flush ? widen(narrow(value, how), how.format) : value);
+  return bit_cast<uint64_t>(how.flush && !std::isnan(value) ? widen(narrow(value, how), how.format)
+                                                            : value);
 }
 
 uint64_t from_double(const Scalars& in) {
   return narrow(bit_cast<double>(in.a), bit_cast<Narrowing>(in.mode));
+}
+
+uint64_t from_double_with_payload(const Scalars& in) {
+  if (!std::isnan(bit_cast<double>(in.a))) return from_double(in);
+  return (in.a >> 48 & 0x8000) | 0x7E00 | (in.a >> 42 & 0x3FF);
 }
 
 // The product is exact. An inexact sum is moved to whichever neighbour is odd.
@@ -108,7 +116,10 @@ uint64_t add_single(const Scalars& in) {
   return std::isnan(sum) ? 0x7FFFFFFF : bit_cast<uint32_t>(sum);
 }
 
+// In global memory, a NaN passes through unchanged.
 uint64_t add_double(const Scalars& in) {
+  if (!in.d && std::isnan(bit_cast<double>(in.b))) return in.b;
+  if (!in.d && std::isnan(bit_cast<double>(in.a))) return in.a;
   return bit_cast<uint64_t>(bit_cast<double>(in.a) + bit_cast<double>(in.b));
 }
 

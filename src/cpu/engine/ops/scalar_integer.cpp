@@ -13,6 +13,11 @@ int64_t element(uint64_t packed, unsigned index, unsigned bits, bool is_signed) 
   return is_signed ? sign_extend(value, bits) : static_cast<int64_t>(value);
 }
 
+// Only the 32-bit forms ignore the upper bits of a position or length.
+unsigned field_bound(const Scalars& in, uint64_t value) {
+  return in.bits == 32 ? value & 0xFF : std::min<uint64_t>(value, 0xFF);
+}
+
 bool old_is_less(const Scalars& in) {
   return in.mode & kSigned ? sign_extend(in.a, in.bits) < sign_extend(in.b, in.bits) : in.a < in.b;
 }
@@ -38,7 +43,7 @@ unsigned permuted_byte(uint32_t mode, unsigned selector, unsigned index) {
 }  // namespace
 
 uint64_t extract_field(const Scalars& in) {
-  const unsigned position = in.b & 0xFF, length = in.c & 0xFF;
+  const unsigned position = field_bound(in, in.b), length = field_bound(in, in.c);
   if (length == 0) return 0;
   const unsigned kept = position < in.bits ? std::min(length, in.bits - position) : 0;
   const uint64_t field = kept == 0 ? 0 : (in.a >> position) & low_bits(kept);
@@ -48,7 +53,7 @@ uint64_t extract_field(const Scalars& in) {
 }
 
 uint64_t insert_field(const Scalars& in) {
-  const unsigned position = in.c & 0xFF, length = in.d & 0xFF;
+  const unsigned position = field_bound(in, in.c), length = field_bound(in, in.d);
   if (position >= in.bits) return in.b;
   const uint64_t field = low_bits(length) << position;
   return (in.b & ~field) | ((in.a << position) & field);
