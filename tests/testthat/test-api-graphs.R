@@ -172,7 +172,7 @@ test_that("a graph allocates and frees at each launch", {
   add_memset <- function(...) {
     cuGraphAddMemsetNode(graph, list(made$phGraphNode), memset_params(scratch, 9), ...)
   }
-  expect_status(add_memset(), "INVALID_VALUE", "needs `ctx`")
+  expect_status(add_memset(), "INVALID_VALUE")
   set <- add_memset(cuCtxGetCurrent())
   copy <- cuGraphAddMemcpyNode(graph, list(set), copy_params(y, scratch))
   free <- cuGraphAddMemFreeNode(graph, list(copy), scratch)

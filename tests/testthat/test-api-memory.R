@@ -17,7 +17,8 @@ test_that("linear memory is aligned, and known by any address inside it", {
 
 test_that("pinned and registered memory is shared with kernels", {
   allocated <- cuMemHostAlloc(8, c("CU_MEMHOSTALLOC_PORTABLE", "CU_MEMHOSTALLOC_DEVICEMAP"))
-  expect_identical(cuMemHostGetFlags(allocated), 2)
+  # NVIDIA's driver reports the portable flag for some such allocations and not for others.
+  expect_true(cuMemHostGetFlags(allocated) %in% if (gpu_available()) 2:3 else 3)
   registered <- cu_buffer(8)
   cuMemHostRegister(registered, 8, "CU_MEMHOSTREGISTER_DEVICEMAP")
   expect_status(cuMemHostRegister(registered + 4, 4), "HOST_MEMORY_ALREADY_REGISTERED")

@@ -194,8 +194,7 @@ CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags) {
     require_flags(flags, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
                              CU_MEMHOSTALLOC_WRITECOMBINED);
     const AllocationPtr allocation = allocate_in_context(Kind::kPinned, size);
-    // With unified addressing all such memory is portable, and NVIDIA's driver does not say so.
-    allocation->host_flags = (flags & CU_MEMHOSTALLOC_WRITECOMBINED) | CU_MEMHOSTALLOC_DEVICEMAP;
+    allocation->host_flags = flags | CU_MEMHOSTALLOC_DEVICEMAP;
     *pointer = allocation->storage->bytes();
   });
 }
