@@ -114,7 +114,8 @@ rep.gpu_array <- function(x, ...) rep(gpu_read(x), ...)
 
 rep_len.gpu_array <- function(x, length.out) rep_len(gpu_read(x), length.out)
 
-rep.int.gpu_array <- function(x, times) rep.int(gpu_read(x), times)
+# Under its usual name, this would pass for a method of rep().
+rep_int_gpu_array <- function(x, times) rep.int(gpu_read(x), times)
 
 seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 

@@ -32,11 +32,14 @@ use_toolkit
 # Steps add to a tally, from which a script prints its closing line.
 tally=${CUDR_TALLY:-}
 start_tally() {
-  [[ -z $tally ]] || return 0
-  mkdir -p build
-  tally=$(mktemp "$root/build/tally.XXXXXX")
-  owns_tally=1
-  export CUDR_TALLY=$tally
+  if [[ -z $tally ]]; then
+    mkdir -p build
+    tally=$(mktemp "$root/build/tally.XXXXXX")
+    owns_tally=1
+    export CUDR_TALLY=$tally
+  fi
+  # The lines so far are those of the script that called this one.
+  inherited=$(wc -l <"$tally")
 }
 
 # step NAME COMMAND...: counts as one test, unless the command adds its own counts.
@@ -58,7 +61,9 @@ step() {
 
 finish_tally() {
   local passed failed skipped
-  read -r passed failed skipped < <(awk '{ p += $1; f += $2; s += $3 } END { print p, f, s }' "$tally")
+  read -r passed failed skipped < <(
+    awk -v skip="$inherited" 'NR > skip { p += $1; f += $2; s += $3 } END { print p + 0, f + 0, s + 0 }' "$tally"
+  )
   if [[ -n ${owns_tally:-} ]]; then
     rm "$tally"
     ((skipped == 0)) || echo "$skipped skipped"

@@ -28,5 +28,7 @@ altered_cpu_driver <- function(code = character(), without = character()) {
 
 # Settings under which `path` is what the system's loader finds as libcuda.so.1.
 as_system_driver <- function(path, choice = NA) {
-  c(CUDR_DRIVER = choice, R_LD_LIBRARY_PATH = paste0(dirname(path), ":", R.home("lib")))
+  # Some builds of R put the first before the second, and others ignore it.
+  folders <- paste0(dirname(path), ":", Sys.getenv("LD_LIBRARY_PATH"))
+  c(CUDR_DRIVER = choice, R_LD_LIBRARY_PATH = folders, LD_LIBRARY_PATH = folders)
 }
