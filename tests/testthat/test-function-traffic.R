@@ -87,3 +87,16 @@ test_that("a gradient reads its matrix in one kernel, and keeps its weights", {
   expect_equal(gpu_read(single[[1]]), fit(b[1:9], x[, 1:9], y)[[1]], tolerance = 1e-4)
   expect_close_to_r(function(x, y) crossprod(x, y - 1), x[, 1:9], y)
 })
+
+test_that("a resample that is read twice is the same both times, and needs no memory", {
+  skip_without_nvrtc()
+  paired <- function(x, y) {
+    replicate(64, {
+      i <- sample.int(length(x), replace = TRUE)
+      sum(x[i]) + sum(y[i])
+    })
+  }
+  x <- as.double(1:500)
+  expect_identical(gpu_function(paired)(x, -x), numeric(64))
+  expect_false(grepl("Scratch", gpu_source(paired, x, -x), fixed = TRUE))
+})

@@ -59,7 +59,9 @@ Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const V
         t, urn,
         totals.is_given() ? smaller(plus(place, index(1)), urn.size) : plus(place, index(1)));
   };
-  return drawn_vector(t, Type::kInteger, count, element);
+  Value result = drawn_vector(t, Type::kInteger, count, element);
+  result.is_cheap_draw = !prob.is_given();
+  return result;
 }
 
 Value without_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {

@@ -182,8 +182,9 @@ void Translator::bind(const std::string& name, const Value& x, bool is_argument)
     value.scalar = snapshot(x.scalar, name);
   } else if (x.is(Kind::kData) && !kernel().grid.counters.empty()) {
     const bool may_change = !x.sources.empty() && !is_argument;
+    const int reads = x.is_cheap_draw ? 2 : 1;
     const bool is_reread = x.cost == Value::Cost::kLoop || scope_->body == nullptr ||
-                           count_mentions(*scope_->body, name) > (is_argument ? 1 : 2);
+                           count_mentions(*scope_->body, name) > reads + (is_argument ? 0 : 1);
     if (scope_->assigned.part.count(name) != 0) {
       value = own(x, name, x.type);
     } else if (may_change || (x.cost != Value::Cost::kLoad && is_reread && x.capacity != nullptr)) {
