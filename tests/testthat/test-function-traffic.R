@@ -100,3 +100,28 @@ test_that("a resample that is read twice is the same both times, and needs no me
   expect_identical(gpu_function(paired)(x, -x), numeric(64))
   expect_false(grepl("Scratch", gpu_source(paired, x, -x), fixed = TRUE))
 })
+
+test_that("increments to short vectors are gathered by block, with R's results", {
+  skip_without_nvrtc()
+  withr::local_seed(1)
+  by_group <- function(x, g, counts) {
+    sums <- numeric(length(counts))
+    top <- 0
+    for (i in seq_along(x)) {
+      sums[g[i]] <- sums[g[i]] + x[i]
+      counts[g[i]] <- counts[g[i]] + abs(as.integer(x[i]))
+      top <- max(top, g[i])
+    }
+    list(sums, counts, top)
+  }
+  x <- replace(as.double(sample(-9:9, 40000, TRUE)), 77, NA)
+  for (groups in c(3, 1024, 1025)) {
+    g <- sample.int(groups, length(x), TRUE)
+    start <- replace(seq_len(groups), g[77] %% groups + 1, NA)
+    expect_as_in_r(by_group, x, g, start)
+    expect_identical(grepl("Tally", gpu_source(by_group, x, g, start)), groups <= 1024)
+  }
+  ones <- rep(1L, 40000)
+  expect_refusal(by_group, ones, ones, c(2147483000L, 0L), message = "the integers overflow")
+  expect_refusal(by_group, ones, replace(ones, 39000, 3L), 1:2, message = "past the end")
+})

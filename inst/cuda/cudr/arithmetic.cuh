@@ -224,4 +224,32 @@ __device__ inline bool increment(int* cell, int value) {
   return old == kNa || Word(Index(old) + value + 2147483647) <= 4294967294ULL;
 }
 
+// A block's own totals of the increments to a short vector. All its threads call both functions.
+template <typename T>
+struct Tally {
+  __device__ T* start(Index length) {
+    for (unsigned k = thread_rank(); k < length; k += block_size()) cells[k] = 0;
+    __syncthreads();
+    return cells;
+  }
+
+  __device__ void add_to(T* target, Index length, const Thread& thread, int overflow) {
+    __syncthreads();
+    for (unsigned k = thread_rank(); k < length; k += block_size()) {
+      if (cells[k] != 0) add(target + k, cells[k], thread, overflow);
+    }
+  }
+
+  T cells[kTallyCells];
+
+ private:
+  static __device__ void add(int* cell, int value, const Thread& thread, int overflow) {
+    if (!increment(cell, value)) thread.fail(overflow);
+  }
+  template <typename Real>
+  static __device__ void add(Real* cell, Real value, const Thread&, int) {
+    increment_real(cell, value);
+  }
+};
+
 }  // namespace cudr

@@ -28,6 +28,9 @@ constexpr int kPartialBytes = 32;
 // How many iterations of a light loop a thread loads for at once.
 constexpr int kBatch = 4;
 
+// The longest vector whose increments a block gathers in shared memory.
+constexpr int kTallyCells = 1024;
+
 // The room for one gpu_constant().
 constexpr int kConstantBytes = 1024;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "../../../inst/cuda/cudr/report.h"
 #include "compiler/ir/linear.h"
 
 namespace cudr::compiler {
@@ -189,6 +190,31 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, const 
   }
 }
 
+// Atomics on a few cells queue up, so each block keeps totals of its own for short targets.
+void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict) {
+  constexpr double kFewestIterations = 32768;
+  constexpr int kMostTallies = 4;
+  const auto is_atomic = [](char care) { return (care & kAtomic) != 0; };
+  if (kernel.by_blocks || std::none_of(verdict.care.begin(), verdict.care.end(), is_atomic)) return;
+  double iterations = 1;
+  for (const Counter& counter : kernel.grid.counters)
+    iterations *= host_value(counter.count, inputs);
+  if (iterations < kFewestIterations) return;
+  int tallies = 0;
+  for (const Storage& storage : kernel.storages) {
+    if (storage.space != Storage::Space::kInput || inputs[storage.input].length > kTallyCells)
+      continue;
+    std::string care = verdict.care;
+    bool suits = true;
+    for (std::size_t k = 0; k < care.size(); ++k) {
+      if (kernel.accesses[k].storage != &storage) continue;
+      suits &= kernel.accesses[k].kind == Access::Kind::kIncrement && is_atomic(care[k]);
+      care[k] |= kTallied;
+    }
+    if (suits && care != verdict.care && ++tallies <= kMostTallies) verdict.care = care;
+  }
+}
+
 }  // namespace
 
 Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct) {
@@ -197,6 +223,7 @@ Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_d
   for (int team = -1; team < static_cast<int>(kernel.teams.size()); ++team) {
     analyse_team(kernel, team, inputs, key, verdict);
   }
+  if (verdict.write == nullptr) choose_tallies(kernel, inputs, verdict);
   return verdict;
 }
 

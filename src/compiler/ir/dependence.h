@@ -11,6 +11,7 @@ enum Care : char {
   kAtomic = 1,
   kCheckBlocks = 2,   // watch for another block at run time
   kCheckThreads = 4,  // watch for another thread of the block
+  kTallied = 8,       // add to the block's own cudr::Tally
 };
 
 struct Verdict {

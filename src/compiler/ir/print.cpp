@@ -125,8 +125,20 @@ void print_reductions(Printer& out, const Kernel& kernel, bool start) {
     out.text += concat("  if (cudr::is_last_block(report)) {\n", conclusions, "  }\n");
 }
 
+// Gives the lines that make `name` the block's tally of `all`, and adds the tally at the end.
+std::string print_tally(Printer& out, const Storage& storage, const std::string& name,
+                        const std::string& all, int overflow) {
+  const std::string tally = out.names.fresh(name + "_tally");
+  const std::string length = out.value(storage.capacity);
+  const char* element = cuda_name(storage.type);
+  out.line(concat(tally, ".add_to(", all, ", ", length, ", thread, ", overflow, ");"));
+  return concat("  __shared__ cudr::Tally<", element, "> ", tally, ";\n  ", element, "* const ",
+                name, " = ", tally, ".start(", length, ");\n");
+}
+
 // Makes the kernel's parameters, and gives the lines that turn them into what the body uses.
-std::string print_parameters(Printer& out, Source& source, std::vector<std::string>& formals) {
+std::string print_parameters(Printer& out, const Unit& unit, Source& source,
+                             std::vector<std::string>& formals) {
   std::string prologue;
   for (std::size_t k = 0; k < out.free.size(); ++k) {
     const auto [what, name] = Printer::Free(out.free[k]);
@@ -149,6 +161,10 @@ std::string print_parameters(Printer& out, Source& source, std::vector<std::stri
       const std::string all = out.names.fresh(name + "_constant");
       formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));
       prologue += concat("  const ", element, "* const ", name, " = ", all, ".values;\n");
+    } else if (unit.tallied.count(what.storage) != 0) {
+      const std::string all = out.names.fresh(name + "_all");
+      formals.push_back(concat(element, "* ", all));
+      prologue += print_tally(out, *what.storage, name, all, unit.tallied.at(what.storage));
     } else if (space == Space::kShared) {
       const std::string place = out.names.fresh(name + "_offset");
       formals.push_back("Index " + place);
@@ -192,7 +208,7 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
     formals.emplace_back("cudr::Word* partials");
     source.parameters.push_back({Parameter::Kind::kPartials});
   }
-  const std::string prologue = print_parameters(out, source, formals);
+  const std::string prologue = print_parameters(out, unit, source, formals);
 
   source.text = "#include <cudr/arithmetic.cuh>\n";
   for (const std::string& header : kernel.headers)

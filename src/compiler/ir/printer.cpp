@@ -248,6 +248,8 @@ void Printer::update(const Statement& s) {
   const std::string cell = substitute("$0[$1]", {address(*access.storage), access.position});
   const std::string amount = value(s.values[0]);
   const bool is_atomic = (unit_.care[s.number] & kAtomic) != 0;
+  if ((unit_.care[s.number] & kTallied) != 0)
+    unit_.tallied[access.storage] = s.values.size() > 1 ? static_cast<int>(s.values[1]->value) : 0;
   if (access.kind != Access::Kind::kIncrement) {
     const char* which = access.kind == Access::Kind::kRaise ? "max" : "min";
     line(is_atomic ? concat("cudr::update(&", cell, ", ", amount, ", cudr::pair_", which, "<",

@@ -13,6 +13,7 @@ struct Unit {
   Namer functions{};
   std::map<std::string, std::string> helper_names{};  // by the helper's text
   std::string helpers{};
+  std::map<const Storage*, int> tallied{};  // each with the fault for an overflow
 };
 
 // Its C++ type within a function.
