@@ -1,4 +1,6 @@
-gpu_can_compile <- function() tryCatch(is.list(.Call(C_nvrtc_facts)), cudr_error = function(e) FALSE)
+gpu_can_compile <- function() {
+  tryCatch(is.list(.Call(C_nvrtc_facts)), cudr_error = function(e) FALSE)
+}
 
 gpu_install_nvrtc <- function(folder = NULL) {
   if (is.null(folder)) folder <- nvrtc_home()

@@ -15,7 +15,8 @@ gpu_sitrep <- function() {
 
 sitrep_variables <- c(
   "CUDR_DRIVER", "CUDR_NVRTC", "CUDR_CACHE", "CUDR_CACHE_SIZE", "CUDR_CPU_MEMORY",
-  "CUDR_CPU_DEVICES", "CUDR_CPU_THREADS", "CUDR_CPU_CHECK", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"
+  "CUDR_CPU_DEVICES", "CUDR_CPU_THREADS", "CUDR_CPU_CHECK", "CUDR_CPU_PORTABLE",
+  "CUDA_HOME", "CUDA_VISIBLE_DEVICES"
 )
 
 format.gpu_sitrep <- function(x, ...) {

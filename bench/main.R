@@ -4,7 +4,7 @@ rehearse <- "--rehearse" %in% arguments
 available <- sub("[.]R$", "", list.files("bench/parts"))
 parts <- setdiff(arguments, "--rehearse")
 if (!all(parts %in% available)) stop("The parts are: ", toString(available))
-if (length(parts) == 0L) parts <- if (rehearse) grep("^gpu-", available, value = TRUE) else available
+if (length(parts) == 0L) parts <- grep(if (rehearse) "^gpu-" else "", available, value = TRUE)
 
 run_part <- function(part) {
   results <- tempfile()
@@ -23,7 +23,7 @@ format_seconds <- function(seconds) {
 # A row for each pair of one of cudr's interfaces and a peer.
 compare <- function(times) {
   ours <- startsWith(times$who, "cudr")
-  pairs <- merge(times[ours, ], times[!ours, ], by = "work", all.x = TRUE, suffixes = c("", "_peer"))
+  pairs <- merge(times[ours, ], times[!ours, ], "work", all.x = TRUE, suffixes = c("", "_peer"))
   pairs <- pairs[order(match(pairs$work, times$work)), ]
   targets <- utils::read.delim("bench/targets.tsv", quote = "", comment.char = "#")
   target <- mapply(pairs$work, pairs$who_peer, FUN = function(work, peer) {

@@ -22,7 +22,8 @@ shows a driver older than 580 or a GPU below compute capability 7.5. It uses con
 \command{micromamba}, \command{mamba} or \command{conda} is on the path, and otherwise NVIDIA's
 wheels through \command{pip}. NVIDIA's licence applies to these files.
 
-cudr takes the first NVRTC 12 or 13 that it finds:
+cudr takes the first NVRTC 12 or 13 that it finds, except that with a driver for CUDA 12 it looks
+everywhere for NVRTC 12 first:
 \enumerate{
   \item at \env{CUDR_NVRTC};
   \item under \env{CUDA_HOME} or \env{CUDA_PATH};

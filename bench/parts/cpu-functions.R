@@ -25,7 +25,7 @@ versus_plain_r("loop: Metropolis, 2,003 chains", programs$metropolis, 2003L, 200
   summarise = stats::sd, tolerance = 0.1
 )
 x <- rnorm(503)
-versus_plain_r("bootstrap of a correlation, 2,003", programs$bootstrap, x, x + rnorm(503), 2003L,
+versus_plain_r("loop: 2,003 bootstraps", programs$bootstrap, x, x + rnorm(503), 2003L,
   summarise = mean, tolerance = 0.01
 )
 

@@ -12,7 +12,8 @@ sum_blocks <- function() {
   kernels$block_sums(length(x), resident, sums, .grid = blocks, .block = 256)
   sum(sums[])
 }
-measure("race check, block sums", if (racing) "cudr, checked" else "unchecked", sum_blocks(), sum(x))
+who <- if (racing) "cudr, checked" else "unchecked"
+measure("race check, block sums", who, sum_blocks(), sum(x))
 if (racing) quit()
 # The setting is read once, so the checked run takes a new R.
 stopifnot(system2(

@@ -106,6 +106,19 @@ const Driver& driver() {
   return opened_driver;
 }
 
+int expected_driver_version() {
+  if (cu::library.is_open()) return opened_driver.version;
+  std::string path = platform::environment("CUDR_DRIVER");
+  if (path == "cpu") return 0;
+  if (path.empty() || path == "auto" || path == "cuda") path = kNvidiaDriver;
+  std::string problem;
+  void* library = platform::open_library(path, problem);
+  if (library == nullptr) return 0;
+  auto* ask = driver_function<decltype(::cuDriverGetVersion)>(library, "cuDriverGetVersion");
+  int version = 0;
+  return ask != nullptr && ask(&version) == CUDA_SUCCESS ? version : 0;
+}
+
 void announce_cpu_fallback() {
   if (!fallback_notice.empty()) inform(std::exchange(fallback_notice, ""));
 }

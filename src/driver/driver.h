@@ -19,6 +19,10 @@ struct Driver {
 // Opens and initialises the driver on first use, or throws cudr_driver_error.
 const Driver& driver();
 
+// The version of the driver that will be opened, or 0 if it cannot say. Initialises nothing, so
+// that the process may still fork.
+int expected_driver_version();
+
 // If the CPU device was taken for want of a driver, says so, once.
 void announce_cpu_fallback();
 

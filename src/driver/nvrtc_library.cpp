@@ -6,11 +6,16 @@
 #include <algorithm>
 #include <vector>
 
+#include "driver/driver.h"
+
 namespace cudr {
 namespace {
 
 constexpr const char* kMissing = "cudr_nvrtc_missing_error";
-constexpr const char* kSonames[] = {"libnvrtc.so.13", "libnvrtc.so.12"};
+constexpr const char* kRelease12 = "libnvrtc.so.12";
+constexpr const char* kRelease13 = "libnvrtc.so.13";
+
+using Sonames = std::initializer_list<const char*>;
 
 // Where a toolkit, a conda prefix, a folder of pip wheels or a Python prefix keeps its libraries.
 constexpr const char* kLayouts[] = {"",
@@ -66,10 +71,10 @@ std::vector<std::string> r_package_roots() {
   return as_strings(Protected(call_r("cudr", "cudatoolkit_folders")), "folders");
 }
 
-// The newest NVRTC under `root`, or "". The unversioned name is often absent, or a stub.
-std::string search_root(const std::string& root) {
+// The first of `sonames` under `root`, or "". The unversioned name is often absent, or a stub.
+std::string search_root(const std::string& root, Sonames sonames) {
   for (const char* layout : kLayouts) {
-    for (const char* soname : kSonames) {
+    for (const char* soname : sonames) {
       const auto found = platform::match_files(root, concat(layout, soname, "*"));
       if (!found.empty()) return platform::real_path(found.front());
     }
@@ -77,8 +82,8 @@ std::string search_root(const std::string& root) {
   return "";
 }
 
-std::string ask_system_loader() {
-  for (const char* soname : kSonames) {
+std::string ask_system_loader(Sonames sonames) {
+  for (const char* soname : sonames) {
     std::string problem;
     if (void* library = platform::open_library(soname, problem)) {
       return platform::real_path(
@@ -86,6 +91,19 @@ std::string ask_system_loader() {
     }
   }
   return "";
+}
+
+std::string search_everywhere(Sonames sonames, std::vector<std::string>& tried) {
+  tried.clear();
+  for (const auto list_roots : {named_roots, customary_roots, r_package_roots}) {
+    for (const std::string& root : list_roots()) {
+      if (std::find(tried.begin(), tried.end(), root) != tried.end()) continue;
+      tried.push_back(root);
+      std::string found = search_root(root, sonames);
+      if (!found.empty()) return found;
+    }
+  }
+  return ask_system_loader(sonames);
 }
 
 [[noreturn]] void fail_missing(const std::string& cause) {
@@ -97,21 +115,16 @@ std::string ask_system_loader() {
 std::string locate() {
   const std::string chosen = platform::environment("CUDR_NVRTC");
   if (!chosen.empty()) {
-    std::string found = search_root(chosen);
+    std::string found = search_root(chosen, {kRelease13, kRelease12});
     if (found.empty()) found = platform::real_path(chosen);
     if (found.empty()) fail_missing(concat("is not at CUDR_NVRTC=", chosen, "."));
     return found;
   }
   std::vector<std::string> tried;
-  for (const auto list_roots : {named_roots, customary_roots, r_package_roots}) {
-    for (const std::string& root : list_roots()) {
-      if (std::find(tried.begin(), tried.end(), root) != tried.end()) continue;
-      tried.push_back(root);
-      std::string found = search_root(root);
-      if (!found.empty()) return found;
-    }
-  }
-  std::string found = ask_system_loader();
+  // A 12.x driver cannot load what NVRTC 13 makes, so any NVRTC 12 is better, wherever it is.
+  const bool needs_12 = expected_driver_version() / 1000 == 12;
+  std::string found = needs_12 ? search_everywhere({kRelease12}, tried) : "";
+  if (found.empty()) found = search_everywhere({kRelease13, kRelease12}, tried);
   if (!found.empty()) return found;
   fail_missing(concat("was not found. cudr looked for version 12 or 13 in:\n  ",
                       join(tried, "\n  "), "\n  the system's library path"));

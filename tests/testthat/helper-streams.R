@@ -1,7 +1,7 @@
 # `slow_add` takes long enough that a missing wait would show.
 stream_kernels <- function() {
   skip_without_nvrtc()
-  gpu_compile('
+  gpu_compile("
     __global__ void slow_add(const int *x, int *y, int n, int rounds) {
       int i = blockIdx.x * blockDim.x + threadIdx.x;
       if (i >= n) return;
@@ -12,5 +12,5 @@ stream_kernels <- function() {
     __global__ void fill(int *x, int n, int value) {
       int i = blockIdx.x * blockDim.x + threadIdx.x;
       if (i < n) x[i] = value;
-    }')
+    }")
 }

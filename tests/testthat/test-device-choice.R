@@ -8,7 +8,7 @@ test_that("gpu_devices() agrees with the bindings", {
 
 test_that("gpu_use() refuses a device that is not there", {
   for (bad in list(-1, nrow(gpu_devices()), 0.5, NA, "0", NULL)) {
-    expect_error(gpu_use(bad), "`device` must be a whole number from 0", class = "cudr_argument_error")
+    expect_error(gpu_use(bad), "`device` must be a whole number", class = "cudr_argument_error")
   }
   expect_error(gpu_with_stream(gpu_stream(), gpu_use(0)), "cannot change inside")
 })

@@ -96,12 +96,26 @@ test_that("NVRTC is found by its versioned name in each usual layout", {
   }
 })
 
+test_that("a driver for CUDA 12 gets NVRTC 12, even where 13 comes first", {
+  homes <- vapply(c(13, 12), FUN.VALUE = "", function(release) {
+    code <- sprintf("int nvrtcVersion(int *a, int *b) { *a = %d; *b = 0; return 0; }", release)
+    dirname(c_library(code, paste0("libnvrtc.so.", release)))
+  })
+  chosen <- function(version) {
+    driver <- driver_that_fails_with(0, version)
+    env <- c(CUDA_HOME = homes[1], CUDA_PATH = homes[2], CUDR_NVRTC = NA, CUDR_DRIVER = driver)
+    in_new_r(unlist(nvrtcVersion()), env)[[1]]
+  }
+  expect_identical(c(chosen(12040), chosen(13000)), c(12L, 13L))
+})
+
 test_that("an NVRTC without its builtins says where they were looked for", {
   library <- c_library(c(
     "int nvrtcVersion(int *major, int *minor) { *major = 12; *minor = 3; return 0; }",
     "int nvrtcGetNumSupportedArchs(int *count) { return 7; }"
   ), "libnvrtc.so.12")
-  error <- in_new_r(tryCatch(nvrtcGetNumSupportedArchs(), error = identity), c(CUDR_NVRTC = library))
+  env <- c(CUDR_NVRTC = library)
+  error <- in_new_r(tryCatch(nvrtcGetNumSupportedArchs(), error = identity), env)
   expect_s3_class(error, "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE")
   expect_match(conditionMessage(error), normalizePath(dirname(library)), fixed = TRUE)
 })
