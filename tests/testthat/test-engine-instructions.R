@@ -338,3 +338,8 @@ test_that("32-bit division is exact over the whole range", {
     "rem.s32 %d, %a, %b;", (sign(signed(a)) * abs(signed(a)) %% abs(signed(b))) %% 2^32, a, b
   )
 })
+
+test_that("an unsigned zero converts to positive zero when rounding down", {
+  expect_ptx("cvt.rm.f32.u32 %d, %a;", c(0, 0x3F800000), c(0, 1))
+  expect_ptx("{ .reg .f64 w; cvt.rm.f64.u32 w, %a; mov.b64 {_, %d}, w; }", c(0, 0x3FF00000), 0:1)
+})

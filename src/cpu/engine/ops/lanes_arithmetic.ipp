@@ -59,6 +59,14 @@ template <typename To, typename From>
 inline To convert(From a) {
   return canonical(static_cast<To>(a));
 }
+// Unless told that the rounding mode varies, clang converts by a subtraction that makes 0 into -0.
+template <typename To, typename From>
+inline To convert_unsigned(From a) {
+#ifdef __clang__
+#pragma STDC FENV_ACCESS ON
+#endif
+  return static_cast<To>(a);
+}
 template <typename Wide, typename T>
 inline Wide multiply_wide(T a, T b) {
   return Wide{a} * b;
