@@ -14,7 +14,7 @@ array's memory returns when R collects the array, or at \code{\link{gpu_free}}, 
 only after the work queued on it.
 
 R's collector cannot see device memory, so cudr runs it when arrays fill three quarters of the
-device, or have doubled and grown by 512 MiB. These early collections take at most 4\% of the time.
+device, or have doubled and grown by 512 MiB. These early collections take about 2\% of the time.
 When an allocation fails, cudr collects, waits for the device and empties the pool before it raises
 \code{CUDA_ERROR_OUT_OF_MEMORY}.
 }

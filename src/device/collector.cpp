@@ -7,8 +7,8 @@
 namespace cudr {
 namespace {
 
-// After a collection, early ones rest for this many times its length: at most 4% of the time.
-constexpr int kRestFactor = 24;
+// After a collection, early ones rest for this many times its length: about 2% of the time.
+constexpr int kRestFactor = 49;
 // Garbage below this is not worth a collection on a device with room to spare.
 constexpr std::size_t kNotableGrowth = std::size_t{512} << 20;
 
