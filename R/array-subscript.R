@@ -8,6 +8,9 @@
   if (...length() == 0L || missing(..1)) {
     return(gpu_read(x))
   }
+  if (.Call(C_array_takes_as_mask, x, ..1)) {
+    return(.Call(C_array_select_by_mask, x, ..1))
+  }
   i <- if (is.object(..1)) host_subscript(..1) else ..1
   if (!.Call(C_array_takes_as_positions, x, i)) i <- .Call(C_array_positions, x)[i, drop = drop]
   .Call(C_array_select, x, list(i))
@@ -15,6 +18,10 @@
 
 `[[.gpu_array` <- function(x, i, ...) {
   .Call(C_array_select, x, list(.Call(C_array_positions, x)[[host_subscript(i), ...]]))
+}
+
+rev.gpu_array <- function(x) {
+  if (is.null(names(x)) && length(dim(x)) != 1L) .Call(C_array_reversed, x) else rev(gpu_read(x))
 }
 
 host_subscript <- function(i) {

@@ -35,8 +35,8 @@ have their own pages.
 These return R values: \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()},
 \code{as.data.frame()} and the other coercions, \code{all.equal()}, \code{anyDuplicated()},
 \code{anyNA()}, \code{aperm()}, \code{c()}, \code{cbind()}, \code{cut()}, \code{diff()},
-\code{duplicated()}, \code{format()}, \code{na.omit()}, \code{rbind()}, \code{rep()}, \code{seq()},
-\code{split()}, \code{summary()}, \code{unique()} and \code{unlist()}. So do functions built on
+\code{duplicated()}, \code{format()}, \code{na.omit()}, \code{rbind()}, \code{rep()}, \code{rev()},
+\code{seq()}, \code{split()}, \code{summary()}, \code{unique()} and \code{unlist()}. So do functions built on
 them, such as \code{lapply()}, \code{paste()}, \code{table()} and \code{matrix()}.
 
 Functions that need a real vector, such as \code{which()}, \code{match()}, \code{sprintf()},

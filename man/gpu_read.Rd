@@ -29,6 +29,9 @@ gpu_write(x, value, at = NULL)
 \details{
 A read waits for the work that uses the array, on whichever stream, and can be interrupted.
 
+A logical subscript as long as \code{x}, in R or on the device, is read in pieces, so it takes little
+host memory beyond the result unless \code{x} has names or is a one-dimensional array.
+
 A \code{uint64} above \eqn{2^{63} - 1}{2^63 - 1} has no R value, so reading it is an error unless
 \code{raw = TRUE}. Reading either 64-bit integer type needs the \pkg{bit64} package.
 

@@ -13,7 +13,7 @@ bool is_missing(double number) { return std::isnan(number); }
 
 }  // namespace
 
-// In blocks, so that 1:1e9 is never expanded.
+// In blocks, so that 1:1e9 or 1e9:1 is never expanded.
 template <typename Number>
 std::optional<Positions> Positions::scan(SEXP vector, std::size_t extent,
                                          const Number* Positions::*listed) {
@@ -21,7 +21,8 @@ std::optional<Positions> Positions::scan(SEXP vector, std::size_t extent,
   Number spare[kBlock];
   Positions positions(static_cast<std::size_t>(Rf_xlength(vector)));
   const double limit = static_cast<double>(extent) + 1;
-  bool is_range = true;
+  bool is_even = true;
+  std::int64_t previous = 0;
   for (std::size_t done = 0; done < positions.count_; done += kBlock) {
     const std::size_t size = std::min(kBlock, positions.count_ - done);
     const auto* block = static_cast<const Number*>(readable_elements(vector, done, size, spare));
@@ -31,13 +32,14 @@ std::optional<Positions> Positions::scan(SEXP vector, std::size_t extent,
         positions.has_missing_ = true;
         continue;
       }
-      const std::int64_t start =
-          static_cast<std::int64_t>(block[index]) - 1 - static_cast<std::int64_t>(done + index);
-      if (done + index == 0) positions.first_ = start;
-      is_range &= start == positions.first_;
+      const std::int64_t offset = static_cast<std::int64_t>(block[index]) - 1;
+      if (done + index == 0) positions.first_ = offset;
+      if (done + index == 1) positions.step_ = offset - positions.first_;
+      is_even &= done + index < 2 || offset - previous == positions.step_;
+      previous = offset;
     }
   }
-  if (is_range && !positions.has_missing_) return positions;
+  if (is_even && !positions.has_missing_) return positions;
   call_safely([&] {
     positions.*listed = static_cast<const Number*>(DATAPTR_RO(vector));
     return R_NilValue;

@@ -21,12 +21,12 @@ class Positions {
   std::size_t count() const { return count_; }
   bool has_missing() const { return has_missing_; }
   // Whether each is one more than the last.
-  bool is_range() const { return integers_ == nullptr && doubles_ == nullptr; }
+  bool is_range() const { return integers_ == nullptr && doubles_ == nullptr && step_ == 1; }
 
   // Counts from 0, and is negative for NA.
   std::int64_t offset(std::size_t index) const {
     if (integers_ != nullptr) return std::int64_t{integers_[index]} - 1;
-    if (doubles_ == nullptr) return first_ + static_cast<std::int64_t>(index);
+    if (doubles_ == nullptr) return first_ + step_ * static_cast<std::int64_t>(index);
     return doubles_[index] >= 1 ? static_cast<std::int64_t>(doubles_[index]) - 1 : -1;
   }
 
@@ -37,6 +37,7 @@ class Positions {
 
   std::size_t count_;
   std::int64_t first_ = 0;
+  std::int64_t step_ = 1;
   const int* integers_ = nullptr;
   const double* doubles_ = nullptr;
   bool has_missing_ = false;

@@ -172,3 +172,35 @@ test_that("a refused gpu_write() changes nothing", {
   expect_error(gpu_write(long, c(rep(1, 5e6 - 1), 1e300)), "Element 5000000 ")
   expect_identical(long[1:2], c(0, 0))
 })
+
+test_that("a whole mask, a reversal and evenly spaced positions agree with R for each layout", {
+  flags <- c(TRUE, NA, FALSE, TRUE, FALSE, TRUE)
+  for (values in list(c(1.5, NA, 3:6), 1:6, 1:6 + 2i, rev(flags), matrix(1:6, 2), integer())) {
+    x <- gpu_array(values)
+    mask <- flags[seq_along(values)]
+    expect_identical(x[mask], values[mask])
+    expect_identical(x[gpu_array(mask)], values[mask])
+    expect_identical(x[gpu_array(mask %in% TRUE, "bool")], values[mask %in% TRUE])
+    expect_identical(rev(x), rev(values))
+    for (i in list(6:1, c(2, 2, 2), c(1, 3, 5), c(1, 3, 4))) expect_identical(x[i], values[i])
+  }
+  named <- c(a = 1, b = 2)
+  expect_identical(rev(gpu_array(named)), rev(named))
+  expect_identical(gpu_array(named)[gpu_array(c(FALSE, TRUE))], named[2])
+})
+
+test_that("a long mask or a reversal takes no more of R's memory than the result", {
+  values <- seq_len(5e6 + 3) + 0
+  flags <- rep_len(c(TRUE, FALSE, FALSE, NA, FALSE, FALSE, FALSE), length(values))
+  x <- gpu_array(values)
+  mask <- gpu_array(flags)
+  cells_beyond <- function(result) {
+    before <- gc(reset = TRUE)["Vcells", "used"]
+    cells <- length(result)
+    gc()["Vcells", "max used"] - before - cells
+  }
+  expect_lt(cells_beyond(chosen <- x[mask]), 1e5)
+  expect_true(identical(chosen, values[flags]))
+  expect_lt(cells_beyond(reversed <- rev(x)), 1e5)
+  expect_true(identical(reversed, rev(values)))
+})
