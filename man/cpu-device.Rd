@@ -74,6 +74,7 @@ access the offset and the buffer's size. PTX without \code{.loc} directives give
 A fault is reported once, by the next wait, query or blocking copy in its context. Other queued
 kernels and copies still run, and host functions are skipped until then. The device stays usable.
 Ctrl-C stops an endless kernel, which includes one that polls a flag or an \code{mbarrier} in vain.
+It does so in any call that blocks: a wait, a copy, a release, or a launch on a full stream.
 
 The race detector reports two threads that touch the same byte of shared memory, one of them
 writing, with nothing to order them: no barrier, no \code{__syncwarp()}, and no fence followed by an

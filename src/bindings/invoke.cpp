@@ -9,6 +9,7 @@
 #include "bindings/hooks.h"
 #include "bindings/lifetimes.h"
 #include "bindings/options.h"
+#include "driver/interruption.h"
 #include "driver/waiting.h"
 
 namespace cudr::binding {
@@ -45,6 +46,7 @@ class Invocation {
     SEXP result = protect(routine_.answer != 0 ? r_number(status == 0) : collect_outputs());
     if (hook != nullptr && hook->after != nullptr) hook->after(call_);
     settle_lifetimes(call_);
+    raise_deferred_interrupt();
     result = add_options(result);
     run_queued_callbacks();
     return result;
@@ -196,6 +198,7 @@ SEXP run_plain(const Routine& routine, const SEXP* arguments) {
     }
   }
   routine.entry->check(routine.call(frame));
+  raise_deferred_interrupt();
   run_queued_callbacks();
   return output_type == nullptr ? R_NilValue
                                 : number_to_r(*output_type, reinterpret_cast<char*>(&output));

@@ -1,4 +1,4 @@
-// All that the CPU device offers beyond the driver's ABI. A driver that exports this table takes
+// What the CPU device offers beyond the driver's ABI. A driver that exports this table takes
 // PTX only; NVIDIA's does not export it.
 #pragma once
 

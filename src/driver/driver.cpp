@@ -5,6 +5,7 @@
 
 #include "driver/context.h"
 #include "driver/failure.h"
+#include "driver/interruption.h"
 
 namespace cudr {
 namespace {
@@ -69,6 +70,7 @@ void* accept(const Attempt& attempt, const char* advice) {
     fail("cudr_driver_error", "Cannot use the CUDA driver: ", attempt.problem, ".", advice);
   }
   opened_driver = attempt.found;
+  if (opened_driver.cpu != nullptr) allow_interruption(attempt.library);
   return attempt.library;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "driver/driver.h"
+#include "driver/interruption.h"
 
 namespace cudr {
 namespace {
@@ -36,7 +37,7 @@ void stop_kernels_if_interrupted() {
   } catch (...) {
     if (const CudrCpuExtension* cpu = driver().cpu) {
       cpu->cancel();
-      REprintf("The CPU device's kernels were stopped, so their results are incomplete.\n");
+      report_stopped_kernels();
     }
     throw;
   }
@@ -62,6 +63,7 @@ void wait_and_report(FunctionRef<void()> wait) {
     const KernelOutput output;
     wait();
   }
+  raise_deferred_interrupt();
   if (const std::unique_ptr<Error> fault = std::move(unreported_fault)) throw *fault;
   // By index, because an observer may add another.
   for (std::size_t index = 0; index < observers.size(); ++index) observers[index]();

@@ -268,18 +268,33 @@ test_that("output reaches file descriptor 1 at the wait, and R quits under an en
   expect_identical(output, structure(c("waiting", "hello", "hello", "waited"), status = 0L))
 })
 
-test_that("Ctrl-C stops an endless kernel in a wait or a blocking copy", {
+test_that("Ctrl-C stops an endless kernel in any routine that blocks", {
   skip_on_os("windows")
   expect_in_new_r({
+    context <- cuCtxCreate(flags = 0, dev = 0)
+    registered <- cu_buffer(8)
+    cuMemHostRegister(registered, 8)
     flag <- ints_at(0)
     gate <- driver_kernel("gate")
-    for (wait in alist(cuCtxSynchronize(), cuMemcpyDtoH(flag, 4), cuMemcpyHtoD(flag, 0L))) {
-      cuLaunchKernel(gate, 1, 1, 1, 1, 1, 1, 0, NULL, list(flag))
+    launch <- function() cuLaunchKernel(gate, 1, 1, 1, 1, 1, 1, 0, NULL, list(flag))
+    other <- ints_at(0)
+    plane <- list(
+      srcMemoryType = "CU_MEMORYTYPE_HOST", srcHost = raw(4), WidthInBytes = 4, Height = 1,
+      dstMemoryType = "CU_MEMORYTYPE_DEVICE", dstDevice = other
+    )
+    waits <- alist(
+      cuCtxSynchronize(), cuMemcpyDtoH(flag, 4), cuMemcpyHtoD(flag, 0L), cuMemcpy2D(plane),
+      cuMemcpy3D(c(plane, Depth = 1)), cuMemcpy(registered, other, 4),
+      cuMemHostUnregister(registered), for (i in 1:20000) launch(), cuCtxDestroy(context)
+    )
+    for (wait in waits) {
+      launch()
       outcome <- tryCatch(interrupt = function(e) "stopped", {
         system(sprintf("(sleep 0.5; kill -INT %d)", Sys.getpid()), wait = FALSE)
         eval(wait)
+        "finished"
       })
-      expect_identical(outcome, "stopped")
+      expect_identical(outcome, "stopped", label = deparse1(wait))
     }
   })
 })

@@ -131,3 +131,7 @@ const CudrCpuExtension* cudr_cpu_extension() {
   static const CudrCpuExtension table{cudr::cpu::driver::last_fault, cudr::cpu::driver::cancel};
   return &table;
 }
+
+void cudr_cpu_allow_interruption(const CudrCpuInterruption* interruption) {
+  cudr::cpu::driver::api([&] { cudr::cpu::driver::allow_interruption(interruption); });
+}

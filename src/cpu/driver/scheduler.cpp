@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <optional>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace cudr::cpu::driver {
 namespace {
@@ -12,9 +14,11 @@ using std::chrono::microseconds;
 
 constexpr microseconds kStartDelay{5000};
 constexpr microseconds kPollPause{1000};
+constexpr microseconds kLongWait{10000};
 constexpr microseconds kSpinTime{50};
 constexpr microseconds kExitPatience{2000000};
 constexpr size_t kQueueLength = 1 << 14;
+constexpr uint64_t kFewTasks = 4;
 constexpr int kMaxWorkers = 16;
 
 // One worker at a time watches the clock. It gives up that role to run a task.
@@ -28,10 +32,16 @@ struct Scheduler {
   bool vacancy = false;
 
   std::condition_variable vacancy_posted, work_wanted, task_finished;
-  // Count the last two signals for threads that spin, without the lock, before they sleep.
+  std::condition_variable wanted_finished;  // a stream has come as far as it was asked to
+  // Count requests and finished tasks for threads that spin, without the lock, before they sleep.
   std::atomic<uint64_t> requests{0}, finishes{0};
 
   Point last_polled;
+
+  const CudrCpuInterruption* interruption = nullptr;
+  uint64_t interruptible_thread = 0;
+  std::optional<Clock::time_point> waiting_since;  // of that thread
+  bool interrupted = false;
 };
 
 Scheduler& scheduler() { return immortal<Scheduler>(); }
@@ -102,6 +112,7 @@ void run_front(Stream& stream) {
   if (stream.queue.empty()) state.busy.erase(std::find(state.busy.begin(), state.busy.end(), held));
   ++state.finishes;
   state.task_finished.notify_all();
+  if (stream.finished == stream.wanted) state.wanted_finished.notify_all();
 }
 
 // Newest first, the order most likely to show that a consumer does not wait for its producer.
@@ -116,6 +127,23 @@ Stream* next_due() {
     if (due && !stream.running && first_unreached(task.after) == nullptr) return &stream;
   }
   return nullptr;
+}
+
+void mark_kernels_cancelled() {
+  for (const auto& stream : scheduler().busy) {
+    stream->cancelled = end_of(*stream).count;
+    stream->cancel = true;
+  }
+}
+
+// The waiting thread asks as it sleeps. The watcher asks too, since that thread may be running the
+// endless kernel itself.
+void heed_interruption() {
+  Scheduler& state = scheduler();
+  if (!state.waiting_since || Clock::now() - *state.waiting_since < kLongWait) return;
+  if (state.interruption == nullptr || !state.interruption->is_requested()) return;
+  state.interrupted = true;
+  mark_kernels_cancelled();
 }
 
 void call_watcher();
@@ -144,6 +172,7 @@ void watch() {
     } else {
       submissions_seen = state.submissions;
       sleep_on(state.work_wanted, kStartDelay);
+      heed_interruption();
     }
   }
   state.watched = false;
@@ -197,16 +226,18 @@ void hand_to_worker(Stream& stream, uint64_t count) {
   scheduler().work_wanted.notify_one();
 }
 
-void wait_for(const Point& point) {
+void wait_for(const Point& point, bool interruptible) {
   while (!reached(point)) {
     require(!scheduler().exiting, CUDA_ERROR_DEINITIALIZED, {"the process is exiting"});
     Stream& stream = *bottleneck(point).stream;
     // Host functions belong on the driver's threads.
     if (!stream.running && !front_is(stream, CU_GRAPH_NODE_TYPE_HOST)) {
+      if (interruptible) call_watcher();
       run_front(stream);
     } else {
       hand_to_worker(stream, stream.finished + 1);
-      sleep_on(scheduler().task_finished);
+      sleep_on(scheduler().task_finished, interruptible ? kStartDelay : microseconds::zero());
+      heed_interruption();
     }
   }
 }
@@ -255,12 +286,21 @@ void enqueue(Stream& stream, WorkPtr work, std::vector<Point> after) {
 }
 
 void wait_for_all(const std::vector<Point>& points) {
-  for (const Point& point : points) wait_for(point);
+  Scheduler& state = scheduler();
+  const CudrCpuInterruption* interruption =
+      state.interruptible_thread == this_thread().id ? state.interruption : nullptr;
+  if (interruption != nullptr) state.waiting_since = Clock::now();
+  for (const Point& point : points) wait_for(point, interruption != nullptr);
+  if (interruption == nullptr) return;
+  state.waiting_since.reset();
+  if (!std::exchange(state.interrupted, false)) return;
+  const Unlocked unlocked;
+  interruption->on_stopped();
 }
 
 void relieve_full_queue(Stream& stream) {
   if (stream.queue.size() < kQueueLength) return;
-  wait_for({share(stream), end_of(stream).count - kQueueLength / 2});
+  wait_for_all({{share(stream), end_of(stream).count - kQueueLength / 2}});
 }
 
 bool poll(const std::vector<Point>& points) {
@@ -275,16 +315,24 @@ bool poll(const std::vector<Point>& points) {
     const Point& needed = bottleneck(*point);
     hand_to_worker(*needed.stream, needed.count);
     if (!asked_before || Clock::now() >= deadline) return false;
-    if (!spin_on(state.finishes)) sleep_on(state.task_finished, kPollPause);
+    // Waking or spinning for each of many tasks would take a core from their kernels.
+    if (needed.count - needed.stream->finished > kFewTasks &&
+        needed.count == needed.stream->wanted) {
+      sleep_on(state.wanted_finished, kPollPause);
+    } else if (!spin_on(state.finishes)) {
+      sleep_on(state.task_finished, kPollPause);
+    }
   }
   return true;
 }
 
+void allow_interruption(const CudrCpuInterruption* interruption) {
+  scheduler().interruption = interruption;
+  scheduler().interruptible_thread = this_thread().id;
+}
+
 void cancel_kernels() {
-  for (const auto& stream : scheduler().busy) {
-    stream->cancelled = end_of(*stream).count;
-    stream->cancel = true;
-  }
+  mark_kernels_cancelled();
   while (any_kernel_is_stopping()) sleep_on(scheduler().task_finished);
 }
 

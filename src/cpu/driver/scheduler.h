@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/driver/stream.h"
+#include "cpu/interruption.h"
 
 namespace cudr::cpu::driver {
 
@@ -31,6 +32,7 @@ void relieve_full_queue(Stream& stream);
 // Whether all are reached. Starts the work, and pauses a caller that keeps asking.
 bool poll(const std::vector<Point>& points);
 void cancel_kernels();
+void allow_interruption(const CudrCpuInterruption* interruption);
 void shut_down_scheduler();
 
 }  // namespace cudr::cpu::driver

@@ -145,6 +145,25 @@ TEST_F(Driver, CancelFreesAThreadThatWaitsForAnEndlessKernel) {
   EXPECT_EQ(read(x, stream), all(1));
 }
 
+TEST_F(Driver, AnInterruptionEndsAWaitWhicheverThreadRunsTheKernel) {
+  static int stops = 0;
+  static const CudrCpuInterruption always{[] { return true; }, [] { ++stops; }};
+  const CUstream stream = new_stream();
+  const CUdeviceptr x = zeros(stream);
+  for (const bool on_worker : {false, true}) {
+    stops = 0;
+    EXPECT_OK(cuStreamSynchronize(stream));
+    start_endless_kernel(stream);
+    add(x, 100, stream);
+    for (int i = 0; on_worker && i < 3; ++i) EXPECT_EQ(cuStreamQuery(stream), CUDA_ERROR_NOT_READY);
+    cudr_cpu_allow_interruption(&always);
+    EXPECT_OK(cuStreamSynchronize(stream));
+    cudr_cpu_allow_interruption(nullptr);
+    EXPECT_EQ(stops, 1);
+    EXPECT_EQ(read(x, stream), all(0));
+  }
+}
+
 TEST_F(Driver, AFullQueueMakesTheCallerWaitAndLosesNothing) {
   constexpr int kLaunches = 40000;
   const CUfunction count = function("count");

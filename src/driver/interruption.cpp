@@ -1,0 +1,46 @@
+#include "driver/interruption.h"
+
+#include <cudr/platform.h>
+#include <cudr/r.h>
+
+#include <utility>
+
+#include "cpu/interruption.h"
+
+// After R's other headers. It is where R declares its interrupt flags.
+#include <R_ext/GraphicsEngine.h>
+
+namespace cudr {
+namespace {
+
+bool is_deferred = false;
+
+// Only looks, so the interrupt stays pending for R.
+bool is_requested() {
+  return __atomic_load_n(&R_interrupts_pending, __ATOMIC_RELAXED) != 0 &&
+         __atomic_load_n(&R_interrupts_suspended, __ATOMIC_RELAXED) == FALSE;
+}
+
+void on_stopped() {
+  is_deferred = true;
+  report_stopped_kernels();
+}
+
+}  // namespace
+
+void allow_interruption(void* library) {
+  static constexpr CudrCpuInterruption kInterruption{is_requested, on_stopped};
+  auto* allow = reinterpret_cast<decltype(&cudr_cpu_allow_interruption)>(
+      platform::find_symbol(library, "cudr_cpu_allow_interruption"));
+  if (allow != nullptr) allow(&kInterruption);
+}
+
+void raise_deferred_interrupt() {
+  if (std::exchange(is_deferred, false)) check_interrupt();
+}
+
+void report_stopped_kernels() {
+  REprintf("The CPU device's kernels were stopped, so their results are incomplete.\n");
+}
+
+}  // namespace cudr

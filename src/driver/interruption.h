@@ -1,0 +1,14 @@
+// Ctrl-C inside the CPU device's blocking routines, where R cannot be allowed to jump.
+#pragma once
+
+namespace cudr {
+
+// Lets Ctrl-C stop the kernels that block R's thread. `library` is the CPU device, initialized.
+void allow_interruption(void* library);
+
+// Raises the interrupt that cut a routine short, if one did. R would notice it only later.
+void raise_deferred_interrupt();
+
+void report_stopped_kernels();
+
+}  // namespace cudr
