@@ -57,11 +57,19 @@ void Warp::start() {
   frame.lanes = all_;
   frame.depth = frame.local_base = frame.recursion_bytes = 0;
   frame.local_top = kernel.local_bytes;
-  reserve_local(frame.local_top);
+  if (frame.local_top != 0) reserve_local(frame.local_top);
   started_ = true;
   budget_ = kTurn;
-  groups_[0] = {kernel.ops.data(), &frame, all_, Group::kReady, false};
-  group_count_ = 1;
+  // There is one group so far, so nothing needs choosing. Many warps end without a second.
+  group_count_ = 0;
+  has_laggard_ = false;
+  enter({nullptr, &frame, all_, Group::kReady, false});
+  const Op* first = kernel.ops.data();
+  if (const Op* next =
+          block_->grid().engine.run_together(*this, first, first + kernel.ops.size())) {
+    wait(next, Group::kReady);
+  }
+  if (budget_ <= 0) end_turn();
 }
 
 Warp::Outcome Warp::run() {
