@@ -42,15 +42,18 @@ print.gpu_function <- function(x, ...) {
   invisible(x)
 }
 
-gpu_blocks <- function(n) seq_len(n)
+# The name makes each marker's code differ, so that the compiler knows a copy of one.
+marked <- function(name, value) value
 
-gpu_threads <- function(n) seq_len(n)
+gpu_blocks <- function(n) marked("gpu_blocks", seq_len(n))
 
-gpu_shared <- function(x) x
+gpu_threads <- function(n) marked("gpu_threads", seq_len(n))
 
-gpu_constant <- function(x) x
+gpu_shared <- function(x) marked("gpu_shared", x)
 
-gpu_independent <- function(x) x
+gpu_constant <- function(x) marked("gpu_constant", x)
+
+gpu_independent <- function(x) marked("gpu_independent", x)
 
 # What the plan asks of R
 

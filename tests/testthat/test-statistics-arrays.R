@@ -163,7 +163,7 @@ test_that("a GPU hands large products to cuBLAS", {
   code <- readLines(test_path("fixtures", "pretend-cublas.c"))
   cublas <- c_library(code, "libcublas.so.13", c(gpu_cpu_driver(), "-ldl"))
   path <- paste(dirname(cublas), Sys.getenv("LD_LIBRARY_PATH"), sep = ":")
-  settings <- c(pretend_gpu(89, 13000), R_LD_LIBRARY_PATH = path)
+  settings <- c(pretend_gpu(89, 13000), R_LD_LIBRARY_PATH = path, LD_LIBRARY_PATH = path)
   products <- in_new_r(eval(job), settings, list(job = large_products))
   expect_identical(products$got, rep(list(2 * products$want), 3))
 })

@@ -23,8 +23,8 @@ for (name in names(parameter_counts)) {
   test_that(paste(name, "matches R in the tails and for invalid parameters"), {
     skip_without_nvrtc()
     grid <- expand.grid(c(list(points), rep(list(parameters), parameter_counts[[name]])))
-    # No success in endless trials has probability 0, but R gives NaN if they are rare.
-    if (name == "dbinom") grid <- grid[!(grid[[2L]] %in% Inf & grid[[1L]] %in% c(0, 1e-20)), ]
+    # For endless trials, R's versions disagree on which answers are 0 and which are NaN.
+    if (name == "dbinom") grid <- grid[!grid[[2L]] %in% Inf, ]
     expect_identical(disagreements(get(name), grid, list(), 1e-300), character())
     expect_identical(disagreements(get(name), grid, list(log = TRUE), 1), character())
   })

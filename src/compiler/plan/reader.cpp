@@ -125,6 +125,22 @@ const Functions& standard_functions() {
   return *functions;
 }
 
+// Serialization, and testthat's clone of a namespace, make copies of functions.
+const Builtin* row_of_copy(SEXP function) {
+  if (TYPEOF(function) != CLOSXP) return nullptr;
+  SEXP home = R_ClosureEnv(function);
+  if (home != cudr_namespace() && !is_standard_environment(home)) return nullptr;
+  constexpr int kAsIdenticalDoes = 16;
+  for (const auto& [standard, row] : standard_functions().rows) {
+    if (TYPEOF(standard) == CLOSXP && R_ClosureEnv(standard) == home &&
+        R_compute_identical(R_ClosureExpr(standard), R_ClosureExpr(function), kAsIdenticalDoes) &&
+        R_compute_identical(standard, function, kAsIdenticalDoes)) {
+      return row;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string quote(const Node& node) {
@@ -184,6 +200,7 @@ SEXP quoted(SEXP value) {
 const Builtin* row_of(SEXP function) {
   const auto& rows = standard_functions().rows;
   if (const auto row = rows.find(function); row != rows.end()) return row->second;
+  if (const Builtin* row = row_of_copy(function)) return row;
   if (Rf_isS4(function) == FALSE || Rf_inherits(function, "standardGeneric") != TRUE)
     return nullptr;
   // A base function that a package has made generic still does the same with plain vectors.
