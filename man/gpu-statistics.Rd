@@ -35,7 +35,7 @@ invalid parameters, and in double precision agree with R to about 12 digits, far
 \section{Random numbers}{
 \code{runif}, \code{rnorm}, \code{rexp}, \code{rgamma}, \code{rbinom}, \code{rpois}, \code{sample}
 and \code{sample.int} follow R's distributions, but not its streams. They use the counter-based
-generator Philox4x32-10, keyed from R's own generator at each call. \code{set.seed()} therefore
+generator Philox4x32-10, seeded from R's own generator at each call. \code{set.seed()} therefore
 repeats a run, whatever the shape of the launch and whatever is fused. Drawing inside
 \code{\link{gpu_graph}()} is an error, since every replay would give the same numbers.
 

@@ -1,6 +1,7 @@
 // R's arithmetic. Logical and integer values are `int`, with the lowest for NA.
 #pragma once
 
+#include "branchless.cuh"
 #include "thread.cuh"
 
 namespace cudr {
@@ -154,9 +155,17 @@ __device__ T sign(T x) {
   return x > 0 ? T(1) : x < 0 ? T(-1) : x == 0 ? T(0) : x;
 }
 
+__device__ inline float logarithm(float x) { return log(x); }
+__device__ inline double logarithm(double x) {
+  const bool is_tiny = x < 0x1p-1022;
+  const double usual = log_of_positive(is_tiny ? x * 0x1p54 : x, is_tiny ? -54 : 0);
+  const double unusual = x == 0 ? -infinity() : x < 0 ? not_a_number() : x;
+  return x > 0 && x < infinity() ? usual : unusual;
+}
+
 template <typename T>
 __device__ T logarithm(T x, T base) {
-  return base == 10 ? log10(x) : base == 2 ? log2(x) : log(x) / log(base);
+  return base == 10 ? log10(x) : base == 2 ? log2(x) : logarithm(x) / logarithm(base);
 }
 
 template <typename T>
@@ -208,8 +217,28 @@ __device__ void update(T* cell, T value, Rule rule) {
   }
 }
 
+// Atomics on one cell queue up, so neighbouring lanes with the same cell add their values first.
+// True for the lanes that are left with something to add.
+template <typename T>
+__device__ bool gather_runs(const T* cell, T& value) {
+  constexpr unsigned kAll = 0xffffffffU;
+  constexpr int kMostRuns = 24;
+  if (__activemask() != kAll) return true;
+  const auto mine = reinterpret_cast<Word>(cell);
+  const unsigned starts = __ballot_sync(kAll, __shfl_up_sync(kAll, mine, 1) != mine) | 1U;
+  if (__popc(starts) > kMostRuns) return true;
+  const unsigned lane = thread_rank() % 32;
+  const int followers = __ffs(int((starts >> 1 | 1U << 31) >> lane)) - 1;
+  for (int distance = 1; __any_sync(kAll, distance <= followers); distance *= 2) {
+    const T other = __shfl_down_sync(kAll, value, distance);
+    if (distance <= followers) value += other;
+  }
+  return (starts >> lane & 1U) != 0;
+}
+
 template <typename T>
 __device__ void increment_real(T* cell, T value) {
+  if (!gather_runs(cell, value)) return;
 #if __CUDA_ARCH__ < 600
   update(cell, value, [](T a, T b) { return a + b; });
 #else
@@ -217,11 +246,36 @@ __device__ void increment_real(T* cell, T value) {
 #endif
 }
 
-// False on an overflow, since whether R meets one depends on the order.
-__device__ inline bool increment(int* cell, int value) {
-  const int old = value == kNa ? kNa : atomicAdd(cell, value);
-  if (old == kNa) atomicExch(cell, kNa);
-  return old == kNa || Word(Index(old) + value + 2147483647) <= 4294967294ULL;
+__device__ inline bool sum_fits(int a, int b) {
+  return Word(Index(a) + b + 2147483647) <= 4294967294ULL;
+}
+
+// False on an overflow, since whether R meets one depends on the order. Adding to a cell that has
+// just turned NA spoils it for a moment, which others could take for an overflow. So where a value
+// may be NA, `marks` has a bit for each cell, which is set before the cell turns.
+__device__ inline bool increment(int* cells, Index k, int value, Word* marks) {
+  if (cells[k] == kNa) return true;
+  const Word bit = Word{1} << k % 64;
+  if (marks != nullptr && value == kNa) {
+    atomicOr(marks + k / 64, bit);
+    __threadfence();
+  }
+  const int old = value == kNa ? kNa : atomicAdd(cells + k, value);
+  if (old == kNa) atomicExch(cells + k, kNa);
+  if (old == kNa || sum_fits(old, value)) return true;
+  __threadfence();
+  return marks != nullptr && (atomicOr(marks + k / 64, Word{0}) & bit) != 0;
+}
+
+// The same, more slowly, for cells that may be assigned afresh and so would outlive their marks.
+__device__ inline bool increment(int* cells, Index k, int value) {
+  bool fits = true;
+  update(cells + k, value, [&fits](int a, int b) {
+    const bool is_missing = a == kNa || b == kNa;
+    fits = is_missing || sum_fits(a, b);
+    return is_missing ? kNa : fits ? a + b : a;
+  });
+  return fits;
 }
 
 // A block's own totals of the increments to a short vector. All its threads call both functions.
@@ -233,22 +287,23 @@ struct Tally {
     return cells;
   }
 
-  __device__ void add_to(T* target, Index length, const Thread& thread, int overflow) {
+  __device__ void add_to(T* target, Index length, Word* marks, const Thread& thread, int overflow) {
     __syncthreads();
     for (unsigned k = thread_rank(); k < length; k += block_size()) {
-      if (cells[k] != 0) add(target + k, cells[k], thread, overflow);
+      if (cells[k] != 0 && !add(target, k, cells[k], marks)) thread.fail(overflow);
     }
   }
 
   T cells[kTallyCells];
 
  private:
-  static __device__ void add(int* cell, int value, const Thread& thread, int overflow) {
-    if (!increment(cell, value)) thread.fail(overflow);
+  static __device__ bool add(int* target, Index k, int value, Word* marks) {
+    return increment(target, k, value, marks);
   }
   template <typename Real>
-  static __device__ void add(Real* cell, Real value, const Thread&, int) {
-    increment_real(cell, value);
+  static __device__ bool add(Real* target, Index k, Real value, Word*) {
+    increment_real(target + k, value);
+    return true;
   }
 };
 

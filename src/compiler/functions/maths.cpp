@@ -18,7 +18,8 @@ Builtin total_function(const char* name, const char* code, Fold fold = nullptr) 
 }
 
 Value logarithm(Translator& t, Values& x) {
-  static const Builtin natural = scalar_function("log", "x", Precision::kEither, "log($0)");
+  static const Builtin natural =
+      scalar_function("log", "x", Precision::kEither, "cudr::logarithm($0)");
   static const Builtin based =
       scalar_function("log", "x, base", Precision::kEither, "cudr::logarithm($0, $1)");
   if (x[1].is_given()) return based.lower(t, x);

@@ -315,6 +315,7 @@ void Builder::update(Access::Kind kind, Storage& storage, const Expr& position, 
   std::vector<Expr> values = {convert(x, storage.type)};
   if (!is_real(storage.type) && kind == Access::Kind::kIncrement) {
     values.push_back(index(fault(false, "the integers overflow; count in doubles")));
+    storage.may_gain_na |= !values[0]->never_na;
   }
   emit({Kind::kUpdate, nullptr, std::move(values), {}, {}, access});
 }

@@ -27,6 +27,7 @@ struct Storage {
   std::vector<Expr> dims;    // of an output
   bool written = false;      // by the program, as opposed to being filled once
   bool is_constant = false;  // an input that travels with the arguments, in constant memory
+  bool may_gain_na = false;  // an integer increment may be NA
   int registers = 0;
   int flag = -1;  // set by a store that promotes an input to `type`
 };

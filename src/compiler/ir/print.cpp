@@ -28,21 +28,73 @@ std::vector<int> choose_axes(const Kernel& kernel) {
   return axes;
 }
 
+constexpr std::size_t kMostStatements = 16;
+
+bool has_simple_maths(const Kernel& kernel) {
+  return kernel.headers.size() == kernel.headers.count("cudr/reduce.cuh");
+}
+
 // Whether the kernel is bound by memory, so that a thread should have several loads under way.
 bool is_light(const Kernel& kernel) {
-  constexpr std::size_t kMostStatements = 16;
   const auto is_simple = [](const Statement& s) {
     return s.body == nullptr || s.body->size() <= 1;
   };
-  return kernel.is_streaming && kernel.grid.counters.size() == 1 &&
-         kernel.headers.size() == kernel.headers.count("cudr/reduce.cuh") &&
+  return kernel.is_streaming && kernel.grid.counters.size() == 1 && has_simple_maths(kernel) &&
          kernel.serial_lengths.empty() && kernel.body.size() <= kMostStatements &&
          std::all_of(kernel.body.begin(), kernel.body.end(), is_simple);
 }
 
+bool is_short_and_straight(const Block& block) {
+  using Kind = Statement::Kind;
+  return block.size() <= kMostStatements &&
+         std::all_of(block.begin(), block.end(), [](const Statement& s) {
+           if (s.kind == Kind::kSplice || s.kind == Kind::kScope || s.kind == Kind::kIf) {
+             return is_short_and_straight(*s.body) &&
+                    (s.otherwise == nullptr || is_short_and_straight(*s.otherwise));
+           }
+           return s.body == nullptr && s.kind != Kind::kLeave;
+         });
+}
+
+// In a light nest, neighbouring iterations share their addresses' arithmetic and often their loads.
+bool suits_tiles(const Kernel& kernel) {
+  return !kernel.by_blocks && kernel.grid.counters.size() > 1 && kernel.faults.empty() &&
+         has_simple_maths(kernel) && is_short_and_straight(kernel.body);
+}
+
+void print_iteration(Printer& out, const Kernel& kernel) {
+  Expr order = index(0);
+  for (const Counter& counter : kernel.grid.counters)
+    order = plus(times(order, counter.count), read(*counter.variable));
+  out.line(concat("thread.begin(", out.value(order), ");"));
+  out.block(kernel.body);
+}
+
+// A whole tile has no test between its iterations, so that all their loads can start together.
+void print_tiles(Printer& out, const Kernel& kernel, const Counter& counter, char axis) {
+  const std::string count = out.expression(counter.count);
+  const std::string k = out.define(*counter.variable);
+  const std::string tile = out.names.fresh("tile");
+  const std::string part = out.names.fresh("part");
+  out.open(concat("for (Index ", tile, " = cudr::kBatch * cudr::first_", axis, "(); ", tile, " < ",
+                  count, "; ", tile, " += cudr::kBatch * cudr::step_", axis, "())"));
+  out.open(concat("if (", tile, " + cudr::kBatch <= ", count, ")"));
+  out.line("#pragma unroll");
+  out.open(concat("for (int ", part, " = 0; ", part, " < cudr::kBatch; ++", part, ")"));
+  out.line(concat("const Index ", k, " = ", tile, " + ", part, ";"));
+  print_iteration(out, kernel);
+  out.close();
+  --out.depth;
+  out.open("} else");
+  out.line("#pragma unroll 1");
+  out.open(concat("for (Index ", k, " = ", tile, "; ", k, " < ", count, "; ++", k, ")"));
+  print_iteration(out, kernel);
+}
+
 // The loop along x seldom repeats, so it goes outermost, where the others can step their addresses.
 // A thread that may fail has to keep R's order, to meet its earliest fault first.
-void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int>& axes) {
+void print_thread_grid(Printer& out, const Kernel& kernel, const Source& source) {
+  const std::vector<int>& axes = source.axes;
   const std::vector<Counter>& counters = kernel.grid.counters;
   std::vector<int> nest = axes;
   if (!kernel.faults.empty()) std::sort(nest.begin(), nest.end());
@@ -50,13 +102,11 @@ void print_thread_grid(Printer& out, const Kernel& kernel, const std::vector<int
     const char axis = "xyz"[std::find(axes.begin(), axes.end(), k) - axes.begin()];
     const std::string name = out.define(*counters[k].variable);
     out.line("#pragma unroll 1");
+    if (source.is_tiled && k == axes.back()) return print_tiles(out, kernel, counters[k], axis);
     out.open(concat("for (Index ", name, " = cudr::first_", axis, "(); ", name, " < ",
                     out.expression(counters[k].count), "; ", name, " += cudr::step_", axis, "())"));
   }
-  Expr order = index(0);
-  for (const Counter& counter : counters)
-    order = plus(times(order, counter.count), read(*counter.variable));
-  out.line(concat("thread.begin(", out.value(order), ");"));
+  print_iteration(out, kernel);
 }
 
 void print_batched_loop(Printer& out, const Kernel& kernel) {
@@ -131,7 +181,8 @@ std::string print_tally(Printer& out, const Storage& storage, const std::string&
   const std::string tally = out.names.fresh(name + "_tally");
   const std::string length = out.value(storage.capacity);
   const char* element = cuda_name(storage.type);
-  out.line(concat(tally, ".add_to(", all, ", ", length, ", thread, ", overflow, ");"));
+  out.line(concat(tally, ".add_to(", all, ", ", length, ", ", out.marks(storage), ", thread, ",
+                  overflow, ");"));
   return concat("  __shared__ cudr::Tally<", element, "> ", tally, ";\n  ", element, "* const ",
                 name, " = ", tally, ".start(", length, ");\n");
 }
@@ -161,7 +212,7 @@ std::string print_parameters(Printer& out, const Unit& unit, Source& source,
       const std::string all = out.names.fresh(name + "_constant");
       formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));
       prologue += concat("  const ", element, "* const ", name, " = ", all, ".values;\n");
-    } else if (unit.tallied.count(what.storage) != 0) {
+    } else if (what.kind == Parameter::Kind::kStorage && unit.tallied.count(what.storage) != 0) {
       const std::string all = out.names.fresh(name + "_all");
       formals.push_back(concat(element, "* ", all));
       prologue += print_tally(out, *what.storage, name, all, unit.tallied.at(what.storage));
@@ -187,11 +238,15 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
   source.axes = choose_axes(kernel);
   print_reductions(out, kernel, true);
   source.is_batched = is_light(kernel);
+  source.is_tiled = suits_tiles(kernel) &&
+                    std::none_of(care.begin(), care.end(), [](char each) { return each != 0; });
   if (source.is_batched) {
     print_batched_loop(out, kernel);
-  } else {
-    kernel.by_blocks ? print_block_grid(out, kernel) : print_thread_grid(out, kernel, source.axes);
+  } else if (kernel.by_blocks) {
+    print_block_grid(out, kernel);
     out.block(kernel.body);
+  } else {
+    print_thread_grid(out, kernel, source);
   }
   while (out.depth > 1) out.close();
   print_reductions(out, kernel, false);

@@ -13,6 +13,7 @@ struct Parameter {
     kStorage,  // an address; for shared memory, an offset; for a log, a cudr::Log
     kBlockShadow,
     kThreadShadow,
+    kMarks,  // of the elements of `storage` that increments have made NA
     kPartials,
     kSeed,
   };
@@ -28,6 +29,7 @@ struct Source {
   // For x, y and z, which of the grid's counters runs along it.
   std::vector<int> axes;
   bool is_batched = false;  // each thread takes kBatch iterations at a time
+  bool is_tiled = false;    // each thread takes kBatch neighbours along the last axis
   bool may_fail = false;
   bool may_warn = false;
 };

@@ -22,6 +22,14 @@ bool is_same(const Parameter& a, const Parameter& b) {
   return a.kind == b.kind && a.storage == b.storage && same(a.value, b.value);
 }
 
+// Whether an element may get a new start after increments.
+bool is_reused(const Kernel& kernel, const Storage& storage) {
+  return storage.space != Space::kInput ||
+         std::any_of(kernel.accesses.begin(), kernel.accesses.end(), [&](const Access& access) {
+           return access.storage == &storage && access.kind == Access::Kind::kWrite;
+         });
+}
+
 }  // namespace
 
 std::string type_of(const Parameter& parameter) {
@@ -243,6 +251,11 @@ void Printer::race_check(const Statement& s) {
   }
 }
 
+std::string Printer::marks(const Storage& storage) {
+  if (!storage.may_gain_na) return "nullptr";
+  return use({Parameter::Kind::kMarks, nullptr, &storage}, storage.name + "_marks");
+}
+
 void Printer::update(const Statement& s) {
   const Access& access = unit_.kernel.accesses[s.number];
   const std::string cell = substitute("$0[$1]", {address(*access.storage), access.position});
@@ -259,8 +272,10 @@ void Printer::update(const Statement& s) {
     line(is_atomic ? concat("cudr::increment_real(&", cell, ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {
-    line(concat("if (!cudr::increment(&", cell, ", ", amount, ")) thread.fail(", s.values[1]->value,
-                ");"));
+    const bool swaps = access.storage->may_gain_na && is_reused(unit_.kernel, *access.storage);
+    line(concat("if (!cudr::increment(", value(address(*access.storage)), ", ",
+                value(access.position), ", ", amount, swaps ? "" : ", " + marks(*access.storage),
+                ")) thread.fail(", s.values[1]->value, ");"));
   } else {
     line(concat(cell, " = cudr::add(thread, ", cell, ", ", amount, ");"));
   }

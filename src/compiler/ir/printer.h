@@ -48,6 +48,7 @@ class Printer {
 
   std::string use(const Parameter& what, const std::string& hint);
   std::string expression(const Expr& x);
+  std::string marks(const Storage& storage);
   void block(const Block& statements);
 
  private:

@@ -125,7 +125,8 @@ unsigned Launch::limit_blocks(unsigned blocks) {
   }
   if (thread_bytes == 0 && !kernel_.reductions.empty()) return blocks;
   // Memory is fastest when blocks sweep it in order.
-  if (thread_bytes == 0) return blocks * (compiled_.source.is_batched ? kSweepWaves : kWaves);
+  const bool sweeps = compiled_.source.is_batched || compiled_.source.is_tiled;
+  if (thread_bytes == 0) return blocks * (sweeps ? kSweepWaves : kWaves);
   const double threads = static_cast<double>(device_bytes(stream_.device())) / 8 / thread_bytes;
   while (!kernel_.by_blocks && shape_.block.x > kWarp && threads < shape_.block.x)
     shape_.block.x /= 2;
@@ -138,8 +139,11 @@ void Launch::shape_threads(unsigned most_blocks) {
   for (std::size_t k = 0; k < axes.size(); ++k)
     counts[k] = count(kernel_.grid.counters[axes[k]].count);
   if (compiled_.source.is_batched) counts[0] = (counts[0] / kWarp / kBatch + 1) * kWarp;
+  const bool is_tiled = compiled_.source.is_tiled;
+  if (is_tiled) counts[axes.size() - 1] = (counts[axes.size() - 1] + kBatch - 1) / kBatch;
   const unsigned size = shape_.block.x;
-  const unsigned across = power_of_two_from(counts[0], size);
+  const unsigned across =
+      power_of_two_from(counts[0], is_tiled ? std::min(size, kUsualBlock) : size);
   const unsigned y = power_of_two_from(counts[1], size / across);
   const unsigned z = power_of_two_from(counts[2], std::min(size / across / y, 64U));
   shape_.block = {size / y / z, y, z};
@@ -277,6 +281,9 @@ void Launch::pack(const Parameter& parameter) {
       return push(
           temporary(copies * 8 * static_cast<double>(count(parameter.storage->capacity)), true));
     }
+    case Parameter::Kind::kMarks:
+      return push(temporary(
+          8 * std::floor(static_cast<double>(count(parameter.storage->capacity)) / 64 + 1), true));
     case Parameter::Kind::kValue:
       break;
   }

@@ -2,6 +2,7 @@
 // stream has already made, never on which thread makes it or on what else the kernel does.
 #pragma once
 
+#include "../branchless.cuh"
 #include "common.cuh"
 
 namespace cudr::stats {
@@ -14,12 +15,13 @@ struct PhiloxBlock {
 
 // Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 __device__ inline PhiloxBlock philox(PhiloxBlock counter, unsigned key0, unsigned key1) {
+  constexpr unsigned kFirst = 0xD2511F53U;
+  constexpr unsigned kSecond = 0xCD9E8D57U;
 #pragma unroll
   for (int round = 0; round < 10; ++round) {
-    const Bits first = Bits{0xD2511F53U} * counter.word[0];
-    const Bits second = Bits{0xCD9E8D57U} * counter.word[2];
-    counter = {{unsigned(second >> 32) ^ counter.word[1] ^ key0, unsigned(second),
-                unsigned(first >> 32) ^ counter.word[3] ^ key1, unsigned(first)}};
+    counter = {
+        {__umulhi(kSecond, counter.word[2]) ^ counter.word[1] ^ key0, kSecond * counter.word[2],
+         __umulhi(kFirst, counter.word[0]) ^ counter.word[3] ^ key1, kFirst * counter.word[0]}};
     key0 += 0x9E3779B9U;
     key1 += 0xBB67AE85U;
   }
@@ -34,9 +36,10 @@ class Random {
   __device__ Bits bits() {
     const Bits block = drawn_ / 2;
     if (drawn_++ % 2 == 1) return spare_;
+    // Most streams need only block 0, and a constant key leaves no round keys to compute.
     const PhiloxBlock counter = {
-        {unsigned(block), unsigned(block >> 32), unsigned(stream_), unsigned(stream_ >> 32)}};
-    const PhiloxBlock out = philox(counter, unsigned(seed_), unsigned(seed_ >> 32));
+        {unsigned(seed_), unsigned(seed_ >> 32), unsigned(stream_), unsigned(stream_ >> 32)}};
+    const PhiloxBlock out = philox(counter, unsigned(block), unsigned(block >> 32));
     spare_ = Bits{out.word[3]} << 32 | out.word[2];
     return Bits{out.word[1]} << 32 | out.word[0];
   }
@@ -44,13 +47,13 @@ class Random {
   // Never 0 or 1.
   __device__ double uniform() { return (double(bits() >> 12) + 0.5) * 0x1p-52; }
 
-  __device__ double exponential() { return -log(uniform()); }
+  __device__ double exponential() { return -log_of_positive(uniform()); }
 
-  // Inverting only the lower half gives both tails the resolution of numbers near zero.
+  // Box and Muller's method. The radius takes 64 bits, which reach 9.49 deviations, and the scale
+  // keeps rounding from giving 1.
   __device__ double normal() {
-    const Bits drawn = bits();
-    const double z = normcdfinv((double(drawn >> 1) + 0.5) * 0x1p-64);
-    return drawn % 2 == 1 ? z : -z;
+    const double tail = (double(bits()) + 0.5) * 0x1.fffffffffffffp-65;
+    return root_of_positive(-2 * log_of_positive(tail)) * sine_of_small((uniform() - 0.5) * kPi);
   }
 
   // One of 0 to n - 1, with a bias below n / 2^64.
