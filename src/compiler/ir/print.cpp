@@ -62,6 +62,13 @@ bool suits_tiles(const Kernel& kernel) {
          has_simple_maths(kernel) && is_short_and_straight(kernel.body);
 }
 
+// Unless it hears that one block at a time will do, the assembler saves registers by making a
+// step's draws one after another. Chains are often too few for other warps to fill the waits.
+const char* bounds_of(const Kernel& kernel) {
+  const bool is_chain = kernel.draws && kernel.has_carried_loops && !kernel.by_blocks;
+  return is_chain ? "__launch_bounds__(256, 1) " : "";
+}
+
 void print_iteration(Printer& out, const Kernel& kernel) {
   Expr order = index(0);
   for (const Counter& counter : kernel.grid.counters)
@@ -272,9 +279,9 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
   if (!unit.helpers.empty())
     source.text += concat("namespace helpers {\n\n", unit.helpers, "}  // namespace helpers\n\n");
   source.text +=
-      concat("extern \"C\" __global__ void ", source.name, "(\n    ", join(formals, ",\n    "),
-             ") {\n  cudr::Thread thread(report", seed.empty() ? "" : ", ", seed, ");\n", prologue,
-             out.text, "  thread.finish();\n}\n");
+      concat("extern \"C\" __global__ void ", bounds_of(kernel), source.name, "(\n    ",
+             join(formals, ",\n    "), ") {\n  cudr::Thread thread(report",
+             seed.empty() ? "" : ", ", seed, ");\n", prologue, out.text, "  thread.finish();\n}\n");
   const std::string code = unit.helpers + out.text;
   source.may_fail = code.find("thread.fail(") != std::string::npos;
   source.may_warn =

@@ -49,7 +49,7 @@ struct Value {
   bool is_factor = false;
   bool may_be_integer = false;           // a double here that R holds as an integer on some paths
   bool is_distinct = false;              // no element occurs twice
-  bool is_cheap_draw = false;  // drawing it twice costs less than keeping it in memory
+  bool is_cheap_draw = false;            // drawing it twice costs less than keeping it in memory
   std::shared_ptr<const Value> negated;  // x, if this is -x
 
   std::string text;
