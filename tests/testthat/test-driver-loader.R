@@ -139,3 +139,12 @@ test_that("gpu_install_nvrtc() asks the conda client for a release that suits th
     expect_true(all(c(folder, paste0("cuda-version=", releases[[gpu]])) %in% readLines(asked)))
   }
 })
+
+test_that("where there is no NVRTC, the error lists the places tried", {
+  home <- withr::local_tempdir()
+  nvrtc <- in_new_r(gpu_sitrep()$nvrtc, c(CUDA_HOME = home, CUDR_NVRTC = NA))
+  skip_if_not(inherits(nvrtc, "error"), "NVRTC is installed")
+  for (place in c(home, "/usr/local/cuda", "the system's library path")) {
+    expect_match(conditionMessage(nvrtc), place, fixed = TRUE)
+  }
+})
