@@ -4,12 +4,23 @@
 
 extern "C" {
 
+// Lets a client end any routine that blocks behind an endless kernel.
+struct CudrCpuInterruption {
+  // Asked every few milliseconds, on any thread, during a long wait. It may not call the driver.
+  // True stops running kernels and drops queued ones, so that the routine can finish.
+  bool (*is_requested)();
+  // Called afterwards, on the thread that waited.
+  void (*on_stopped)();
+};
+
 struct CudrCpuExtension {
   // Explains the calling thread's latest failing status; "" if there is nothing to add. The text
   // lasts until the thread's next call.
   const char* (*last_fault)();
   // Stops running kernels and drops queued ones. The device stays usable.
   void (*cancel)();
+  // Applies to the calling thread's waits, in place of any earlier call. Null turns it off.
+  void (*allow_interruption)(const CudrCpuInterruption* interruption);
 };
 
 __attribute__((visibility("default"))) const CudrCpuExtension* cudr_cpu_extension();

@@ -70,7 +70,7 @@ void* accept(const Attempt& attempt, const char* advice) {
     fail("cudr_driver_error", "Cannot use the CUDA driver: ", attempt.problem, ".", advice);
   }
   opened_driver = attempt.found;
-  if (opened_driver.cpu != nullptr) allow_interruption(attempt.library);
+  if (opened_driver.cpu != nullptr) allow_interruption(*opened_driver.cpu);
   return attempt.library;
 }
 

@@ -1,11 +1,8 @@
 #include "driver/interruption.h"
 
-#include <cudr/platform.h>
 #include <cudr/r.h>
 
 #include <utility>
-
-#include "cpu/interruption.h"
 
 // After R's other headers. It is where R declares its interrupt flags.
 #include <R_ext/GraphicsEngine.h>
@@ -28,11 +25,9 @@ void on_stopped() {
 
 }  // namespace
 
-void allow_interruption(void* library) {
+void allow_interruption(const CudrCpuExtension& cpu) {
   static constexpr CudrCpuInterruption kInterruption{is_requested, on_stopped};
-  auto* allow = reinterpret_cast<decltype(&cudr_cpu_allow_interruption)>(
-      platform::find_symbol(library, "cudr_cpu_allow_interruption"));
-  if (allow != nullptr) allow(&kInterruption);
+  cpu.allow_interruption(&kInterruption);
 }
 
 void raise_deferred_interrupt() {

@@ -1,10 +1,12 @@
 // Ctrl-C inside the CPU device's blocking routines, where R cannot be allowed to jump.
 #pragma once
 
+#include "cpu/extension.h"
+
 namespace cudr {
 
-// Lets Ctrl-C stop the kernels that block R's thread. `library` is the CPU device, initialized.
-void allow_interruption(void* library);
+// Lets Ctrl-C stop the kernels that block R's thread. The device must be initialized.
+void allow_interruption(const CudrCpuExtension& cpu);
 
 // Raises the interrupt that cut a routine short, if one did. R would notice it only later.
 void raise_deferred_interrupt();

@@ -134,10 +134,13 @@ WorkPtr make_graph_free_work(CUdeviceptr address) {
   return make_free_work(allocation);
 }
 
-void free_after_pending_work(const AllocationPtr& allocation, Context& context) {
-  std::vector<Point> pending = pending_work(context);
+void free_after_pending_work(const AllocationPtr& allocation, const std::vector<Context*>& users) {
+  std::vector<Point> pending;
+  for (const Context* context : users) {
+    for (Point& point : pending_work(*context)) pending.push_back(std::move(point));
+  }
   if (pending.empty() || !allocation->outstanding) return release(*allocation);
-  enqueue(*context.cleanup_stream, make_free_work(allocation), std::move(pending));
+  enqueue(*users.front()->cleanup_stream, make_free_work(allocation), std::move(pending));
 }
 
 CUDR_BEGIN_EXPORTS
@@ -184,7 +187,7 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
     forbid_unsafe_call("freeing memory");
     const AllocationPtr allocation = find_device_memory_to_free(address);
     if (allocation->pool) return release(*allocation);
-    free_after_pending_work(allocation, *allocation->context);
+    free_after_pending_work(allocation, {allocation->context.get()});
   });
 }
 
@@ -208,7 +211,7 @@ CUresult cuMemFreeHost(void* pointer) {
     forbid_unsafe_call("freeing memory");
     const AllocationPtr allocation = find_to_free(reinterpret_cast<uint64_t>(pointer));
     require_value(allocation->kind == Kind::kPinned, {"the driver did not allocate and pin this"});
-    free_after_pending_work(allocation, *allocation->context);
+    free_after_pending_work(allocation, {allocation->context.get()});
   });
 }
 

@@ -1,19 +1,9 @@
 #include "cpu/driver/api.h"
 
-#include <cudr/platform.h>
-
-#include <atomic>
 #include <cstdio>
-#include <cstdlib>
-
-#include "cpu/driver/scheduler.h"
-#include "cpu/extension.h"
 
 namespace cudr::cpu::driver {
 namespace {
-
-enum class Phase { kNew, kRunning, kForked, kExiting };
-std::atomic<Phase> phase{Phase::kNew};
 
 // A plain pointer, because clients' destructors call the driver after thread-local ones have run.
 thread_local ThreadState* thread_state = nullptr;
@@ -25,6 +15,10 @@ struct ThreadStateReaper {
   }
 };
 
+}  // namespace
+
+std::atomic<Phase> phase{Phase::kNew};
+
 void require_running() {
   const Phase now = phase;
   if (now == Phase::kRunning) return;
@@ -33,21 +27,6 @@ void require_running() {
           {"a process forked after cuInit cannot use the driver"});
   fail(CUDA_ERROR_DEINITIALIZED, {"the process is exiting"});
 }
-
-void stop_at_exit() {
-  if (is_forked_child()) return;
-  const std::lock_guard lock(driver_mutex());
-  phase = Phase::kExiting;
-  shut_down_scheduler();
-}
-
-const char* last_fault() { return this_thread().last_fault.c_str(); }
-
-void cancel() {
-  api([] { cancel_kernels(); });
-}
-
-}  // namespace
 
 std::string Phrase::words() const {
   if (format_ == nullptr) return text_;
@@ -113,25 +92,4 @@ int refuse_routine(const char* routine) {
   return api([&] { fail(CUDA_ERROR_NOT_SUPPORTED, {"the CPU device does not have ", routine}); });
 }
 
-void mark_initialized() {
-  Phase expected = Phase::kNew;
-  if (!phase.compare_exchange_strong(expected, Phase::kRunning)) return require_running();
-  // The driver's threads never end, so its code must stay mapped after dlclose().
-  std::string ignored;
-  platform::open_library(platform::library_file(&phase), ignored);
-  platform::on_fork([] { phase = Phase::kForked; });
-  std::atexit(stop_at_exit);
-}
-
-bool is_forked_child() { return phase == Phase::kForked; }
-
 }  // namespace cudr::cpu::driver
-
-const CudrCpuExtension* cudr_cpu_extension() {
-  static const CudrCpuExtension table{cudr::cpu::driver::last_fault, cudr::cpu::driver::cancel};
-  return &table;
-}
-
-void cudr_cpu_allow_interruption(const CudrCpuInterruption* interruption) {
-  cudr::cpu::driver::api([&] { cudr::cpu::driver::allow_interruption(interruption); });
-}

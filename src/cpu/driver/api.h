@@ -1,6 +1,8 @@
 // What every routine shares: one lock, failure by exception, and the calling thread's state.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <initializer_list>
 #include <memory>
 #include <mutex>
@@ -10,8 +12,11 @@
 #include <vector>
 
 #include "cpu/driver/abi.h"
+#include "cpu/ptx/bits.h"
 
 namespace cudr::cpu::driver {
+
+using Clock = std::chrono::steady_clock;
 
 struct Failure {
   CUresult status = CUDA_SUCCESS;
@@ -70,8 +75,6 @@ void store_if_wanted(T* pointer, Value value) {
 size_t checked_sum(size_t a, size_t b);
 size_t checked_product(size_t a, size_t b);
 
-constexpr size_t round_up(size_t n, size_t unit) { return (n + unit - 1) / unit * unit; }
-
 // Never destroyed, since the driver's threads and clients' destructors outlive exit().
 template <class T>
 T& immortal() {
@@ -101,6 +104,11 @@ struct ThreadState {
 
 ThreadState& this_thread();
 
+// Routines work only between cuInit and exit(), and not in the child of a fork.
+enum class Phase { kNew, kRunning, kForked, kExiting };
+extern std::atomic<Phase> phase;
+void require_running();
+
 // kInit is for what reads only the thread's own state, or state that cuInit fixed.
 enum class Needs { kNothing, kInit, kLock };
 
@@ -112,9 +120,5 @@ CUresult api(const Body& body, Needs needs = Needs::kLock) {
   return run_routine(
       needs, [](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body);
 }
-
-// Makes later routines work. Those after a fork or after exit() still fail.
-void mark_initialized();
-bool is_forked_child();
 
 }  // namespace cudr::cpu::driver

@@ -16,7 +16,6 @@ namespace cudr::cpu::driver {
 namespace {
 
 constexpr unsigned kApiVersion = 3020;
-constexpr size_t kMaxStackBytes = 512 << 10;
 
 void require_context_flags(unsigned flags) {
   require_flags(flags, CU_CTX_FLAGS_MASK);
@@ -80,6 +79,33 @@ size_t& limit_of(Context& context, CUlimit limit) {
   require(limit < context.limits.size(), CUDA_ERROR_UNSUPPORTED_LIMIT,
           {"the CPU device does not have limit ", limit});
   return context.limits[limit];
+}
+
+size_t greatest_value(CUlimit limit) {
+  switch (limit) {
+    case CU_LIMIT_STACK_SIZE:
+      return 512 << 10;
+    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH:
+      return 24;
+    case CU_LIMIT_MAX_L2_FETCH_GRANULARITY:
+      return 128;
+    default:
+      return SIZE_MAX;
+  }
+}
+
+void set_limit(Context& context, CUlimit limit, size_t value) {
+  size_t& setting = limit_of(context, limit);
+  require_value(value <= greatest_value(limit),
+                {"limit ", limit, " is at most ", greatest_value(limit), ", not ", value});
+  // Kernels that have been launched run under the old limit.
+  const auto held = share(context);
+  wait_for_all(pending_work(context));
+  require_value(limit != CU_LIMIT_PRINTF_FIFO_SIZE || !context.has_printed,
+                {"the size of printf's buffer must be set before any kernel prints"});
+  require_value(limit != CU_LIMIT_MALLOC_HEAP_SIZE || !context.has_used_heap,
+                {"the size of the heap must be set before any kernel calls malloc"});
+  setting = value;
 }
 
 }  // namespace
@@ -265,11 +291,7 @@ CUresult cuCtxSynchronize_v2(CUcontext handle) {
 CUresult cuCtxSynchronize() { return cuCtxSynchronize_v2(nullptr); }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-  return api([&] {
-    require_value(limit != CU_LIMIT_STACK_SIZE || value <= kMaxStackBytes,
-                  {"a thread's stack is at most ", kMaxStackBytes, " bytes"});
-    limit_of(current_context(), limit) = value;
-  });
+  return api([&] { set_limit(current_context(), limit, value); });
 }
 
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {

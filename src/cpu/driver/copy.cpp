@@ -1,5 +1,6 @@
 // Copies of one to three dimensions. All become the three-dimensional kind.
 #include <cstring>
+#include <optional>
 
 #include "cpu/driver/capture.h"
 #include "cpu/driver/limits.h"
@@ -16,6 +17,7 @@ struct Shape {
   size_t width, height, depth;
 
   size_t bytes() const { return width * height * depth; }
+  bool is_linear() const { return height == 1 && depth == 1; }
 };
 
 // One side of a copy, as the client describes it.
@@ -44,13 +46,14 @@ Side resolve(const Operand& operand, const Shape& shape) {
           {"the CPU device has no CUDA arrays"});
   require_value(operand.type >= CU_MEMORYTYPE_HOST && operand.type <= CU_MEMORYTYPE_UNIFIED,
                 {"there is no memory type ", operand.type});
-  if (shape.height > 1 || shape.depth > 1) {
+  if (shape.height > 1 || shape.depth > 1 || operand.pitch != 0) {
     require_value(
         operand.pitch >= checked_sum(shape.width, operand.x) && operand.pitch <= kMaxPitch,
         {"a pitch of ", operand.pitch, " is less than the width plus the offset, or over ",
          kMaxPitch});
   }
-  require_value(shape.depth == 1 || operand.height >= checked_sum(shape.height, operand.y),
+  require_value((shape.depth == 1 && operand.height == 0) ||
+                    operand.height >= checked_sum(shape.height, operand.y),
                 {"a plane of ", operand.height, " rows is less than the height plus the offset"});
   const bool said_host = operand.type == CU_MEMORYTYPE_HOST;
   const uint64_t start = said_host ? reinterpret_cast<uint64_t>(operand.host) : operand.device;
@@ -75,6 +78,8 @@ std::byte* start_of(const Side& side, Storage* storage, bool overwrites_all) {
   return storage->bytes(overwrites_all) + (side.address - side.allocation->base);
 }
 
+enum class Waiting { kNone, kForEarlierWork, kUntilDone };
+
 class CopyWork : public Work {
  public:
   CopyWork(const CUDA_MEMCPY3D& p, CUcontext context)
@@ -85,14 +90,31 @@ class CopyWork : public Work {
                       shape_)),
         to_(resolve({p.dstMemoryType, p.dstHost, p.dstDevice, p.dstXInBytes, p.dstY, p.dstZ,
                      p.dstPitch, p.dstHeight},
-                    shape_)) {}
+                    shape_)) {
+    require_value(p.srcLOD == 0 && p.dstLOD == 0, {"`srcLOD` and `dstLOD` must be 0"});
+    if (to_.allocation) require_writable(*to_.allocation);
+  }
 
   CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEMCPY; }
   void describe(CUgraphNodeParams& params) const override { params.memcpy = params_; }
 
-  void run(Stream&, const Task&) const override {
-    const auto source = from_.allocation ? live_storage(*from_.allocation) : nullptr;
-    const auto target = to_.allocation ? live_storage(*to_.allocation) : nullptr;
+  CUgraphExecUpdateResult check_update(const Work& fresh) const override {
+    const auto& other = static_cast<const CopyWork&>(fresh);
+    const CUDA_MEMCPY3D& before = params_.copyParams;
+    const CUDA_MEMCPY3D& now = other.params_.copyParams;
+    const bool same_memory = now.srcMemoryType == before.srcMemoryType &&
+                             now.dstMemoryType == before.dstMemoryType &&
+                             same_mapping(from_.allocation.get(), other.from_.allocation.get()) &&
+                             same_mapping(to_.allocation.get(), other.to_.allocation.get());
+    const bool can = same_memory && now.Height == before.Height && now.Depth == before.Depth &&
+                     (shape_.is_linear() || now.WidthInBytes == before.WidthInBytes);
+    return can ? CU_GRAPH_EXEC_UPDATE_SUCCESS : CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
+  }
+
+  void run(Stream&, const Task& task) const override {
+    const auto source =
+        from_.allocation ? live_storage(*from_.allocation, task.submitted) : nullptr;
+    const auto target = to_.allocation ? live_storage(*to_.allocation, task.submitted) : nullptr;
     const Unlocked unlocked;
     const std::byte* from = start_of(from_, source.get(), false);
     std::byte* to = start_of(to_, target.get(), target && shape_.bytes() == to_.allocation->size);
@@ -104,23 +126,29 @@ class CopyWork : public Work {
     }
   }
 
-  // Whether the host waits, by the rules of "API synchronization behavior" in CUDA's reference.
-  bool settle_waiting(bool asynchronous) {
-    if (from_.on_host() && to_.on_host()) return true;
-    if (!asynchronous) return involves_host_address();
-    if (from_.allocation) return !to_.allocation;
-    if (shape_.bytes() != shape_.width || shape_.width > kMaxStagedBytes) return true;
+  // By the rules of "API synchronization behavior" in CUDA's reference.
+  Waiting waiting(const Context& context, bool asynchronous) const {
+    if (!to_.allocation || (from_.on_host() && to_.on_host())) return Waiting::kUntilDone;
+    const bool can_stage = shape_.is_linear() && shape_.width <= kMaxStagedBytes;
+    if (!from_.allocation && !can_stage) return Waiting::kUntilDone;
+    if (asynchronous) return Waiting::kNone;
+    if (!is_device_address(to_.address) || syncs_memops(context, to_.allocation.get()) ||
+        syncs_memops(context, from_.allocation.get())) {
+      return Waiting::kUntilDone;
+    }
+    if (!from_.allocation) return Waiting::kForEarlierWork;
+    return is_device_address(from_.address) ? Waiting::kNone : Waiting::kUntilDone;
+  }
+
+  // Reads a pageable source now, since the client may change it once the routine returns.
+  void stage() {
+    if (from_.allocation) return;
     const auto* from = reinterpret_cast<const std::byte*>(from_.address);
     staged_.assign(from, from + shape_.width);
     from_.address = reinterpret_cast<uint64_t>(staged_.data());
-    return false;
   }
 
  private:
-  bool involves_host_address() const {
-    return !is_device_address(from_.address) || !is_device_address(to_.address);
-  }
-
   CUDA_MEMCPY_NODE_PARAMS params_;
   Shape shape_;
   Side from_, to_;
@@ -139,9 +167,12 @@ void copy(const CUDA_MEMCPY3D& params, AsyncStream handle) {
   if (!handle) forbid_capture(*stream, "a synchronous copy");
   if (is_empty(params)) return;
   const auto work = std::make_shared<CopyWork>(params, handle_of(*stream->context));
-  const bool waits = !stream->capture && work->settle_waiting(handle.has_value());
+  if (stream->capture) return submit(*stream, work);
+  const Waiting waiting = work->waiting(*stream->context, handle.has_value());
+  if (waiting == Waiting::kForEarlierWork) synchronize(*stream);
+  if (waiting != Waiting::kUntilDone) work->stage();
   submit(*stream, work);
-  if (waits) synchronize(*stream);
+  if (waiting == Waiting::kUntilDone) synchronize(*stream);
 }
 
 struct Pointer {
@@ -190,31 +221,23 @@ CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcon
 // The fields that the structs for two and three dimensions share.
 template <class Params>
 CUDA_MEMCPY3D planar(const Params& p) {
-  return {p.srcXInBytes,
-          p.srcY,
-          0,
-          0,
-          p.srcMemoryType,
-          p.srcHost,
-          p.srcDevice,
-          p.srcArray,
-          nullptr,
-          p.srcPitch,
-          0,
-          p.dstXInBytes,
-          p.dstY,
-          0,
-          0,
-          p.dstMemoryType,
-          p.dstHost,
-          p.dstDevice,
-          p.dstArray,
-          nullptr,
-          p.dstPitch,
-          0,
-          p.WidthInBytes,
-          p.Height,
-          1};
+  CUDA_MEMCPY3D params{};
+  params.srcXInBytes = p.srcXInBytes;
+  params.srcY = p.srcY;
+  params.srcMemoryType = p.srcMemoryType;
+  params.srcHost = p.srcHost;
+  params.srcDevice = p.srcDevice;
+  params.srcPitch = p.srcPitch;
+  params.dstXInBytes = p.dstXInBytes;
+  params.dstY = p.dstY;
+  params.dstMemoryType = p.dstMemoryType;
+  params.dstHost = p.dstHost;
+  params.dstDevice = p.dstDevice;
+  params.dstPitch = p.dstPitch;
+  params.WidthInBytes = p.WidthInBytes;
+  params.Height = p.Height;
+  params.Depth = 1;
+  return params;
 }
 
 CUresult copy_2d(const CUDA_MEMCPY2D* params, AsyncStream stream) {
@@ -228,6 +251,8 @@ CUresult copy_3d_peer(const CUDA_MEMCPY3D_PEER* peer, AsyncStream stream) {
     context_or_current(peer->dstContext);
     params.srcZ = peer->srcZ;
     params.dstZ = peer->dstZ;
+    params.srcLOD = peer->srcLOD;
+    params.dstLOD = peer->dstLOD;
     params.srcHeight = peer->srcHeight;
     params.dstHeight = peer->dstHeight;
     params.Depth = peer->Depth;

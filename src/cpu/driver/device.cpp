@@ -1,9 +1,7 @@
-// Initialization, and what the devices say about themselves.
+// What the devices say about themselves.
 #include "cpu/driver/device.h"
 
-#include <array>
 #include <cstdio>
-#include <cstring>
 
 #include "cpu/driver/context.h"
 #include "cpu/driver/limits.h"
@@ -69,17 +67,6 @@ constexpr Attribute kAttributes[] = {
 
 std::vector<Device>& devices() { return immortal<std::vector<Device>>(); }
 
-void create_devices() {
-  read_settings();
-  devices().resize(settings().devices);
-  for (CUdevice ordinal = 0; ordinal < settings().devices; ++ordinal) {
-    Device& device = devices()[ordinal];
-    device.ordinal = ordinal;
-    create_primary_context(device);
-    create_device_pools(device);
-  }
-}
-
 int pci_bus(const Device& device) { return device.ordinal + 1; }
 
 int attribute_of(const Device& device, CUdevice_attribute name) {
@@ -99,6 +86,16 @@ void print_into(char* buffer, int length, const char* format, Values... values) 
 
 }  // namespace
 
+void create_devices() {
+  devices().resize(settings().devices);
+  for (CUdevice ordinal = 0; ordinal < settings().devices; ++ordinal) {
+    Device& device = devices()[ordinal];
+    device.ordinal = ordinal;
+    create_primary_context(device);
+    create_device_pools(device);
+  }
+}
+
 Device& find_device(CUdevice ordinal) {
   require(ordinal >= 0 && ordinal < settings().devices, CUDA_ERROR_INVALID_DEVICE,
           {"there is no device ", ordinal, "; CUDR_CPU_DEVICES is ", settings().devices});
@@ -111,22 +108,6 @@ Device& find_device(const CUmemLocation& location) {
 }
 
 CUDR_BEGIN_EXPORTS
-
-CUresult cuInit(unsigned flags) {
-  const auto body = [&] {
-    require_flags(flags, 0);
-    if (!is_forked_child()) {
-      const std::lock_guard lock(driver_mutex());
-      if (devices().empty()) create_devices();
-    }
-    mark_initialized();
-  };
-  return api(body, Needs::kNothing);
-}
-
-CUresult cuDriverGetVersion(int* version) {
-  return api([&] { deref(version) = CUDA_VERSION; }, Needs::kNothing);
-}
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return api([&] { deref(device) = find_device(ordinal).ordinal; });

@@ -22,6 +22,9 @@ struct Device {
   std::shared_ptr<Pool> graph_pool;
 };
 
+inline uint32_t device_bit(const Device& device) { return uint32_t{1} << device.ordinal; }
+
+void create_devices();
 Device& find_device(CUdevice ordinal);
 
 // The device that a location of type CU_MEM_LOCATION_TYPE_DEVICE names.

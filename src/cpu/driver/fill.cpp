@@ -37,6 +37,7 @@ class FillWork : public Work {
                   {"a pitch of ", params.pitch, " is less than a row, or is not aligned"});
     require_value(params.ctx || allocation_->context,
                   {"a memset node needs `ctx` for the memory of a pool or a graph"});
+    require_writable(*allocation_);
     require_inside(*allocation_, params.dst,
                    checked_sum(checked_product(params.pitch, params.height - 1), row_bytes_));
   }
@@ -44,8 +45,18 @@ class FillWork : public Work {
   CUgraphNodeType type() const override { return CU_GRAPH_NODE_TYPE_MEMSET; }
   void describe(CUgraphNodeParams& params) const override { params.memset = params_; }
 
-  void run(Stream&, const Task&) const override {
-    const auto storage = live_storage(*allocation_);
+  CUgraphExecUpdateResult check_update(const Work& fresh) const override {
+    const auto& other = static_cast<const FillWork&>(fresh);
+    const CUDA_MEMSET_NODE_PARAMS_v2& now = other.params_;
+    const bool same_rows = now.width == params_.width && now.pitch == params_.pitch &&
+                           now.elementSize == params_.elementSize;
+    const bool can = now.height == params_.height && (now.height == 1 || same_rows) &&
+                     same_mapping(allocation_.get(), other.allocation_.get());
+    return can ? CU_GRAPH_EXEC_UPDATE_SUCCESS : CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
+  }
+
+  void run(Stream&, const Task& task) const override {
+    const auto storage = live_storage(*allocation_, task.submitted);
     const Unlocked unlocked;
     std::byte* first = storage->bytes(row_bytes_ * params_.height == allocation_->size) +
                        (params_.dst - allocation_->base);
@@ -60,7 +71,8 @@ class FillWork : public Work {
   AllocationPtr allocation_;
 };
 
-// Even without Async in its name, a memset makes the host wait only if it sets host memory.
+// Even without Async in its name, a memset makes the host wait only if it sets host memory, or if
+// the client has asked for that.
 template <class Element>
 CUresult fill(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t height,
               std::optional<CUstream> handle = {}) {
@@ -70,7 +82,10 @@ CUresult fill(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t 
     if (width == 0 || height == 0) return;
     submit(*stream, make_fill_work({to, pitch, value, sizeof value, width, height,
                                     handle_of(*stream->context)}));
-    if (!handle && !is_device_address(to)) synchronize(*stream);
+    if (handle) return;
+    if (!is_device_address(to) || syncs_memops(*stream->context, try_find_allocation(to).get())) {
+      synchronize(*stream);
+    }
   });
 }
 

@@ -36,15 +36,30 @@ struct Instance : Object {
   Point last_launch;
 };
 
-Plan make_plan(const Graph& graph);
+Plan make_plan(const Graph& graph, CUgraphNode* in_cycle = nullptr);
 
 Plan child_plan(const Work& work) {
   if (work.type() != CU_GRAPH_NODE_TYPE_GRAPH) return {};
   return make_plan(find<Graph>(params_of(work).graph.graph));
 }
 
+// Each step with unmet dependencies waits for another such, so going back far enough reaches a
+// cycle.
+CUgraphNode node_in_cycle(const Plan& plan, const std::vector<size_t>& unmet) {
+  const auto is_stuck = [&](size_t step) { return unmet[step] > 0; };
+  std::vector<bool> seen(unmet.size());
+  size_t step = 0;
+  while (!is_stuck(step)) ++step;
+  while (!seen[step]) {
+    seen[step] = true;
+    const std::vector<size_t>& earlier = plan.steps[step].dependencies;
+    step = *std::find_if(earlier.begin(), earlier.end(), is_stuck);
+  }
+  return plan.steps[step].node;
+}
+
 // Of the nodes that are ready, the newest runs first, which shows up a missing edge.
-Plan make_plan(const Graph& graph) {
+Plan make_plan(const Graph& graph, CUgraphNode* in_cycle) {
   Plan plan;
   std::unordered_map<const Node*, size_t> index;
   for (const auto& node : graph.nodes) index.emplace(node.get(), index.size());
@@ -63,8 +78,9 @@ Plan make_plan(const Graph& graph) {
       if (--unmet[index[later]] == 0) ready.push_back(index[later]);
     }
   }
-  require_value(plan.order.size() == plan.steps.size(), {"the graph's dependencies form a cycle"});
-  return plan;
+  if (plan.order.size() == plan.steps.size()) return plan;
+  store_if_wanted(in_cycle, node_in_cycle(plan, unmet));
+  fail(CUDA_ERROR_INVALID_VALUE, {"the graph's dependencies form a cycle"});
 }
 
 void flatten(const Plan& plan, std::vector<WorkPtr>& works) {
@@ -78,7 +94,8 @@ void flatten(const Plan& plan, std::vector<WorkPtr>& works) {
   }
 }
 
-CUgraphExec instantiate(Graph& graph, uint64_t flags) {
+CUgraphExec instantiate(Graph& graph, Plan plan, uint64_t flags) {
+  require(!graph.capturing, CUDA_ERROR_ILLEGAL_STATE, {"the graph is being captured"});
   require((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0, CUDA_ERROR_NOT_SUPPORTED,
           {"kernels on the CPU device cannot launch graphs"});
   require_flags(flags, CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
@@ -86,7 +103,6 @@ CUgraphExec instantiate(Graph& graph, uint64_t flags) {
   require(!graph.has_memory_nodes || try_find<Instance>(graph.last_instance) == nullptr,
           CUDA_ERROR_NOT_SUPPORTED, {"a graph that allocates or frees has one instance at a time"});
   Context& context = current_context();
-  Plan plan = make_plan(graph);
   Instance& instance = create<Instance>();
   instance.context = share(context);
   instance.plan = std::move(plan);
@@ -170,33 +186,13 @@ Step& find_switchable_step(CUgraphExec instance, CUgraphNode node) {
   return step;
 }
 
-// Whether an instance's node may go from the one to the other.
-bool can_change(const CUgraphNodeParams& from, const CUgraphNodeParams& to) {
-  if (from.type == CU_GRAPH_NODE_TYPE_KERNEL) return from.kernel.ctx == to.kernel.ctx;
-  if (from.type == CU_GRAPH_NODE_TYPE_MEMCPY) {
-    const CUDA_MEMCPY3D &a = from.memcpy.copyParams, &b = to.memcpy.copyParams;
-    return a.srcMemoryType == b.srcMemoryType && a.dstMemoryType == b.dstMemoryType &&
-           a.Height == b.Height && a.Depth == b.Depth &&
-           (a.Height * a.Depth == 1 || a.WidthInBytes == b.WidthInBytes);
-  }
-  if (from.type != CU_GRAPH_NODE_TYPE_MEMSET) return true;
-  const CUDA_MEMSET_NODE_PARAMS_v2 &a = from.memset, &b = to.memset;
-  return a.height == b.height && (a.height == 1 || (a.width == b.width && a.pitch == b.pitch &&
-                                                    a.elementSize == b.elementSize));
-}
-
 CUgraphExecUpdateResultInfo compare(const Plan& old, const Plan& fresh);
 
 CUgraphExecUpdateResult compare(const Step& old, const Step& fresh) {
   if (old.dependencies != fresh.dependencies) return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
   if (old.work->type() != fresh.work->type()) return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-  if (old.work->is_cooperative() != fresh.work->is_cooperative()) {
-    return CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
-  }
-  if (!can_change(params_of(*old.work), params_of(*fresh.work))) {
-    return CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
-  }
-  return compare(old.child, fresh.child).result;
+  const CUgraphExecUpdateResult result = old.work->check_update(*fresh.work);
+  return result == CU_GRAPH_EXEC_UPDATE_SUCCESS ? compare(old.child, fresh.child).result : result;
 }
 
 // Nodes are paired in the order in which they were added.
@@ -207,8 +203,8 @@ CUgraphExecUpdateResultInfo compare(const Plan& old, const Plan& fresh) {
   for (size_t i = 0; i < old.steps.size(); ++i) {
     const CUgraphExecUpdateResult result = compare(old.steps[i], fresh.steps[i]);
     if (result == CU_GRAPH_EXEC_UPDATE_SUCCESS) continue;
-    const std::vector<size_t>&before = old.steps[i].dependencies,
-          &now = fresh.steps[i].dependencies;
+    const std::vector<size_t>& before = old.steps[i].dependencies;
+    const std::vector<size_t>& now = fresh.steps[i].dependencies;
     CUgraphNode mismatch = nullptr;
     if (before.size() == now.size() && before != now) {
       mismatch = fresh.steps[*std::mismatch(now.begin(), now.end(), before.begin()).first].node;
@@ -229,17 +225,19 @@ void set_instance_params(CUgraphExec instance, CUgraphNode node, CUgraphNodePara
   require_value(params.type != CU_GRAPH_NODE_TYPE_MEMCPY || (copy.Height == 1 && copy.Depth == 1),
                 {"only copies of one dimension can be changed in an executable graph"});
   require_value(compare(step, changed) == CU_GRAPH_EXEC_UPDATE_SUCCESS,
-                {"a node of an executable graph keeps its context, memory types and shape"});
+                {"a node of an executable graph keeps its context, its shape, and the kinds and "
+                 "contexts of its memory"});
   step = std::move(changed);
 }
 
 CUDR_BEGIN_EXPORTS
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* instance, CUgraph graph,
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* instance, CUgraph handle,
                                      unsigned long long flags) {
   return api([&] {
     deref(instance);
-    *instance = instantiate(find<Graph>(graph), flags);
+    Graph& graph = find<Graph>(handle);
+    *instance = instantiate(graph, make_plan(graph), flags);
   });
 }
 
@@ -250,12 +248,14 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* instance, CUgraph handle,
     params->hErrNode_out = nullptr;
     deref(instance);
     Graph& graph = find<Graph>(handle);
-    if ((params->flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0)
+    if ((params->flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD) != 0) {
       find_stream(params->hUploadStream);
+    }
     params->result_out = CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE;
-    make_plan(graph);
+    Plan plan = make_plan(graph, &params->hErrNode_out);
     params->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
-    *instance = instantiate(graph, params->flags & ~uint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD});
+    *instance = instantiate(graph, std::move(plan),
+                            params->flags & ~uint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD});
     params->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
   });
 }

@@ -141,6 +141,7 @@ WorkPtr make_work(CUgraphNodeParams& params, const Work* replaced) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
       return make_kernel_work(params.kernel, replaced != nullptr && replaced->is_cooperative());
     case CU_GRAPH_NODE_TYPE_MEMCPY:
+      require_flags(params.memcpy.flags, 0);
       return make_copy_work(params.memcpy.copyParams, params.memcpy.copyCtx);
     case CU_GRAPH_NODE_TYPE_MEMSET:
       return make_fill_work(params.memset);

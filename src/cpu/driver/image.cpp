@@ -1,7 +1,6 @@
 #include "cpu/driver/image.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstring>
 
@@ -66,14 +65,13 @@ std::shared_ptr<const Program> load(std::string_view image, const JitOptions& op
                       options.names[i] < CU_JIT_NUM_OPTIONS,
                   {"JIT option ", i, " is not valid"});
   }
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   try {
     std::string unpacked;
     auto program = translate(ptx_in(image, unpacked));
     write_logs(options, "");
     if (void** time = value_of(options, CU_JIT_WALL_TIME)) {
-      const std::chrono::duration<float, std::milli> taken =
-          std::chrono::steady_clock::now() - start;
+      const std::chrono::duration<float, std::milli> taken = Clock::now() - start;
       const float milliseconds = taken.count();
       std::memcpy(time, &milliseconds, sizeof milliseconds);
     }
@@ -100,6 +98,7 @@ std::shared_ptr<const Program> load_image_file(const char* path, const JitOption
     require(image.size() < kMaxImageBytes, CUDA_ERROR_INVALID_IMAGE, {path, " is over 1 GiB"});
     image.append(piece, got);
   }
+  require(std::ferror(file.get()) == 0, CUDA_ERROR_FILE_NOT_FOUND, {"cannot read ", path});
   return load(image, options);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "cpu/driver/api.h"
 #include "cpu/engine/engine.h"

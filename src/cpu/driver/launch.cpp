@@ -1,3 +1,5 @@
+#include "cpu/driver/launch.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -77,9 +79,11 @@ std::vector<std::byte> read_extra(const Kernel& kernel, void** extra) {
       size = deref(static_cast<const size_t*>(extra[1]));
     }
   }
+  require(size <= kernel.parameter_bytes, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
+          {kernel.name, " takes ", kernel.parameter_bytes, " bytes of parameters, not ", size});
   if (kernel.parameter_bytes == 0) return {};
   require_value(
-      buffer != nullptr && size >= kernel.parameter_bytes,
+      buffer != nullptr && size == kernel.parameter_bytes,
       {kernel.name, " takes ", kernel.parameter_bytes, " bytes of parameters, not ", size});
   return {buffer, buffer + kernel.parameter_bytes};
 }
@@ -136,12 +140,22 @@ class KernelWork : public Work {
                      handle_of(*function_->context)};
   }
 
+  CUgraphExecUpdateResult check_update(const Work& fresh) const override {
+    const auto& other = static_cast<const KernelWork&>(fresh);
+    if (other.function_->context != function_->context) {
+      return CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE;
+    }
+    return other.is_cooperative() == is_cooperative()
+               ? CU_GRAPH_EXEC_UPDATE_SUCCESS
+               : CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED;
+  }
+
   void check_launchable() const override {
     require(function_->noun != nullptr, CUDA_ERROR_INVALID_HANDLE,
             {"the module of ", launch_.kernel->name, " has been unloaded"});
   }
 
-  void run(Stream& stream, const Task&) const override {
+  void run(Stream& stream, const Task& task) const override {
     Context& context = *function_->context;
     if (stream.cancel || (settings().sticky_faults && context.fault)) return;
     const size_t fifo = context.limits[CU_LIMIT_PRINTF_FIFO_SIZE];
@@ -152,13 +166,14 @@ class KernelWork : public Work {
     options.printf_bytes = fifo - std::min(fifo, context.output.size());
     options.cancel = &stream.cancel;
     options.stack_bytes = context.limits[CU_LIMIT_STACK_SIZE];
-    KernelMemory memory(context);
+    KernelMemory memory(context, task.submitted);
     RunResult result;
     {
       const Unlocked unlocked;
       result = cpu::run(launch_, memory, options);
     }
     context.output += result.output;
+    context.has_printed |= !result.output.empty();
     if (result.fault && result.fault->kind != Fault::Kind::kCancelled) {
       fail(status_of(result.fault->kind), {result.fault->message});
     }
@@ -170,12 +185,10 @@ class KernelWork : public Work {
   mutable std::vector<void*> lent_;  // to the client, by describe()
 };
 
+// Today's routines discard what the old ones have set.
 void launch(const KernelParams& params, CUstream handle, bool cooperative) {
-  Stream& stream = find_stream(handle);
-  ModuleFunction& function = find_function_or_kernel(params.func, *stream.context);
-  require(function.context == stream.context, CUDA_ERROR_INVALID_HANDLE,
-          {function.kernel->name, " was loaded in a context other than the stream's"});
-  submit(stream, std::make_shared<KernelWork>(function, params, cooperative));
+  if (ModuleFunction* function = try_find<ModuleFunction>(params.func)) function->presets.reset();
+  launch_kernel(params, handle, cooperative);
 }
 
 // Whether it makes the launch cooperative.
@@ -204,7 +217,17 @@ bool check_attribute(const CUlaunchAttribute& attribute) {
 
 }  // namespace
 
+void launch_kernel(const KernelParams& params, CUstream handle, bool cooperative) {
+  Stream& stream = find_stream(handle);
+  ModuleFunction& function = find_function_or_kernel(params.func, *stream.context);
+  require(function.context == stream.context, CUDA_ERROR_INVALID_HANDLE,
+          {function.kernel->name, " was loaded in a context other than the stream's"});
+  submit(stream, std::make_shared<KernelWork>(function, params, cooperative));
+}
+
 WorkPtr make_kernel_work(const KernelParams& params, bool cooperative) {
+  require_value(!cooperative || params.extra == nullptr,
+                {"a cooperative node takes `kernelParams`, not `extra`"});
   ModuleFunction* function = try_find<ModuleFunction>(params.func);
   if (function == nullptr) {
     const CUfunction handle = params.func ? params.func : reinterpret_cast<CUfunction>(params.kern);

@@ -5,7 +5,6 @@
 #include "cpu/driver/settings.h"
 
 namespace cudr::cpu::driver {
-
 namespace {
 
 CUlibrary create_library(const std::shared_ptr<const Program>& program) {
@@ -81,16 +80,15 @@ CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_optio
 CUresult cuLibraryUnload(CUlibrary handle) {
   return api([&] {
     Library& library = find<Library>(handle);
-    std::shared_ptr<Context> last_user;
+    std::vector<Context*> users;
     for (CUmodule module_handle : library.modules) {
       if (Module* module = try_find<Module>(module_handle)) {
-        last_user = module->context;
+        users.push_back(module->context.get());
         unload(*module);
       }
     }
     for (const AllocationPtr& variable : library.managed) {
-      if (!variable) continue;
-      last_user ? free_after_pending_work(variable, *last_user) : release(*variable);
+      if (variable) free_after_pending_work(variable, users);
     }
     for (const auto& kernel : library.kernels) withdraw(*kernel);
     withdraw(library);

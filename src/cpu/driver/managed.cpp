@@ -5,7 +5,6 @@
 
 #include "cpu/driver/capture.h"
 #include "cpu/driver/memory.h"
-#include "cpu/driver/pool.h"
 #include "cpu/driver/settings.h"
 
 namespace cudr::cpu::driver {
@@ -47,6 +46,12 @@ uint32_t bit_of(CUdevice processor) {
   return processor == CU_DEVICE_CPU ? kHostBit : device_bit(find_device(processor));
 }
 
+uint32_t accessor_bit(const CUmemLocation& location) {
+  require_value(location.type <= CU_MEM_LOCATION_TYPE_HOST,
+                {"memory is accessed by a device or the host, not by a NUMA node"});
+  return bit_of(processor_at(location));
+}
+
 void advise(PageAdvice& page, CUmem_advise advice, const CUmemLocation& location) {
   switch (advice) {
     case CU_MEM_ADVISE_SET_READ_MOSTLY:
@@ -60,10 +65,10 @@ void advise(PageAdvice& page, CUmem_advise advice, const CUmemLocation& location
       page.preferred = CU_DEVICE_INVALID;
       break;
     case CU_MEM_ADVISE_SET_ACCESSED_BY:
-      page.accessed_by |= bit_of(processor_at(location));
+      page.accessed_by |= accessor_bit(location);
       break;
     case CU_MEM_ADVISE_UNSET_ACCESSED_BY:
-      page.accessed_by &= ~bit_of(processor_at(location));
+      page.accessed_by &= ~accessor_bit(location);
       break;
     default:
       fail(CUDA_ERROR_INVALID_VALUE, {"there is no advice ", advice});

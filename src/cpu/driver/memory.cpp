@@ -85,16 +85,6 @@ AllocationPtr place(const AllocationPtr& allocation, uint64_t base) {
   return memory().allocations[base] = allocation;
 }
 
-bool is_accessible(const Allocation& allocation, const Context& context) {
-  if (allocation.kind != Allocation::Kind::kDevice) return true;
-  if (allocation.pool) {
-    const uint32_t devices = allocation.accessible_from | allocation.pool->accessible_from;
-    return (devices & device_bit(*context.device)) != 0;
-  }
-  return allocation.context.get() == &context ||
-         std::count(context.peers.begin(), context.peers.end(), allocation.context->generation) > 0;
-}
-
 // The allocation that holds the address, or else the closest, if any is close.
 const Allocation* closest_allocation(uint64_t address) {
   const AllocationPtr* before = at_or_before(address);
@@ -154,11 +144,13 @@ void charge(Allocation& allocation) {
     take_bytes(*allocation.device, allocation.pool.get(), allocation.size);
   }
   allocation.outstanding = true;
+  allocation.freed_at = Clock::time_point::max();
 }
 
 void credit(Allocation& allocation) {
   if (!allocation.outstanding) return;
   allocation.outstanding = false;
+  allocation.freed_at = Clock::now();
   if (allocation.is_host()) {
     memory().pinned_bytes -= allocation.size;
   } else {
@@ -187,6 +179,16 @@ void free_allocations_of(const Context& context) {
 
 bool is_device_address(uint64_t address) { return address >= kFirstDeviceAddress; }
 
+bool is_accessible(const Allocation& allocation, const Context& context) {
+  if (allocation.kind != Allocation::Kind::kDevice) return true;
+  if (allocation.pool) {
+    const uint32_t devices = allocation.accessible_from | allocation.pool->accessible_from;
+    return (devices & device_bit(*context.device)) != 0;
+  }
+  return allocation.context.get() == &context ||
+         std::count(context.peers.begin(), context.peers.end(), allocation.context->generation) > 0;
+}
+
 AllocationPtr try_find_allocation(uint64_t address) {
   const AllocationPtr* found = at_or_before(address);
   if (found == nullptr || !holds(**found, address)) return nullptr;
@@ -210,6 +212,11 @@ void require_inside(const Allocation& allocation, uint64_t address, size_t bytes
                  allocation.size, " bytes"});
 }
 
+void require_writable(const Allocation& allocation) {
+  require_value(!allocation.read_only || allocation.kind != Allocation::Kind::kRegistered,
+                {"the memory at ", hex(allocation.base), " was registered as read-only"});
+}
+
 AllocationPtr find_to_free(uint64_t address) {
   AllocationPtr allocation = find_allocation(address);
   require_value(allocation->base == address, {hex(address), " is not the start of an allocation"});
@@ -219,11 +226,12 @@ AllocationPtr find_to_free(uint64_t address) {
   return allocation;
 }
 
-std::shared_ptr<Storage> live_storage(const Allocation& allocation) {
-  require(allocation.storage != nullptr, CUDA_ERROR_ILLEGAL_ADDRESS,
+std::shared_ptr<Storage> live_storage(const Allocation& allocation, Clock::time_point submitted) {
+  std::shared_ptr<Storage> storage = allocation.storage_for(submitted);
+  require(storage != nullptr, CUDA_ERROR_ILLEGAL_ADDRESS,
           {"a copy or memset reached the ", allocation.size, " bytes at ", hex(allocation.base),
            " before they were allocated or after they were freed"});
-  return allocation.storage;
+  return storage;
 }
 
 std::optional<Region> KernelMemory::find(uint64_t address) const {
@@ -237,7 +245,7 @@ std::optional<Region> KernelMemory::find(uint64_t address) const {
       return Region{freed->base, freed->size, nullptr, true, false, nullptr};
     }
     if (allocation == nullptr || !is_accessible(*allocation, context_)) return std::nullopt;
-    storage = allocation->storage;
+    storage = allocation->storage_for(submitted_);
     region = {allocation->base, allocation->size,      nullptr,
               !storage,         allocation->read_only, storage};
   }
@@ -247,6 +255,7 @@ std::optional<Region> KernelMemory::find(uint64_t address) const {
 
 uint64_t KernelMemory::heap_allocate(uint64_t size) {
   const std::lock_guard lock(driver_mutex());
+  context_.has_used_heap = true;
   const size_t limit = context_.limits[CU_LIMIT_MALLOC_HEAP_SIZE];
   if (size > limit || context_.heap_bytes + round_up(size, kHeapUnit) > limit) return 0;
   try {

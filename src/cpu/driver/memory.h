@@ -38,14 +38,25 @@ struct Allocation {
 
   // Follows the client's calls: from the call that allocates to the one that frees.
   bool outstanding = false;
+  // Work submitted later may not touch it, even while earlier work keeps its storage alive.
+  Clock::time_point freed_at = Clock::time_point::max();
   // Follows the streams: null before the allocation has run and after the free has.
   std::shared_ptr<Storage> storage;
   bool gone = false;  // from the address space, for good
 
+  std::shared_ptr<Storage> storage_for(Clock::time_point submitted) const {
+    return submitted > freed_at ? nullptr : storage;
+  }
   bool is_host() const { return kind == Kind::kPinned || kind == Kind::kRegistered; }
 };
 
 using AllocationPtr = std::shared_ptr<Allocation>;
+
+// Whether both are of one kind, device and context. Null stands for pageable memory.
+inline bool same_mapping(const Allocation* a, const Allocation* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return a->kind == b->kind && a->device == b->device && a->context == b->context;
+}
 
 // Gives an address, but no memory, to an allocation of the device's.
 AllocationPtr reserve_addresses(Device& device, size_t size);
@@ -62,21 +73,31 @@ void release(Allocation& allocation);
 void free_allocations_of(const Context& context);
 
 bool is_device_address(uint64_t address);
+// Whether the context's kernels may use it.
+bool is_accessible(const Allocation& allocation, const Context& context);
 
 // The allocation that holds the address and that the client has not freed, or null.
 AllocationPtr try_find_allocation(uint64_t address);
 AllocationPtr find_allocation(uint64_t address);
 void require_inside(const Allocation& allocation, uint64_t address, size_t bytes);
+// For a copy or a memset, which unlike a kernel may write a __constant__ variable.
+void require_writable(const Allocation& allocation);
 // The allocation that starts at the address, for the client to free.
 AllocationPtr find_to_free(uint64_t address);
 
-// The memory of queued work that is now running.
-std::shared_ptr<Storage> live_storage(const Allocation& allocation);
+// Whether copies and memsets without Async in their names must finish before they return.
+inline bool syncs_memops(const Context& context, const Allocation* allocation) {
+  return (context.flags & CU_CTX_SYNC_MEMOPS) != 0 || (allocation && allocation->sync_memops);
+}
 
-// Memory as the kernels of a context see it. It takes the lock itself.
+// The memory of queued work that is now running.
+std::shared_ptr<Storage> live_storage(const Allocation& allocation, Clock::time_point submitted);
+
+// Memory as one launch sees it. It takes the lock itself.
 class KernelMemory : public AddressSpace {
  public:
-  explicit KernelMemory(Context& context) : context_(context) {}
+  KernelMemory(Context& context, Clock::time_point submitted)
+      : context_(context), submitted_(submitted) {}
 
   std::optional<Region> find(uint64_t address) const override;
   uint64_t heap_allocate(uint64_t size) override;
@@ -84,6 +105,7 @@ class KernelMemory : public AddressSpace {
 
  private:
   Context& context_;
+  Clock::time_point submitted_;
 };
 
 }  // namespace cudr::cpu::driver

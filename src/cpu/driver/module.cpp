@@ -37,13 +37,16 @@ void create_variables(Module& module, std::vector<AllocationPtr>* managed) {
       allocation = allocate_variable(*module.context, program.variables[i], shared);
       fresh.push_back(i);
     }
-    if (shared) (*managed)[i] = allocation;
     module.variables.push_back(allocation);
     module.variable_addresses.push_back(allocation->base);
   }
   for (const size_t i : fresh) {
     initialize_variable(program, i, module.variable_addresses,
                         module.variables[i]->storage->bytes(true));
+  }
+  // Last, so that after a failure no other module finds a variable without its first value.
+  for (const size_t i : fresh) {
+    if (!module.variables[i]->context) (*managed)[i] = module.variables[i];
   }
 }
 
@@ -67,7 +70,10 @@ Module& instantiate(Context& context, const std::shared_ptr<const Program>& prog
   try {
     create_variables(module, managed);
   } catch (...) {
-    unload(module);
+    for (size_t i = 0; i < module.variables.size(); ++i) {
+      if (managed == nullptr || (*managed)[i] != module.variables[i]) release(*module.variables[i]);
+    }
+    withdraw(module);
     throw;
   }
   for (const Kernel& kernel : program->kernels) {
@@ -83,7 +89,7 @@ Module& instantiate(Context& context, const std::shared_ptr<const Program>& prog
 void unload(Module& module) {
   for (const auto& function : module.functions) withdraw(*function);
   for (const AllocationPtr& variable : module.variables) {
-    if (variable->context) free_after_pending_work(variable, *module.context);
+    if (variable->context) free_after_pending_work(variable, {module.context.get()});
   }
   withdraw(module);
 }

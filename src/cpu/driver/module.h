@@ -17,6 +17,14 @@ struct FunctionSettings {
   std::optional<int> carveout;
 };
 
+// What the launch routines from before CUDA 4 take beforehand.
+struct LaunchPresets {
+  Dim3 block{0, 0, 0};
+  unsigned dynamic_shared_bytes = 0;
+  std::vector<std::byte> parameters;
+  size_t parameter_bytes = 0;
+};
+
 struct ModuleFunction : Object {
   using Handle = CUfunction;
   static constexpr char kNoun[] = "function";
@@ -27,11 +35,7 @@ struct ModuleFunction : Object {
   FunctionSettings own;
   std::shared_ptr<const FunctionSettings> from_library;  // where `own` says nothing
 
-  // For the launch routines from before CUDA 4, which take these beforehand.
-  Dim3 block{0, 0, 0};
-  unsigned dynamic_shared_bytes = 0;
-  std::vector<std::byte> parameters;
-  size_t parameter_bytes = 0;
+  std::optional<LaunchPresets> presets;
 };
 
 struct Module : Object {

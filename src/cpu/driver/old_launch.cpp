@@ -1,7 +1,7 @@
 // The launch routines from before CUDA 4, some of which PyCUDA still calls.
 #include <algorithm>
-#include <cstring>
 
+#include "cpu/driver/launch.h"
 #include "cpu/driver/limits.h"
 #include "cpu/driver/module.h"
 
@@ -10,10 +10,15 @@ namespace {
 
 constexpr size_t kMaxParameterBytes = 4096;
 
-void make_room(ModuleFunction& function, size_t bytes) {
+LaunchPresets& presets_of(CUfunction handle) {
+  std::optional<LaunchPresets>& presets = find<ModuleFunction>(handle).presets;
+  return presets ? *presets : presets.emplace();
+}
+
+void make_room(LaunchPresets& presets, size_t bytes) {
   require_value(bytes <= kMaxParameterBytes,
                 {"parameters take at most ", kMaxParameterBytes, " bytes"});
-  function.parameters.resize(std::max(bytes, function.parameters.size()));
+  presets.parameters.resize(std::max(bytes, presets.parameters.size()));
 }
 
 }  // namespace
@@ -24,30 +29,30 @@ CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
   return api([&] {
     require_value(std::min({x, y, z}) > 0 && std::max({x, y, z}) <= kMaxBlockThreads,
                   {"each extent of a block is from 1 to ", kMaxBlockThreads});
-    find<ModuleFunction>(function).block = {static_cast<uint32_t>(x), static_cast<uint32_t>(y),
-                                            static_cast<uint32_t>(z)};
+    presets_of(function).block = {static_cast<uint32_t>(x), static_cast<uint32_t>(y),
+                                  static_cast<uint32_t>(z)};
   });
 }
 
 CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes) {
-  return api([&] { find<ModuleFunction>(function).dynamic_shared_bytes = bytes; });
+  return api([&] { presets_of(function).dynamic_shared_bytes = bytes; });
 }
 
-CUresult cuParamSetSize(CUfunction handle, unsigned bytes) {
+CUresult cuParamSetSize(CUfunction function, unsigned bytes) {
   return api([&] {
-    ModuleFunction& function = find<ModuleFunction>(handle);
-    make_room(function, bytes);
-    function.parameter_bytes = bytes;
+    LaunchPresets& presets = presets_of(function);
+    make_room(presets, bytes);
+    presets.parameter_bytes = bytes;
   });
 }
 
-CUresult cuParamSetv(CUfunction handle, int offset, void* data, unsigned bytes) {
+CUresult cuParamSetv(CUfunction function, int offset, void* data, unsigned bytes) {
   return api([&] {
-    ModuleFunction& function = find<ModuleFunction>(handle);
+    LaunchPresets& presets = presets_of(function);
     require_value(offset >= 0, {"the offset must not be negative"});
-    make_room(function, static_cast<size_t>(offset) + bytes);
-    if (bytes > 0)
-      std::memcpy(&function.parameters[offset], &deref(static_cast<char*>(data)), bytes);
+    make_room(presets, static_cast<size_t>(offset) + bytes);
+    if (bytes == 0) return;
+    std::copy_n(&deref(static_cast<std::byte*>(data)), bytes, presets.parameters.begin() + offset);
   });
 }
 
@@ -59,23 +64,19 @@ CUresult cuParamSetf(CUfunction function, int offset, float value) {
   return cuParamSetv(function, offset, &value, sizeof value);
 }
 
-CUresult cuLaunchGridAsync(CUfunction handle, int width, int height, CUstream stream) {
-  Dim3 block;
-  unsigned shared = 0;
-  std::vector<std::byte> parameters;
-  const CUresult status = api([&] {
-    const ModuleFunction& function = find<ModuleFunction>(handle);
-    block = function.block;
-    shared = function.dynamic_shared_bytes;
-    parameters = function.parameters;
-    parameters.resize(function.parameter_bytes);
+CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream) {
+  return api([&] {
+    LaunchPresets& presets = presets_of(function);
+    const Dim3 block = presets.block;
+    require_value(block.count() > 0, {"cuFuncSetBlockShape must come first, and again after "
+                                      "each cuLaunchKernel"});
+    void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, presets.parameters.data(),
+                     CU_LAUNCH_PARAM_BUFFER_SIZE, &presets.parameter_bytes, CU_LAUNCH_PARAM_END};
+    launch_kernel(
+        {function, static_cast<unsigned>(width), static_cast<unsigned>(height), 1, block.x, block.y,
+         block.z, presets.dynamic_shared_bytes, nullptr, extra, nullptr, nullptr},
+        stream, false);
   });
-  if (status != CUDA_SUCCESS) return status;
-  size_t size = parameters.size();
-  void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE,
-                   &size, CU_LAUNCH_PARAM_END};
-  return cuLaunchKernel(handle, width, height, 1, block.x, block.y, block.z, shared, stream,
-                        nullptr, extra);
 }
 
 CUresult cuLaunchGrid(CUfunction function, int width, int height) {

@@ -67,7 +67,11 @@ CUresult cuPointerGetAttribute(void* data, CUpointer_attribute name, CUdeviceptr
   return api([&] {
     require_value(name != CU_POINTER_ATTRIBUTE_HOST_POINTER || !is_device_address(address),
                   {"device memory has no host pointer"});
-    get_attribute(data, name, *find_allocation(address), address);
+    const AllocationPtr allocation = find_allocation(address);
+    require_value(name != CU_POINTER_ATTRIBUTE_DEVICE_POINTER ||
+                      is_accessible(*allocation, current_context()),
+                  {"the current context's kernels cannot reach ", hex(address)});
+    get_attribute(data, name, *allocation, address);
   });
 }
 

@@ -21,8 +21,6 @@ struct Pool : Object {
   std::array<int, 3> reuse_policies{1, 1, 1};
 };
 
-inline uint32_t device_bit(const Device& device) { return uint32_t{1} << device.ordinal; }
-
 void create_device_pools(Device& device);
 
 // The device of a pool with these properties; fails for kinds of pool that the CPU device lacks.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/driver/stream.h"
-#include "cpu/interruption.h"
+#include "cpu/extension.h"
 
 namespace cudr::cpu::driver {
 

@@ -1,7 +1,6 @@
 // The operations that streams queue and graphs hold.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <vector>
 
@@ -11,8 +10,6 @@ namespace cudr::cpu::driver {
 
 struct Stream;
 struct Task;
-
-using Clock = std::chrono::steady_clock;
 
 // Never changes once made, so queues and graphs share it. The base class does nothing.
 class Work {
@@ -24,6 +21,11 @@ class Work {
 
   // Fills in the member for type(). Pointers in it last as long as this object.
   virtual void describe(CUgraphNodeParams& /*params*/) const {}
+
+  // Whether `fresh`, of the same type, may take its place in an executable graph.
+  virtual CUgraphExecUpdateResult check_update(const Work& /*fresh*/) const {
+    return CU_GRAPH_EXEC_UPDATE_SUCCESS;
+  }
 
   // Fails if a graph that holds this work can no longer be launched.
   virtual void check_launchable() const {}

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cpu/extension.h"
-#include "cpu/interruption.h"
 #include "generated/cuda_abi.h"
 
 #define CUDR_OLDER_ROUTINE(symbol, first_version, ...) extern "C" CUresult symbol(__VA_ARGS__);

@@ -156,9 +156,9 @@ TEST_F(Driver, AnInterruptionEndsAWaitWhicheverThreadRunsTheKernel) {
     start_endless_kernel(stream);
     add(x, 100, stream);
     for (int i = 0; on_worker && i < 3; ++i) EXPECT_EQ(cuStreamQuery(stream), CUDA_ERROR_NOT_READY);
-    cudr_cpu_allow_interruption(&always);
+    cudr_cpu_extension()->allow_interruption(&always);
     EXPECT_OK(cuStreamSynchronize(stream));
-    cudr_cpu_allow_interruption(nullptr);
+    cudr_cpu_extension()->allow_interruption(nullptr);
     EXPECT_EQ(stops, 1);
     EXPECT_EQ(read(x, stream), all(0));
   }

@@ -1,0 +1,61 @@
+// The library's life in a process, from cuInit to a fork or exit(), and its extension table.
+#include <cudr/platform.h>
+
+#include <cstdlib>
+
+#include "cpu/driver/device.h"
+#include "cpu/driver/scheduler.h"
+#include "cpu/driver/settings.h"
+#include "cpu/extension.h"
+
+namespace cudr::cpu::driver {
+namespace {
+
+void stop_at_exit() {
+  if (phase == Phase::kForked) return;
+  const std::lock_guard lock(driver_mutex());
+  phase = Phase::kExiting;
+  shut_down_scheduler();
+}
+
+void start() {
+  const std::lock_guard lock(driver_mutex());
+  if (phase != Phase::kNew) return;
+  read_settings();
+  create_devices();
+  // The driver's threads never end, so its code must stay mapped after dlclose().
+  std::string ignored;
+  platform::open_library(platform::library_file(&phase), ignored);
+  platform::on_fork([] { phase = Phase::kForked; });
+  std::atexit(stop_at_exit);
+  phase = Phase::kRunning;
+}
+
+constexpr CudrCpuExtension kExtension{
+    [] { return this_thread().last_fault.c_str(); },
+    [] { api([] { cancel_kernels(); }); },
+    [](const CudrCpuInterruption* interruption) { api([&] { allow_interruption(interruption); }); },
+};
+
+}  // namespace
+
+CUDR_BEGIN_EXPORTS
+
+CUresult cuInit(unsigned flags) {
+  const auto body = [&] {
+    require_flags(flags, 0);
+    if (phase == Phase::kNew) start();
+    require_running();
+  };
+  return api(body, Needs::kNothing);
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  return api([&] { deref(version) = CUDA_VERSION; }, Needs::kNothing);
+}
+
+CUDR_END_EXPORTS
+
+}  // namespace cudr::cpu::driver
+
+const CudrCpuExtension* cudr_cpu_extension() { return &cudr::cpu::driver::kExtension; }

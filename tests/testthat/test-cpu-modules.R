@@ -1,0 +1,54 @@
+# What the CPU device refuses in libraries and launches.
+skip_on_gpu()
+
+test_that("packed parameters are of the exact size, and a launch discards the old settings", {
+  add <- driver_kernel("add")
+  launch <- function(bytes) cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, extra = raw(bytes))
+  expect_status(launch(8), "INVALID_VALUE", "12 bytes .* not 8")
+  expect_status(launch(16), "LAUNCH_OUT_OF_RESOURCES", "12 bytes .* not 16")
+  count <- driver_kernel("count")
+  cuFuncSetBlockShape(count, 1, 1, 1)
+  cuLaunch(count)
+  cuLaunchKernel(count, 1, 1, 1, 1, 1, 1, 0)
+  expect_status(cuLaunch(count), "INVALID_VALUE", "cuFuncSetBlockShape")
+})
+
+test_that("limits have bounds, and those of printf and malloc are fixed by their first use", {
+  skip_without_nvrtc()
+  expect_in_new_r({
+    expect_status(cuCtxSetLimit("CU_LIMIT_MAX_L2_FETCH_GRANULARITY", 256), "INVALID_VALUE", "128")
+    expect_status(cuCtxSetLimit("CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH", 25), "INVALID_VALUE", "24")
+    kernels <- gpu_compile('
+      __global__ void say() { printf("hello"); }
+      __global__ void take(void **out) { *out = malloc(8); }')
+    cuCtxSetLimit("CU_LIMIT_PRINTF_FIFO_SIZE", 2^21)
+    kernels$say(.grid = 1, .block = 1)
+    expect_status(cuCtxSetLimit("CU_LIMIT_PRINTF_FIFO_SIZE", 2^22), "INVALID_VALUE", "before")
+    cuCtxSetLimit("CU_LIMIT_MALLOC_HEAP_SIZE", 2^21)
+    kernels$take(gpu_empty(1, "uint64"), .grid = 1, .block = 1)
+    expect_status(cuCtxSetLimit("CU_LIMIT_MALLOC_HEAP_SIZE", 2^22), "INVALID_VALUE", "before")
+  })
+})
+
+test_that("a library's managed variable outlasts the queued work of every context", {
+  library <- cuLibraryLoadData(driver_ptx())
+  count <- cuLibraryGetKernel(library, "count")
+  first <- local_context()
+  open <- local_gate(NULL)
+  cuLaunchKernel(count, 1, 1, 1, 1, 1, 1, 0)
+  local_context()
+  cuKernelGetFunction(count)
+  cuLibraryUnload(library)
+  open()
+  expect_null(cuCtxSynchronize_v2(first))
+})
+
+test_that("a library that first ran out of memory still gives its variables their first values", {
+  expect_in_new_r(env = c(CUDR_CPU_MEMORY = "10M"), {
+    library <- cuLibraryLoadData(paste(driver_ptx(), ".visible .global .b8 large[6000000];"))
+    in_the_way <- cuMemAlloc(6e6)
+    expect_status(cuLibraryGetModule(library), "OUT_OF_MEMORY")
+    cuMemFree(in_the_way)
+    expect_identical(read_ints(cuLibraryGetManaged(library, "everywhere")$dptr), 11L)
+  })
+})
