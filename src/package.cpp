@@ -1,16 +1,8 @@
-#include <cudr/implementation.h>
+#include <R_ext/Visibility.h>
+#include <cudr/guard.h>
 
-namespace cudr {
-namespace {
-
-SEXP handle_format(SEXP value) {
-  SEXP pointer = handle_pointer(value);
-  if (pointer == nullptr) reject("x", "a cudr handle", value);
-  return r_string(describe_handle(pointer));
-}
-CUDR_EXPORT(handle_format);
-
-}  // namespace
-}  // namespace cudr
+// Generated packages compile their own copy of these.
+#include <cudr/impl/error.ipp>
+#include <cudr/impl/library.ipp>
 
 extern "C" attribute_visible void R_init_cudr(DllInfo* dll) { cudr::initialize_package(dll); }

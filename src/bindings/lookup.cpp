@@ -129,8 +129,7 @@ const Services* services() {
 }
 
 void start_bindings(DllInfo*) {
-  R_RegisterCCallable("cudr", Services::kName,
-                      reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(services)));
+  R_RegisterCCallable("cudr", Services::kName, function_cast<DL_FUNC>(services));
   after_each_wait(drop_finished_work);
   after_each_wait(run_queued_callbacks);
 }

@@ -16,8 +16,6 @@ auto& published = *new std::unordered_multimap<std::uint64_t, Resource*>;
 auto& postponed = *new Keepsakes;
 int postponements = 0;
 
-constexpr const char* kReleasedError = "cudr_released_handle_error";
-
 bool must_postpone() { return postponements > 0 || Capture::active() != nullptr; }
 
 std::shared_ptr<Resource> owner_of(const Context& context) {

@@ -11,7 +11,7 @@ Device::Device(int ordinal)
     : ordinal_(ordinal),
       context_(primary_context(ordinal)),
       is_cpu_(driver().cpu != nullptr),
-      default_stream_(Stream::make_default(*this)) {
+      default_stream_(std::make_shared<Stream>(*this)) {
   // With no context current, every call would have to push and pop one.
   CUcontext current = nullptr;
   cu::cuCtxGetCurrent(&current);
@@ -20,11 +20,7 @@ Device::Device(int ordinal)
 
 int Device::attribute(CUdevice_attribute attribute) {
   std::optional<int>& known = attributes_.at(attribute);
-  if (!known) {
-    int value = 0;
-    cu::cuDeviceGetAttribute(&value, attribute, ordinal_);
-    known = value;
-  }
+  if (!known) known = device_attribute(ordinal_, attribute);
   return *known;
 }
 
@@ -37,6 +33,12 @@ int device_count() {
   int count = 0;
   cu::cuDeviceGetCount(&count);
   return count;
+}
+
+int device_attribute(int ordinal, CUdevice_attribute attribute) {
+  int value = 0;
+  cu::cuDeviceGetAttribute(&value, attribute, ordinal);
+  return value;
 }
 
 Device& device(int ordinal) {

@@ -49,7 +49,10 @@ class Device {
   std::map<std::type_index, void*> states_;
 };
 
+// These two take no context, and so no memory, on any device.
 int device_count();
+int device_attribute(int ordinal, CUdevice_attribute attribute);
+
 Device& device(int ordinal);
 
 // The device of current_stream().

@@ -3,18 +3,9 @@
 
 #include "device/memory.h"
 #include "device/stream.h"
-#include "driver/driver.h"
-#include "driver/nvrtc_library.h"
 
 namespace cudr {
 namespace {
-
-// These ask the driver directly, because a Device would take a context on every GPU.
-int attribute_of(int ordinal, CUdevice_attribute attribute) {
-  int value = 0;
-  cu::cuDeviceGetAttribute(&value, attribute, ordinal);
-  return value;
-}
 
 SEXP device_table() {
   std::vector<int> ordinals, processors;
@@ -29,10 +20,10 @@ SEXP device_table() {
     ordinals.push_back(ordinal);
     names.emplace_back(name);
     capabilities.push_back(
-        concat(attribute_of(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), ".",
-               attribute_of(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
+        concat(device_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR), ".",
+               device_attribute(ordinal, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)));
     memory.push_back(static_cast<double>(bytes));
-    processors.push_back(attribute_of(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+    processors.push_back(device_attribute(ordinal, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
     current.push_back(ordinal == selected_device());
   }
   return ListBuilder()
@@ -72,27 +63,6 @@ SEXP device_memory() {
       .list();
 }
 CUDR_EXPORT(device_memory);
-
-SEXP driver_facts() {
-  cu::library.handle();
-  return ListBuilder()
-      .add("path", r_string(driver().path))
-      .add("version", r_string(format_version(driver().version)))
-      .add("cpu", r_number(driver().cpu != nullptr))
-      .list();
-}
-CUDR_EXPORT(driver_facts);
-
-SEXP driver_cpu_path() { return r_string(cpu_driver_path()); }
-CUDR_EXPORT(driver_cpu_path);
-
-SEXP nvrtc_facts() {
-  return ListBuilder()
-      .add("path", r_string(nvrtc_path()))
-      .add("version", r_string(format_version(nvrtc_version())))
-      .list();
-}
-CUDR_EXPORT(nvrtc_facts);
 
 }  // namespace
 }  // namespace cudr

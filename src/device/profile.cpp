@@ -3,6 +3,7 @@
 #include <cudr/guard.h>
 
 #include <algorithm>
+#include <map>
 
 namespace cudr {
 namespace {

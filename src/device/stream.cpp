@@ -12,13 +12,9 @@ int streams_created = 0;
 
 }  // namespace
 
-std::shared_ptr<Stream> Stream::make_default(Device& device) {
-  return std::make_shared<Stream>(device, nullptr);
-}
-
 std::shared_ptr<Stream> Stream::create(Device& device, unsigned flags, int priority) {
   const ContextScope scope(device.context());
-  auto stream = std::make_shared<Stream>(device, nullptr);
+  auto stream = std::make_shared<Stream>(device);
   cu::cuStreamCreateWithPriority(&stream->stream_, flags, priority);
   stream->number_ = ++streams_created;
   return stream;

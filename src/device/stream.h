@@ -11,10 +11,10 @@ class Capture;
 // which bindings and other libraries work unless told otherwise, is ordered with each of them.
 class Stream final : public Waitable {
  public:
-  static std::shared_ptr<Stream> make_default(Device& device);
   static std::shared_ptr<Stream> create(Device& device, unsigned flags = CU_STREAM_DEFAULT,
                                         int priority = 0);
-  Stream(Device& device, CUstream stream) : device_(device), stream_(stream) {}
+  // The device's default stream.
+  explicit Stream(Device& device) : device_(device) {}
   ~Stream() override;
 
   CUstream get() const { return stream_; }
@@ -43,7 +43,7 @@ class Stream final : public Waitable {
 
  private:
   Device& device_;
-  CUstream stream_;
+  CUstream stream_ = nullptr;
   // Marks this stream's progress for those that follow it.
   CUevent marker_ = nullptr;
   Capture* capture_ = nullptr;

@@ -2,7 +2,6 @@
 #include <cudr/guard.h>
 
 #include "device/event.h"
-#include "device/waitable.h"
 #include "driver/failure.h"
 #include "driver/waiting.h"
 

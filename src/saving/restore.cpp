@@ -49,10 +49,7 @@ bool restore_handle(SEXP pointer) {
   return false;
 }
 
-void offer_restore_handle(DllInfo* /*dll*/) {
-  R_RegisterCCallable("cudr", "restore_handle",
-                      reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(&restore_handle)));
-}
+void offer_restore_handle(DllInfo* /*dll*/) { set_handle_restorer(restore_handle); }
 CUDR_ON_LOAD(offer_restore_handle);
 
 }  // namespace

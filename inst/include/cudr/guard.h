@@ -10,7 +10,7 @@ namespace cudr {
 // Runs `body`. What it throws is raised in R after the C++ stack has unwound.
 SEXP guard(FunctionRef<SEXP()> body);
 
-// Collects a package's .Call routines and load hooks during static initialisation.
+// Collects the .Call routines and load hooks during static initialisation.
 struct Registration {
   Registration(const char* name, DL_FUNC routine, int argument_count);
   // A table of routines that guard themselves, ended by a null name.
@@ -18,7 +18,7 @@ struct Registration {
   explicit Registration(void (*on_load)(DllInfo*));
 };
 
-// The whole body of R_init_<package>().
+// The whole body of R_init_cudr().
 void initialize_package(DllInfo* dll);
 
 template <auto Function>
@@ -38,9 +38,7 @@ struct Guarded<Function> {
   }
 
   static Registration registration(const char* name) {
-    // The cast through void (*)() tells the compiler that the change of type is meant.
-    return {name, reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(&call)),
-            sizeof...(Arguments)};
+    return {name, function_cast<DL_FUNC>(&call), sizeof...(Arguments)};
   }
 };
 

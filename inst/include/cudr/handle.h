@@ -61,9 +61,16 @@ void attach_handle(SEXP pointer, std::shared_ptr<Handle> handle);
 // functions do). Null for any other value.
 SEXP handle_pointer(SEXP value);
 
-// The object behind `value`, or null if it is not a handle. For one that was read from a file this
-// calls cudr's C callable `bool restore_handle(SEXP pointer)`, and raises cudr_saved_handle_error
-// if that returns false.
+// `restore` attaches an object to a pointer that was read from a file, or else returns false.
+void set_handle_restorer(bool (*restore)(SEXP pointer));
+
+inline constexpr const char* kReleasedError = "cudr_released_handle_error";
+
+// Whether `value` is a handle that the collector has released. Only a finalizer can meet one.
+bool is_collected(SEXP value);
+
+// The object behind `value`, or null if it is not a handle. One that was read from a file is
+// restored, or else raises cudr_saved_handle_error.
 Handle* find_handle(SEXP value, const Argument& where);
 
 // "<CUstream 0x1f0, owned>". Restores nothing, and never fails on an unusable handle.

@@ -20,6 +20,12 @@
 
 namespace cudr {
 
+// To or from DL_FUNC. Going through void (*)() tells the compiler that the change of type is meant.
+template <typename To, typename From>
+To function_cast(From* function) {
+  return reinterpret_cast<To>(reinterpret_cast<void (*)()>(function));
+}
+
 // Protects a value for one scope. For local variables only, as it uses R's protection stack.
 class Protected {
  public:
@@ -53,10 +59,10 @@ class Root {
  private:
   void swap(Root& other) noexcept {
     std::swap(value_, other.value_);
-    std::swap(token_, other.token_);
+    std::swap(cell_, other.cell_);
   }
   SEXP value_ = nullptr;
-  SEXP token_ = nullptr;
+  SEXP cell_ = nullptr;
 };
 
 // Runs R API calls that may jump (errors, interrupts, failed allocations). A jump becomes a C++

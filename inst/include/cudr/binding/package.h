@@ -28,8 +28,7 @@ SEXP own_handle(SEXP address, SEXP type, SEXP bytes) {
 
 // The whole body of R_init_<package>().
 void initialize(DllInfo* dll, const Catalog& catalog, const R_CallMethodDef* proxies) {
-  const auto getter = reinterpret_cast<void (*)()>(R_GetCCallable("cudr", Services::kName));
-  services = reinterpret_cast<const Services* (*)()>(getter)();
+  services = function_cast<const Services* (*)()>(R_GetCCallable("cudr", Services::kName))();
   own_catalog = &catalog;
   std::vector<R_CallMethodDef> all = {CUDR_CALL_METHOD("enum", own_enum, 1),
                                       CUDR_CALL_METHOD("constant", own_constant, 1),

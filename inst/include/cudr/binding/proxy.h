@@ -26,8 +26,8 @@ struct Proxy<kRoutine, std::index_sequence<kIndices...>> {
 
 }  // namespace cudr::binding
 
-// A row of a table of .Call routines. It is a macro so that the table needs no code to fill it.
-// The cast through void (*)() tells the compiler that the change of type is meant.
+// A row of a table of .Call routines. It spells out function_cast(), so that the table needs no
+// code to fill it.
 #define CUDR_CALL_METHOD(name, function, count) \
   { name, reinterpret_cast<DL_FUNC>(reinterpret_cast<void (*)()>(function)), count }
 

@@ -1,6 +1,5 @@
+#include <cudr/guard.h>
 #include <cudr/handle.h>
-
-#include <R_ext/Rdynload.h>
 
 #include <unordered_map>
 
@@ -42,6 +41,8 @@ Handle* attached_handle(SEXP pointer) { return static_cast<Handle*>(R_ExternalPt
 void finalize_handle(SEXP pointer) {
   Handle* handle = attached_handle(pointer);
   R_ClearExternalPtr(pointer);
+  // The user's own finalizers may still meet the pointer: see is_collected().
+  R_SetExternalPtrProtected(pointer, handle_symbol());
   HandleOwnership::drop_pointer(*handle);
 }
 
@@ -50,17 +51,18 @@ std::string first_class(SEXP pointer) {
   return Rf_xlength(classes) == 0 ? "handle" : utf8(STRING_ELT(classes, 0));
 }
 
-// Packages that link to cudr reach its arrays through this too.
-bool restore_in_cudr(SEXP pointer) {
-  DL_FUNC restore = nullptr;
-  call_safely([&] {
-    restore = R_GetCCallable("cudr", "restore_handle");
-    return R_NilValue;
-  });
-  return reinterpret_cast<bool (*)(SEXP)>(reinterpret_cast<void (*)()>(restore))(pointer);
+bool (*restore_handle)(SEXP pointer) = nullptr;
+
+SEXP handle_format(SEXP value) {
+  SEXP pointer = handle_pointer(value);
+  if (pointer == nullptr) reject("x", "a cudr handle", value);
+  return r_string(describe_handle(pointer));
 }
+CUDR_EXPORT(handle_format);
 
 }  // namespace
+
+void set_handle_restorer(bool (*restore)(SEXP)) { restore_handle = restore; }
 
 void attach_handle(SEXP pointer, std::shared_ptr<Handle> handle) {
   // Nothing is finalized at exit: the driver may already be gone, and it frees everything anyway.
@@ -81,11 +83,22 @@ SEXP handle_pointer(SEXP value) {
   return TYPEOF(value) == EXTPTRSXP && R_ExternalPtrTag(value) == handle_symbol() ? value : nullptr;
 }
 
+bool is_collected(SEXP value) {
+  SEXP pointer = handle_pointer(value);
+  return pointer != nullptr && R_ExternalPtrProtected(pointer) == handle_symbol();
+}
+
 Handle* find_handle(SEXP value, const Argument& where) {
   SEXP pointer = handle_pointer(value);
   if (pointer == nullptr) return nullptr;
   if (Handle* handle = attached_handle(pointer)) return handle;
-  if (!restore_in_cudr(pointer)) {
+  if (is_collected(pointer)) {
+    throw Error({kReleasedError, kArgumentError},
+                concat("`", where.text(), "` is a ", first_class(pointer),
+                       " that the collector has already released, as it may before it runs the "
+                       "finalizer of an object that held it."));
+  }
+  if (!restore_handle(pointer)) {
     throw Error({"cudr_saved_handle_error", kArgumentError},
                 concat("`", where.text(), "` is a ", first_class(pointer),
                        " that was read from a file or sent from another process. It is valid only "
@@ -95,6 +108,7 @@ Handle* find_handle(SEXP value, const Argument& where) {
 }
 
 std::string describe_handle(SEXP pointer) {
+  if (is_collected(pointer)) return concat("<", first_class(pointer), ", collected>");
   const Handle* handle = attached_handle(pointer);
   if (handle == nullptr) return concat("<", first_class(pointer), ", read from a file>");
   const std::string summary = handle->summary();

@@ -1,3 +1,11 @@
+// Where R's long jumps and C++'s exceptions turn into one another.
+
+// Rcpp insists on coming before R's own headers. Only its inline functions may be used, since its
+// library is not loaded.
+// clang-format off
+#include <Rcpp/Lightest>
+// clang-format on
+
 #include <cudr/convert.h>
 #include <cudr/guard.h>
 
@@ -43,6 +51,29 @@ constexpr const char* kConditionRaiser =
     "}";
 
 }  // namespace
+
+SEXP call_safely(FunctionRef<SEXP()> body) {
+  struct Call {
+    FunctionRef<SEXP()> body;
+    SEXP result;
+    std::exception_ptr thrown;
+  } call{body, nullptr, nullptr};
+  // The result bypasses R's token, whose reference would make the first change to it a copy.
+  Rcpp::unwindProtect(
+      [](void* data) -> SEXP {
+        auto& pending = *static_cast<Call*>(data);
+        // An exception may not cross R's frames.
+        try {
+          pending.result = pending.body();
+        } catch (...) {
+          pending.thrown = std::current_exception();
+        }
+        return R_NilValue;
+      },
+      &call);
+  if (call.thrown) std::rethrow_exception(call.thrown);
+  return call.result;
+}
 
 SEXP guard(FunctionRef<SEXP()> body) {
   SEXP condition = nullptr;

@@ -1,40 +1,41 @@
-#include <cudr/handle.h>
 #include <cudr/r.h>
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
-#include <cstring>
 
 namespace cudr {
+namespace {
 
-Root::Root(SEXP value) : value_(value), token_(Rcpp::Rcpp_precious_preserve(Protected(value))) {}
-
-Root::~Root() {
-  if (token_ != nullptr) Rcpp::Rcpp_precious_remove(token_);
+// The head of a doubly linked list, in which a cell's CAR is the cell before it and its TAG a
+// value. R_ReleaseObject() would search for the value, and Rcpp's own list needs Rcpp loaded, which
+// takes longer than loading cudr.
+SEXP roots() {
+  static SEXP head = [] {
+    SEXP made = Rf_list2(R_NilValue, R_NilValue);
+    R_PreserveObject(made);
+    return made;
+  }();
+  return head;
 }
 
-SEXP call_safely(FunctionRef<SEXP()> body) {
-  struct Call {
-    FunctionRef<SEXP()> body;
-    SEXP result;
-    std::exception_ptr thrown;
-  } call{body, nullptr, nullptr};
-  // The result bypasses R's token, whose reference would make the first change to it a copy.
-  Rcpp::unwindProtect(
-      [](void* data) -> SEXP {
-        auto& pending = *static_cast<Call*>(data);
-        // An exception may not cross R's frames.
-        try {
-          pending.result = pending.body();
-        } catch (...) {
-          pending.thrown = std::current_exception();
-        }
-        return R_NilValue;
-      },
-      &call);
-  if (call.thrown) std::rethrow_exception(call.thrown);
-  return call.result;
+}  // namespace
+
+Root::Root(SEXP value) : value_(value) {
+  if (value == R_NilValue) return;
+  const Protected kept(value);
+  SEXP head = roots();
+  cell_ = Rf_cons(head, CDR(head));
+  SET_TAG(cell_, value);
+  SETCAR(CDR(head), cell_);
+  SETCDR(head, cell_);
+}
+
+Root::~Root() {
+  if (cell_ == nullptr) return;
+  SETCDR(CAR(cell_), CDR(cell_));
+  SETCAR(CDR(cell_), CAR(cell_));
+  // The value's count of references falls, so that changing it later need not copy it.
+  SET_TAG(cell_, R_NilValue);
 }
 
 SEXP evaluate(SEXP expression, SEXP environment) {
@@ -149,59 +150,5 @@ SEXP ListBuilder::list() const {
 }
 
 SEXP ListBuilder::data_frame() const { return call_r("base", "list2DF", {Protected(list())}); }
-
-namespace {
-
-std::string describe_scalar(SEXP value) {
-  switch (TYPEOF(value)) {
-    case LGLSXP: {
-      const int flag = LOGICAL_ELT(value, 0);
-      return flag == NA_LOGICAL ? "NA" : flag != 0 ? "TRUE" : "FALSE";
-    }
-    case INTSXP:
-      return INTEGER_ELT(value, 0) == NA_INTEGER ? "NA" : concat(INTEGER_ELT(value, 0));
-    case REALSXP: {
-      const double number = REAL_ELT(value, 0);
-      if (std::isnan(number)) return R_IsNA(number) != 0 ? "NA" : "NaN";
-      if (std::isinf(number)) return number > 0 ? "Inf" : "-Inf";
-      // Fifteen digits would show 3.0000000000000004 as a whole number.
-      char exact[32];
-      std::snprintf(exact, sizeof exact, "%.17g", number);
-      const std::string brief = concat(number);
-      return R_strtod(brief.c_str(), nullptr) == number ? brief : exact;
-    }
-    case STRSXP: {
-      constexpr int kLongest = 60;
-      SEXP text = STRING_ELT(value, 0);
-      if (text == NA_STRING) return "NA";
-      if (Rf_length(text) > kLongest) return concat("a string of ", Rf_length(text), " bytes");
-      return concat('"', utf8(text), '"');
-    }
-    default:
-      return "";
-  }
-}
-
-}  // namespace
-
-std::string describe(SEXP value) {
-  if (value == R_NilValue) return "NULL";
-  if (SEXP pointer = handle_pointer(value)) return describe_handle(pointer);
-  if (Rf_isFunction(value)) return "a function";
-  if (is_integer64(value) && Rf_xlength(value) == 1) {
-    const std::optional<WholeNumber> number = whole_number_at(value, 0);
-    return number ? concat(number->negative ? "-" : "", number->magnitude) : "NA";
-  }
-  SEXP classes = Rf_getAttrib(value, R_ClassSymbol);
-  if (Rf_xlength(classes) > 0) {
-    return concat("an object of class \"", utf8(STRING_ELT(classes, 0)), '"');
-  }
-  const std::string type = Rf_type2char(TYPEOF(value));
-  if (!Rf_isVector(value)) return concat("an object of type \"", type, '"');
-  const std::string scalar = Rf_xlength(value) == 1 ? describe_scalar(value) : "";
-  if (!scalar.empty()) return scalar;
-  return concat(type[0] == 'i' || type[0] == 'e' ? "an " : "a ", type,
-                TYPEOF(value) == VECSXP ? "" : " vector", " of length ", Rf_xlength(value));
-}
 
 }  // namespace cudr

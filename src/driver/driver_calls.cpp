@@ -1,0 +1,33 @@
+// The R functions that describe the driver and NVRTC.
+#include <cudr/convert.h>
+#include <cudr/guard.h>
+
+#include "driver/driver.h"
+#include "driver/nvrtc_library.h"
+
+namespace cudr {
+namespace {
+
+SEXP driver_facts() {
+  cu::library.handle();
+  return ListBuilder()
+      .add("path", r_string(driver().path))
+      .add("version", r_string(format_version(driver().version)))
+      .add("cpu", r_number(driver().cpu != nullptr))
+      .list();
+}
+CUDR_EXPORT(driver_facts);
+
+SEXP driver_cpu_path() { return r_string(cpu_driver_path()); }
+CUDR_EXPORT(driver_cpu_path);
+
+SEXP nvrtc_facts() {
+  return ListBuilder()
+      .add("path", r_string(nvrtc_path()))
+      .add("version", r_string(format_version(nvrtc_version())))
+      .list();
+}
+CUDR_EXPORT(nvrtc_facts);
+
+}  // namespace
+}  // namespace cudr
