@@ -1,4 +1,5 @@
 # Sourced by the scripts in tools/: moves to the checkout and names its library and toolkit.
+# shellcheck shell=bash
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
@@ -8,11 +9,11 @@ export CUDR_CACHE=${CUDR_CACHE:-$root/build/cache}
 
 # Prints the folder of a toolkit that has both NVRTC and the driver's header.
 find_toolkit() {
-  local nvcc home
+  local nvcc top home
   nvcc=$(command -v nvcc) && nvcc=$(dirname "$(dirname "$(readlink -f "$nvcc")")")
-  for home in "${CUDA_HOME:-}" "$root"/.cuda{,/nvidia/cu13} "$nvcc" /usr/local/cuda /opt/cuda; do
-    [[ -n $home ]] || continue
-    for home in "$home" "$home"/targets/*; do
+  for top in "${CUDA_HOME:-}" "$root"/.cuda{,/nvidia/cu13} "$nvcc" /usr/local/cuda /opt/cuda; do
+    [[ -n $top ]] || continue
+    for home in "$top" "$top"/targets/*; do
       if [[ -f $home/include/cuda.h ]] && compgen -G "$home/lib*/libnvrtc.so.1[23]*" >/dev/null; then
         echo "$home"
         return
