@@ -22,6 +22,8 @@ need_gpu <- function() {
   need(gpu_can_compile(), "there is no NVRTC")
 }
 
+label <- function(work, n) paste0(work, ", ", format(n, big.mark = ","))
+
 record <- function(work, who, seconds) {
   cat(work, who, paste0(seconds, "\n"),
     sep = "\t", file = Sys.getenv("CUDR_BENCH_RESULTS"), append = TRUE

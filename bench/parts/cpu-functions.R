@@ -8,7 +8,6 @@ versus_plain_r <- function(work, f, ..., summarise = identity, tolerance = 1e-9)
   compiled <- gpu_function(f)
   measure(work, "cudr gpu_function", summarise(compiled(...)), expected, tolerance)
 }
-label <- function(work, n) paste0(work, ", ", format(n, big.mark = ","))
 
 for (n in c(131L, 1201L)) {
   versus_plain_r(label("loop: stencil", n^2), programs$stencil, matrix(runif(n^2), n))

@@ -23,7 +23,6 @@ stopifnot(system2(
 ) == 0L)
 
 for (n in c(30011L, 7000003L)) {
-  label <- function(work) paste0(work, ", ", format(n, big.mark = ","))
   x <- as.numeric(sample.int(1000L, n, TRUE)) / 256
   resident <- gpu_array(x)
   out <- gpu_empty(n, "float64")
@@ -31,8 +30,8 @@ for (n in c(30011L, 7000003L)) {
     kernels$normal_density(n, resident, 1, 2, out, .threads = n)
     out
   }
-  expected <- measure_reference(label("dnorm kernel"), "base R", dnorm(x, 1, 2))
-  measure(label("dnorm kernel"), "cudr kernel", density(), expected)
+  expected <- measure_reference(label("dnorm kernel", n), "base R", dnorm(x, 1, 2))
+  measure(label("dnorm kernel", n), "cudr kernel", density(), expected)
 
   singles <- gpu_array(x, "float32")
   y <- gpu_array(x, "float32")
@@ -40,9 +39,9 @@ for (n in c(30011L, 7000003L)) {
     kernels$saxpy(n, 2, singles, y, .threads = n)
     y
   }
-  expected <- measure_reference(label("saxpy kernel"), "base R", 2 * x + x)
-  measure(label("saxpy kernel"), "cudr kernel", saxpy(), expected)
+  expected <- measure_reference(label("saxpy kernel", n), "base R", 2 * x + x)
+  measure(label("saxpy kernel", n), "cudr kernel", saxpy(), expected)
 
-  measure_reference(label("round trip"), "two copies in R", c(c(x)))
-  measure(label("round trip"), "cudr arrays", gpu_read(gpu_array(x)), x)
+  measure_reference(label("round trip", n), "two copies in R", c(c(x)))
+  measure(label("round trip", n), "cudr arrays", gpu_read(gpu_array(x)), x)
 }

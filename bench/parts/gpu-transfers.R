@@ -14,6 +14,7 @@ copied <- function(to, from) {
 }
 target <- gpu_empty(n, "float64")
 measure("pinned upload", "cudr arrays", copied(target, pinned), x)
+gpu_write(pinned, numeric(n))
 measure("pinned download", "cudr arrays", copied(pinned, resident), x)
 rm(x, resident, pinned, target)
 

@@ -33,6 +33,8 @@ class Saxpy:
         assert IDLE_DRIVER.cuMemAlloc_v2(ctypes.byref(address), ctypes.c_size_t(4 * N)) == 0
         values = (ctypes.c_float * N)(*[1] * N)
         assert IDLE_DRIVER.cuMemcpyHtoD_v2(address, values, ctypes.c_size_t(4 * N)) == 0
+        # The copy may not have landed yet, and cuda.core's streams do not wait for it.
+        assert IDLE_DRIVER.cuCtxSynchronize() == 0
         return address.value
 
     def time(self, launch: Callable[[], object]) -> float:
