@@ -59,10 +59,15 @@ class Driver : public testing::Test {
         cuLaunchKernel(function("add"), kCount / 128, 1, 1, 128, 1, 1, 0, stream, values, nullptr));
   }
 
-  void start_endless_kernel(CUstream stream) const {
+  void queue_endless_kernel(CUstream stream) const {
     CUdeviceptr flag = zeros(stream);
     void* values[] = {&flag};
     EXPECT_OK(cuLaunchKernel(function("gate"), 4, 1, 1, 32, 1, 1, 0, stream, values, nullptr));
+  }
+
+  // Queries hand the kernel to one of the driver's threads.
+  void start_endless_kernel(CUstream stream) const {
+    queue_endless_kernel(stream);
     for (int i = 0; i < 20; ++i) EXPECT_EQ(cuStreamQuery(stream), CUDA_ERROR_NOT_READY);
   }
 

@@ -1,7 +1,7 @@
 // Many host threads at once, which R cannot try.
-#include <atomic>
 #include <functional>
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "client.h"
@@ -153,9 +153,8 @@ TEST_F(Driver, AnInterruptionEndsAWaitWhicheverThreadRunsTheKernel) {
   for (const bool on_worker : {false, true}) {
     stops = 0;
     EXPECT_OK(cuStreamSynchronize(stream));
-    start_endless_kernel(stream);
+    on_worker ? start_endless_kernel(stream) : queue_endless_kernel(stream);
     add(x, 100, stream);
-    for (int i = 0; on_worker && i < 3; ++i) EXPECT_EQ(cuStreamQuery(stream), CUDA_ERROR_NOT_READY);
     cudr_cpu_extension()->allow_interruption(&always);
     EXPECT_OK(cuStreamSynchronize(stream));
     cudr_cpu_extension()->allow_interruption(nullptr);
