@@ -47,8 +47,9 @@ They run when a binding or \code{\link{gpu_sync}()} returns, or in \code{cu_run_
 error in one is raised from there. The stream does not wait for the R function, so later work may
 already have started.
 
-A graph or program whose callback can reach that same handle is never collected, so release it
-yourself.
+A function lives as long as the graph, program or work that may call it. The destructor of a user
+object lives until it has run, and a function added to a \code{\link{gpu_graph}} until it is replaced
+or the graph is collected, so neither should be able to reach that object or graph.
 
 A callback that returns a value runs at once. An error in it is raised when the routine has
 returned.

@@ -25,8 +25,7 @@ HostMemory as_host_memory(SEXP value) {
   }
   const std::optional<Native> native = handle ? handle->native(kHostNatives[0]) : std::nullopt;
   if (!native) reject("buffer", "a cu_buffer", value);
-  if (!native->extent)
-    fail(kArgumentError, "`buffer` has no known length. Give it one with cu_view().");
+  if (!native->extent) refuse_unknown_length("buffer");
   return {from_bits<char*>(native->value), *native->extent};
 }
 
@@ -37,7 +36,7 @@ std::string_view as_bytes(SEXP value) {
 }
 
 SEXP buffer_new(SEXP bytes) {
-  return wrap_handle(Resource::allocate(as_integer<std::size_t>(bytes, "bytes")));
+  return wrap_resource(Resource::allocate(as_integer<std::size_t>(bytes, "bytes")));
 }
 CUDR_EXPORT(buffer_new);
 
@@ -51,8 +50,7 @@ void buffer_write(SEXP buffer, SEXP value) {
   const HostMemory memory = as_host_memory(buffer);
   const std::string_view bytes = as_bytes(value);
   if (bytes.size() > memory.bytes) {
-    fail(kArgumentError, "`value` has ", bytes.size(), " bytes, but `buffer` has only ",
-         memory.bytes, ".");
+    refuse("value", concat("has ", bytes.size(), " bytes, but `buffer` has only ", memory.bytes));
   }
   if (!bytes.empty()) std::memcpy(memory.start, bytes.data(), bytes.size());
 }
@@ -81,7 +79,7 @@ SEXP memory_view(SEXP memory, SEXP offset_value, SEXP bytes) {
   // A chain of views would grow with every step of a loop.
   whole.is_view ? part->depend_on_parent_of(whole) : part->depend_on(share(whole), whole.c_type());
   part->is_view = true;
-  return wrap_handle(part);
+  return wrap_resource(part);
 }
 CUDR_EXPORT(memory_view);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "device/graph.h"
+
 namespace cudr::binding {
 
 std::uint64_t load_integer(const Type& type, const void* source) {
@@ -39,6 +41,15 @@ std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
 
 std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b) {
   return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+void refuse(const Argument& where, std::string_view problem) {
+  throw Error(kArgumentError, concat("`", where.text(), "` ", problem, "."))
+      .with("argument", where.text());
+}
+
+void refuse_unknown_length(const Argument& where) {
+  refuse(where, "has no known length. Give it one with cu_view()");
 }
 
 std::uint64_t Frame::number(int index) const {
@@ -98,28 +109,29 @@ void Call::require_bytes(const void* slot, std::uint64_t bytes, const Argument& 
   if (!input->native.extent) {
     // The driver checks its own memory, and the user vouches for a bare address.
     Resource* resource = Resource::of(input->handle);
-    if (std::string_view(input->c_type) != kHostNatives[0] || resource == nullptr ||
+    if (!is_host(input->c_type) || resource == nullptr ||
         resource->owner().state() == Resource::State::kBare) {
       return;
     }
-    fail(kArgumentError, "`", where.text(), "` has no known length. Give it one with cu_view().");
+    refuse_unknown_length(where);
   }
   if (bytes <= *input->native.extent) return;
-  throw Error(kArgumentError,
-              concat("`", where.text(), "` has ", *input->native.extent, " bytes, but ",
-                     routine.entry->routine(), " was asked to use ", bytes, "."))
-      .with("argument", where.text());
+  refuse(where, concat("has ", *input->native.extent, " bytes, but ", routine.entry->routine(),
+                       " was asked to use ", bytes));
 }
 
-Keepsakes Call::keepsakes(const Resource* keeper) const {
-  Keepsakes all = lent;
+Uses Call::uses(const Handle* keeper) const {
+  Uses all{lent, callbacks, lends_host_objects()};
   for (const Input* input = inputs_; input != nullptr; input = input->next) {
-    if (Resource* resource = Resource::of(input->handle)) {
-      if (keeper == nullptr || !resource->descends_from(*keeper)) resource->add_keepsakes(all);
-    } else if (input->handle != nullptr) {
-      all.push_back(input->handle->shared_from_this());
-    } else {
-      all.push_back(std::make_shared<Root>(input->vector));
+    if (input->handle == nullptr) {
+      all.objects.push_back(std::make_shared<Root>(input->vector));
+    } else if (Resource* resource = Resource::of(input->handle)) {
+      if (keeper == nullptr || !resource->descends_from(*keeper)) resource->add_uses(all);
+    } else if (input->handle != keeper) {
+      all.objects.push_back(input->handle->shared_from_this());
+      if (const auto* graph = dynamic_cast<const Graph*>(input->handle)) {
+        for (const auto& [purpose, kept] : graph->additions) all.objects.push_back(kept);
+      }
     }
   }
   return all;
@@ -127,11 +139,11 @@ Keepsakes Call::keepsakes(const Resource* keeper) const {
 
 bool Call::lends_host_objects() const {
   for (const Input* input = inputs_; input != nullptr; input = input->next) {
-    if (std::string_view(input->c_type) == kHostNatives[0]) return true;
+    if (is_host(input->c_type)) return true;
     Resource* resource = Resource::of(input->handle);
-    if (resource != nullptr && resource->keeps_host_objects) return true;
+    if (resource != nullptr && resource->keeps_host_objects()) return true;
   }
-  return !lent.empty();
+  return !lent.empty() || !callbacks.empty();
 }
 
 const Field& Call::field(std::string_view name) const {
@@ -145,13 +157,13 @@ std::uint64_t Call::number(std::string_view name) const {
   return frame.number(static_cast<int>(&field(name) - routine.fields.begin()));
 }
 
-Resource* Call::resource(const Field& field) const {
+Handle* Call::handle(const Field& field) const {
   const void* slot = frame.target(field);
   for (const auto& [source, made] : outputs) {
     if (source == slot) return made.get();
   }
   const Input* input = input_at(slot);
-  return input == nullptr ? nullptr : Resource::of(input->handle);
+  return input == nullptr ? nullptr : input->handle;
 }
 
 }  // namespace cudr::binding

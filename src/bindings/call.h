@@ -27,6 +27,10 @@ void store_integer(const Type& type, void* target, std::uint64_t bits);
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b);
 std::uint64_t saturating_sum(std::uint64_t a, std::uint64_t b);
 
+// Raises cudr_argument_error: "`where` <problem>."
+[[noreturn]] void refuse(const Argument& where, std::string_view problem);
+[[noreturn]] void refuse_unknown_length(const Argument& where);
+
 // The arguments of a routine, or the members of a record, in memory.
 struct Frame {
   Span<Field> fields;
@@ -81,20 +85,22 @@ class Call {
   // Fails if the memory that was passed in `slot` is known to be shorter.
   void require_bytes(const void* slot, std::uint64_t bytes, const Argument& where) const;
   // All that the library may go on using, less what depends on `keeper`.
-  Keepsakes keepsakes(const Resource* keeper) const;
-  // Whether any of that is on the host, where the driver cannot protect it.
+  Uses uses(const Handle* keeper = nullptr) const;
+  // uses().on_host, found quickly.
   bool lends_host_objects() const;
 
   // For hooks, which name parameters so as to suit any release's header.
   const Field& field(std::string_view name) const;
   std::uint64_t number(std::string_view name) const;
-  // The resource that a parameter took or gave, or null.
-  Resource* resource(const Field& field) const;
+  // The handle that a parameter took or gave, or null.
+  Handle* handle(const Field& field) const;
+  Resource* resource(const Field& field) const { return Resource::of(handle(field)); }
 
   const Routine& routine;
   Frame frame;
-  // Callbacks and copies that the arguments point to.
+  // Copies that the arguments point to.
   Keepsakes lent;
+  Callbacks callbacks;
   // While this is set, allocate() gives memory that belongs to `lent`.
   bool allocates_to_lend = false;
   // The handles that the outputs hold, and where the library put each.

@@ -4,25 +4,38 @@
 #include <atomic>
 #include <deque>
 #include <exception>
+#include <iterator>
 #include <mutex>
 #include <thread>
 
 #include "bindings/convert.h"
+#include "bindings/weak_reference.h"
 
 namespace cudr::binding {
-namespace {
 
 struct Callback {
-  Root function;
-  Root data;
+  Callback(SEXP closure, std::uintptr_t number) : closure(closure), number(number) {}
+  Callback(const Callback&) = delete;
+  Callback& operator=(const Callback&) = delete;
+  ~Callback();
+
+  // See HeldCallback. The function is in the protected slot, and the data in the tag.
+  WeakReference closure;
+  // 0 without a data pointer, when it can only be the callback of the innermost call in progress.
+  std::uintptr_t number;
+  // What had its number before.
+  std::weak_ptr<Callback> outer;
   // How many of C's arguments the function takes.
   int arity = 0;
   bool once = false;
+  // Whether a handle or a stream's work will keep it alive.
+  bool is_kept = false;
   // What to tell another thread, which cannot ask R.
   std::atomic<std::uint64_t> last_result{0};
-  // Set for as long as nothing else would keep it alive.
-  std::shared_ptr<Callback> self;
+  std::optional<HeldCallback> self;
 };
+
+namespace {
 
 // The arguments are copied, with what they point to, since the library reuses its own.
 struct Delivery {
@@ -37,6 +50,8 @@ struct Switchboard {
   std::map<std::uintptr_t, std::weak_ptr<Callback>> callbacks;
   std::uintptr_t last_number = 0;
   std::deque<Delivery> queue;
+  // What the queue may still need.
+  Callbacks finished;
   std::atomic<bool> has_deliveries{false};
   std::thread::id main_thread = std::this_thread::get_id();
   std::exception_ptr error;
@@ -53,7 +68,6 @@ const Field* data_field(Span<Field> fields) {
   return found == fields.end() ? nullptr : found;
 }
 
-// Without a data pointer, it can only be the callback of the call in progress.
 std::shared_ptr<Callback> find_callback(const Frame& frame) {
   const Field* data = data_field(frame.fields);
   const std::lock_guard<std::mutex> lock(board.mutex);
@@ -70,6 +84,8 @@ int arity_of(SEXP function) {
 }
 
 SEXP call_back(const Callback& callback, const Frame& frame) {
+  const Protected closure(callback.closure.key());
+  if (closure == R_NilValue) return R_NilValue;
   const Routine no_routine{nullptr, nullptr, 0, {}};
   Call call(no_routine);
   int count = 0;
@@ -78,9 +94,11 @@ SEXP call_back(const Callback& callback, const Frame& frame) {
   for (int i = 0; i < Rf_length(arguments); ++i) {
     const Field& field = frame.fields[i];
     const bool is_data = field.shape == Shape::kUserData;
-    SET_VECTOR_ELT(arguments, i, is_data ? callback.data.get() : field_to_r(call, frame, field));
+    SET_VECTOR_ELT(arguments, i,
+                   is_data ? R_ExternalPtrTag(closure) : field_to_r(call, frame, field));
   }
-  return call_r("base", "do.call", {callback.function, arguments, Protected(r_number(true))});
+  return call_r("base", "do.call",
+                {R_ExternalPtrProtected(closure), arguments, Protected(r_number(true))});
 }
 
 // An error must not unwind through the library, so it waits until the routine has returned.
@@ -123,7 +141,7 @@ void enqueue(std::shared_ptr<Callback> callback, const Type& signature, const ch
 
 std::optional<Delivery> next_delivery() {
   const std::lock_guard<std::mutex> lock(board.mutex);
-  board.has_deliveries = board.queue.size() > 1;
+  board.has_deliveries = !board.queue.empty();
   if (board.queue.empty()) return std::nullopt;
   std::optional<Delivery> delivery = std::move(board.queue.front());
   board.queue.pop_front();
@@ -132,37 +150,51 @@ std::optional<Delivery> next_delivery() {
 
 }  // namespace
 
+Callback::~Callback() {
+  const std::lock_guard<std::mutex> lock(board.mutex);
+  if (outer.expired()) {
+    board.callbacks.erase(number);
+  } else {
+    board.callbacks[number] = outer;
+  }
+}
+
 void callback_from_r(Call& call, const Frame& frame, const Field& field, SEXP value) {
   if (value == R_NilValue && field.is(kOptional)) return;
   if (!Rf_isFunction(value)) reject(frame.where(field), "a function", value);
+  const int arity = arity_of(value);
   const Field* data = data_field(frame.fields);
-  const std::uintptr_t number = data == nullptr ? 0 : ++board.last_number;
-  const std::shared_ptr<Callback> callback(new Callback, [number](const Callback* unused) {
-    if (number != 0) {
-      const std::lock_guard<std::mutex> lock(board.mutex);
-      board.callbacks.erase(number);
-    }
-    delete unused;
-  });
-  callback->function = Root(value);
-  callback->arity = arity_of(value);
+  SEXP given = data == nullptr ? nullptr : frame.values[data - frame.fields.begin()];
+  const Root closure(R_MakeExternalPtr(nullptr, given == nullptr ? R_NilValue : given, value));
+  const auto callback =
+      std::make_shared<Callback>(closure, data == nullptr ? 0 : ++board.last_number);
+  callback->arity = arity;
   callback->once = field.is(kOnce);
+  callback->is_kept = data == nullptr || call.routine.keeper >= 0 || call.routine.is(kUsesDriver);
   std::memcpy(frame.slot(field), field.type->trampoline, field.type->size);
-  if (data != nullptr) {
-    if (SEXP given = frame.values[data - frame.fields.begin()]) callback->data = Root(given);
-    store(frame.slot(*data), number);
-    const bool is_kept = call.routine.keeper >= 0 || call.routine.is(kUsesDriver);
-    if (callback->once || !is_kept) callback->self = callback;
-  }
-  call.lent.push_back(callback);
+  if (data != nullptr) store(frame.slot(*data), callback->number);
+  call.callbacks.push_back({callback, closure});
   const std::lock_guard<std::mutex> lock(board.mutex);
-  board.callbacks[number] = callback;
+  callback->outer = std::exchange(board.callbacks[callback->number], callback);
 }
 
 SEXP callback_to_r(const Frame& frame, const Field& field) {
   const std::shared_ptr<Callback> callback = find_callback(frame);
-  if (callback == nullptr) return R_NilValue;
-  return field.shape == Shape::kUserData ? callback->data : callback->function;
+  SEXP closure = callback == nullptr ? R_NilValue : callback->closure.key();
+  if (closure == R_NilValue) return R_NilValue;
+  return field.shape == Shape::kUserData ? R_ExternalPtrTag(closure)
+                                         : R_ExternalPtrProtected(closure);
+}
+
+void hold_unkept(const Callbacks& callbacks) {
+  for (const HeldCallback& held : callbacks) {
+    if (held.callback->once || !held.callback->is_kept) held.callback->self = held;
+  }
+}
+
+void drop_after_queued_calls(Callbacks callbacks) {
+  if (!board.has_deliveries) return;
+  std::move(callbacks.begin(), callbacks.end(), std::back_inserter(board.finished));
 }
 
 void deliver(const Type& signature, void* arguments) noexcept {
@@ -182,9 +214,11 @@ void run_queued_callbacks() {
   if (!board.has_deliveries.load(std::memory_order_relaxed) || board.pauses > 0) return;
   const CallbackPause pause;
   while (std::optional<Delivery> delivery = next_delivery()) {
-    if (delivery->callback->once) delivery->callback->self = nullptr;
-    call_back(*delivery->callback, {delivery->signature->fields, delivery->memory.front().data()});
+    Callback& callback = *delivery->callback;
+    const auto last_hold = callback.once ? std::exchange(callback.self, {}) : std::nullopt;
+    call_back(callback, {delivery->signature->fields, delivery->memory.front().data()});
   }
+  board.finished.clear();
 }
 
 bool is_answering_library() { return board.answers_pending > 0; }

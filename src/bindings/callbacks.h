@@ -1,7 +1,29 @@
 // R functions as C callbacks. They run only on R's main thread.
 #pragma once
 
+#include <cudr/r.h>
+
+#include <memory>
+#include <vector>
+
 namespace cudr::binding {
+
+struct Callback;
+
+// A Callback alone does not keep its R function alive, since that may lead back to the handle that
+// keeps the callback. This does.
+struct HeldCallback {
+  std::shared_ptr<Callback> callback;
+  // An external pointer that holds the function and its data.
+  Root closure;
+};
+using Callbacks = std::vector<HeldCallback>;
+
+// After a routine has accepted them: those that nothing else will keep alive keep themselves.
+void hold_unkept(const Callbacks& callbacks);
+
+// The library will not call these again, but calls of them may still be queued.
+void drop_after_queued_calls(Callbacks callbacks);
 
 // Runs those that the library has called so far. An error in one leaves the rest for next time.
 void run_queued_callbacks();

@@ -8,11 +8,6 @@
 namespace cudr::binding {
 namespace {
 
-[[noreturn]] void refuse(const Argument& where, const std::string& problem) {
-  throw Error(kArgumentError, concat("`", where.text(), "` ", problem, "."))
-      .with("argument", where.text());
-}
-
 int find_field(const Type& type, SEXP name) {
   for (int i = 0; i < type.fields.size(); ++i) {
     if (std::strcmp(type.fields[i].name, CHAR(name)) == 0) return i;
@@ -138,9 +133,7 @@ bool is_memory(const Type& type) {
 void check_memory(Call& call, const Frame& frame, const Field& field) {
   const Input* input = call.input_at(frame.target(field));
   if (field.type->kind != Kind::kHandle && frame.fields[field.count].shape == Shape::kCount) {
-    if (input != nullptr && !input->native.extent) {
-      refuse(frame.where(field), "has no known length. Give it one with cu_view()");
-    }
+    if (input != nullptr && !input->native.extent) refuse_unknown_length(frame.where(field));
     return offer_count(call, frame, field, input == nullptr ? 0 : *input->native.extent);
   }
   std::uint64_t bytes = saturating_product(frame.number(field.count), std::max(field.length, 1U));

@@ -11,7 +11,7 @@ std::string expectation(const Type& type) {
   std::string text = concat("a ", type.name);
   for (int i = 1; i < type.natives.size(); ++i) {
     const std::string_view c_type = type.natives[i];
-    text += concat(" or a ", c_type == kHostNatives[0] ? kHostBuffer.name : c_type);
+    text += concat(" or a ", is_host(c_type) ? kHostBuffer.name : c_type);
   }
   return text;
 }
@@ -196,7 +196,7 @@ SEXP handle_to_r(Call& call, const Type& type, const char* source, const Frame* 
   }
   const Type& actual = type.kind == Kind::kHandle ? type : kHostBuffer;
   call.outputs.emplace_back(source, resource_for(call, actual, native, frame, field));
-  return wrap_handle(call.outputs.back().second);
+  return wrap_resource(call.outputs.back().second);
 }
 
 }  // namespace cudr::binding

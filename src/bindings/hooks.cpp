@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "bindings/callbacks.h"
-#include "bindings/lifetimes.h"
+#include "bindings/stream_work.h"
 #include "driver/waiting.h"
 #include "module/image.h"
 

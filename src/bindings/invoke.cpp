@@ -9,6 +9,7 @@
 #include "bindings/hooks.h"
 #include "bindings/lifetimes.h"
 #include "bindings/options.h"
+#include "bindings/stream_work.h"
 #include "driver/interruption.h"
 #include "driver/waiting.h"
 
@@ -203,6 +204,14 @@ SEXP run_plain(const Routine& routine, const SEXP* arguments) {
   return output_type == nullptr ? R_NilValue
                                 : number_to_r(*output_type, reinterpret_cast<char*>(&output));
 }
+
+void follow_waits(DllInfo* /*dll*/) {
+  after_each_wait(drop_finished_work);
+  after_each_wait(run_queued_callbacks);
+}
+CUDR_ON_LOAD(follow_waits);
+
+CUDR_EXPORT(run_queued_callbacks);
 
 }  // namespace
 

@@ -31,14 +31,15 @@ std::optional<std::vector<std::size_t>> parameter_sizes(std::uint64_t function, 
 void check_sizes(const std::vector<std::size_t>& given, const std::vector<std::size_t>& wanted,
                  const Argument& where) {
   if (given.size() != wanted.size()) {
-    fail(kArgumentError, "`", where.text(), "` has ", given.size(), " values, but the kernel has ",
-         wanted.size(), " parameters.");
+    refuse(where, concat("has ", given.size(), " values, but the kernel has ", wanted.size(),
+                         " parameters"));
   }
   for (std::size_t i = 0; i < given.size(); ++i) {
     if (given[i] == wanted[i]) continue;
-    fail(kArgumentError, "`", where.element(static_cast<R_xlen_t>(i)).text(), "` has ", given[i],
-         " bytes, but the kernel's parameter has ", wanted[i], ". An integer is an int and a ",
-         "double is a double; give other types as raw, as from writeBin(x, raw(), size = 4).");
+    refuse(where.element(static_cast<R_xlen_t>(i)),
+           concat("has ", given[i], " bytes, but the kernel's parameter has ", wanted[i],
+                  ". An integer is an int and a double is a double; give other types as raw, as ",
+                  "from writeBin(x, raw(), size = 4)"));
   }
 }
 

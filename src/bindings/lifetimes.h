@@ -12,11 +12,4 @@ bool begin_releases(Call& call);
 // After success: records what was released, and keeps alive what the library goes on using.
 void settle_lifetimes(Call& call);
 
-// Lets go of what finished work was using. Like any query, it may raise that work's failure.
-void drop_finished_work();
-
-// What the calls in a stream capture use must last as long as the captured graph.
-void begin_capture(Call& call);
-void end_capture(Call& call);
-
 }  // namespace cudr::binding

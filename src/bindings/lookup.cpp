@@ -1,14 +1,9 @@
-// Enumerators, constants and bare handles by name, and the services of generated packages.
+// Enumerators, constants and bare handles by name.
 #include <cudr/guard.h>
-#include <cudr/platform.h>
 
 #include <algorithm>
 
-#include "bindings/callbacks.h"
-#include "bindings/convert.h"
-#include "bindings/lifetimes.h"
-#include "driver/nvrtc_library.h"
-#include "driver/waiting.h"
+#include "bindings/resource.h"
 
 namespace cudr::cu {
 extern const binding::Catalog catalog;
@@ -59,7 +54,7 @@ SEXP constant_to_r(std::int64_t value, const Type* handle) {
                                                    : r_number(value);
   }
   const Native native{static_cast<std::uint64_t>(value)};
-  return wrap_handle(std::make_shared<Resource>(*handle, native, Resource::State::kBorrowed));
+  return wrap_resource(std::make_shared<Resource>(*handle, native, Resource::State::kBorrowed));
 }
 
 SEXP constant_by_name(Catalogs catalogs, SEXP name) {
@@ -89,51 +84,11 @@ SEXP bare_handle(Catalogs catalogs, SEXP address, SEXP type_name, SEXP bytes) {
     for (const Type* type : catalog->handles) {
       names.emplace_back(type->name);
       if (wanted != type->name) continue;
-      return wrap_handle(std::make_shared<Resource>(*type, native, Resource::State::kBare));
+      return wrap_resource(std::make_shared<Resource>(*type, native, Resource::State::kBare));
     }
   }
   reject("type", "one of " + join(names, ", "), type_name);
 }
-
-// A toolkit keeps its libraries together, except for libNVVM.
-std::vector<std::string> toolkit_folders() {
-  try {
-    const std::string& nvrtc = nvrtc_path();
-    const std::string folder = nvrtc.substr(0, nvrtc.rfind('/') + 1);
-    return {folder, folder + "../nvvm/lib64/", folder + "../../../nvvm/lib64/", ""};
-  } catch (const Error&) {
-    return {""};
-  }
-}
-
-void* open_library(const char* variable, Span<const char*> files) {
-  std::vector<std::string> paths{platform::environment(variable)};
-  if (paths[0].empty()) {
-    paths.clear();
-    for (const std::string& folder : toolkit_folders()) {
-      for (const char* file : files) paths.push_back(folder + file);
-    }
-  }
-  std::string problem;
-  for (const std::string& path : paths) {
-    if (void* library = platform::open_library(path, problem)) return library;
-  }
-  fail("cudr_library_error", "Cannot open the library: ", problem, ". Set ", variable,
-       " to its path.");
-}
-
-const Services* services() {
-  static const Services all{invoke,        deliver,      list_enum,   find_constant,
-                            adopt_address, &cu::library, open_library};
-  return &all;
-}
-
-void start_bindings(DllInfo*) {
-  R_RegisterCCallable("cudr", Services::kName, function_cast<DL_FUNC>(services));
-  after_each_wait(drop_finished_work);
-  after_each_wait(run_queued_callbacks);
-}
-CUDR_ON_LOAD(start_bindings);
 
 SEXP binding_enum(SEXP name) { return enum_by_name(kOwnCatalogs, name); }
 CUDR_EXPORT(binding_enum);
@@ -145,8 +100,6 @@ SEXP binding_handle(SEXP address, SEXP type, SEXP bytes) {
   return bare_handle(kOwnCatalogs, address, type, bytes);
 }
 CUDR_EXPORT(binding_handle);
-
-CUDR_EXPORT(run_queued_callbacks);
 
 }  // namespace
 

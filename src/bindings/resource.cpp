@@ -24,6 +24,12 @@ std::shared_ptr<Resource> owner_of(const Context& context) {
 
 }  // namespace
 
+void Uses::add(const Uses& more) {
+  objects.insert(objects.end(), more.objects.begin(), more.objects.end());
+  callbacks.insert(callbacks.end(), more.callbacks.begin(), more.callbacks.end());
+  on_host |= more.on_host;
+}
+
 Ownership::~Ownership() {
   if (release_ == nullptr || (context_ != nullptr && !context_->alive())) return;
   std::optional<ContextScope> scope;
@@ -102,6 +108,15 @@ Resource& Resource::owner() {
   return is_part ? parent->owner() : *this;
 }
 
+SEXP Resource::anchor() {
+  std::optional<WeakReference>& anchor = owner().anchor_;
+  if (!anchor || anchor->key() == R_NilValue) {
+    const Protected made(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
+    anchor.emplace(made);
+  }
+  return anchor->key();
+}
+
 bool Resource::is_usable() const {
   try {
     require_usable(nullptr);
@@ -151,8 +166,8 @@ void Resource::depend_on_parent_of(const Resource& peer) {
 }
 
 bool Resource::descends_from(const Handle& ancestor) const {
-  const Resource* parent = of(holdings_.parent.get());
-  return this == &ancestor || (parent != nullptr && parent->descends_from(ancestor));
+  if (this == &ancestor || parent() == &ancestor) return true;
+  return of(parent()) != nullptr && of(parent())->descends_from(ancestor);
 }
 
 void Resource::bind_to_current_context() {
@@ -173,12 +188,17 @@ void Resource::disown() {
 }
 
 void Resource::hand_over_to(Resource& parent) {
+  Resource& heir = parent.owner();
+  // R's pointers to this resource hold the anchor that it has had so far.
+  const Protected old_anchor(anchor());
+  R_SetExternalPtrProtected(old_anchor, heir.anchor());
+  Uses uses;
+  for (const auto& [purpose, kept] : holdings_.kept) kept.add_to(uses);
+  uses.on_host = keeps_host_objects_;
+  heir.keep(new_purpose(), std::move(uses));
+  holdings_.kept.clear();
   disown();
   state_ = State::kBorrowed;
-  Resource& heir = parent.owner();
-  for (auto& [purpose, kept] : std::exchange(holdings_.kept, {})) {
-    heir.keep({nullptr, reinterpret_cast<std::uintptr_t>(kept.get())}, {kept});
-  }
   depend_on(share(parent), parent.c_type());
 }
 
@@ -196,18 +216,34 @@ bool Resource::release_when_unpinned() {
   return true;
 }
 
-void Resource::keep(Purpose purpose, Keepsakes keepsakes) {
-  holdings_.kept[purpose] = std::make_shared<const Keepsakes>(std::move(keepsakes));
+Resource::Purpose Resource::new_purpose() {
+  static std::uint64_t last = 0;
+  return {nullptr, ++last};
 }
 
-void Resource::add_keepsakes(Keepsakes& keepsakes) {
-  keepsakes.push_back(shared_from_this());
+void Resource::keep(Purpose purpose, Uses uses) {
+  Kept kept{std::make_shared<const Keepsakes>(std::move(uses.objects)), {}};
+  for (const HeldCallback& held : uses.callbacks)
+    kept.callbacks.emplace_back(held, Protected(anchor()));
+  holdings_.kept[purpose] = std::move(kept);
+  keeps_host_objects_ |= uses.on_host;
+}
+
+void Resource::Kept::add_to(Uses& uses) const {
+  uses.objects.push_back(objects);
+  for (const auto& [callback, link] : callbacks) {
+    if (link.value() != R_NilValue) uses.callbacks.push_back({callback, Root(link.value())});
+  }
+}
+
+void Resource::add_uses(Uses& uses) {
+  uses.objects.push_back(shared_from_this());
   const Holdings& owned = owner().holdings_;
   // Sharing the ownership keeps host memory valid even if the user frees it.
-  if (std::string_view(c_type()) == kHostNatives[0]) keepsakes.push_back(owned.ownership);
+  if (is_host(c_type())) uses.objects.push_back(owned.ownership);
   // A graph's copies go on using what it held when they were made.
   if (type_.is(kPeers)) return;
-  for (const auto& [purpose, kept] : owned.kept) keepsakes.push_back(kept);
+  for (const auto& [purpose, kept] : owned.kept) kept.add_to(uses);
 }
 
 void Resource::attach(const Release& release, std::uint64_t value, std::uint64_t detail,
@@ -225,6 +261,12 @@ void Resource::detach(std::uint64_t first, std::uint64_t bytes) {
   }
   attachments.erase(std::remove(attachments.begin(), attachments.end(), nullptr),
                     attachments.end());
+}
+
+SEXP wrap_resource(const std::shared_ptr<Resource>& resource) {
+  // Memory keeps no callbacks.
+  return wrap_handle(resource,
+                     resource->description().is(kMemory) ? R_NilValue : resource->anchor());
 }
 
 }  // namespace cudr::binding

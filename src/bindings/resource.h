@@ -4,18 +4,33 @@
 #include <cudr/binding/tables.h>
 #include <cudr/handle.h>
 
+#include <list>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include "bindings/callbacks.h"
+#include "bindings/weak_reference.h"
 #include "driver/context.h"
 
 namespace cudr::binding {
 
 class Options;
 
+inline bool is_host(std::string_view c_type) { return c_type == kHostNatives[0]; }
+
 // Objects that are held only so that they stay alive.
 using Keepsakes = std::vector<std::shared_ptr<const void>>;
+
+// What the library goes on using after a call.
+struct Uses {
+  Keepsakes objects;
+  Callbacks callbacks;
+  // Whether any of it is on the host, where the driver cannot protect it.
+  bool on_host = false;
+
+  void add(const Uses& more);
+};
 
 // The duty to release a handle, which the destructor carries out unless the context is gone.
 class Ownership {
@@ -57,6 +72,8 @@ class Resource final : public Handle {
   enum class State { kBorrowed, kOwned, kBare, kReleased };
   // A later call of the same routine on the same handle replaces what an earlier one left.
   using Purpose = std::pair<const Routine*, std::uint64_t>;
+  // One that nothing will replace.
+  static Purpose new_purpose();
 
   Resource(const Type& type, Native native, State state);
   ~Resource() override;
@@ -78,6 +95,10 @@ class Resource final : public Handle {
   Ownership* ownership() const { return holdings_.ownership.get(); }
   // The nearest ancestor, or this, that is not borrowed.
   Resource& owner();
+  Handle* parent() const { return holdings_.parent.get(); }
+  // An R object that every R pointer to this resource or to a part of it keeps alive. The functions
+  // of its callbacks hang from it, where the collector can see that they lead back to the handle.
+  SEXP anchor();
 
   bool is_usable() const;
   // Raises the error that says why it is not. `where` may be null.
@@ -99,9 +120,10 @@ class Resource final : public Handle {
   // Releases host memory once nothing else keeps it. False if nothing does.
   bool release_when_unpinned();
 
-  void keep(Purpose purpose, Keepsakes keepsakes);
+  void keep(Purpose purpose, Uses uses);
   // Adds what the library needs for as long as it may use this handle.
-  void add_keepsakes(Keepsakes& keepsakes);
+  void add_uses(Uses& uses);
+  bool keeps_host_objects() const { return keeps_host_objects_; }
 
   // `release` is called on `value` before this resource's own.
   void attach(const Release& release, std::uint64_t value, std::uint64_t detail, bool scoped);
@@ -109,18 +131,31 @@ class Resource final : public Handle {
 
   std::shared_ptr<Options> options;
   const Type* memory_type = nullptr;
-  bool keeps_host_objects = false;
   bool is_view = false;
   // Of a function, once the driver has been asked.
   std::optional<std::vector<std::size_t>> parameter_sizes;
 
  private:
+  struct AnchoredCallback {
+    AnchoredCallback(const HeldCallback& held, SEXP anchor)
+        : callback(held.callback), link(anchor, held.closure) {}
+    std::shared_ptr<Callback> callback;
+    WeakReference link;
+  };
+
+  struct Kept {
+    std::shared_ptr<const Keepsakes> objects;
+    std::list<AnchoredCallback> callbacks;
+
+    void add_to(Uses& uses) const;
+  };
+
   // The members go from last to first, which is the safe order.
   struct Holdings {
     std::shared_ptr<Handle> parent;
     std::shared_ptr<Resource> context_owner;
     std::shared_ptr<void> memory;
-    std::map<Purpose, std::shared_ptr<const Keepsakes>> kept;
+    std::map<Purpose, Kept> kept;
     std::shared_ptr<Ownership> ownership;
     std::vector<std::unique_ptr<Ownership>> attachments;
   };
@@ -131,9 +166,14 @@ class Resource final : public Handle {
   Native native_;
   State state_;
   bool published_ = false;
+  bool keeps_host_objects_ = false;
   const char* parent_type_ = nullptr;
   std::shared_ptr<Context> context_;
+  std::optional<WeakReference> anchor_;
   Holdings holdings_;
 };
+
+// wrap_handle() for a resource.
+SEXP wrap_resource(const std::shared_ptr<Resource>& resource);
 
 }  // namespace cudr::binding

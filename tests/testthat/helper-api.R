@@ -52,6 +52,10 @@ add_params <- function(x, amount, n = cu_extent(x) / 4) {
   )
 }
 
+memset_params <- function(x, value) {
+  list(dst = x, value = value, elementSize = 4, width = 1, height = 1)
+}
+
 side_stream <- function() cuStreamCreate("CU_STREAM_NON_BLOCKING")
 
 # Holds up the stream until the function that it returns is called, or the test ends.

@@ -1,9 +1,5 @@
 skip_if(cuDriverGetVersion() < 13000, "these are the graph routines of CUDA 13")
 
-memset_params <- function(x, value) {
-  list(dst = x, value = value, elementSize = 4, width = 1, height = 1)
-}
-
 copy_params <- function(to, from) {
   list(
     srcMemoryType = "CU_MEMORYTYPE_DEVICE", srcDevice = from,

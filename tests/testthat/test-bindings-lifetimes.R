@@ -169,7 +169,7 @@ test_that("the graph of a capture in progress keeps its nodes' memory, or dies w
   unfinished <- cuStreamGetCaptureInfo(stream)$graph_out
   x <- cuMemAlloc(4)
   address <- cu_address(x)
-  cuGraphAddMemsetNode(unfinished, NULL, list(dst = x, elementSize = 4, width = 1, height = 1))
+  cuGraphAddMemsetNode(unfinished, NULL, memset_params(x, 0))
   graph <- cuStreamEndCapture(stream)
   expect_identical(graph, unfinished)
   cuStreamDestroy(stream)
@@ -202,10 +202,7 @@ test_that("a release waits for the end of gpu_graph()", {
 
 test_that("a device's current pool is not collected", {
   default <- cuDeviceGetDefaultMemPool(0)
-  cuDeviceSetMemPool(0, cuMemPoolCreate(list(
-    allocType = "CU_MEM_ALLOCATION_TYPE_PINNED",
-    location = list(type = "CU_MEM_LOCATION_TYPE_DEVICE")
-  )))
+  cuDeviceSetMemPool(0, cuMemPoolCreate(pool_properties()))
   gc()
   expect_true(cuDeviceGetMemPool(0) != default)
   cuDeviceSetMemPool(0, default)
@@ -222,4 +219,31 @@ test_that("pool memory is not collected from under queued work", {
   gc()
   cuStreamSynchronize(stream)
   expect_identical(cuMemcpyDtoH(result, 4), writeBin(9L, raw()))
+})
+
+test_that("the result of gpu_graph() keeps what the bindings give it", {
+  x <- cuMemAlloc(4)
+  replay <- gpu_graph(gpu_zeros(1, "int32"))
+  node <- cuGraphAddMemsetNode(replay, NULL, memset_params(x, 1))
+  y <- cuMemAlloc(4)
+  cuGraphMemsetNodeSetParams(node, memset_params(y, 1))
+  addresses <- c(cu_address(x), cu_address(y))
+  rm(x, y, node)
+  gc()
+  expect_identical(vapply(addresses, is_allocated, NA), c(TRUE, TRUE))
+  rm(replay)
+  gc()
+  expect_identical(vapply(addresses, is_allocated, NA), c(FALSE, FALSE))
+})
+
+test_that("a capture that dies with its context holds back no release", {
+  skip_on_gpu()
+  garbage <- cuMemAlloc(4)
+  address <- cu_address(garbage)
+  context <- cuCtxCreate(dev = 0)
+  cuStreamBeginCapture(cuStreamCreate(), "CU_STREAM_CAPTURE_MODE_RELAXED")
+  cuCtxDestroy(context)
+  rm(garbage)
+  gc()
+  expect_false(is_allocated(address))
 })

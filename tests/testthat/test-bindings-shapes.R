@@ -78,10 +78,7 @@ test_that("integers must be whole and in range, and are never rounded", {
   for (bad in list(1.5, NA, -1, 2^64, "many", NULL, 1:2)) {
     expect_bad_argument(cuMemAlloc(bad), "`bytesize` must be a whole number")
   }
-  pool <- cuMemPoolCreate(list(
-    allocType = "CU_MEM_ALLOCATION_TYPE_PINNED",
-    location = list(type = "CU_MEM_LOCATION_TYPE_DEVICE")
-  ))
+  pool <- cuMemPoolCreate(pool_properties())
   threshold <- "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD"
   for (value in list(2^40, bit64::as.integer64("9007199254740993"), "18446744073709551615")) {
     cuMemPoolSetAttribute(pool, threshold, value)
