@@ -1,14 +1,21 @@
 #include "text.h"
 
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
 namespace cudr::gen {
 
+bool matches(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool matches_any(const Strings& patterns, const std::string& name) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return matches(pattern, name); });
+}
+
 std::string join(const Strings& items, std::string_view separator) {
-  std::string out;
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (i > 0) out += separator;
-    out += items[i];
-  }
-  return out;
+  return fmt::format("{}", fmt::join(items, separator));
 }
 
 std::string fill(std::string open, const Strings& items, std::string_view close, size_t indent,

@@ -50,6 +50,10 @@ inline std::string lower(std::string text) {
   return text;
 }
 
+// Shell patterns, with *, ? and [].
+bool matches(const std::string& pattern, const std::string& name);
+bool matches_any(const Strings& patterns, const std::string& name);
+
 std::string join(const Strings& items, std::string_view separator = ", ");
 
 // `open`, the items and `close`, broken into lines of at most `width` characters.

@@ -78,6 +78,7 @@ TEST_F(Run, FaultsInTheMapHaveTheirLines) {
   for (const auto& [entry, message] : faults) {
     EXPECT_HAS(failure(header, "[routines]\n" + entry + "\n"), "map.toml:10: " + message);
   }
+  EXPECT_HAS(failure(header, "[flags]\nS = {}\n"), "map.toml:10: flags need the key 'of'");
   EXPECT_HAS(failure(header, "[routine]\n"), "map.toml:9: unknown table 'routine'");
 }
 

@@ -18,6 +18,9 @@ int postponements = 0;
 
 bool must_postpone() { return postponements > 0 || Capture::active() != nullptr; }
 
+// An anchor slows the making of a handle, so only those that may come to keep a callback have one.
+bool is_anchored(const Type& type) { return type.is(kKeeper) && !type.is(kMemory); }
+
 std::shared_ptr<Resource> owner_of(const Context& context) {
   return Resource::find("CUcontext", reinterpret_cast<std::uintptr_t>(context.get()));
 }
@@ -222,6 +225,8 @@ Resource::Purpose Resource::new_purpose() {
 }
 
 void Resource::keep(Purpose purpose, Uses uses) {
+  // A handle that another package made may have no anchor.
+  if (!is_anchored(type_)) uses.objects.push_back(std::make_shared<Callbacks>(uses.callbacks));
   Kept kept{std::make_shared<const Keepsakes>(std::move(uses.objects)), {}};
   for (const HeldCallback& held : uses.callbacks)
     kept.callbacks.emplace_back(held, Protected(anchor()));
@@ -264,9 +269,8 @@ void Resource::detach(std::uint64_t first, std::uint64_t bytes) {
 }
 
 SEXP wrap_resource(const std::shared_ptr<Resource>& resource) {
-  // Memory keeps no callbacks.
   return wrap_handle(resource,
-                     resource->description().is(kMemory) ? R_NilValue : resource->anchor());
+                     is_anchored(resource->description()) ? resource->anchor() : R_NilValue);
 }
 
 }  // namespace cudr::binding

@@ -96,7 +96,7 @@ class Resource final : public Handle {
   // The nearest ancestor, or this, that is not borrowed.
   Resource& owner();
   Handle* parent() const { return holdings_.parent.get(); }
-  // An R object that every R pointer to this resource or to a part of it keeps alive. The functions
+  // An R object that R's pointers to a keeper, or to a part of one, keep alive. The functions
   // of its callbacks hang from it, where the collector can see that they lead back to the handle.
   SEXP anchor();
 

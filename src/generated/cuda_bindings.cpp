@@ -1674,7 +1674,7 @@ constexpr Routine routine =
 constexpr const char* type_CUdeviceptr_natives[] = {
     "CUdeviceptr"};
 constexpr Type type_CUdeviceptr =
-    Type{Kind::kHandle, "CUdeviceptr", 8, kMemory}.with_natives(type_CUdeviceptr_natives);
+    Type{Kind::kHandle, "CUdeviceptr", 8, kKeeper | kMemory}.with_natives(type_CUdeviceptr_natives);
 
 namespace bind_cuModuleGetGlobal {
 struct Arguments {
@@ -1699,7 +1699,7 @@ constexpr Routine routine =
 constexpr const char* type_CUlinkState_natives[] = {
     "CUlinkState"};
 constexpr Type type_CUlinkState =
-    Type{Kind::kHandle, "CUlinkState", 8, 0}.with_natives(type_CUlinkState_natives);
+    Type{Kind::kHandle, "CUlinkState", 8, kKeeper}.with_natives(type_CUlinkState_natives);
 
 constexpr Release release_cuLinkDestroy{
     "cuLinkDestroy", [](uint64_t value, uint64_t) noexcept {
@@ -1830,7 +1830,7 @@ constexpr Routine routine =
 constexpr const char* type_CUtexref_natives[] = {
     "CUtexref"};
 constexpr Type type_CUtexref =
-    Type{Kind::kHandle, "CUtexref", 8, 0}.with_natives(type_CUtexref_natives);
+    Type{Kind::kHandle, "CUtexref", 8, kKeeper}.with_natives(type_CUtexref_natives);
 
 namespace bind_cuModuleGetTexRef {
 struct Arguments {
@@ -1853,7 +1853,7 @@ constexpr Routine routine =
 constexpr const char* type_CUsurfref_natives[] = {
     "CUsurfref"};
 constexpr Type type_CUsurfref =
-    Type{Kind::kHandle, "CUsurfref", 8, 0}.with_natives(type_CUsurfref_natives);
+    Type{Kind::kHandle, "CUsurfref", 8, kKeeper}.with_natives(type_CUsurfref_natives);
 
 namespace bind_cuModuleGetSurfRef {
 struct Arguments {
@@ -1876,7 +1876,7 @@ constexpr Routine routine =
 constexpr const char* type_CUlibrary_natives[] = {
     "CUlibrary"};
 constexpr Type type_CUlibrary =
-    Type{Kind::kHandle, "CUlibrary", 8, 0}.with_natives(type_CUlibrary_natives);
+    Type{Kind::kHandle, "CUlibrary", 8, kKeeper}.with_natives(type_CUlibrary_natives);
 
 constexpr Release release_cuLibraryUnload{
     "cuLibraryUnload", [](uint64_t value, uint64_t) noexcept {
@@ -2499,7 +2499,7 @@ constexpr Type type_CUasyncNotificationInfo =
 constexpr const char* type_CUasyncCallbackHandle_natives[] = {
     "CUasyncCallbackHandle"};
 constexpr Type type_CUasyncCallbackHandle =
-    Type{Kind::kHandle, "CUasyncCallbackHandle", 8, 0}.with_natives(type_CUasyncCallbackHandle_natives);
+    Type{Kind::kHandle, "CUasyncCallbackHandle", 8, kKeeper}.with_natives(type_CUasyncCallbackHandle_natives);
 
 struct CUasyncCallback_signature {
   CUasyncNotificationInfo* info;
@@ -3113,7 +3113,7 @@ constexpr Enumerator type_CUstream_names[] = {
 constexpr const char* type_CUstream_natives[] = {
     "CUstream"};
 constexpr Type type_CUstream =
-    Type{Kind::kHandle, "CUstream", 8, kStream}.with_enumerators(type_CUstream_names).with_natives(type_CUstream_natives);
+    Type{Kind::kHandle, "CUstream", 8, kKeeper | kStream}.with_enumerators(type_CUstream_names).with_natives(type_CUstream_natives);
 
 namespace bind_cuMemcpyAsync {
 struct Arguments {
@@ -3805,7 +3805,7 @@ constexpr Routine routine =
 constexpr const char* type_CUmipmappedArray_natives[] = {
     "CUmipmappedArray"};
 constexpr Type type_CUmipmappedArray =
-    Type{Kind::kHandle, "CUmipmappedArray", 8, 0}.with_natives(type_CUmipmappedArray_natives);
+    Type{Kind::kHandle, "CUmipmappedArray", 8, kKeeper}.with_natives(type_CUmipmappedArray_natives);
 
 namespace bind_cuMipmappedArrayGetSparseProperties {
 struct Arguments {
@@ -5760,12 +5760,12 @@ constexpr Routine routine =
 constexpr const char* type_CUgraph_natives[] = {
     "CUgraph"};
 constexpr Type type_CUgraph =
-    Type{Kind::kHandle, "CUgraph", 8, 0}.with_natives(type_CUgraph_natives);
+    Type{Kind::kHandle, "CUgraph", 8, kKeeper}.with_natives(type_CUgraph_natives);
 
 constexpr const char* type_CUgraphNode_natives[] = {
     "CUgraphNode"};
 constexpr Type type_CUgraphNode =
-    Type{Kind::kHandle, "CUgraphNode", 8, kPeers}.with_natives(type_CUgraphNode_natives);
+    Type{Kind::kHandle, "CUgraphNode", 8, kKeeper | kPeers}.with_natives(type_CUgraphNode_natives);
 
 constexpr Field type_CUgraphEdgeData_fields[] = {
     Field{"from_port", 0, Shape::kValue, &type_unsigned_char, kIn | kOut},
@@ -8000,7 +8000,7 @@ constexpr Routine routine =
 constexpr const char* type_CUgraphExec_natives[] = {
     "CUgraphExec"};
 constexpr Type type_CUgraphExec =
-    Type{Kind::kHandle, "CUgraphExec", 8, 0}.with_natives(type_CUgraphExec_natives);
+    Type{Kind::kHandle, "CUgraphExec", 8, kKeeper}.with_natives(type_CUgraphExec_natives);
 
 namespace bind_cuGraphExecBatchMemOpNodeSetParams {
 struct Arguments {
@@ -9969,7 +9969,7 @@ constexpr Routine routine =
 constexpr const char* type_CUtexObject_natives[] = {
     "CUtexObject"};
 constexpr Type type_CUtexObject =
-    Type{Kind::kHandle, "CUtexObject", 8, 0}.with_natives(type_CUtexObject_natives);
+    Type{Kind::kHandle, "CUtexObject", 8, kKeeper}.with_natives(type_CUtexObject_natives);
 
 constexpr Release release_cuTexObjectDestroy{
     "cuTexObjectDestroy", [](uint64_t value, uint64_t) noexcept {
@@ -10184,7 +10184,7 @@ constexpr Routine routine =
 constexpr const char* type_CUsurfObject_natives[] = {
     "CUsurfObject"};
 constexpr Type type_CUsurfObject =
-    Type{Kind::kHandle, "CUsurfObject", 8, 0}.with_natives(type_CUsurfObject_natives);
+    Type{Kind::kHandle, "CUsurfObject", 8, kKeeper}.with_natives(type_CUsurfObject_natives);
 
 constexpr Release release_cuSurfObjectDestroy{
     "cuSurfObjectDestroy", [](uint64_t value, uint64_t) noexcept {
@@ -11198,7 +11198,7 @@ constexpr Type type_CUlogsCallback =
 constexpr const char* type_CUlogsCallbackHandle_natives[] = {
     "CUlogsCallbackHandle"};
 constexpr Type type_CUlogsCallbackHandle =
-    Type{Kind::kHandle, "CUlogsCallbackHandle", 8, 0}.with_natives(type_CUlogsCallbackHandle_natives);
+    Type{Kind::kHandle, "CUlogsCallbackHandle", 8, kKeeper}.with_natives(type_CUlogsCallbackHandle_natives);
 
 constexpr Release release_cuLogsUnregisterCallback{
     "cuLogsUnregisterCallback", [](uint64_t value, uint64_t) noexcept {

@@ -112,7 +112,7 @@ constexpr Routine routine =
 constexpr const char* type_nvrtcProgram_natives[] = {
     "nvrtcProgram"};
 constexpr Type type_nvrtcProgram =
-    Type{Kind::kHandle, "nvrtcProgram", 8, 0}.with_natives(type_nvrtcProgram_natives);
+    Type{Kind::kHandle, "nvrtcProgram", 8, kKeeper}.with_natives(type_nvrtcProgram_natives);
 
 constexpr Release release_nvrtcDestroyProgram{
     "nvrtcDestroyProgram", [](uint64_t value, uint64_t) noexcept {

@@ -186,3 +186,13 @@ test_that("a callback with a result may make the same call itself", {
   }
   expect_identical(best(nesting), best(only_small))
 })
+
+test_that("a program is collected even if its callback leads back to it", {
+  skip_without_nvrtc()
+  skip_if(sum(unlist(nvrtcVersion()) * c(1000, 10)) < 12080)
+  scope <- in_watched_scope({
+    program <- nvrtcCreateProgram("")
+    nvrtcSetFlowCallback(program, function() 0L)
+  })
+  expect_true(scope$is_collected())
+})

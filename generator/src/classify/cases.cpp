@@ -85,12 +85,10 @@ const Form& Forms::options(const Notes& notes, const Form& keys) {
   }
   for (const Slot& slot : form.fields) {
     if (slot.siblings.empty()) continue;
-    const auto count = std::find_if(form.fields.begin(), form.fields.end(), [&](const Slot& s) {
-      return s.name == slot.siblings.at("count");
-    });
-    if (count == form.fields.end())
+    const size_t count = index_of(form.fields, slot.siblings.at("count"));
+    if (count == form.fields.size())
       table.member(slot.name).fail("count", "its count is not an option");
-    count->shape = "Count";
+    form.fields[count].shape = "Count";
   }
   return add(form);
 }

@@ -71,7 +71,11 @@ class Classifier {
     add_result(binding, notes);
     if (const Slot* first = first_handle(binding, "In")) binding.parent = first->name;
     if (notes.has("parent")) binding.parent = handle_named(binding, notes, "parent");
-    if (notes.has("keeps")) binding.keeper = handle_named(binding, notes, "keeps");
+    if (notes.has("keeps")) {
+      binding.keeper = handle_named(binding, notes, "keeps");
+      const Form& keeper = *binding.slots[index_of(binding.slots, binding.keeper)].form;
+      plan_.forms.at(keeper.id).traits.insert("Keeper");
+    }
     if (notes.has("answer")) binding.answer = forms_.enumerators_matching(notes, "answer")[0];
     if (notes.flag("reports_options")) binding.traits.insert("ReportsOptions");
     if (notes.flag("prints")) binding.traits.insert("Prints");
@@ -149,8 +153,7 @@ class Classifier {
     if (notes_of(maker).member(slot->name).flag("scoped", notes.flag("scoped")))
       slot->traits.insert("Scoped");
     if (!notes.has("detail")) return;
-    const auto is_detail = [&](const Slot& s) { return s.name == notes.text("detail"); };
-    if (std::none_of(maker.slots.begin(), maker.slots.end(), is_detail)) {
+    if (index_of(maker.slots, notes.text("detail")) == maker.slots.size()) {
       notes.fail("detail",
                  maker.routine->name + " has no parameter `" + notes.text("detail") + "`");
     }

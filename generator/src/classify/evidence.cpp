@@ -1,6 +1,6 @@
 #include "classify/evidence.h"
 
-#include "map/type_map.h"
+#include "text.h"
 
 namespace cudr::gen {
 

@@ -77,16 +77,24 @@ const Form* Forms::find(const std::string& id) const {
   return found == plan_.forms.end() ? nullptr : &found->second;
 }
 
-const Form& Forms::add(Form form) {
+Form& Forms::add(Form form) {
   form.id = identifier(form.id);
   return plan_.forms.emplace(form.id, form).first->second;
 }
 
-const Form& Forms::add(const std::string& id, const std::string& kind, const std::string& name,
-                       size_t size) {
+Form& Forms::add(const std::string& id, const std::string& kind, const std::string& name,
+                 size_t size) {
   Form form;
   std::tie(form.id, form.kind, form.name, form.size) = std::tie(id, kind, name, size);
   return add(form);
+}
+
+const Form& Forms::add_bytes(size_t size) {
+  return add(fmt::format("bytes{}", size), "Bytes", "raw", size);
+}
+
+const Form& Forms::add_chars(size_t size) {
+  return add(fmt::format("chars{}", size), "Chars", "string", size);
 }
 
 const Form& Forms::add_handle(const std::string& name, size_t size) {
@@ -127,7 +135,7 @@ const Form* Forms::handle(const Type& type) {
 const Form& Forms::add_enum(const Type& type) {
   const Strings& names = names_.at(&type);
   if (const Form* known = find(names[0])) return *known;
-  Form& form = plan_.forms[add(names[0], "Enum", names[0], type.size).id];
+  Form& form = add(names[0], "Enum", names[0], type.size);
   form.enumerators = type.enumerators;
   for (const Constant& constant : header_.constants) {
     const auto is_meant = [&](const Enumerator& e) { return e.name == constant.definition; };
@@ -183,7 +191,7 @@ const Form& Forms::add_callback(const Type& function, const std::string& name) {
   signature.fields = classify_callback(*this, function);
   signature.function = &function;
   const Form& element = add(signature);
-  Form& form = plan_.forms[add(name, "Callback", name, kPointerSize).id];
+  Form& form = add(name, "Callback", name, kPointerSize);
   form.element = &element;
   return form;
 }
@@ -206,7 +214,7 @@ const Form& Forms::of(const Type& type) {
     case Type::kArray:
       if (bare.length == 0) break;
       if (!is_byte(*bare.target)) return add_array(of(*bare.target), bare.length);
-      return add(fmt::format("bytes{}", bare.size), "Bytes", "raw", bare.size);
+      return add_bytes(bare.size);
     case Type::kStruct:
     case Type::kUnion:
       if (bare.name.empty()) break;
@@ -228,7 +236,7 @@ const Form& Forms::of(const Type& type) {
 const Form& Forms::of(const Type& type, const Candidate& candidate) {
   const Type& bare = type.bare();
   const std::string wanted = candidate.notes.text("type");
-  if (wanted == "bytes") return add(fmt::format("bytes{}", bare.size), "Bytes", "raw", bare.size);
+  if (wanted == "bytes") return add_bytes(bare.size);
   if (!wanted.empty()) {
     const Form& form = named(candidate.notes);
     if (form.size == bare.size) return form;
@@ -243,14 +251,14 @@ const Form& Forms::of(const Type& type, const Candidate& candidate) {
                         candidate.owner_names[0] + "_" + candidate.member.name);
   }
   if (bare.kind == Type::kArray && is_byte(*bare.target) && candidate.member.name == "name") {
-    return add(fmt::format("chars{}", bare.size), "Chars", "string", bare.size);
+    return add_chars(bare.size);
   }
   return of(type);
 }
 
 const Form& Forms::builtin(const std::string& id) {
   const Builtin& found = *find_builtin(id);
-  Form& form = plan_.forms[add(found.id, found.kind, found.name, found.size).id];
+  Form& form = add(found.id, found.kind, found.name, found.size);
   if (id == "image") form.traits.insert("Unsized");
   return form;
 }
@@ -258,8 +266,7 @@ const Form& Forms::builtin(const std::string& id) {
 const Form& Forms::named(const Notes& notes, const std::string& key) {
   const std::string name = notes.text(key);
   const auto length = static_cast<size_t>(notes.number("length"));
-  if (name == "chars" && length > 0)
-    return add(fmt::format("chars{}", length), "Chars", "string", length);
+  if (name == "chars" && length > 0) return add_chars(length);
   const Form* form = find_builtin(name) != nullptr ? &builtin(name) : nullptr;
   if (const auto type = header_.named.find(name); type != header_.named.end()) {
     form = &of(*type->second);

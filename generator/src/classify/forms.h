@@ -54,9 +54,11 @@ class Forms {
 
  private:
   const Form* find(const std::string& id) const;
-  const Form& add(Form form);
-  const Form& add(const std::string& id, const std::string& kind, const std::string& name,
-                  size_t size);
+  // Gives the form that already has this id, if any does.
+  Form& add(Form form);
+  Form& add(const std::string& id, const std::string& kind, const std::string& name, size_t size);
+  const Form& add_bytes(size_t size);
+  const Form& add_chars(size_t size);
   const Form& add_handle(const std::string& name, size_t size);
   const Form& add_enum(const Type& type);
   const Form& add_array(const Form& element, size_t length, const Notes& notes = {});

@@ -41,14 +41,8 @@ class Siblings {
         fmt::format("nothing says {} `{}`", question, spell(type(i), member(i).name))};
   }
 
-  size_t index_of(const std::string& name) const {
-    size_t i = 0;
-    while (i < slots_.size() && slots_[i].name != name) ++i;
-    return i;
-  }
-
   size_t sibling(size_t i, const std::string& role) const {
-    return index_of(slots_[i].siblings.at(role));
+    return index_of(slots_, slots_[i].siblings.at(role));
   }
 
   void read_notes(size_t i) {

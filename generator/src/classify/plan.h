@@ -37,6 +37,12 @@ struct Slot {
   bool is_handle() const;
 };
 
+// The number of slots if none has that name.
+inline size_t index_of(const std::vector<Slot>& slots, const std::string& name) {
+  const auto is_it = [&](const Slot& slot) { return slot.name == name; };
+  return std::find_if(slots.begin(), slots.end(), is_it) - slots.begin();
+}
+
 struct Form {
   std::string id;  // Unique, and a C identifier.
   std::string kind;

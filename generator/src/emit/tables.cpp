@@ -11,11 +11,6 @@ std::string traits_of(const std::set<std::string>& traits) {
   return names.empty() ? "0" : join(names, " | ");
 }
 
-size_t index_of(const std::vector<Slot>& slots, const std::string& name) {
-  return std::find_if(slots.begin(), slots.end(), [&](const Slot& s) { return s.name == name; }) -
-         slots.begin();
-}
-
 // A by-value parameter's own const would make the struct unassignable.
 std::string declare(const Type& type, const std::string& name) {
   return spell(type.kind == Type::kConst ? *type.target : type, name);

@@ -1,17 +1,6 @@
-#include <fnmatch.h>
-
 #include "map/type_map.h"
 
 namespace cudr::gen {
-
-bool matches(const std::string& pattern, const std::string& name) {
-  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
-bool matches_any(const Strings& patterns, const std::string& name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return gen::matches(pattern, name); });
-}
 
 bool Note::matches(const std::string& name) const { return matches_any(patterns, name); }
 

@@ -204,6 +204,9 @@ TypeMap read_type_map(const std::string& path) {
       throw Failure(place_of(node), "unknown table '" + name + "'");
     }
   }
+  for (const Note& flags : map.flags) {
+    if (flags.values.count("of") == 0) throw Failure(flags.place, "flags need the key 'of'");
+  }
   if (map.library.name.empty()) throw Failure({path, 1}, "the map needs a [library] table");
   return map;
 }

@@ -33,7 +33,7 @@ class Notes {
   Strings list(const std::string& key) const;
   std::string text(const std::string& key) const;
   bool flag(const std::string& key, bool otherwise = false) const;
-  // 0 if the value is absent or is a name.
+  // 0 if the value is absent.
   int number(const std::string& key) const;
   // Reports a fault in the value of `key`.
   [[noreturn]] void fail(const std::string& key, const std::string& message) const;
@@ -77,9 +77,5 @@ struct TypeMap {
 };
 
 TypeMap read_type_map(const std::string& path);
-
-// Shell patterns: * and ?.
-bool matches(const std::string& pattern, const std::string& name);
-bool matches_any(const Strings& patterns, const std::string& name);
 
 }  // namespace cudr::gen

@@ -12,7 +12,7 @@ namespace {
 constexpr const char* type_libThing_natives[] = {
     "libThing"};
 constexpr Type type_libThing =
-    Type{Kind::kHandle, "libThing", 8, 0}.with_natives(type_libThing_natives);
+    Type{Kind::kHandle, "libThing", 8, kKeeper}.with_natives(type_libThing_natives);
 
 constexpr Release release_libDestroy{
     "libDestroy", [](uint64_t value, uint64_t) noexcept {

@@ -66,6 +66,7 @@ enum TypeTrait : unsigned {
   kIndependent = 1U << 4,  // It outlives the handle through which it was found.
   kPadded = 1U << 5,       // The library fills the array's unused tail with `padding`.
   kUnsized = 1U << 6,      // The library is not told the image's length.
+  kKeeper = 1U << 7,       // Some routine makes a handle of this type keep other things alive.
 };
 
 // Sets one member of a table's row, in a constant expression.
