@@ -3,8 +3,8 @@
 #include <cudr/guard.h>
 #include <cudr/platform.h>
 
+#include "driver/driver.h"
 #include "driver/nvrtc_library.h"
-#include "generated/cuda_entries.h"
 
 namespace cudr::binding {
 namespace {
@@ -21,7 +21,7 @@ std::vector<std::string> toolkit_folders() {
 }
 
 void* open_library(const char* variable, Span<const char*> files) {
-  std::vector<std::string> paths{platform::environment(variable)};
+  std::vector<std::string> paths{path_setting(variable)};
   if (paths[0].empty()) {
     paths.clear();
     for (const std::string& folder : toolkit_folders()) {

@@ -75,7 +75,7 @@ void* accept(const Attempt& attempt, const char* advice) {
 }
 
 void* open_driver() {
-  const std::string choice = platform::environment("CUDR_DRIVER");
+  const std::string choice = path_setting("CUDR_DRIVER");
   if (choice == "cpu") return accept(Attempt(cpu_driver_path()), "");
   if (choice == "cuda") return accept(Attempt(kNvidiaDriver), kCpuAdvice);
   if (!choice.empty() && choice != "auto") {
@@ -110,7 +110,7 @@ const Driver& driver() {
 
 int expected_driver_version() {
   if (cu::library.is_open()) return opened_driver.version;
-  std::string path = platform::environment("CUDR_DRIVER");
+  std::string path = path_setting("CUDR_DRIVER");
   if (path == "cpu") return 0;
   if (path.empty() || path == "auto" || path == "cuda") path = kNvidiaDriver;
   std::string problem;
@@ -123,6 +123,10 @@ int expected_driver_version() {
 
 void announce_cpu_fallback() {
   if (!fallback_notice.empty()) inform(std::exchange(fallback_notice, ""));
+}
+
+std::string path_setting(const char* variable) {
+  return R_ExpandFileName(platform::environment(variable).c_str());
 }
 
 std::string package_file(const std::string& relative_path) {

@@ -26,6 +26,9 @@ int expected_driver_version();
 // If the CPU device was taken for want of a driver, says so, once.
 void announce_cpu_fallback();
 
+// An environment variable that may name a file, with `~` expanded, as .Renviron does not do so.
+std::string path_setting(const char* variable);
+
 // A file of the installed package, such as package_file("cuda").
 std::string package_file(const std::string& relative_path);
 

@@ -30,7 +30,8 @@ std::vector<std::string> path_list(const char* variable) {
   std::vector<std::string> folders;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find(':', start), text.size());
-    if (end > start) folders.push_back(text.substr(start, end - start));
+    if (end > start)
+      folders.emplace_back(R_ExpandFileName(text.substr(start, end - start).c_str()));
   }
   return folders;
 }
@@ -113,10 +114,10 @@ std::string search_everywhere(Sonames sonames, std::vector<std::string>& tried) 
 }
 
 std::string locate() {
-  const std::string chosen = platform::environment("CUDR_NVRTC");
+  const std::string chosen = path_setting("CUDR_NVRTC");
   if (!chosen.empty()) {
     std::string found = search_root(chosen, {kRelease13, kRelease12});
-    if (found.empty()) found = platform::real_path(chosen);
+    if (platform::file_status(chosen).is_file) found = platform::real_path(chosen);
     if (found.empty()) fail_missing(concat("is not at CUDR_NVRTC=", chosen, "."));
     return found;
   }

@@ -10,6 +10,14 @@ c_library <- function(code, name = "libcuda.so.1", flags = character()) {
   path
 }
 
+# A driver whose cuInit gives `status`.
+driver_that_fails_with <- function(status, version = 13000) {
+  c_library(c(
+    sprintf("int cuInit(unsigned flags) { return %d; }", status),
+    sprintf("int cuDriverGetVersion(int *version) { *version = %d; return 0; }", version)
+  ))
+}
+
 # The CPU device with some routines replaced by `code`, in which NEXT(name) is the original, and
 # with the symbols in `without` missing.
 altered_cpu_driver <- function(code = character(), without = character()) {
