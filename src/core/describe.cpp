@@ -1,8 +1,6 @@
 // R values in a few words, for messages.
 #include <cudr/handle.h>
 
-#include <cmath>
-
 namespace cudr {
 namespace {
 
@@ -14,16 +12,8 @@ std::string describe_scalar(SEXP value) {
     }
     case INTSXP:
       return INTEGER_ELT(value, 0) == NA_INTEGER ? "NA" : concat(INTEGER_ELT(value, 0));
-    case REALSXP: {
-      const double number = REAL_ELT(value, 0);
-      if (std::isnan(number)) return R_IsNA(number) != 0 ? "NA" : "NaN";
-      if (std::isinf(number)) return number > 0 ? "Inf" : "-Inf";
-      // Fifteen digits would show 3.0000000000000004 as a whole number.
-      char exact[32];
-      std::snprintf(exact, sizeof exact, "%.17g", number);
-      const std::string brief = concat(number);
-      return R_strtod(brief.c_str(), nullptr) == number ? brief : exact;
-    }
+    case REALSXP:
+      return R_IsNA(REAL_ELT(value, 0)) != 0 ? "NA" : format_exact(REAL_ELT(value, 0));
     case STRSXP: {
       constexpr int kLongest = 60;
       SEXP text = STRING_ELT(value, 0);

@@ -1,8 +1,10 @@
 // Building messages. Free of R.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -70,6 +72,21 @@ inline bool starts_with(std::string_view text, std::string_view prefix) {
 
 inline bool ends_with(std::string_view text, std::string_view suffix) {
   return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// "0.1", "NaN", "-Inf". Fifteen digits alone would show 3.0000000000000004 as a whole number.
+inline std::string format_exact(double number) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "Inf" : "-Inf";
+  std::string brief = concat(number);
+  if (std::strtod(brief.c_str(), nullptr) == number) return brief;
+  char exact[32];
+  std::snprintf(exact, sizeof exact, "%.17g", number);
+  return exact;
 }
 
 // "0x7f00"
