@@ -10,20 +10,19 @@ as.vector.gpu_array <- function(x, mode = "any") {
     return(as.vector(if (keeps_shape) gpu_read(x) else read_values(x), mode))
   }
   # Each of these drops the class of an integer64, which leaves its bits as a double.
-  refuse_caller(matrix, "For 64-bit integers, matrix()", 2L)
-  refuse_caller(array, "For 64-bit integers, array()", 2L)
+  refuse_callers(c("matrix", "array"), 2L, "a gpu_array of 64-bit integers")
   if (mode == "any") read_values(x) else match.fun(paste0("as.", mode))(x)
 }
 
 is_64_bit_integer <- function(x) gpu_type(x) %in% c("int64", "uint64")
 
 as.double.gpu_array <- function(x, ...) {
-  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  if (length(x) != 1L) refuse_callers("sprintf")
   as.double(read_values(x))
 }
 
 as.integer.gpu_array <- function(x, ...) {
-  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  if (length(x) != 1L) refuse_callers("sprintf")
   as.integer(read_values(x))
 }
 
@@ -36,7 +35,7 @@ as.raw.gpu_array <- function(x) as.raw(read_plain(x))
 read_plain <- function(x) if (is_64_bit_integer(x)) as.double(x) else read_values(x)
 
 as.character.gpu_array <- function(x, ...) {
-  if (length(x) != 1L) refuse_caller(sprintf, "sprintf()")
+  if (length(x) != 1L) refuse_callers("sprintf")
   as.character(read_values(x))
 }
 
@@ -61,23 +60,29 @@ c.gpu_array <- function(...) {
   values <- lapply(list(...), on_host)
   long <- vapply(values, inherits, NA, "integer64")
   if (any(long) && !long[1L]) {
-    refuse_array_call("c() cannot put 64-bit integers after another type. Convert one of them.")
+    refuse_argument("c() cannot put 64-bit integers after another type. Convert one of them.")
   }
   do.call(c, values)
 }
 
-cbind.gpu_array <- function(..., deparse.level = 1) bind_on_host(cbind, ...)
+# Some versions of R do not pass `deparse.level` to a method, whose caller is cbind() or rbind().
+cbind.gpu_array <- function(..., deparse.level = parent.frame()$deparse.level) {
+  do.call(cbind, labelled_values(list(...), substitute(list(...)), deparse.level))
+}
 
-rbind.gpu_array <- function(..., deparse.level = 1) bind_on_host(rbind, ...)
+rbind.gpu_array <- function(..., deparse.level = parent.frame()$deparse.level) {
+  do.call(rbind, labelled_values(list(...), substitute(list(...)), deparse.level))
+}
 
-# A vector passed as a bare name lends that name to its row or column.
-bind_on_host <- function(bind, ...) {
-  values <- lapply(list(...), on_host)
-  written <- as.list(substitute(list(...)))[-1L]
+# A vector passed as a bare name, or at level 2 as any expression, lends that to its row or column.
+labelled_values <- function(values, call, level) {
+  values <- lapply(values, on_host)
+  written <- as.list(call)[-1L]
+  lends <- if (isTRUE(level == 2)) TRUE else !isTRUE(level == 0) & vapply(written, is.name, NA)
   labels <- if (is.null(names(values))) character(length(values)) else names(values)
-  named <- !nzchar(labels) & vapply(written, is.name, NA) & lengths(lapply(values, dim)) < 2L
-  labels[named] <- vapply(written[named], as.character, "")
-  do.call(bind, stats::setNames(values, labels))
+  named <- lends & !nzchar(labels) & lengths(lapply(values, dim)) < 2L
+  labels[named] <- vapply(written[named], deparse1, "")
+  stats::setNames(values, labels)
 }
 
 all.equal.gpu_array <- function(target, current, ...) {
@@ -90,7 +95,13 @@ anyNA.gpu_array <- function(x, recursive = FALSE) anyNA(read_values(x))
 
 aperm.gpu_array <- function(a, ...) aperm(gpu_read(a), ...)
 
+Complex.gpu_array <- function(z) get(.Generic)(gpu_read(z))
+
 cut.gpu_array <- function(x, ...) cut(gpu_read(x), ...)
+
+determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
+  determinant(gpu_read(x), logarithm, ...)
+}
 
 diff.gpu_array <- function(x, ...) diff(gpu_read(x), ...)
 
@@ -104,7 +115,13 @@ is.infinite.gpu_array <- function(x) is.infinite(gpu_read(x))
 
 is.nan.gpu_array <- function(x) is.nan(gpu_read(x))
 
+isSymmetric.gpu_array <- function(object, ...) isSymmetric(gpu_read(object), ...)
+
 lengths.gpu_array <- function(x, use.names = TRUE) lengths(.Call(C_array_positions, x), use.names)
+
+na.exclude.gpu_array <- function(object, ...) na.exclude(gpu_read(object), ...)
+
+na.fail.gpu_array <- function(object, ...) na.fail(gpu_read(object), ...)
 
 na.omit.gpu_array <- function(object, ...) na.omit(gpu_read(object), ...)
 
@@ -116,6 +133,10 @@ rep_len.gpu_array <- function(x, length.out) rep_len(gpu_read(x), length.out)
 
 # Under its usual name, this would pass for a method of rep().
 rep_int_gpu_array <- function(x, times) rep.int(gpu_read(x), times)
+
+rowsum.gpu_array <- function(x, group, reorder = TRUE, ...) {
+  rowsum(gpu_read(x), on_host(group), reorder, ...)
+}
 
 seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 

@@ -29,7 +29,7 @@ quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names 
   sorted <- sorted_values(x)
   n <- length(sorted)
   if (n < length(x) && !na.rm) {
-    refuse_array_call("missing values and NaN's not allowed if 'na.rm' is FALSE")
+    refuse_argument("missing values and NaN's not allowed if 'na.rm' is FALSE")
   }
   if (type != 7 || n == 0L) {
     return(quantile(gpu_read(sorted), probs, names = names, type = type, ...))

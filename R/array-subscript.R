@@ -29,10 +29,13 @@ host_subscript <- function(i) {
   if (inherits(i, "integer64")) structure(as.double(i), dim = dim(i)) else i
 }
 
+# For gpu_write(), whose arguments an error in the subscript then names.
+positions_at <- function(x, at) x[at]
+
 select_cells <- function(x, ...) {
   extents <- dim(x)
   if (length(extents) != ...length()) {
-    refuse_array_call("incorrect number of dimensions", call = sys.call(-1L))
+    refuse_argument("incorrect number of dimensions", call = sys.call(-1L))
   }
   labels <- dimnames(x)
   axes <- vector("list", length(extents))
@@ -54,9 +57,10 @@ select_cells <- function(x, ...) {
 }
 
 `[<-.gpu_array` <- function(x, ..., value) {
-  refuse_array_call(
+  refuse_argument(
     "An array cannot be changed by assignment, as every copy of it shares its memory. ",
-    "gpu_write(x, value, at) overwrites elements in place.",
+    "gpu_write(x, value, at) overwrites elements in place. ",
+    "A function that assigns to its argument, as pmax() and replace() do, needs x[].",
     call = NULL
   )
 }

@@ -38,16 +38,15 @@ define_array_class(topenv())
 
 on_host <- function(value) if (inherits(value, "gpu_array")) gpu_read(value) else value
 
-refuse_array_call <- function(..., call = sys.call(-1L)) {
-  classes <- c("cudr_argument_error", "cudr_error")
-  stop(errorCondition(paste0(...), class = classes, call = call))
-}
-
-# A few functions that are not generic would go wrong in silence: sprintf() would format only the
-# first element, and ts() would change the class of every copy. The methods they call stop them.
-refuse_caller <- function(caller, name, generations = 1L) {
+# Functions that are not generic cannot have a method, but some call one, which stops them. Else
+# sprintf() would format only the first element, ts() would change the class of every copy, and
+# colSums() would say that `x` is not numeric. `names` are of base or stats.
+refuse_callers <- function(names, generations = 1L, what = "a gpu_array") {
   frame <- sys.parent(generations + 1L)
-  if (frame > 0L && identical(sys.function(frame), caller)) {
-    refuse_array_call(name, " cannot take a gpu_array. Give it x[].", call = sys.call(frame))
+  caller <- if (frame > 0L) sys.function(frame)
+  for (name in names) {
+    if (identical(caller, get(name, asNamespace("stats")))) {
+      refuse_argument(name, "() cannot take ", what, ". Give it x[].", call = sys.call(frame))
+    }
   }
 }

@@ -35,8 +35,8 @@ Ops.cudr_handle <- function(e1, e2) {
       "!=" = return(!identical(cu_address(e1), cu_address(e2)))
     )
   }
-  stop(errorCondition(
-    paste0("`", .Generic, "` does not apply to these handles. Memory takes `+ bytes`."),
-    class = c("cudr_argument_error", "cudr_error")
-  ))
+  refuse_argument(
+    "`", .Generic, "` does not apply to these handles. Memory takes `+ bytes`.",
+    call = NULL
+  )
 }

@@ -4,3 +4,8 @@ print.cudr_handle <- function(x, ...) {
   writeLines(format(x))
   invisible(x)
 }
+
+refuse_argument <- function(..., call = sys.call(-1L)) {
+  classes <- c("cudr_argument_error", "cudr_error")
+  stop(errorCondition(paste0(...), class = classes, call = call))
+}

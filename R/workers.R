@@ -1,6 +1,6 @@
 gpu_spread <- function(cluster) {
   if (!inherits(cluster, "cluster")) {
-    refuse_array_call("`cluster` must be a cluster, such as parallel::makeCluster() makes.")
+    refuse_argument("`cluster` must be a cluster, such as parallel::makeCluster() makes.")
   }
   machines <- unlist(parallel::clusterCall(cluster, worker_machine))
   turns <- stats::ave(seq_along(machines), machines, FUN = seq_along) - 1L

@@ -33,14 +33,24 @@ have their own pages.
 }
 \section{With a download}{
 These return R values: \code{as.vector()}, \code{as.numeric()}, \code{as.matrix()},
-\code{as.data.frame()} and the other coercions, \code{all.equal()}, \code{anyDuplicated()},
-\code{anyNA()}, \code{aperm()}, \code{c()}, \code{cbind()}, \code{cut()}, \code{diff()},
-\code{duplicated()}, \code{format()}, \code{na.omit()}, \code{rbind()}, \code{rep()}, \code{rev()},
-\code{seq()}, \code{split()}, \code{summary()}, \code{unique()} and \code{unlist()}. So do functions built on
-them, such as \code{lapply()}, \code{paste()}, \code{table()} and \code{matrix()}.
+\code{as.data.frame()}, \code{as.ts()} and the other coercions, \code{all.equal()},
+\code{anyDuplicated()}, \code{anyNA()}, \code{aperm()}, \code{c()}, \code{cbind()}, \code{cut()},
+\code{det()}, \code{diff()}, \code{duplicated()}, \code{format()}, \code{isSymmetric()},
+\code{lag()}, \code{na.omit()}, \code{rbind()}, \code{Re()} and its kin, \code{rep()}, \code{rev()},
+\code{rowsum()}, \code{seq()}, \code{split()}, \code{summary()}, \code{unique()}, \code{unlist()}
+and \code{window()}. So do functions built on them, such as \code{lapply()}, \code{paste()},
+\code{table()} and \code{matrix()}. \code{plot()}, \code{hist()}, \code{image()} and other plots
+draw the values.
+}
+\section{Functions that raise an error}{
+R does not let a class extend these, and the message may be R's own, about an \code{externalptr} or
+a value that is not logical, numeric or atomic. \strong{Give them \code{x[]}}, or keep the work on
+the device with \code{\link{gpu_function}()}, as in \code{gpu_function(function(x) which(x > 0))(x)}.
 
-Functions that need a real vector, such as \code{which()}, \code{match()}, \code{sprintf()},
-\code{cat()} and \code{if}, raise an error. Give them \code{x[]}.
+\code{which()}, \code{which.max()}, \code{colSums()} and its kin, \code{var()}, \code{cor()},
+\code{pmax()}, \code{match()}, \code{\%in\%}, \code{dnorm()} and other distributions, \code{fft()},
+\code{lm()}, \code{sprintf()}, \code{cat()}, \code{if}, \code{stopifnot()}, and a subscript of an R
+vector.
 }
 \section{Functions that cannot dispatch}{
 These see the external pointer, whatever it holds. Give them \code{x[]} instead.
@@ -52,11 +62,13 @@ These see the external pointer, whatever it holds. Give them \code{x[]} instead.
   \item \code{identical()} compares pointers, and finds any two arrays identical that were read
     from a file and have not been used yet.
   \item \code{attributes()}, \code{attr()}, \code{dput()} and \code{deparse()} show no shape or
-    values, \code{drop()} does nothing, and \code{attr<-}, \code{structure()} and \code{I()} alter
-    every copy. After \code{deparse()}, \code{\%*\%} raises an error until the array has been used in
+    values, \code{drop()} does nothing, and \code{attr<-}, \code{structure()}, \code{noquote()} and
+    \code{I()} alter every copy. After \code{deparse()}, \code{\%*\%} raises an error until the array has been used in
     some other way.
   \item \code{c()} and \code{all.equal()} dispatch on their first argument only, so
-    \code{c(1, x)} is a list. \code{unlist()} leaves the arrays in a list as they are.
+    \code{c(1, x)} and \code{append(1, x)} are lists. \code{unlist()} and \code{sapply()} leave the
+    arrays in a list as they are, and \code{frame$column <- x} stores the array itself.
+  \item \code{rep()} ignores an array given as \code{length.out} or \code{each}.
 }
 }
 \value{

@@ -120,8 +120,12 @@ Array* find_array(SEXP value, const Argument& where) {
 
 Array& as_array(SEXP value, const Argument& where) {
   Array* array = find_array(value, where);
-  if (array == nullptr) reject(where, "an array from gpu_array()", value);
-  return *array;
+  if (array != nullptr) return *array;
+  if (Rf_inherits(value, "gpu_array") == TRUE) {
+    fail(kArgumentError, "A function that cannot take a gpu_array has copied the class of one to ",
+         "an ordinary value. Give that function x[].");
+  }
+  reject(where, "an array from gpu_array()", value);
 }
 
 MemoryKind as_memory_kind(SEXP name, const Argument& where) {

@@ -13,7 +13,11 @@ answered <- expression(
   is.character(x), is.function(x), lengths(x), diff(x), all.equal(x, x), is.finite(x),
   is.infinite(x), is.nan(x), nchar(x), union(x, 1), setdiff(x, 1), intersect(x, 1), xtfrm(x),
   ifelse(c(TRUE, FALSE), x, 0), sample(x), factor(x), as.factor(x), table(x),
-  as.table(x), sprintf("%s", x[1:2])
+  as.table(x), sprintf("%s", x[1:2]), cbind(b = x, x), cbind(x, x, deparse.level = 0),
+  rbind(x, rev(x), deparse.level = 2), Re(x), Mod(x), Conj(x), det(x), isSymmetric(x),
+  rowsum(x, seq_len(NROW(x)) %% 2), na.fail(x), na.exclude(x), as.ts(x), lag(x), window(x, 2),
+  time(x), start(x), end(x), cycle(x), diffinv(x), boxplot(x, plot = FALSE),
+  barplot(x, plot = FALSE), qqnorm(x, plot.it = FALSE)
 )
 
 # Each gives R's answer or an error.
@@ -22,18 +26,19 @@ attempted <- expression(
   apply(x, 1, max), rowSums(x), colMeans(x), outer(x, 1:2), diag(x), solve(x), aperm(x), cut(x, 2),
   tabulate(x), rle(x), rank(x), order(x), pmax(x, 2), pmin(2, x), tapply(x, rep(1:2, 3), max),
   replace(x, 1, 0), subset(x, c(TRUE, FALSE)), 2 %in% x, complete.cases(x), scale(x), dist(x),
-  numeric(x), seq_len(x), toupper(x), nlevels(x), strtoi(x), rowsum(x, rep(1:2, 3)), fivenum(x),
+  numeric(x), seq_len(x), toupper(x), nlevels(x), strtoi(x), which.max(x), var(x), fivenum(x),
   weighted.mean(x, 1:6), findInterval(x, 1:2), x$a, (1:9)[x], do.call(c, list(x)), upper.tri(x),
   mapply(c, x, x), formatC(x), prettyNum(x), rev(sort(x)), cor(x, x), ave(x), prop.table(x),
-  dnorm(x), Re(x), Mod(x), xor(x, TRUE), ts(x), data.matrix(x), embed(x, 2), is.unsorted(x),
-  sprintf("%d", x), gettextf("%s", x), as.ts(x), cumsum(x), cummax(x), t(x), median(x), mean(x)
+  dnorm(x), xor(x, TRUE), ts(x), data.matrix(x), embed(x, 2), is.unsorted(x),
+  sprintf("%d", x), gettextf("%s", x), cumsum(x), cummax(x), t(x), median(x), mean(x)
 )
 
 samples <- list(
   c(2.5, NA, -1, 2.5, Inf, 0),
   c(a = 3L, b = 1L, c = 2L, d = 2L, e = 9L, f = 4L),
   matrix(c(4, 1, 3, 2, 2, 8), 3, dimnames = list(NULL, c("p", "q"))),
-  c(TRUE, FALSE, NA, TRUE, TRUE, FALSE)
+  c(TRUE, FALSE, NA, TRUE, TRUE, FALSE),
+  matrix(c(4, 1, 1, 3), 2)
 )
 
 result_of <- function(call, x) {
@@ -44,10 +49,23 @@ result_of <- function(call, x) {
 
 test_that("common base functions give R's answer", {
   for (values in samples) {
+    x <- gpu_array(values)
     for (call in answered) {
-      actual <- result_of(call, gpu_array(values))
-      expect_same(actual, result_of(call, values), info = deparse1(call))
+      expect_same(result_of(call, x), result_of(call, values), info = deparse1(call))
     }
+    expect_mapequal(attributes(x), attributes(gpu_array(values)))
+  }
+})
+
+test_that("image() and contour() draw an array as they do its values", {
+  withr::local_pdf(NULL)
+  grDevices::dev.control("enable")
+  drawn <- function(draw, x) {
+    draw(x)
+    lapply(grDevices::recordPlot()[[1L]], function(step) step[[2L]][-1L])
+  }
+  for (draw in c(image, contour)) {
+    expect_equal(drawn(draw, gpu_array(volcano)), drawn(draw, volcano))
   }
 })
 
@@ -63,12 +81,19 @@ test_that("other base functions give R's answer or an error, never junk", {
   }
 })
 
-test_that("sprintf() and ts() are refused, as they would go wrong in silence", {
-  x <- gpu_array(c(1, 2))
-  expect_error(sprintf("%f", x), "Give it x\\[\\]", class = "cudr_argument_error")
+test_that("functions that cannot take an array say what to do, where R lets them", {
+  x <- gpu_array(matrix(c(1, 2, 4, 3), 2))
+  calls <- expression(
+    sprintf("%f", x), ts(x), colSums(x), rowMeans(x), marginSums(x, 1), cor(x), cov(1:2, x),
+    diag(gpu_view(x))
+  )
+  for (call in calls) {
+    expect_argument_error(eval(call), paste0("^", call[[1L]], "\\(\\).* Give it x\\[\\]"))
+  }
+  expect_argument_error(pmax(x, 2), "needs x\\[\\]")
+  expect_argument_error(write.table(x, nullfile()), "Give that function x\\[\\]")
   expect_identical(sprintf("%.1f", gpu_array(2)), "2.0")
-  expect_error(ts(x), "Give it x\\[\\]", class = "cudr_argument_error")
-  expect_identical(x[], c(1, 2))
+  expect_identical(x[], matrix(c(1, 2, 4, 3), 2))
 })
 
 test_that("deparsing an array leaves it an array", {
