@@ -1,4 +1,5 @@
 // Generated from array.cu by tools/array-kernels. Do not edit.
+// Sources: 65603207d15cfb47ccb4bb392456fd3dbdb487841fa5d9619ba3c6e6deda8e72
 R"ptx(
 .version 6.3
 .target sm_50
