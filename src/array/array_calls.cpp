@@ -58,7 +58,10 @@ SEXP array_view(SEXP x, SEXP from, SEXP to) {
 }
 CUDR_EXPORT(array_view);
 
-void array_free(SEXP x) { as_array(x, "x").allocation().free(); }
+// A finalizer may get here after the collector has freed the array.
+void array_free(SEXP x) {
+  if (!is_collected(x)) as_array(x, "x").allocation().free();
+}
 CUDR_EXPORT(array_free);
 
 SEXP array_type(SEXP x) { return r_string(element_name(layout_of(x, "x").type)); }

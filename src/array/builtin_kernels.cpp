@@ -1,5 +1,7 @@
 #include "array/builtin_kernels.h"
 
+#include <cudr/rounding.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -37,7 +39,7 @@ void launch(CUfunction BuiltinKernels::*kernel, const char* name, Stream& stream
   Device& device = stream.device();
   CUfunction function = device.state<BuiltinKernels>().*kernel;
   const auto blocks = static_cast<unsigned>(
-      std::min((arguments[0] + kBlock - 1) / kBlock,
+      std::min(divide_up(arguments[0], kBlock),
                kBlocksPerProcessor * device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)));
   std::array<void*, 6> pointers;
   for (std::size_t index = 0; index < pointers.size(); ++index) pointers[index] = &arguments[index];
@@ -60,11 +62,16 @@ void launch_cast(const Array& target, const Array& source, const Array* first_mi
           first_misfit == nullptr ? 0 : first_misfit->use(stream, Access::kWrite)});
 }
 
-void launch_gather(CUdeviceptr target, const Array& source, CUdeviceptr offsets, std::size_t count,
+std::int64_t* gather_offsets(const Array& source, const StagingBuffer& buffer, std::size_t count) {
+  const std::size_t bytes = count * element_size(source.element_type());
+  return reinterpret_cast<std::int64_t*>(buffer.data() + round_up(bytes, sizeof(std::int64_t)));
+}
+
+void launch_gather(const Array& source, const StagingBuffer& buffer, std::size_t count,
                    Stream& stream) {
   launch(&BuiltinKernels::gather, "gather", stream,
-         {count, element_size(source.element_type()), source.use(stream, Access::kRead), target,
-          offsets});
+         {count, element_size(source.element_type()), source.use(stream, Access::kRead),
+          buffer.address(), reinterpret_cast<CUdeviceptr>(gather_offsets(source, buffer, count))});
 }
 
 void launch_scatter(const Array& target, const Array& source, const Array* offsets,

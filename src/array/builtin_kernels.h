@@ -2,6 +2,7 @@
 #pragma once
 
 #include "array/array.h"
+#include "array/staging.h"
 
 namespace cudr {
 
@@ -9,8 +10,10 @@ namespace cudr {
 void launch_cast(const Array& target, const Array& source, const Array* first_misfit,
                  Stream& stream);
 
-// Copies the elements at `count` offsets (int64) to `target`.
-void launch_gather(CUdeviceptr target, const Array& source, CUdeviceptr offsets, std::size_t count,
+// A gather copies `count` elements to the start of `buffer`, and reads their offsets from further
+// on in it, so that reading needs no memory on the device. It skips a negative offset.
+std::int64_t* gather_offsets(const Array& source, const StagingBuffer& buffer, std::size_t count);
+void launch_gather(const Array& source, const StagingBuffer& buffer, std::size_t count,
                    Stream& stream);
 
 // Copies `source`, repeated if it is one element, to `offsets`; or if that is null, to everywhere.

@@ -1,8 +1,8 @@
 #include "array/element_type.h"
 
+#include <cudr/text.h>
+
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 
 namespace cudr {
 
@@ -10,22 +10,22 @@ using Type = ElementType;
 using Kind = ElementKind;
 
 const std::array<ElementInfo, 16> kElementTypes = {{
-    {Type::kFloat64, "float64", "double", 8, Kind::kFloat, true, Type::kFloat64},
-    {Type::kFloat32, "float32", "float", 4, Kind::kFloat, true, Type::kFloat64},
-    {Type::kFloat16, "float16", "__half", 2, Kind::kFloat, true, Type::kFloat64},
-    {Type::kBfloat16, "bfloat16", "__nv_bfloat16", 2, Kind::kFloat, true, Type::kFloat64},
-    {Type::kInt8, "int8", "signed char", 1, Kind::kSigned, false, Type::kInt32},
-    {Type::kInt16, "int16", "short", 2, Kind::kSigned, false, Type::kInt32},
-    {Type::kInt32, "int32", "int", 4, Kind::kSigned, true, Type::kInt32},
-    {Type::kInt64, "int64", "long long", 8, Kind::kSigned, true, Type::kInt64},
-    {Type::kUint8, "uint8", "unsigned char", 1, Kind::kUnsigned, false, Type::kInt32},
-    {Type::kUint16, "uint16", "unsigned short", 2, Kind::kUnsigned, false, Type::kInt32},
-    {Type::kUint32, "uint32", "unsigned int", 4, Kind::kUnsigned, false, Type::kFloat64},
-    {Type::kUint64, "uint64", "unsigned long long", 8, Kind::kUnsigned, false, Type::kInt64},
-    {Type::kComplex64, "complex64", "float2", 8, Kind::kComplex, true, Type::kComplex128},
-    {Type::kComplex128, "complex128", "double2", 16, Kind::kComplex, true, Type::kComplex128},
-    {Type::kBool, "bool", "bool", 1, Kind::kBoolean, false, Type::kLogical},
-    {Type::kLogical, "logical", "int", 4, Kind::kBoolean, true, Type::kLogical},
+    {Type::kFloat64, "float64", 8, Kind::kFloat, true, Type::kFloat64},
+    {Type::kFloat32, "float32", 4, Kind::kFloat, true, Type::kFloat64},
+    {Type::kFloat16, "float16", 2, Kind::kFloat, true, Type::kFloat64},
+    {Type::kBfloat16, "bfloat16", 2, Kind::kFloat, true, Type::kFloat64},
+    {Type::kInt8, "int8", 1, Kind::kSigned, false, Type::kInt32},
+    {Type::kInt16, "int16", 2, Kind::kSigned, false, Type::kInt32},
+    {Type::kInt32, "int32", 4, Kind::kSigned, true, Type::kInt32},
+    {Type::kInt64, "int64", 8, Kind::kSigned, true, Type::kInt64},
+    {Type::kUint8, "uint8", 1, Kind::kUnsigned, false, Type::kInt32},
+    {Type::kUint16, "uint16", 2, Kind::kUnsigned, false, Type::kInt32},
+    {Type::kUint32, "uint32", 4, Kind::kUnsigned, false, Type::kFloat64},
+    {Type::kUint64, "uint64", 8, Kind::kUnsigned, false, Type::kInt64},
+    {Type::kComplex64, "complex64", 8, Kind::kComplex, true, Type::kComplex128},
+    {Type::kComplex128, "complex128", 16, Kind::kComplex, true, Type::kComplex128},
+    {Type::kBool, "bool", 1, Kind::kBoolean, false, Type::kLogical},
+    {Type::kLogical, "logical", 4, Kind::kBoolean, true, Type::kLogical},
 }};
 
 namespace {
@@ -39,15 +39,6 @@ double greatest(Type type) {
   if (type == Type::kFloat32 || type == Type::kComplex64) return __FLT_MAX__;
   if (type == Type::kFloat64 || type == Type::kComplex128) return __DBL_MAX__;
   return std::ldexp(1.0, static_cast<int>(8 * info.size) - (info.kind == Kind::kSigned)) - 1;
-}
-
-std::string format_real(double x) {
-  if (std::isnan(x)) return "NaN";
-  if (std::isinf(x)) return x < 0 ? "-Inf" : "Inf";
-  char text[32];
-  std::snprintf(text, sizeof text, "%.15g", x);
-  if (std::strtod(text, nullptr) != x) std::snprintf(text, sizeof text, "%.17g", x);
-  return text;
 }
 
 }  // namespace
@@ -83,9 +74,9 @@ std::string format_element(Type type, const void* element) {
   }
   if (value.form == codec::Value::kUnsigned) return std::to_string(value.whole);
   if (codec::is_missing(value)) return "NA";
-  if (element_info(type).kind != Kind::kComplex) return format_real(value.real);
-  return format_real(value.real) + (value.imaginary < 0 ? "" : "+") + format_real(value.imaginary) +
-         "i";
+  if (element_info(type).kind != Kind::kComplex) return format_exact(value.real);
+  return format_exact(value.real) + (value.imaginary < 0 ? "" : "+") +
+         format_exact(value.imaginary) + "i";
 }
 
 std::string describe_range(Type type) {
@@ -95,7 +86,7 @@ std::string describe_range(Type type) {
   if (type == Type::kFloat64) return "real numbers";
   if (info.kind == Kind::kFloat || info.kind == Kind::kComplex) {
     return (info.kind == Kind::kFloat ? "real numbers" : "parts") + std::string(" up to ") +
-           format_real(greatest(type)) + " in size";
+           format_exact(greatest(type)) + " in size";
   }
   const bool is_signed = info.kind == Kind::kSigned;
   const codec::U64 high = ~codec::U64{0} >> (64 - 8 * info.size + is_signed);

@@ -16,7 +16,6 @@ enum class ElementKind : unsigned char { kFloat, kSigned, kUnsigned, kComplex, k
 struct ElementInfo {
   ElementType type;
   const char* name;
-  const char* cuda_name;
   std::size_t size;
   ElementKind kind;
   bool holds_na;

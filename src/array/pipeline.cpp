@@ -1,6 +1,7 @@
 #include "array/pipeline.h"
 
 #include <cudr/platform.h>
+#include <cudr/rounding.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -55,7 +56,7 @@ class Converter {
     const size_t out_size = element_size(to_);
     const size_t share = kGrain / std::max(in_size, out_size);
     const size_t shift = reinterpret_cast<std::uintptr_t>(target) / out_size % share;
-    std::vector<size_t> misfits((shift + count + share - 1) / share, count);
+    std::vector<size_t> misfits(divide_up(shift + count, share), count);
     team_->run(misfits.size(), [&](size_t index) {
       const size_t begin = std::max(index * share, shift) - shift;
       const size_t size = std::min((index + 1) * share - shift, count) - begin;
@@ -150,13 +151,14 @@ void upload_pieces(const Array& target, const HostElements& source, Stream& stre
                    const Argument& where, bool check_first) {
   if (target.length() == 0) return;
   Upload upload(target, source, where);
-  if (check_first && !upload.in_one_piece() &&
+  const bool in_place =
+      target.allocation().kind() == MemoryKind::kPinned && Capture::active() == nullptr;
+  // A single piece that passes through a buffer is converted whole before any of it is sent.
+  if (check_first && (in_place || !upload.in_one_piece()) &&
       !always_converts(source.type, target.element_type())) {
     upload.check(stream.device());
   }
-  if (target.allocation().kind() == MemoryKind::kPinned && Capture::active() == nullptr) {
-    return upload.write_in_place();
-  }
+  if (in_place) return upload.write_in_place();
   upload.send(stream);
 }
 
@@ -179,7 +181,7 @@ void download_pieces(const Array& source, const Fetcher* fetcher, ElementType la
   std::optional<StagingBuffer> buffers[2];
   const auto start = [&](size_t first) {
     std::optional<StagingBuffer>& buffer = buffers[first / piece % 2];
-    if (!buffer) buffer.emplace(stream.device(), (piece + 15) / 16 * 16 * bytes_each);
+    if (!buffer) buffer.emplace(stream.device(), round_up(piece, 16) * bytes_each);
     const size_t count = std::min(piece, total - first);
     buffer->use_on(stream, [&] {
       if (fetcher != nullptr) return fetcher->fetch(source, first, count, *buffer, stream);

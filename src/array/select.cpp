@@ -127,18 +127,15 @@ class Selection final : public Fetcher {
     return run_ * size_ * (joins ? across.count() : 1) < kLongRunBytes;
   }
 
-  // The kernel reads the offsets from the buffer and writes the elements to it, so that reading
-  // needs no memory on the device.
   void gather(const Array& array, size_t first, size_t count, const StagingBuffer& buffer,
               Stream& stream) const {
-    const size_t offsets_at = (count * size_ + 7) / 8 * 8;
-    auto* offsets = reinterpret_cast<int64_t*>(buffer.data() + offsets_at);
+    int64_t* offsets = gather_offsets(array, buffer, count);
     for_each_run(first, count, [&](size_t index, int64_t offset, size_t length) {
       for (size_t step = 0; step < length; ++step) {
         offsets[index + step] = offset < 0 ? -1 : offset + static_cast<int64_t>(step);
       }
     });
-    launch_gather(buffer.address(), array, buffer.address() + offsets_at, count, stream);
+    launch_gather(array, buffer, count, stream);
   }
 
   // Calls visit(index from `first`, offset in the array or -1 for NA, length).

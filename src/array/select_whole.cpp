@@ -66,11 +66,10 @@ class Chosen final : public Fetcher {
 
   void fetch(const Array& array, size_t first, size_t count, const StagingBuffer& buffer,
              Stream& stream) const override {
-    const size_t offsets_at = (count * element_size(array.element_type()) + 7) / 8 * 8;
     // The kernel skips NA, and zero converts to any type.
-    std::memset(buffer.data(), 0, offsets_at);
-    std::memcpy(buffer.data() + offsets_at, &offsets_[first], count * sizeof(int64_t));
-    launch_gather(buffer.address(), array, buffer.address() + offsets_at, count, stream);
+    std::memset(buffer.data(), 0, count * element_size(array.element_type()));
+    std::copy_n(&offsets_[first], count, gather_offsets(array, buffer, count));
+    launch_gather(array, buffer, count, stream);
   }
 
   void mark_missing(ElementType layout, void* elements) const {

@@ -90,9 +90,10 @@ ArrayPtr upload_offsets(const Positions& positions, Stream& stream) {
 }
 
 void write_selected(const Array& target, const Source& source, SEXP at, Stream& stream) {
-  const Protected resolved(are_plain_positions(at, target.length())
-                               ? at
-                               : call_r("base", "[", {Root(position_vector(target.shape())), at}));
+  const Protected resolved(
+      are_plain_positions(at, target.length())
+          ? at
+          : call_r("cudr", "positions_at", {Root(position_vector(target.shape())), at}));
   const Positions positions = Positions::read(resolved, target.length()).value();
   if (positions.has_missing()) {
     fail(kArgumentError, "`at` is NA or selects elements that `x` does not have.");

@@ -49,6 +49,18 @@ test_that("a freed array is an error under every alias, and still prints", {
   expect_output(str(list(x)), "freed")
 })
 
+test_that("a finalizer may free an array that the collector has freed already", {
+  outcome <- "not run"
+  finalize <- function(holder) outcome <<- tryCatch(gpu_free(holder$x), error = identity)
+  local({
+    reg.finalizer(environment(), finalize)
+    x <- gpu_array(1:3)
+    NULL
+  })
+  gc()
+  expect_null(outcome)
+})
+
 test_that("memory can be lent and borrowed", {
   x <- gpu_array(c(1, 2, 3))
   borrowed <- gpu_wrap(gpu_address(x) + 8, 2, owner = x)

@@ -168,6 +168,10 @@ test_that("a refused gpu_write() changes nothing", {
   expect_error(gpu_write(x, gpu_array(c(0, 0, 0, 0.5))), "Element 4 of `value` is 0.5")
   expect_identical(x[], 1:4)
 
+  pinned <- gpu_array(1:4, memory = "pinned")
+  expect_error(gpu_write(pinned, c(9, 9, 9, 0.5)), "Element 4 of `value`")
+  expect_identical(pinned[], 1:4)
+
   long <- gpu_zeros(5e6, "float32")
   expect_error(gpu_write(long, c(rep(1, 5e6 - 1), 1e300)), "Element 5000000 ")
   expect_identical(long[1:2], c(0, 0))
