@@ -31,26 +31,13 @@ print.gpu_module <- function(x, ...) {
   invisible(x)
 }
 
-cache_folder <- function() {
+cache_folder <- function(under_check) {
   chosen <- Sys.getenv("CUDR_CACHE")
   if (nzchar(chosen)) {
     chosen
-  } else if (any(nzchar(Sys.getenv(c("_R_CHECK_PACKAGE_NAME_", "_R_CHECK_LIMIT_CORES_"))))) {
+  } else if (under_check) {
     file.path(tempdir(), "cudr-kernels")
   } else {
-    file.path(user_folder("cache"), "kernels")
+    file.path(tools::R_user_dir("cudr", "cache"), "kernels")
   }
-}
-
-# tools::R_user_dir("cudr", which), without loading tools, which takes ten times as long as a cached
-# compile.
-user_folder <- function(which) {
-  if (!startsWith(R.version$os, "linux")) {
-    return(tools::R_user_dir("cudr", which))
-  }
-  roots <- c(
-    Sys.getenv(sprintf(c("R_USER_%s_DIR", "XDG_%s_HOME"), toupper(which))),
-    file.path(normalizePath("~"), c(cache = ".cache", data = ".local/share")[[which]])
-  )
-  file.path(roots[nzchar(roots)][[1L]], "R", "cudr")
 }

@@ -17,7 +17,7 @@ gpu_install_nvrtc <- function(folder = NULL) {
 
 # The search for NVRTC, in src/driver, calls these two.
 
-nvrtc_home <- function() file.path(user_folder("data"), "cuda")
+nvrtc_home <- function() file.path(tools::R_user_dir("cudr", "data"), "cuda")
 
 # mlverse ships the toolkit as R packages named cuda12.8 and so on.
 cudatoolkit_folders <- function() {

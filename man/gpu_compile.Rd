@@ -48,6 +48,8 @@ NVRTC. cudr has stand-ins for \file{assert.h}, \file{float.h},
 \file{type_traits} and \file{cuda.h}.
 For the rest of the C++ library, use \code{<cuda/std/...>}.
 
+Any line ends, a byte-order mark and no-break spaces are accepted.
+
 Host code does not compile. Put \code{main()} and its helpers between
 \code{#ifndef __CUDACC_RTC__} and \code{#endif}.
 

@@ -43,7 +43,7 @@ Floating, \code{__half}, complex \tab A number \cr
 Enum \tab An enumerator's name, or a number \cr
 Struct, union \tab A named list. Fields left out are zero \cr
 \code{float2} and the like \tab Also \code{c(1, 2)} \cr
-Array in a struct \tab A list, or a vector in memory order \cr
+Array in a struct \tab A list or a vector with every element, in memory order \cr
 Any of these \tab Its bytes, as a raw vector \cr
 \code{T *} \tab A \code{\link{gpu_array}} of that type, an R vector, a
   \code{CUdeviceptr} or \code{NULL} \cr

@@ -127,14 +127,12 @@ void await_context(Call& call) {
 
 // ---- Modules
 
-// Only PTX shows for certain that it cannot print.
 void load_code(Call& call) {
   const Field& source = call.routine.fields[1];
   const Input* image = call.input_at(call.frame.slot(source));
   if (image != nullptr && image->native.extent) {
     const std::string_view code(from_bits<const char*>(image->native.value), *image->native.extent);
-    const auto mentions = [&](const char* word) { return code.find(word) != code.npos; };
-    if (!is_binary_image(code) && !mentions("vprintf") && !mentions("__assertfail")) return;
+    if (!may_print(code)) return;
   }
   expect_kernel_output();
 }

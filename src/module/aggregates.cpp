@@ -118,7 +118,9 @@ void PackedArguments::put_array(const CType& type, SEXP value, char* target,
   } while (element->kind == Kind::kArray && TYPEOF(value) != VECSXP);
   const auto count = static_cast<R_xlen_t>(element->size == 0 ? 0 : type.size / element->size);
   if (Rf_isVector(value) == FALSE || XLENGTH(value) != count) {
-    reject(where, concat(count, " values, for ", type.spelling), value);
+    reject(where,
+           concat(count, count == 1 ? " value" : " values", ", to fill the whole ", type.spelling),
+           value);
   }
   SEXP given = Rf_getAttrib(value, R_DimSymbol);
   if (given != R_NilValue && dim.size() > 1 &&

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "module/bytes.h"
+
 namespace cudr {
 namespace {
 
@@ -135,11 +137,5 @@ std::string to_bytes(const Source& source) { return write(source); }
 std::string to_bytes(const Image& image) { return write(image); }
 std::optional<Source> source_from_bytes(std::string_view bytes) { return read<Source>(bytes); }
 std::optional<Image> image_from_bytes(std::string_view bytes) { return read<Image>(bytes); }
-
-std::uint64_t hash_bytes(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
-}
 
 }  // namespace cudr

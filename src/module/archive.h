@@ -18,7 +18,4 @@ std::string to_bytes(const Image& image);
 std::optional<Source> source_from_bytes(std::string_view bytes);
 std::optional<Image> image_from_bytes(std::string_view bytes);
 
-// FNV-1a.
-std::uint64_t hash_bytes(std::string_view bytes);
-
 }  // namespace cudr

@@ -1,6 +1,8 @@
 // Parameter lists, scalars and pointers. Structs and arrays by value are in aggregates.cpp.
 #include "module/arguments.h"
 
+#include <cudr/rounding.h>
+
 #include <cstring>
 
 #include "array/r_vector.h"
@@ -14,6 +16,10 @@ namespace {
 using Kind = CType::Kind;
 
 constexpr std::size_t kSlotAlignment = 16;
+
+// The handles that a kernel takes as 64-bit integers.
+constexpr std::initializer_list<const char*> kIntegerHandles = {"CUtexObject", "CUsurfObject",
+                                                                "CUgraphConditionalHandle"};
 
 // Devices are little-endian, as are the hosts that have them.
 void store(std::uint64_t bits, char* target, std::size_t size) {
@@ -100,7 +106,7 @@ PackedArguments::~PackedArguments() {
 void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
   check_count(parameters, values, list_);
   const auto slot = [](const Member& parameter) {
-    return (parameter.type.size + kSlotAlignment - 1) / kSlotAlignment * kSlotAlignment;
+    return round_up(parameter.type.size, kSlotAlignment);
   };
   std::size_t total = 0;
   for (const Member& parameter : parameters) total += slot(parameter);
@@ -168,8 +174,7 @@ void PackedArguments::put_integer(const CType& type, SEXP value, char* target,
     return store(static_cast<std::uint64_t>(*named), target, type.size);
   }
   if (Handle* handle = type.size == 8 ? find_handle(value, where) : nullptr) {
-    const auto object =
-        native_value(*handle, {"CUtexObject", "CUsurfObject", "CUgraphConditionalHandle"});
+    const auto object = native_value(*handle, kIntegerHandles);
     if (object) return store(*object, target, 8);
   }
   const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - 8 * type.size);
@@ -200,7 +205,7 @@ CUdeviceptr PackedArguments::address_of(const CType& target, SEXP value, const A
   }
   auto address = native_value(*handle, {"CUdeviceptr", "void*"});
   if (!address && target.spelling.empty()) {
-    address = native_value(*handle, {"CUtexObject", "CUsurfObject", "CUgraphConditionalHandle"});
+    address = native_value(*handle, kIntegerHandles);
   }
   if (!address) reject(where, "an array, a vector or NULL", value);
   return *address;
@@ -215,6 +220,10 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
   }
   if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
   if (array.allocation().freed()) fail(kArgumentError, "`", where.text(), "` has been freed.");
+  return note_use(array, target);
+}
+
+CUdeviceptr PackedArguments::note_use(Array& array, const CType& target) {
   lists_.uses.push_back(
       {&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite});
   return array.address();
@@ -235,7 +244,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
   if (target.kind == Kind::kStruct &&
       array->bytes() % std::max<std::uint64_t>(target.size, 1) != 0) {
     fail(kArgumentError, "`", where.text(), "` has ", array->bytes(),
-         " bytes, which is not a whole ", "number of ", target.spelling, " (", target.size,
+         " bytes, which is not a whole number of ", target.spelling, " (", target.size,
          " bytes each).");
   }
   if (!target.is_const) copies_.push_back({where.text(), array, TYPEOF(value) == RAWSXP});
@@ -244,9 +253,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
     array->wait();
     return *native_value(*array, {"CUdeviceptr"});
   }
-  lists_.uses.push_back(
-      {array.get(), array.get(), nullptr, target.is_const ? Access::kRead : Access::kWrite});
-  return array->address();
+  return note_use(*array, target);
 }
 
 void PackedArguments::use(Stream& stream) const {

@@ -66,6 +66,7 @@ class PackedArguments {
   void put_array(const CType& type, SEXP value, char* target, const Argument& where);
   CUdeviceptr address_of(const CType& target, SEXP value, const Argument& where);
   CUdeviceptr address_of(const CType& target, Array& array, const Argument& where);
+  CUdeviceptr note_use(Array& array, const CType& target);
   CUdeviceptr upload_vector(const CType& target, SEXP value, const Argument& where);
   std::optional<std::uint64_t> native_value(Handle& handle,
                                             std::initializer_list<const char*> c_types);

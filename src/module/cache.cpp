@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "module/archive.h"
+#include "module/bytes.h"
 #include "module/files.h"
 
 namespace cudr {
@@ -16,6 +17,11 @@ namespace {
 constexpr double kDefaultBytes = 512 << 20;
 // Every store lists the folder, so the count is capped too.
 constexpr std::size_t kMostEntries = 4096;
+
+std::string cache_folder() {
+  const Protected checking(r_number(platform::under_r_cmd_check()));
+  return as_path(Protected(call_r("cudr", "cache_folder", {checking})), "CUDR_CACHE");
+}
 
 std::string entry_path(const std::string& folder, const std::string& key) {
   return concat(folder, "/", format_address(hash_bytes(key)).substr(2), ".cudr-image");
@@ -48,11 +54,6 @@ void prune(const std::string& folder, const std::string& newest, double bytes_le
 }
 
 }  // namespace
-
-std::string cache_folder() {
-  const Protected folder(call_r("cudr", "cache_folder"));
-  return as_path(folder, "CUDR_CACHE");
-}
 
 // An entry begins with its whole key, so that two keys with one hash cannot be confused.
 std::optional<Image> find_cached(const std::string& key) {

@@ -12,6 +12,4 @@ namespace cudr {
 std::optional<Image> find_cached(const std::string& key);
 void store_cached(const std::string& key, const Image& image);
 
-std::string cache_folder();
-
 }  // namespace cudr

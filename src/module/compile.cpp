@@ -17,7 +17,7 @@ namespace cudr {
 namespace {
 
 // Raise this with any change to what an image holds for the same source.
-constexpr int kCacheVersion = 3;
+constexpr int kCacheVersion = 4;
 
 using Options = std::vector<std::string>;
 
@@ -123,7 +123,7 @@ Image described_image(const Attempt& attempt, const Source& source, Target targe
 
 bool lacks_declarations(const std::string& log) {
   for (const char* symptom : {"is undefined", "has no member", "more than one instance"}) {
-    if (log.find(symptom) != std::string::npos) return true;
+    if (contains(log, symptom)) return true;
   }
   return false;
 }

@@ -1,12 +1,14 @@
 #include "module/declarations.h"
 
+#include <cudr/rounding.h>
+
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
+#include "module/characters.h"
 #include "module/mangling.h"
 
 namespace cudr {
@@ -61,10 +63,6 @@ constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 31;
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
-
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
-
-std::uint64_t round_up(std::uint64_t n, std::uint64_t unit) { return (n + unit - 1) / unit * unit; }
 
 struct AlignedType {
   CType type;

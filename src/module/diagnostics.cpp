@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "module/files.h"
+#include "module/characters.h"
 #include "module/toolkit.h"
 
 namespace cudr {
@@ -14,8 +14,6 @@ namespace {
 constexpr auto kNone = std::string_view::npos;
 // R cuts long messages short, and the advice comes last.
 constexpr std::size_t kMostShown = 3;
-
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != kNone; }
 
 struct Diagnostic {
   std::string file;
@@ -145,6 +143,9 @@ std::string advice_for(const Diagnostic& error) {
   if (contains(heading, "JIT mode") || contains(heading, "identifier \"cuda") ||
       contains(error.text, "<<<")) {
     return kHostCodeAdvice;
+  }
+  if (contains(heading, "unrecognized token") && ascii_only(error.text) != error.text) {
+    return "Outside strings and comments, code must be ASCII. Look for a curly quote or a dash.";
   }
   if (contains(heading, "unrecognized option")) {
     return "`options` takes NVRTC's options, one to a string. It optimises by default.";

@@ -1,5 +1,7 @@
 #include "module/dwarf.h"
 
+#include <cudr/rounding.h>
+
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -133,9 +135,16 @@ class Types {
       Member field{std::string(is_base ? "" : child->name), type(child->type, pointers),
                    child->location.value_or(0)};
       if (child->bit_size != 0) place_bits(*child, field);
-      result.members.push_back(std::move(field));
+      if (lies_within(field, result.size)) result.members.push_back(std::move(field));
     }
     return result;
+  }
+
+  // Arguments are written where their fields say, so damaged DWARF must not point outside them.
+  static bool lies_within(const Member& field, std::uint64_t size) {
+    const std::uint64_t bytes =
+        field.bit_size == 0 ? field.type.size : divide_up(field.bit_shift + field.bit_size, 8);
+    return field.bit_size <= 64 && field.offset <= size && bytes <= size - field.offset;
   }
 
   // DWARF counts from the top of the storage unit. Members count from the bottom of a byte.

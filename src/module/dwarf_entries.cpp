@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "module/bytes.h"
+
 namespace cudr::dwarf {
 namespace {
 
@@ -20,12 +22,7 @@ class Cursor {
     return bytes_.substr(at_ - size, size);
   }
 
-  std::uint64_t fixed(std::uint64_t size) {
-    const std::string_view bytes = take(size);
-    std::uint64_t value = 0;
-    while (size-- > 0) value = value << 8 | static_cast<unsigned char>(bytes[size]);
-    return value;
-  }
+  std::uint64_t fixed(std::uint64_t size) { return little_endian(take(size)); }
 
   std::uint64_t leb128(bool is_signed = false) {
     std::uint64_t value = 0, byte = 0, shift = 0;

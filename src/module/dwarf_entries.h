@@ -21,15 +21,12 @@ enum Tag : std::uint64_t {
   kTypedef = 0x16,
   kUnionType = 0x17,
   kInheritance = 0x1c,
-  kSubrangeType = 0x21,
   kBaseType = 0x24,
   kConstType = 0x26,
-  kEnumerator = 0x28,
   kSubprogram = 0x2e,
   kVariable = 0x34,
   kVolatileType = 0x35,
   kRestrictType = 0x37,
-  kUnspecifiedType = 0x3b,
 };
 
 struct Entry {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "driver/failure.h"
+#include "module/characters.h"
 #include "module/diagnostics.h"
-#include "module/files.h"
 
 namespace cudr {
 namespace {
@@ -42,7 +42,7 @@ std::string FaultSource::quote(const std::string& fault) {
   const FaultSource* latest = nullptr;
   for (const FaultSource* source : live_sources) {
     if (source->launched_ > (latest == nullptr ? 0 : latest->launched_) &&
-        fault.find(concat("'", source->kernel_.name, "'")) != std::string::npos) {
+        contains(fault, concat("'", source->kernel_.name, "'"))) {
       latest = source;
     }
   }
@@ -51,7 +51,7 @@ std::string FaultSource::quote(const std::string& fault) {
   std::string quotes = quote_places(source.main, fault);
   for (const SourceFile& header : source.headers) quotes += quote_places(header, fault);
   // The text may be in any encoding, and in a finalizer R cannot be asked to mend it.
-  return ascii_only(std::move(quotes));
+  return ascii_only(quotes);
 }
 
 }  // namespace cudr

@@ -1,7 +1,6 @@
 // Quotes the source line of a fault, whose file and line the CPU device reports.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "module/module.h"

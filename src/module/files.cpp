@@ -1,10 +1,11 @@
 #include "module/files.h"
 
+#include <cudr/error.h>
 #include <cudr/platform.h>
-#include <cudr/r.h>
 
 #include <cstdio>
-#include <memory>
+
+#include "module/characters.h"
 
 namespace cudr {
 namespace {
@@ -36,41 +37,9 @@ std::string read_file(const std::string& path) {
       .with("path", printable(path));
 }
 
-std::string plain_text(std::string_view bytes, const std::string& name) {
-  if (starts_with(bytes, "\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  bytes = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  if (bytes.find('\0') != std::string_view::npos) {
-    fail(
-        kFileError, "'", printable(name),
-        "' holds NUL bytes, so it is not plain text. If an editor saved it as UTF-16 (\"Unicode\"),"
-        " save it as UTF-8.");
-  }
-  std::string text;
-  text.reserve(bytes.size());
-  for (std::size_t end; (end = bytes.find('\r')) != std::string_view::npos;) {
-    text.append(bytes.substr(0, end));
-    bytes.remove_prefix(end + 1);
-    if (!starts_with(bytes, "\n")) text += '\n';
-  }
-  return text.append(bytes);
-}
-
 std::string folder_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "." : path.substr(0, slash == 0 ? 1 : slash);
-}
-
-std::string ascii_only(std::string text) {
-  for (char& byte : text) {
-    if (static_cast<unsigned char>(byte) > 127) byte = '?';
-  }
-  return text;
-}
-
-std::string printable(const std::string& text) {
-  const Protected bytes(r_string(text)), encoding(r_string("UTF-8")), sub(r_string("byte"));
-  const Protected valid(call_r("base", "iconv", {bytes, encoding, encoding, sub}));
-  return utf8(STRING_ELT(valid, 0));
 }
 
 }  // namespace cudr

@@ -1,5 +1,7 @@
 #include "module/geometry.h"
 
+#include <cudr/rounding.h>
+
 #include <algorithm>
 #include <array>
 
@@ -39,8 +41,6 @@ Dim3 within(const Extents& extents, const Extents& limits, const char* subject, 
           static_cast<unsigned>(extents[2])};
 }
 
-std::uint64_t divide_up(std::uint64_t n, std::uint64_t unit) { return n / unit + (n % unit != 0); }
-
 double volume(const Extents& extents) {
   return static_cast<double>(extents[0]) * static_cast<double>(extents[1]) *
          static_cast<double>(extents[2]);
@@ -71,8 +71,9 @@ Extents choose_block(Function& function, const KernelInfo& kernel, const Extents
   const double total = volume(threads);
   if (total == 0) return {1, 1, 1};
   // Where no thread can tell, less than a warp need not be rounded up.
-  if (total < static_cast<double>(std::min(size, kWarp)) && !kernel.threads_interact)
+  if (total < static_cast<double>(std::min(size, kWarp)) && !kernel.threads_interact) {
     return threads;
+  }
   // Small jobs get small blocks, so as to reach every multiprocessor.
   const double processors =
       function.image().device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -128,7 +129,7 @@ void add_cluster(LaunchShape& shape, SEXP cluster, bool may_round_up) {
       fail(kArgumentError, "`.grid` has ", grid[i], " blocks in ", "xyz"[i],
            ", which is not a multiple of `.cluster`'s ", size[i], ".");
     }
-    grid[i] = divide_up(grid[i], size[i]) * size[i];
+    grid[i] = round_up(grid[i], size[i]);
   }
   shape.grid = within(grid, kLargestGrid, "`.threads` needs", "blocks");
 }

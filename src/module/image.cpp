@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "module/files.h"
+#include "module/bytes.h"
+#include "module/characters.h"
 #include "module/signatures.h"
 
 namespace cudr {
@@ -23,10 +24,7 @@ std::string_view part(std::string_view bytes, std::uint64_t offset, std::uint64_
 }
 
 std::uint64_t field(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
-  const std::string_view digits = part(bytes, offset, size);
-  std::uint64_t value = 0;
-  while (size-- > 0) value = value << 8 | static_cast<unsigned char>(digits[size]);
-  return value;
+  return little_endian(part(bytes, offset, size));
 }
 
 std::string string_at(std::string_view table, std::uint64_t offset) {
@@ -94,6 +92,11 @@ class Cubin {
 
 bool is_binary_image(std::string_view bytes) {
   return starts_with(bytes, kElfMagic) || starts_with(bytes, kFatbinMagic);
+}
+
+bool may_print(std::string_view code) {
+  return starts_with(code, kFatbinMagic) || contains(code, "vprintf") ||
+         contains(code, "__assertfail");
 }
 
 Image read_image(std::string bytes, const std::string& name) {

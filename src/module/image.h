@@ -22,4 +22,7 @@ Image read_image(std::string bytes, const std::string& name);
 
 bool is_binary_image(std::string_view bytes);
 
+// PTX and cubins name the routines that they call. A fatbin is compressed, so it always may.
+bool may_print(std::string_view code);
+
 }  // namespace cudr

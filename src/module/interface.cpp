@@ -1,5 +1,7 @@
 #include "module/interface.h"
 
+#include <cudr/text.h>
+
 #include <utility>
 
 namespace cudr {
@@ -12,6 +14,10 @@ CType simple_type(Kind kind, std::uint64_t size, std::string spelling) {
   type.size = size;
   type.spelling = std::move(spelling);
   return type;
+}
+
+CType unknown_bytes(std::uint64_t size) {
+  return simple_type(Kind::kOpaque, size, size == 8 ? "b64" : concat("b8[", size, "]"));
 }
 
 CType const_type(CType type) {

@@ -58,6 +58,8 @@ struct Member {
 inline const CType& CType::target() const { return members.front().type; }
 
 CType simple_type(CType::Kind kind, std::uint64_t size, std::string spelling);
+// A parameter or variable of which only the size is known.
+CType unknown_bytes(std::uint64_t size);
 CType const_type(CType type);
 CType pointer_type(CType target);
 CType array_type(CType element, std::uint64_t count);

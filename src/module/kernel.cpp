@@ -5,6 +5,7 @@
 
 #include "device/work.h"
 #include "module/declarations.h"
+#include "module/mangling.h"
 #include "module/names.h"
 #include "module/signatures.h"
 
@@ -46,7 +47,7 @@ bool agrees(const KernelInfo& kernel, const std::vector<Member>& claimed) {
                                names.empty() ? "none" : list_names(names), ".");
   if (!find_globals(module.image().interface, name).empty()) {
     message += concat(" For the variable, use gpu_global(mod, \"", name, "\").");
-  } else if (module.source() && module.source()->main.text.find("template") != std::string::npos) {
+  } else if (module.source() && contains(module.source()->main.text, "template")) {
     message += concat(" For a template, name an instance: gpu_kernel(mod, \"", name, "<float>\").");
   }
   throw Error(kNameError, message);
@@ -190,8 +191,8 @@ std::optional<Native> Kernel::native(std::string_view c_type) {
   Function& function = on(current_device());
   if (!mirrors_.empty()) {
     fail(kArgumentError, "`", info_.name,
-         "` shares variables with its module, which only a kernel ",
-         "call keeps in step. To use it in a binding, instantiate it in the source.");
+         "` shares variables with its module, which only a kernel call keeps in step. ",
+         "To use it in a binding, instantiate it in the source.");
   }
   return Native{reinterpret_cast<std::uintptr_t>(function.get())};
 }

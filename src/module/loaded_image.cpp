@@ -5,18 +5,11 @@
 #include "device/capture.h"
 #include "driver/driver.h"
 #include "driver/waiting.h"
-#include "module/files.h"
+#include "module/characters.h"
 #include "module/signatures.h"
 
 namespace cudr {
 namespace {
-
-bool prints(const Image& image) {
-  const std::string& code = image.ptx.empty() ? image.binary : image.ptx;
-  const bool is_compressed = image.ptx.empty() && image.interface.kernels.empty();
-  return is_compressed || code.find("vprintf") != std::string::npos ||
-         code.find("__assertfail") != std::string::npos;
-}
 
 // What follows `label` in PTX, up to the next comma or space.
 std::string ptx_field(const std::string& ptx, std::string_view label) {
@@ -40,7 +33,7 @@ std::string version_advice(const Image& image) {
                                const std::string& log) {
   const Error cause = cu::library.failure(status, "cuModuleLoadDataEx");
   std::string message = concat("Cannot load ", name, ": ", cause.what());
-  if (message.find(log.substr(0, log.find_last_not_of('\n') + 1)) == std::string::npos) {
+  if (!contains(message, log.substr(0, log.find_last_not_of('\n') + 1))) {
     message += "\n" + log;
   }
   if (driver().cpu != nullptr && !image.binary.empty()) {
@@ -87,7 +80,7 @@ LoadedImage::LoadedImage(Device& device, std::shared_ptr<const Image> image,
                          const std::string& name)
     : device_(device), image_(std::move(image)) {
   const ContextScope scope(device.context());
-  const int printing = prints(*image_) ? 1 : 0;
+  const int printing = may_print(image_->ptx.empty() ? image_->binary : image_->ptx) ? 1 : 0;
   module_.reset(load(*image_, name), [&device, printing](CUmodule module) {
     if (device.context().alive()) {
       const ContextScope unloading(device.context());

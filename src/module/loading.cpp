@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "module/characters.h"
 #include "module/files.h"
 #include "module/module.h"
-#include "module/names.h"
 #include "module/signatures.h"
 
 namespace cudr {
@@ -54,7 +54,7 @@ SEXP compiled_module(Source source) {
 SEXP module_compile(SEXP code, SEXP options, SEXP include) {
   if (TYPEOF(code) != STRSXP) reject("code", "CUDA C++ in a character vector", code);
   const std::string text = join(as_strings(code, "code"), "\n");
-  if (text.find('\n') == std::string::npos && text.find(';') == std::string::npos &&
+  if (text.find_first_of("\n;") == std::string::npos &&
       has_extension(text, {".cu", ".cuh", ".ptx", ".cubin", ".fatbin"})) {
     fail(kArgumentError, "`code` must be CUDA C++ text. For a file, use gpu_load(\"", text, "\").");
   }
@@ -67,10 +67,7 @@ void read_signatures(Interface& interface, const Source& source, const std::stri
   std::optional<std::string> problem;
   if (interface.kernels.empty()) {
     interface = described;
-  } else if (std::all_of(described.kernels.begin(), described.kernels.end(),
-                         [&](const auto& kernel) {
-                           return find_kernels(interface, full_name(kernel.symbol)).empty();
-                         })) {
+  } else if (!share_a_kernel(interface, described)) {
     problem = "they have no kernel in common";
   } else {
     problem = refine(interface, described);
@@ -88,12 +85,11 @@ SourceFile read_input(SEXP x) {
   }
   if (TYPEOF(x) != STRSXP) reject("x", "a path, a raw vector or PTX text", x);
   std::string text = join(as_strings(x, "x"), "\n");
-  if (text.find(".version") != std::string::npos && text.find('\n') != std::string::npos) {
-    return {"the PTX text", std::move(text)};
-  }
-  if (text.find("__global__") != std::string::npos) {
+  // PTX can quote its source in comments.
+  if (contains(text, "__global__") && !contains(text, ".entry")) {
     fail(kArgumentError, "`x` must be a path. For CUDA C++ text, use gpu_compile().");
   }
+  if (contains(text, ".version") && contains(text, "\n")) return {"the PTX text", std::move(text)};
   const std::string path = as_path(x, "x");
   return {path, read_file(path)};
 }
@@ -101,6 +97,7 @@ SourceFile read_input(SEXP x) {
 SEXP module_load(SEXP x, SEXP options, SEXP include, SEXP source) {
   SourceFile input = read_input(x);
   const std::string name = printable(input.name);
+  if (input.text.empty()) fail(kImageError, "Cannot load ", name, ": it is empty.");
   if (is_source_path(input.name)) {
     if (source != R_NilValue) reject("source", "NULL when `x` is itself source", source);
     return compiled_module(source_of(input.name, input.text, options, include));
@@ -110,8 +107,8 @@ SEXP module_load(SEXP x, SEXP options, SEXP include, SEXP source) {
          " is compiled already and no `source` is given.");
   }
   const auto image = std::make_shared<Image>(read_image(std::move(input.text), input.name));
-  if (image->binary.empty() && image->ptx.find(".version") == std::string::npos &&
-      TYPEOF(x) == STRSXP && !has_extension(input.name, {".ptx"})) {
+  if (image->binary.empty() && !contains(image->ptx, ".version") && TYPEOF(x) == STRSXP &&
+      !has_extension(input.name, {".ptx"})) {
     fail(kImageError, name, " is not PTX, a cubin or a fatbin. CUDA C++ needs the extension .cu.");
   }
   auto module = std::make_shared<Module>(name, std::nullopt, std::deque<Module::Unit>{{"", image}});

@@ -1,5 +1,6 @@
 #include "module/mangling.h"
 
+#include <cudr/text.h>
 #include <cxxabi.h>
 
 #include <cstdlib>
@@ -9,7 +10,7 @@
 namespace cudr {
 namespace {
 
-// The last position in `text` of one of `wanted` that no bracket encloses.
+// The last position in `text` of `wanted` that no bracket encloses.
 std::size_t find_last_outside(std::string_view text, char wanted) {
   int depth = 0;
   for (std::size_t i = text.size(); i-- > 0;) {
@@ -27,7 +28,7 @@ void erase_all(std::string& text, std::string_view part) {
 }  // namespace
 
 Demangled demangle(const std::string& symbol) {
-  if (symbol.compare(0, 2, "_Z") != 0) return {symbol, std::nullopt};
+  if (!starts_with(symbol, "_Z")) return {symbol, std::nullopt};
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!plain) return {symbol, std::nullopt};
@@ -36,16 +37,21 @@ Demangled demangle(const std::string& symbol) {
   std::string& name = result.name;
   erase_all(name, "(anonymous namespace)::");
   // The compiler puts what has internal linkage in a namespace of its own.
-  if (name.compare(0, 10, "_INTERNAL_") == 0 && name.find("::") != std::string::npos) {
+  if (starts_with(name, "_INTERNAL_") && contains(name, "::")) {
     name.erase(0, name.find("::") + 2);
   }
-  if (name.empty() || name.back() != ')') return result;
+  if (!ends_with(name, ")")) return result;
   const std::size_t open = find_last_outside(name, '(');
   if (open == std::string::npos) return result;
   result.parameters = name.substr(open + 1, name.size() - open - 2);
   name.erase(open);
   name.erase(0, find_last_outside(name, ' ') + 1);  // a template's result type
   return result;
+}
+
+std::string full_name(const std::string& symbol) {
+  const Demangled plain = demangle(symbol);
+  return plain.parameters ? concat(plain.name, "(", *plain.parameters, ")") : plain.name;
 }
 
 std::string unqualified(const std::string& name) {

@@ -13,6 +13,9 @@ struct Demangled {
 
 Demangled demangle(const std::string& symbol);
 
+// "scale(float*, int)": tells overloads apart.
+std::string full_name(const std::string& symbol);
+
 // "ns::scale<a::b>" becomes "scale<a::b>".
 std::string unqualified(const std::string& name);
 

@@ -1,13 +1,8 @@
-// What R asks of a module: its kernels, globals and PTX.
+// What R asks of a module: its kernels and PTX.
 #include <cudr/guard.h>
 
-#include <algorithm>
-
-#include "array/r_vector.h"
-#include "module/element_types.h"
 #include "module/kernel.h"
 #include "module/names.h"
-#include "module/signatures.h"
 #include "saving/saved_form.h"
 
 namespace cudr {
@@ -59,66 +54,6 @@ SEXP module_ptx(SEXP value) {
   return r_string(image.ptx);
 }
 CUDR_EXPORT(module_ptx);
-
-std::string resolve_global(const Module& module, const std::string& name) {
-  std::vector<std::string> names;
-  for (const Module::Unit& unit : module.units()) {
-    const Interface& interface = unit.image->interface;
-    for (const std::size_t index : find_globals(interface, name)) {
-      names.push_back(interface.globals[index].name);
-    }
-    if (names.size() == 1) return names[0];
-    if (!names.empty()) {
-      fail(kNameError, "`", name, "` names several variables: ", list_names(names), ".");
-    }
-  }
-  for (const GlobalInfo& global : module.image().interface.globals) {
-    if (is_declared_in_source(global)) names.push_back(global.name);
-  }
-  fail(kNameError, "There is no `__device__` or `__constant__` variable `", name, "` in ",
-       module.name(), ". It has ", names.empty() ? "none" : list_names(names), ".");
-}
-
-// R's first index runs fastest and C's last, so t[4][2] is 2 by 4.
-Shape shape_of(const CType& type, std::size_t element_size) {
-  std::vector<int> dim;
-  const CType* element = &type;
-  for (; element->kind == CType::Kind::kArray && element->size > 0; element = &element->target()) {
-    dim.insert(dim.begin(), static_cast<int>(element->size / element->target().size));
-  }
-  if (element->size > element_size)
-    dim.insert(dim.begin(), static_cast<int>(element->size / element_size));
-  const bool fits = type.size % element_size == 0 && element->size % element_size == 0;
-  return fits && dim.size() > 1 ? Shape::with_dim(dim) : Shape(type.size / element_size);
-}
-
-SEXP module_global(SEXP value, SEXP name_value, SEXP type_value) {
-  Module& module = as_module(value, "mod");
-  std::string name = as_string(name_value, "name");
-  Device& device = current_device();
-  // The driver lists no variables of a fatbin, but finds one by its symbol.
-  GlobalInfo unlisted{name, name, {}};
-  Module::Global global{&module.on(device), &unlisted};
-  if (module.image().ptx.empty() && find_globals(module.image().interface, name).empty()) {
-    unlisted.type = unknown_bytes(global.image->find_global(name).bytes);
-  }
-  if (unlisted.type.size == 0) global = module.find_global(resolve_global(module, name), device);
-  if (global.image == nullptr) {
-    fail(kNameError, "The compiler left `", name, "` out of the module, as no kernel uses it.");
-  }
-  const CType& declared = global.info->type;
-  const ElementType type = type_value != R_NilValue ? as_element_type(type_value, "type")
-                           : declared.kind == CType::Kind::kPointer
-                               ? ElementType::kUint64
-                               : element_type_of(declared).value_or(ElementType::kUint8);
-  if (declared.size % element_size(type) != 0) {
-    fail(kArgumentError, "`", name, "` has ", declared.size, " bytes, which is not a whole number ",
-         "of ", element_name(type), " elements.");
-  }
-  return wrap_array(std::make_shared<Array>(global.image->lend_global(*global.info), 0, type,
-                                            shape_of(declared, element_size(type))));
-}
-CUDR_EXPORT(module_global);
 
 }  // namespace
 }  // namespace cudr

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "module/mangling.h"
-#include "module/signatures.h"
 
 namespace cudr {
 namespace {

@@ -1,11 +1,12 @@
 #include "module/ptx_outline.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
+
+#include "module/characters.h"
 
 namespace cudr {
 namespace {
@@ -13,9 +14,7 @@ namespace {
 using Kind = CType::Kind;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_name_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || c == '$';
-}
+bool is_name_character(char c) { return is_word_character(c) || c == '$'; }
 bool is_name(std::string_view token) {
   return !token.empty() && !is_digit(token[0]) && (is_name_character(token[0]) || token[0] == '%');
 }

@@ -37,6 +37,35 @@ void make_names_distinct(std::vector<Member>& parameters) {
   }
 }
 
+// Finds what another compile made of a kernel or variable. A symbol with internal linkage differs
+// from compile to compile, so this goes by the demangled name.
+template <typename Info>
+class Counterparts {
+ public:
+  explicit Counterparts(const std::vector<Info>& all) {
+    for (const Info& info : all) by_name_[full_name(info.symbol)] = &info;
+    for (const Info& info : all) by_name_.emplace(with_longs_alike(full_name(info.symbol)), &info);
+  }
+
+  const Info* find(const Info& info) const {
+    const std::string name = full_name(info.symbol);
+    auto found = by_name_.find(name);
+    if (found == by_name_.end()) found = by_name_.find(with_longs_alike(name));
+    return found == by_name_.end() ? nullptr : found->second;
+  }
+
+ private:
+  // int64_t is long to nvcc, and long long to NVRTC.
+  static std::string with_longs_alike(std::string name) {
+    for (std::size_t at = 0; (at = name.find("long long", at)) != std::string::npos;) {
+      name.erase(at, std::string_view("long ").size());
+    }
+    return name;
+  }
+
+  std::map<std::string, const Info*> by_name_;
+};
+
 void read_mangled_parameters(KernelInfo& kernel, const std::string& text) {
   try {
     refine(kernel, parse_parameters(text, UnknownTypes::kOpaque));
@@ -46,15 +75,6 @@ void read_mangled_parameters(KernelInfo& kernel, const std::string& text) {
 }
 
 }  // namespace
-
-CType unknown_bytes(std::uint64_t size) {
-  return simple_type(Kind::kOpaque, size, size == 8 ? "b64" : concat("b8[", size, "]"));
-}
-
-std::string full_name(const std::string& symbol) {
-  const Demangled plain = demangle(symbol);
-  return plain.parameters ? concat(plain.name, "(", *plain.parameters, ")") : plain.name;
-}
 
 std::optional<std::string> refine(KernelInfo& kernel, std::vector<Member> parameters) {
   if (kernel.has_parameters && parameters.size() != kernel.parameters.size()) {
@@ -84,25 +104,25 @@ std::optional<std::string> refine(KernelInfo& kernel, std::vector<Member> parame
   return std::nullopt;
 }
 
-// Matches by demangled name, as a symbol with internal linkage differs from compile to compile.
-std::optional<std::string> refine(Interface& interface, const Interface& described) {
-  std::map<std::string, const KernelInfo*> kernels;
-  std::map<std::string, const GlobalInfo*> globals;
-  for (const KernelInfo& kernel : described.kernels) kernels[full_name(kernel.symbol)] = &kernel;
-  for (const GlobalInfo& global : described.globals) globals[full_name(global.symbol)] = &global;
+bool share_a_kernel(const Interface& a, const Interface& b) {
+  const Counterparts kernels(b.kernels);
+  return std::any_of(a.kernels.begin(), a.kernels.end(),
+                     [&](const KernelInfo& kernel) { return kernels.find(kernel) != nullptr; });
+}
 
+std::optional<std::string> refine(Interface& interface, const Interface& described) {
+  const Counterparts kernels(described.kernels);
+  const Counterparts globals(described.globals);
   std::optional<std::string> first_problem;
   for (KernelInfo& kernel : interface.kernels) {
-    const auto found = kernels.find(full_name(kernel.symbol));
-    if (found == kernels.end()) continue;
-    const auto problem = refine(kernel, found->second->parameters);
+    const KernelInfo* better = kernels.find(kernel);
+    if (better == nullptr) continue;
+    const auto problem = refine(kernel, better->parameters);
     if (!first_problem) first_problem = problem;
   }
   for (GlobalInfo& global : interface.globals) {
-    const auto found = globals.find(full_name(global.symbol));
-    if (found != globals.end() && found->second->type.size == global.type.size) {
-      global.type = found->second->type;
-    }
+    const GlobalInfo* better = globals.find(global);
+    if (better != nullptr && better->type.size == global.type.size) global.type = better->type;
   }
   return first_problem;
 }

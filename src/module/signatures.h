@@ -21,13 +21,10 @@ void read_symbol_names(Interface& interface);
 // nothing and returns the reason.
 std::optional<std::string> refine(KernelInfo& kernel, std::vector<Member> parameters);
 
+// Whether a kernel of one is also in the other.
+bool share_a_kernel(const Interface& a, const Interface& b);
+
 // Refines all that `described` also has. Returns the first contradiction.
 std::optional<std::string> refine(Interface& interface, const Interface& described);
-
-// A parameter or variable of which only the size is known.
-CType unknown_bytes(std::uint64_t size);
-
-// "scale(float*, int)": tells overloads apart.
-std::string full_name(const std::string& symbol);
 
 }  // namespace cudr

@@ -9,6 +9,7 @@
 #include <set>
 #include <string_view>
 
+#include "module/characters.h"
 #include "module/files.h"
 #include "module/toolkit.h"
 
@@ -16,8 +17,6 @@ namespace cudr {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
-
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
 // Splits C++ just finely enough to tell a directive from a comment or a string.
 class Lexer {
@@ -99,6 +98,19 @@ class Lexer {
   std::size_t at_ = 0;
 };
 
+// The compiler refuses a no-break space, except in a string or a comment.
+std::string with_plain_spaces(std::string_view text) {
+  std::string result(text);
+  Lexer lexer(text);
+  for (std::string_view token; !(token = lexer.next()).empty();) {
+    const std::size_t start = lexer.position() - token.size();
+    if (starts_with(text.substr(start), kNoBreakSpace)) {
+      result.replace(start, kNoBreakSpace.size(), kNoBreakSpace.size(), ' ');
+    }
+  }
+  return result;
+}
+
 // The value of an option written "-Ix", "-I=x", "-I x", "--long=x", or as two strings.
 std::optional<std::string> option_value(const std::vector<std::string>& options, std::size_t& index,
                                         std::string_view brief, std::string_view full) {
@@ -129,12 +141,12 @@ class Gatherer {
     for (const std::string& header : first_headers) {
       source_.options.push_back("--pre-include=" + find(header, &folder).value_or(header));
     }
-    source_.main = {std::move(main.name), redirect_includes(main.text, folder)};
+    source_.main = {std::move(main.name), redirect_includes(with_plain_spaces(main.text), folder)};
     while (!unread_.empty()) {
       const std::string path = std::move(unread_.back());
       unread_.pop_back();
-      std::string text = redirect_includes(plain_text(read_file(path), path), folder_of(path));
-      source_.headers.push_back({includable(path), std::move(text)});
+      const std::string text = with_plain_spaces(plain_text(read_file(path), path));
+      source_.headers.push_back({includable(path), redirect_includes(text, folder_of(path))});
     }
     return std::move(source_);
   }

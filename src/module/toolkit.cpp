@@ -6,7 +6,7 @@
 
 #include "driver/driver.h"
 #include "driver/nvrtc_library.h"
-#include "module/archive.h"
+#include "module/bytes.h"
 #include "module/files.h"
 
 namespace cudr {
@@ -39,8 +39,9 @@ std::vector<std::string> toolkit_folders() {
   const std::string library_folder = folder_of(nvrtc_path());
   std::vector<std::string> folders;
   const auto add_matches = [&](const char* layout) {
-    for (const auto& path : platform::match_files(library_folder, layout))
+    for (const auto& path : platform::match_files(library_folder, layout)) {
       add_folder(path, folders);
+    }
   };
   for (const char* layout : kHeaderLayouts) {
     if (folders.empty()) add_matches(layout);
@@ -94,6 +95,7 @@ const std::string& toolkit_fingerprint() {
   static const std::string fingerprint = [] {
     const std::vector<std::string>& folders = system_include_folders();
     std::string text = stamp(nvrtc_path()) + stamp_contents(folders.front()) + "\n";
+    // The first two are cudr's own.
     for (auto folder = folders.begin() + 2; folder != folders.end(); ++folder) {
       text += stamp(*folder);
       for (const char* name : kLandmarks) text += stamp(concat(*folder, "/", name));

@@ -145,7 +145,7 @@ test_that("a wrong field is named by its path", {
   refuses(NULL, "a named list")
   refuses(list(tag = 1, tag = 2), "`m$tag` is given twice")
   refuses(list(points = list(list(), list(s = 1e6))), "`m$points[[2]]$s`")
-  refuses(list(grid = 1:5), "6 values")
+  refuses(list(grid = 1:5), "`m$grid` must be 6 values, to fill the whole float[2][3]")
   refuses(list(grid = matrix(1:6, 2)), "reverse")
   refuses(list(low = 8), "`m$low`")
   refuses(list(high = 1024), "`m$high`")

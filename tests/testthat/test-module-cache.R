@@ -129,12 +129,16 @@ test_that("processes can share a cache that keeps overflowing", {
   expect_identical(lapply(answers, unname), list(values, values))
 })
 
-test_that("the default folders are R's own", {
-  names <- c("R_USER_CACHE_DIR", "R_USER_DATA_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME")
-  for (set in list(NULL, 3:4, 1:4)) {
-    withr::local_envvar(setNames(replace(rep(NA, 4), set, paste0("/", set)), names))
-    for (which in c("cache", "data")) {
-      expect_identical(user_folder(which), tools::R_user_dir("cudr", which))
-    }
-  }
+test_that("the default cache is in R's folder for the user, except under R CMD check", {
+  skip_without_nvrtc()
+  root <- withr::local_tempdir()
+  kernels <- file.path(root, "R", "cudr", "kernels")
+  withr::local_envvar(
+    R_USER_CACHE_DIR = root, CUDR_CACHE = NA,
+    `_R_CHECK_PACKAGE_NAME_` = NA, `_R_CHECK_LIMIT_CORES_` = NA
+  )
+  withr::with_envvar(c(`_R_CHECK_PACKAGE_NAME_` = "other"), gpu_compile(answer_code(1)))
+  expect_length(entries_in(kernels), 0L)
+  gpu_compile(answer_code(1))
+  expect_length(entries_in(kernels), 1L)
 })

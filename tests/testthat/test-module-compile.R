@@ -42,6 +42,7 @@ test_that("bad input is refused by name", {
   expect_argument_error(gpu_compile(NA_character_), "`code")
   expect_argument_error(gpu_compile("kernels.cu"), "gpu_load")
   expect_argument_error(gpu_load(saxpy_code), "gpu_compile")
+  expect_argument_error(gpu_load(c(saxpy_code, "// See p.version.")), "gpu_compile")
   expect_argument_error(gpu_compile(saxpy_code, options = 1), "`options`")
   expect_argument_error(gpu_compile(saxpy_code, include = tempfile()), "`include`")
   expect_argument_error(gpu_kernel(1, "k"), "`mod`")
@@ -148,6 +149,19 @@ test_that("files compile alike however an editor saved them", {
   expect_error(gpu_load(save_as("k.cu", main, "\n", "UTF-16LE", "\ufeff")), "save it as UTF-8")
   broken <- save_as("k.cu", "__device__ int x = nonesuch; // caf\u00e9", "\n", "latin1", "")
   expect_true(validUTF8(conditionMessage(expect_error(gpu_load(broken), "nonesuch"))))
+})
+
+test_that("code that was copied from a web page compiles, or the error says why", {
+  skip_without_nvrtc()
+  pasted <- function(lines) gsub(" ", "\u00a0", lines, fixed = TRUE)
+  folder <- withr::local_tempdir()
+  writeLines(pasted("#define VALUE 10"), file.path(folder, "value.h"), useBytes = TRUE)
+  code <- c('#include "value.h"', answer_code('VALUE + sizeof(" ")'))
+  mod <- gpu_compile(pasted(code), include = folder)
+  # In a string it stays, as two bytes.
+  expect_identical(answer_of(mod), 13L)
+  expect_identical(answer_of(gpu_load(charToRaw(pasted(gpu_ptx(mod))))), 13L)
+  expect_error(gpu_compile(answer_code("2 \u2013 1")), "must be ASCII")
 })
 
 test_that("headers resolve as the preprocessor would have them", {

@@ -72,6 +72,22 @@ test_that("`source` supplies every signature, and must match", {
   expect_argument_error(gpu_load(ptx, "-DN=1"), "`options`")
 })
 
+test_that("`source` matches a kernel whose int64_t was nvcc's long", {
+  code <- "__global__ void k(WIDE n, WIDE *out) { *out = n; }"
+  ptx <- gpu_ptx(compile_or_skip(code, "-DWIDE=long"))
+  source <- withr::local_tempfile(fileext = ".cu", lines = c("#include <stdint.h>", code))
+  expect_named(formals(gpu_load(ptx, "-DWIDE=int64_t", source = source)$k)[1:2], c("n", "out"))
+})
+
+test_that("a field that damaged DWARF puts outside its struct cannot be set", {
+  code <- "struct S { char a[200]; char b; }; __global__ void k(S s, int *out) { *out = s.b; }"
+  ptx <- gpu_ptx(compile_or_skip(code, "-G"))
+  expect_identical(gpu_load(ptx)$k(list(b = 7), 0L, .threads = 1)$out, 7L)
+  # DW_OP_plus_uconst 200 becomes 16328.
+  damaged <- sub("(35\\s*(,|\\.b8)\\s*200\\s*(,|\\.b8)\\s*)1\\b", "\\1127", ptx)
+  expect_argument_error(gpu_load(damaged)$k(list(b = 7), 0L, .threads = 1), "no field `b`")
+})
+
 test_that("hand-written PTX is outlined as well as a compiler's", {
   mod <- gpu_load("
     .version 7.0
@@ -98,7 +114,12 @@ test_that("hand-written PTX is outlined as well as a compiler's", {
 test_that("a missing file and a malformed image name their cause", {
   expect_error(gpu_load("nonesuch.ptx"), "nonesuch.ptx.*no such file", class = "cudr_file_error")
   expect_error(gpu_load(tempdir()), "folder", class = "cudr_file_error")
-  expect_error(gpu_load(test_path("helper-devices.R")), "is not PTX", class = "cudr_image_error")
+  notes <- withr::local_tempfile(fileext = ".txt", lines = "Neither source nor an image.")
+  expect_error(gpu_load(notes), "is not PTX", class = "cudr_image_error")
+  for (extension in c(".cu", ".ptx")) {
+    empty <- withr::local_tempfile(fileext = extension, lines = character())
+    expect_error(gpu_load(empty), "it is empty", class = "cudr_image_error")
+  }
   expect_error(gpu_load(gpu_cpu_driver()), class = "cudr_error")
   ptx <- sub("mul.f32", "mull.f32", readLines(module_fixture("foreign.ptx")), fixed = TRUE)
   error <- expect_error(gpu_load(ptx), "mull", class = "CUDA_ERROR_INVALID_PTX")
