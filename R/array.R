@@ -40,12 +40,16 @@ on_host <- function(value) if (inherits(value, "gpu_array")) gpu_read(value) els
 
 # Functions that are not generic cannot have a method, but some call one, which stops them. Else
 # sprintf() would format only the first element, ts() would change the class of every copy, and
-# colSums() would say that `x` is not numeric. `names` are of base or stats.
+# colSums() would say that `x` is not numeric.
 refuse_callers <- function(names, generations = 1L, what = "a gpu_array") {
   frame <- sys.parent(generations + 1L)
   caller <- if (frame > 0L) sys.function(frame)
+  home <- environment(caller)
+  if (!isNamespace(home)) {
+    return(invisible())
+  }
   for (name in names) {
-    if (identical(caller, get(name, asNamespace("stats")))) {
+    if (identical(caller, home[[name]])) {
       refuse_argument(name, "() cannot take ", what, ". Give it x[].", call = sys.call(frame))
     }
   }
