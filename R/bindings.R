@@ -11,13 +11,16 @@ cu_run_callbacks <- function() invisible(.Call(C_run_queued_callbacks))
 cu_buffer <- function(bytes) .Call(C_buffer_new, bytes)
 
 cu_read <- function(buffer, what = "raw") {
-  what <- match.arg(what, c("raw", "integer", "double", "float", "logical", "complex"))
+  sizes <- c(raw = 1L, integer = 4L, double = 8L, float = 4L, logical = 4L, complex = 16L)
+  if (!is.character(what) || !isTRUE(what %in% names(sizes))) {
+    refuse_argument("`what` must be one of ", toString(dQuote(names(sizes), FALSE)), ".")
+  }
   bytes <- .Call(C_buffer_read, buffer)
-  switch(what,
-    raw = bytes,
-    float = readBin(bytes, "double", length(bytes) %/% 4, size = 4),
-    readBin(bytes, what, length(bytes) %/% 4)
-  )
+  if (what == "raw") {
+    return(bytes)
+  }
+  size <- sizes[[what]]
+  readBin(bytes, if (what == "float") "double" else what, length(bytes) %/% size, size)
 }
 
 cu_write <- function(buffer, value) invisible(.Call(C_buffer_write, buffer, value))

@@ -4,13 +4,17 @@ gpu_can_compile <- function() {
 
 gpu_install_nvrtc <- function(folder = NULL) {
   if (is.null(folder)) folder <- nvrtc_home()
+  if (!is.character(folder) || length(folder) != 1L || is.na(folder) || !nzchar(folder)) {
+    refuse_argument("`folder` must be the name of one folder, or NULL.")
+  }
   script <- system.file("tools", "get-nvrtc", package = "cudr", mustWork = TRUE)
   # R puts the system's folders on this path, where they would displace a Python's own libraries.
   libraries <- strsplit(Sys.getenv("LD_LIBRARY_PATH"), ":", fixed = TRUE)[[1L]]
   libraries <- paste(libraries[!startsWith(libraries, "/usr/lib")], collapse = ":")
   setting <- paste0("LD_LIBRARY_PATH=", shQuote(libraries))
   if (system2("sh", shQuote(c(script, path.expand(folder))), env = setting) != 0L) {
-    stop("NVRTC could not be installed; the output above says why.")
+    problem <- "NVRTC could not be installed; the output above says why."
+    stop(errorCondition(problem, class = "cudr_error", call = sys.call()))
   }
   invisible(folder)
 }

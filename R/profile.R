@@ -42,7 +42,7 @@ print.gpu_profile <- function(x, ...) {
 }
 
 plot.gpu_profile <- function(x, ...) {
-  if (nrow(x) == 0L) stop("The profile holds no device work to plot.")
+  if (nrow(x) == 0L) refuse_argument("The profile holds no device work to plot.")
   lane <- ifelse(x$stream == 0L, "default", paste("stream", x$stream))
   if (any(x$device != x$device[1L])) lane <- paste0(x$device, ": ", lane)
   lanes <- unique(lane[order(x$device, x$stream)])

@@ -109,6 +109,14 @@ test_that("buffers are read and written in place", {
   expect_identical(cuMemcpyDtoH(p, 8), writeBin(c(7L, 8L), raw()))
   expect_bad_argument(cu_write(buffer, 1:5), "has only 16")
   expect_bad_argument(cu_read(p), "must be a cu_buffer")
+  expect_bad_argument(cu_read(buffer, "half"), "`what` must be one of")
+  values <- list(double = c(0.5, NA), logical = c(TRUE, NA, FALSE, TRUE), complex = 1 - 2i)
+  for (what in names(values)) {
+    cu_write(buffer, values[[what]])
+    expect_identical(cu_read(buffer, what), values[[what]])
+  }
+  cu_write(buffer, float_bytes(1:4 / 4))
+  expect_identical(cu_read(buffer, "float"), 1:4 / 4)
 })
 
 test_that("a struct is a named list, and a copy that it describes is bounded", {

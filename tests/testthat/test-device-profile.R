@@ -29,4 +29,5 @@ test_that("profiling ends with an error in its code, and may find nothing", {
   expect_error(gpu_profile(stop("mine")), "mine")
   expect_error(gpu_profile(gpu_profile(NULL)), "cannot be nested")
   expect_output(print(gpu_profile(NULL)), "No device work")
+  expect_error(plot(gpu_profile(NULL)), "no device work", class = "cudr_argument_error")
 })

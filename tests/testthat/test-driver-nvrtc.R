@@ -70,6 +70,12 @@ test_that("gpu_install_nvrtc() asks the conda client for a release that suits th
   }
 })
 
+test_that("gpu_install_nvrtc() takes one folder", {
+  for (bad in list(1, NA_character_, "", c("a", "b"))) {
+    expect_error(gpu_install_nvrtc(bad), "`folder` must be", class = "cudr_argument_error")
+  }
+})
+
 test_that("where there is no NVRTC, the error lists the places tried", {
   home <- withr::local_tempdir()
   nvrtc <- in_new_r(gpu_sitrep()$nvrtc, c(CUDA_HOME = home, CUDR_NVRTC = NA))
