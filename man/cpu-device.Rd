@@ -28,13 +28,13 @@ fat binary needs libzstd or liblz4.
   Integers \tab Arithmetic, bit fields, carry chains, dot products and video instructions \cr
   Floats \tab \code{f64}, \code{f32}, \code{f16}, \code{bf16} and packed pairs, with their
     modifiers; conversions for \code{tf32} and fp8 \cr
-  Memory \tab Every state space, generic addresses, vectors, atomics, fences, \code{cp.async} and
-    \code{mbarrier} \cr
+  Memory \tab Every state space, generic addresses, vectors, 128-bit registers, atomics, fences,
+    \code{alloca}, \code{cp.async} and \code{mbarrier} \cr
   Control \tab Calls, recursion, indirect calls and branches, named barriers and cooperative
     launches \cr
   Warps \tab \code{shfl}, \code{vote}, \code{match}, \code{redux} and \code{activemask}, also under
     divergence \cr
-  Matrices \tab \code{ldmatrix}, \code{movmatrix}, and dense \code{mma} and \code{wmma} \cr
+  Matrices \tab \code{ldmatrix}, \code{movmatrix}, \code{wmma}, and dense and sparse \code{mma} \cr
   Functions \tab \code{printf}, \code{assert}, \code{malloc} and \code{free}
 }
 The driver has devices, contexts, modules and libraries; linear, pitched, pinned, registered,
@@ -45,9 +45,9 @@ events and host functions; capture and graphs; occupancy and function attributes
 }
 \section{What it refuses}{
 Loading fails, naming the line and the feature, for 32-bit PTX, textures and surfaces, clusters,
-TMA, \code{wgmma} and anything else past \code{sm_89}. So it does for \code{alloca}, \code{vmad},
-128-bit registers, sparse and one-bit matrices, 4-bit \code{wmma}, \code{mma.m8n8k4} on \code{f16},
-and functions from other modules. Images that hold only machine code are refused too.
+TMA, \code{wgmma}, anything else past \code{sm_89}, and functions from other modules. As with
+NVIDIA's driver, it also fails for an instruction that is newer than the module's \code{.version} or
+\code{.target}. Images that hold only machine code are refused too.
 
 These routines return \code{CUDA_ERROR_NOT_SUPPORTED}: the linker, CUDA arrays, textures, surfaces,
 tensor maps, virtual memory, IPC, multicast, external and graphics resources, batched copies, stream
@@ -64,12 +64,15 @@ These are always caught. The error names the kernel, block, thread and source li
 access the offset and the buffer's size. PTX without \code{.loc} directives gives its own line.
 \itemize{
   \item An access that is out of bounds, misaligned, or to freed memory. Each allocation, module
-    variable and shared variable has its own bounds. A thread's local arrays have one between them.
+    variable and shared variable has its own bounds. A thread's local arrays have one between them,
+    because the compiler merges them into one variable: an overrun from one into the next is not
+    caught.
   \item A write to constant memory.
   \item A failed assertion, or a trap.
   \item A barrier or warp operation that can never complete, a warp whose threads wait at different
     \code{__syncthreads()} calls, and a lane that its own member mask leaves out.
-  \item A call through a bad pointer, and recursion past \code{CU_LIMIT_STACK_SIZE}.
+  \item Invalid metadata in a sparse \code{mma}.
+  \item A call through a bad pointer, and recursion or \code{alloca} past \code{CU_LIMIT_STACK_SIZE}.
 }
 A fault is reported once, by the next wait, query or blocking copy in its context. Other queued
 kernels and copies still run, and host functions are skipped until then. The device stays usable.
@@ -90,8 +93,8 @@ two writes of one value. Global memory is not checked for races.
     double-precision operation are NaN, a GPU may pass on a different one, so \code{NA + NaN} can be
     either.}
   \item{Seen on an H100}{With CUDA 13.0, scalar video instructions with \code{.sat}, \code{.min} or
-    \code{.max} often departed from the PTX manual, and a kernel that loops over \code{grid.sync()} gave wrong results
-    under \code{-G}. The CPU device follows the manual in both.}
+    \code{.max} often departed from the PTX manual, and a kernel that loops over \code{grid.sync()}
+    gave wrong results under \code{-G}. The CPU device follows the manual in both.}
   \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
     and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}
@@ -103,10 +106,12 @@ two writes of one value. Global memory is not checked for races.
     registers, and overflows sooner.}
   \item{Streams}{Work that nobody waits for starts about 5 ms late. A wait runs only what it depends
     on, and the newest ready stream or graph node goes first, so a missing wait or edge nearly
-    always gives a wrong answer. Priorities have no effect. Kernel output is written only at a
-    wait.}
+    always gives a wrong answer. A small upload from pageable memory, a copy within the device and a
+    memset may return before they land, even without \code{Async} in their names. Priorities have no
+    effect. Kernel output is written only at a wait.}
   \item{Memory}{Device addresses are not host addresses, and are never reused. Freeing memory or
     unloading a module does not wait for queued work, and the memory lasts until that work ends.
+    Work submitted after the free faults.
     Managed memory never moves.}
   \item{Figures}{Times are the host's, and \code{clock()} counts nanoseconds. There are always 8
     multiprocessors. Register counts are estimates that never rule out a block of 1024 threads.}

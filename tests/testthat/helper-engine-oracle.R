@@ -1,23 +1,5 @@
 # Runs instructions on edge cases and random bits, so that two devices can be compared.
 
-video_instructions <- function() {
-  types <- "u32|s32"
-  packed <- function(width) {
-    paste(paste0("v", c("add", "sub", "avrg", "absdiff", "min", "max"), width), collapse = "|")
-  }
-  scalar <- spellings("vadd|vsub|vabsdiff|vmin|vmax", types, types, types, "|sat")
-  shifts <- spellings("vshl|vshr", types, types, "u32", "|sat", "clamp|wrap")
-  c(
-    with_operands(spellings(packed(2), types, types, types, "|sat|add"), "r, r, r, r"),
-    with_operands(spellings(packed(4), types, types, types, "|sat|add"), "r.b310, r.b7250, r, r"),
-    with_operands(spellings("vset2|vset4", types, types, "eq|lt|ge", "|add"), "r, r, r, r"),
-    with_operands(spellings("vset", types, types, "ne|le|gt"), "r, r.b1, r.h1"),
-    with_operands(c(scalar, shifts), "r, r, r"),
-    with_operands(c(scalar, shifts), "r.b2, r.h0, r.b3, r"),
-    with_operands(paste0(c(scalar, shifts), c(".add", ".min", ".max", ".add")), "r, r.h1, r.b0, r")
-  )
-}
-
 # Each thread updates a word of its own: the first holds one input, and gets another.
 atomic_instructions <- function() {
   updates <- spellings("add|add.noftz|min|max|inc|dec|and|or|xor|exch", any_type)
@@ -27,6 +9,71 @@ atomic_instructions <- function() {
     sprintf(
       "st.%1$s.b%2$d [%%%1$s], %3$s1; atom.%1$s.%4$s %3$s0, [%%%1$s], %3$s2; %5$s", space, bits,
       holder, updates, sprintf("ld.%1$s.b%2$d %3$s0, [%%%1$s];", space, bits, holder)
+    )
+  }))
+}
+
+# Sequences with registers of their own, which leave a digest of their results in %d0.
+digest <- function(registers) {
+  paste(c("mov.b64 %d0, 0;", sprintf(
+    "{ .reg .b64 w; cvt.u64.u%d w, %s; mad.lo.u64 %%d0, %%d0, 1000003, w; }",
+    ifelse(startsWith(registers, "d"), 64, 32), registers
+  )), collapse = " ")
+}
+
+wide_register_instructions <- function() {
+  paste("{ .reg .b128 q<2>; .reg .b64 d<2>; .local .align 16 .b8 l[32];", c(
+    "mov.b128 q0, {%r1, %r2, %r3, %r4}; mov.b128 q1, q0;",
+    "mov.b128 q0, {%d1, %d2}; st.local.b128 [l+16], q0; ld.local.b128 q1, [l+16];",
+    "st.local.v2.b64 [l], {%d1, %d2}; ld.local.b128 q1, [l];",
+    "mov.b128 q1, {%d1, %d2}; st.local.b128 [l], q1; ld.local.u32 q1, [l+12];"
+  ), "mov.b128 {d0, d1}, q1;", digest(c("d0", "d1")), "}")
+}
+
+stack_instructions <- function() {
+  paste(
+    "{ .reg .b64 top, p<2>, d<2>; stacksave.u64 top; and.b64 d0, %d3, 56; add.u64 d0, d0, 8;",
+    sprintf("alloca.u64 p0, d0; alloca.u64 p1, 8, %d;", c(8, 16)),
+    "add.u64 p0, p0, d0; st.local.u64 [p0+-8], %d1; st.local.u64 [p1], %d2;",
+    "ld.local.u64 d0, [p0+-8]; ld.local.u64 d1, [p1]; stackrestore.u64 top;",
+    digest(c("d0", "d1")), "}"
+  )
+}
+
+# Floats are 1, 1.25, 1.5 or 1.75, so that no order of summation rounds.
+fragment_input <- function(register, type, salt) {
+  bits <- list(
+    f16 = c(0x03000300, 0x3C003C00), bf16 = c(0x00600060, 0x3F803F80),
+    tf32 = c(0x00600000, 0x3F800000), f32 = c(0x00600000, 0x3F800000),
+    e4m3 = c(0x06060606, 0x38383838), e5m2 = c(0x03030303, 0x3C3C3C3C)
+  )[[type]]
+  paste0(
+    sprintf("mad.lo.u32 x, %%r%d, %d, %%r4; ", salt %% 3 + 1, 2 * salt * 40503 + 1),
+    if (length(bits)) sprintf("lop3.b32 x, x, %d, %d, 0xEA; ", bits[1], bits[2]),
+    if (type == "f64") "and.b32 x, x, 255; cvt.rn.f64.u32 " else "mov.b32 ", register, ", x;"
+  )
+}
+
+matrix_product_instructions <- function() {
+  products <- matrix_products()
+  unlist(lapply(seq_len(nrow(products)), function(i) {
+    types <- products$types[i, ]
+    sizes <- products$sizes[i, ]
+    holder <- if (types[1] == "f64") "d" else "r"
+    registers <- paste0(holder, seq_len(sum(sizes)))
+    operand <- rep(1:4, sizes)
+    inputs <- unlist(Map(fragment_input, registers, types[operand], seq_along(registers)))
+    fragments <- toString(paste0("{", tapply(registers, operand, toString), "}"))
+    metadata <- if (types[2] == "tf32") {
+      "and.b32 x, %r2, 0x22222222; mad.lo.u32 x, x, 5, 0x44444444;"
+    } else {
+      "lop3.b32 x, %r2, 0x55555555, 0x88888888, 0xEA;"
+    }
+    paste(
+      "{ .reg .b32 x, r<32>; .reg .b64 d<32>;", paste(inputs[operand > 1], collapse = " "),
+      metadata, products$text[i], fragments,
+      if (products$sparse[i]) sprintf(", x, %d;", 0:3) else ";",
+      digest(registers[operand == 1]), "}"
     )
   }))
 }
@@ -55,10 +102,15 @@ computing_instructions <- function() {
     with_operands(spellings("redux.sync", "add|min|max|and|xor", "u32|s32|b32"), "r, r, -1"),
     with_operands(spellings("match", "any|all", "sync", "b32|b64"), "r, T, -1"),
     with_operands(spellings("vote.sync", "all|any|uni|ballot", "pred|b32"), "T, p, -1"),
-    "lop3.b32 %r, %r, %r, %r, 0x6B;"
+    "lop3.and.b32 _|%p, %r, %r, %r, 0x80, %p;", "lop3.or.b32 _|%p, %r, %r, %r, 0x80, %p;"
   )
   plain <- c(arithmetic_instructions(), conversion_instructions(), video_instructions(), more)
-  unique(c(numbered(plain), atomic_instructions()))
+  # With a second result, these have more operands than there are inputs.
+  plain <- grep("^lop3.*%r\\|%p", plain, value = TRUE, invert = TRUE)
+  unique(c(
+    numbered(plain), atomic_instructions(), wide_register_instructions(), stack_instructions(),
+    matrix_product_instructions()
+  ))
 }
 
 # A column of bytes for each thread: four inputs of 64 bits, four of 32 and four of 16.

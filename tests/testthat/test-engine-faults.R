@@ -86,6 +86,15 @@ test_that("hand-written PTX faults at its own line, and undefined results are ju
   divergent <- "setp.eq.u32 %p0, %t, 0; @%p0 bar.sync 0; @!%p0 bar.sync 0;"
   expect_error(run_ptx(divergent, n = 2), "divergent barrier")
   expect_error(run_ptx("movmatrix.sync.aligned.m8n8.trans.b16 %d, %a;"), "all 32 threads")
+  expect_error(run_ptx("alloca.u64 %w0, 1025;"), "stack overflow in alloca")
+  expect_error(run_ptx("alloca.u64 %w0, -8;"), "stack overflow in alloca")
+  expect_error(run_ptx("alloca.u64 %w0, 8; ld.local.u32 %d, [%w0+8];"), "out-of-bounds read")
+  wide <- ".shared .align 16 .b8 s[32]; .reg .b128 q; ld%s.shared.b128 q, [s+8];"
+  for (order in c("", ".volatile")) {
+    expect_error(run_ptx(sprintf(wide, order)), "misaligned read of 16 bytes")
+  }
+  sparse <- "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 %1$s, %1$s, %1$s, %1$s, 5, 0;"
+  expect_error(run_ptx(sprintf(sparse, "{%a, %b}"), n = 32), "invalid metadata 0x5")
   expect_error(run_ptx("ld.shared.u32 %d, [%at];"), "out-of-bounds read")
   expect_error(
     run_ptx("{ .local .u32 l; cvta.local.u64 %w0, l; } red.add.u32 [%w0], 1;"), "illegal"

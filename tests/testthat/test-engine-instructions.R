@@ -65,6 +65,8 @@ test_that("bit fields follow the manual at every position and length", {
     c(1, -1, 1, -1, 3, 0) %% 2^32
   )
   expect_ptx("lop3.b32 %d, %a, %b, %c, 0x1A;", 0x1A1A, 0xF0F0, 0xCCCC, 0xAAAA)
+  tested <- "lop3.and.b32 %r0|%p0, %a, %b, %c, 0x80, 1; selp.u32 %d, %r0, 99, %p0;"
+  expect_ptx(tested, c(4, 99), 6, c(12, 9), 15)
 })
 
 test_that("prmt has all its modes", {
@@ -103,6 +105,72 @@ test_that("video instructions work on selected bytes and halves", {
     0x11111111
   )
   expect_ptx("vshl.u32.u32.u32.wrap.add %d, %a, %b, %c;", 3 * 4 + 1, 3, 34, 1)
+})
+
+test_that("vmad negates, scales and saturates an exact sum", {
+  withr::local_seed(4)
+  a <- random_words(64)
+  b <- random_words(64)
+  product <- signed(bits_of(a, 16, 16), 16) * bits_of(b, 8, 8)
+  expect_ptx("vmad.s32.s32.u32 %d, -%a.h1, %b.b1, %c;", (7 - product) %% 2^32, a, b, 7)
+  scaled <- ((product - 7) %/% 2^7) %% 2^32
+  expect_ptx("vmad.s32.s32.u32.shr7 %d, %a.h1, %b.b1, -%c;", scaled, a, b, 7)
+  scaled <- ((a * (b %% 2^16) + b + 1) %/% 2^15) %% 2^32
+  expect_ptx("vmad.u32.u32.u32.po.shr15 %d, %a, %b.h0, %c;", scaled, a, b, b)
+  skip_on_gpu() # An H100 departs from the manual where video instructions clamp.
+  expect_ptx("vmad.u32.u32.u32.sat %d, %a, %a, %c;", c(10, 2^32 - 1), c(3, 2^32 - 1), c = 1)
+  expect_ptx("vmad.s32.u32.u32.sat %d, -%a, %a, %c;", c(2^32 - 8, 2^31), c(3, 2^32 - 1), c = 1)
+})
+
+test_that("128-bit registers pass through memory and calls", {
+  prelude <- c(
+    ".shared .align 16 .b8 box[16];",
+    ".func (.reg .b128 y) swap(.param .b128 x) { .reg .b64 w<2>; ld.param.b128 y, [x];",
+    "mov.b128 {w0, w1}, y; mov.b128 y, {w1, w0}; }"
+  )
+  # The digits of the result are the four words of q.
+  expect_words <- function(body, expected) {
+    body <- c(
+      ".reg .b128 q, s; mov.b128 s, {1, 2, %a, 4};", body, "mov.b128 {%r0, %r1, %r2, %d}, q;",
+      sprintf("mad.lo.u32 %%d, %%r%d, %d, %%d;", 2:0, 10^(1:3))
+    )
+    expect_identical(run_ptx(body, 3, prelude = prelude), expected, info = body[2])
+  }
+  expect_words("mov.b128 q, s;", 1234)
+  expect_words(c(
+    "st.shared.b128 [box], s; ld.shared.v4.u32 {%r3, %r2, %r1, %r0}, [box];",
+    "mov.b128 q, {%r0, %r1, %r2, %r3};"
+  ), 4321)
+  expect_words("st.shared.v4.u32 [box], {5, 6, 7, 8}; ld.shared.b128 q, [box];", 5678)
+  expect_words("st.release.cta.shared.b128 [box], s; ld.acquire.cta.shared.b128 q, [box];", 1234)
+  expect_words("mov.b128 q, s; st.shared.b128 [box], s; ld.shared.u32 q, [box+8];", 3000)
+  expect_words("{ .param .b128 x; st.param.b128 [x], s; call (q), swap, (x); }", 3412)
+  expect_words("call (q), swap, (s);", 3412)
+})
+
+test_that("alloca gives each thread memory of its own size, until its function returns", {
+  # Each level keeps n at the end of n words, and reads it back after the levels below have run.
+  prelude <- c(
+    ".func (.reg .u32 sum) triangle(.reg .u32 n) { .reg .u64 at, size; .reg .pred p; .reg .u32 x;",
+    ".local .u32 fixed; mov.u32 sum, 0; setp.eq.u32 p, n, 0; @p ret; st.local.u32 [fixed], 1000;",
+    "mul.wide.u32 size, n, 4; alloca.u64 at, size; add.u64 at, at, size; st.local.u32 [at+-4], n;",
+    "sub.u32 x, n, 1; call (sum), triangle, (x); ld.local.u32 x, [at+-4]; add.u32 sum, sum, x;",
+    "ld.local.u32 x, [fixed]; add.u32 sum, sum, x; }"
+  )
+  n <- rep(0:4, 8)
+  repeated <- c(
+    "again: call (%d), triangle, (%a);",
+    "sub.u32 %b, %b, 1; setp.ne.u32 %p0, %b, 0; @%p0 bra again;"
+  )
+  expect_identical(run_ptx(repeated, n, 50, prelude = prelude), n * (n + 1) / 2 + 1000 * n)
+
+  # Without stackrestore, this would overflow the stack.
+  loop <- c(
+    "again: stacksave.u64 %w0; alloca.u64 %w1, 100, 16; st.local.u32 [%w1+96], %a;",
+    "ld.local.u32 %r0, [%w1+96]; add.u32 %d, %d, %r0; stackrestore.u64 %w0;",
+    "sub.u32 %a, %a, 1; setp.ne.u32 %p0, %a, 0; @%p0 bra again;"
+  )
+  expect_identical(run_ptx(loop, c(1, 100)), c(1, 5050))
 })
 
 test_that("single precision flushes, saturates and has one NaN", {
@@ -266,6 +334,7 @@ test_that("warp operations report their range and their members", {
     rep(c(0xFFFF, 0xFFFF0000), each = 16)
   )
   expect_ptx("mov.u32 %d, %lanemask_le;", 2^(lane + 1) - 1, lane)
+  expect_ptx("mov.u32 %d, %laneid + 4;", lane + 4, lane)
   skip_on_gpu() # A GPU does not promise that lanes run together.
   expect_ptx("setp.lt.u32 %p0, %a, 5; @%p0 activemask.b32 %d;", ifelse(lane < 5, 31, 0), lane)
   rejoined <- c(

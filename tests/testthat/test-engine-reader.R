@@ -1,5 +1,9 @@
 in_kernel <- function(...) c(".entry k() { .reg .b32 %r<2>; .reg .b64 %d; .reg .pred %p;", ..., "}")
 
+header <- function(version, target, bits = 64) {
+  sprintf(".version %s\n.target sm_%s\n.address_size %d\n", version, target, bits)
+}
+
 test_that("hand-written syntax is read", {
   body <- c(
     "/* a comment\n over lines */ .pragma \"nounroll\";",
@@ -60,18 +64,29 @@ test_that("malformed PTX is refused with its line and its cause", {
     load_ptx(".extern .func f();", in_kernel("call f;")), "'f' is declared but not defined"
   )
   expect_error(load_ptx(".global .u8 x[1] = {1, 2};"), "more initial values than elements")
-  expect_error(load_ptx(header = sub("8.7", "7.0", ptx_header)), "has no target sm_89")
-  turing <- ".version 8.0\n.target sm_75\n.address_size 64\n"
-  expect_error(
-    load_ptx(in_kernel("redux.sync.or.b32 %r0, %r0, -1;"), header = turing), "needs .target sm_80"
-  )
+})
+
+test_that("nothing may be newer than the module's version and target", {
+  skip_on_gpu()
+  refuses <- function(text, version, target, cause) {
+    expect_error(
+      load_ptx(in_kernel(text), header = header(version, target)), cause,
+      class = "CUDA_ERROR_INVALID_PTX"
+    )
+  }
+  refuses("", "7.0", 89, "has no target sm_89")
+  refuses("", "7.9", 80, "has no version 7.9")
+  refuses("", "8.0", "80a", "expected a target")
+  refuses("redux.sync.or.b32 %r0, %r0, -1;", "8.0", 75, "needs .target sm_80 or higher, not sm_75")
+  refuses("bmsk.wrap.b32 %r0, 1, 2;", "7.5", 80, "line 5: 'bmsk.wrap.b32' needs .version 7.6")
+  refuses("ld.shared::cta.u32 %r0, [%r1];", "7.7", 80, "needs .version 7.8 or later, not 7.7")
+  refuses("mov.u32 %r0, %clock_hi;", "4.3", 50, "'%clock_hi' needs .version 5.0")
+  refuses(".reg .b128 %q;", "8.2", 80, "'b128' needs .version 8.3")
+  expect_named(load_ptx(in_kernel("bmsk.wrap.b32 %r0, 1, 2;"), header = header("7.6", 70)), "k")
 })
 
 test_that("what the device lacks is refused by name", {
   skip_on_gpu()
-  header <- function(version, target, bits = 64) {
-    sprintf(".version %s\n.target sm_%s\n.address_size %d\n", version, target, bits)
-  }
   expect_error(load_ptx(header = header("7.0", 70, 32)), "32-bit PTX")
   expect_error(load_ptx(header = header("99.0", 70)), class = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION")
   expect_error(load_ptx(".global .texref image;"), "no textures")

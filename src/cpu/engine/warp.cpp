@@ -233,6 +233,19 @@ const Op* Warp::exit() {
   return nullptr;
 }
 
+void Warp::extend_frame(const Op& op, unsigned lane, uint64_t top) {
+  if (top <= frame_->local_top) return;
+  const uint64_t charged = frame_->recursion_bytes + (top - frame_->local_top);
+  const size_t limit = block_->grid().options.stack_bytes;
+  if (charged > limit || top > kLargestLocalBytes) {
+    fault(op, lane, Fault::Kind::kStackOverflow,
+          "stack overflow in alloca (CU_LIMIT_STACK_SIZE is " + std::to_string(limit) + " bytes)");
+  }
+  frame_->recursion_bytes = static_cast<uint32_t>(charged);
+  frame_->local_top = static_cast<uint32_t>(top);
+  reserve_local(frame_->local_top);
+}
+
 void Warp::reserve_local(uint32_t bytes) {
   const uint32_t old_stride = local_span_.lane_stride;
   if (bytes <= old_stride) return;

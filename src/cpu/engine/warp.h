@@ -125,6 +125,8 @@ class Warp {
   [[noreturn]] void report_deadlock();
   const Group* waiting_elsewhere(uint32_t site) const;
 
+  // For alloca: the frame's local memory reaches at least to `top` from now on.
+  void extend_frame(const Op& op, unsigned lane, uint64_t top);
   const Span& local_span();
   // The host's copy of what `lane` accesses at a generic address, or a fault.
   std::byte* locate(const Op& op, unsigned lane, uint64_t address);

@@ -9,14 +9,11 @@ namespace {
 
 constexpr uint64_t kLargestVariable = uint64_t{1} << 40;
 constexpr uint64_t kLargestRegisterFamily = uint64_t{1} << 22;
-constexpr uint64_t kLargestAlignment = uint64_t{1} << 23;
 constexpr size_t kMostDimensions = 64;
 
 uint32_t parse_alignment(Lexer& lexer) {
   const uint64_t alignment = parse_count(lexer, "an alignment", kLargestAlignment);
-  if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
-    lexer.fail("an alignment must be a power of two");
-  }
+  if (!is_power_of_two(alignment)) lexer.fail("an alignment must be a power of two");
   return static_cast<uint32_t>(alignment);
 }
 
@@ -135,7 +132,7 @@ class InitializerParser {
   }
 
   void parse_element(uint64_t offset) {
-    if (at_address()) {
+    if (at_name(lexer_)) {
       if (type_.bits != 64 || type_.is_float()) lexer_.fail("an address needs a 64-bit integer");
       return parse_address(offset, 0, 8);
     }
@@ -151,15 +148,13 @@ class InitializerParser {
     uint8_t byte = 0;
     while (byte < 8 && mask != uint64_t{0xFF} << (8 * byte)) ++byte;
     if (byte == 8) lexer_.fail("a mask must select one whole byte");
-    if (at_address()) {
+    if (at_name(lexer_)) {
       parse_address(offset, byte, 1);
     } else {
       store(offset, (parse_integer_expression(lexer_) & mask) >> (8 * byte));
     }
     lexer_.expect(")");
   }
-
-  bool at_address() const { return lexer_.at(Token::kName) && !lexer_.at("WARP_SZ"); }
 
   void parse_address(uint64_t offset, uint8_t first_byte, uint8_t bytes) {
     std::string_view name = lexer_.take().text;

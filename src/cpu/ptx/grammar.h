@@ -8,6 +8,8 @@
 
 namespace cudr::cpu::ptx {
 
+inline bool at_name(const Lexer& lexer) { return lexer.at(Token::kName) && !lexer.at("WARP_SZ"); }
+
 Constant parse_expression(Lexer& lexer);
 uint64_t parse_integer_expression(Lexer& lexer);
 // One literal, with no operators, of at most `largest`.

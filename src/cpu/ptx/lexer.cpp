@@ -84,7 +84,7 @@ std::string_view Lexer::expect(Token::Kind kind, const char* what) {
 }
 
 void Lexer::fail(const std::string& message, LoadError::Kind kind) const {
-  throw LoadError(kind, token_.line, message);
+  refuse(token_.line, message, kind);
 }
 
 void Lexer::fail_expecting(std::string_view what) const {

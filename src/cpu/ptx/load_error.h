@@ -24,6 +24,11 @@ class LoadError : public std::runtime_error {
   Kind kind_;
 };
 
+[[noreturn]] inline void refuse(int line, const std::string& message,
+                                LoadError::Kind kind = LoadError::Kind::kInvalid) {
+  throw LoadError(kind, line, message);
+}
+
 constexpr int kNewestPtxVersion = 90;
 constexpr int kComputeCapability = 89;
 

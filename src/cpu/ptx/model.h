@@ -36,10 +36,16 @@ struct Operand {
   };
 
   Kind kind = kName;
-  bool negated = false;
+  bool negated = false;  // !name
+  bool minus = false;    // -name, which only vmad takes
   std::string_view name, component;
   Constant constant;  // also the offset
   std::vector<Operand> items;
+
+  bool is_sink() const { return kind == kName && name == "_"; }
+  bool is_bare_name() const {
+    return kind == kName && !negated && component.empty() && constant.bits == 0;
+  }
 };
 
 struct Location {
@@ -70,6 +76,8 @@ struct Initializer {
   std::vector<Run> runs;
   std::vector<Address> addresses;
 };
+
+constexpr uint64_t kLargestAlignment = uint64_t{1} << 23;
 
 struct Declaration {
   Space space = Space::kReg;

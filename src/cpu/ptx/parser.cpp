@@ -31,26 +31,28 @@ int leading_number(std::string_view text) {
   return number;
 }
 
-Operand parse_operand(Lexer& lexer, bool in_call);
+Operand parse_operand(Lexer& lexer, std::string_view opcode);
 
-std::vector<Operand> parse_operands(Lexer& lexer, std::string_view end, bool in_call) {
+std::vector<Operand> parse_operands(Lexer& lexer, std::string_view end,
+                                    std::string_view opcode = {}) {
   const Lexer::Nested nested(lexer);
   std::vector<Operand> operands;
   operands.reserve(3);
   while (!lexer.accept(end)) {
     if (!operands.empty() && !lexer.accept(",")) lexer.fail_expecting("',' or " + quoted(end));
-    operands.push_back(parse_operand(lexer, in_call));
+    operands.push_back(parse_operand(lexer, opcode));
   }
   return operands;
 }
 
-bool at_name(const Lexer& lexer) { return lexer.at(Token::kName) && !lexer.at("WARP_SZ"); }
+bool at_minus_and_name(Lexer lexer) { return lexer.accept("-") && at_name(lexer); }
 
 Operand parse_name(Lexer& lexer) {
   Operand operand;
   operand.name = lexer.expect(Token::kName, "a name");
-  if (lexer.at(Token::kDirective)) operand.component = lexer.take().text.substr(1);
-  if (lexer.accept("+")) {
+  if (lexer.at(Token::kDirective)) {
+    operand.component = lexer.take().text.substr(1);
+  } else if (lexer.accept("+")) {
     operand.constant.bits = parse_integer_expression(lexer);
   } else if (lexer.accept("[")) {
     operand.kind = Operand::kElement;
@@ -64,29 +66,35 @@ Operand parse_address(Lexer& lexer) {
   Operand operand;
   if (at_name(lexer)) {
     operand = parse_name(lexer);
-    if (operand.kind != Operand::kName) lexer.fail("an address cannot hold a subscript");
+    if (operand.kind != Operand::kName || !operand.component.empty()) {
+      lexer.fail("an address cannot hold a subscript or a component");
+    }
   } else {
     operand.constant.bits = parse_integer_expression(lexer);
   }
   operand.kind = Operand::kAddress;
   if (lexer.accept(",")) {
-    operand.items = parse_operands(lexer, "]", false);  // the coordinates of a texture or tensor
+    operand.items = parse_operands(lexer, "]");  // the coordinates of a texture or tensor
   } else {
     lexer.expect("]");
   }
   return operand;
 }
 
-Operand parse_simple_operand(Lexer& lexer, bool in_call) {
+Operand parse_simple_operand(Lexer& lexer, std::string_view opcode) {
   if (at_name(lexer)) return parse_name(lexer);
   if (lexer.accept("[")) return parse_address(lexer);
   Operand operand;
   if (lexer.accept("{")) {
     operand.kind = Operand::kVector;
-    operand.items = parse_operands(lexer, "}", false);
-  } else if (in_call && lexer.accept("(")) {
+    operand.items = parse_operands(lexer, "}");
+  } else if (opcode == "call" && lexer.accept("(")) {
     operand.kind = Operand::kList;
-    operand.items = parse_operands(lexer, ")", false);
+    operand.items = parse_operands(lexer, ")");
+  } else if (opcode == "vmad" && at_minus_and_name(lexer)) {
+    lexer.take();
+    operand = parse_name(lexer);
+    operand.minus = true;
   } else if (lexer.accept("!")) {
     if (at_name(lexer)) {
       operand = parse_name(lexer);
@@ -102,8 +110,8 @@ Operand parse_simple_operand(Lexer& lexer, bool in_call) {
   return operand;
 }
 
-Operand parse_operand(Lexer& lexer, bool in_call) {
-  Operand first = parse_simple_operand(lexer, in_call);
+Operand parse_operand(Lexer& lexer, std::string_view opcode) {
+  Operand first = parse_simple_operand(lexer, opcode);
   if (!lexer.accept("|")) return first;
   Operand pair;
   pair.kind = Operand::kPair;
@@ -152,6 +160,11 @@ class Parser {
       const std::string_view word = lexer_.peek().text;
       if (word.substr(0, 3) == "sm_" || word.substr(0, 8) == "compute_") {
         module_.target = leading_number(word.substr(word.find('_') + 1));
+        // Only newer architectures have variants, such as sm_90a.
+        if (module_.target <= kComputeCapability &&
+            word.substr(word.find('_') + 1) != std::to_string(module_.target)) {
+          lexer_.fail_expecting("a target such as sm_75");
+        }
       } else if (!is_among(word, kTargetOptions)) {
         lexer_.fail_expecting("a target such as sm_75");
       }
@@ -164,10 +177,10 @@ class Parser {
     const int line = lexer_.peek().line;
     const uint64_t bits =
         lexer_.accept(".address_size") ? parse_count(lexer_, "an address size") : 32;
-    if (bits != 64) {
-      throw LoadError(bits == 32 ? Kind::kUnsupported : Kind::kInvalid, line,
-                      "32-bit PTX cannot run here: expected '.address_size 64'");
+    if (bits == 32) {
+      refuse(line, "32-bit PTX cannot run here: expected '.address_size 64'", Kind::kUnsupported);
     }
+    if (bits != 64) refuse(line, "an address has 32 or 64 bits, not " + std::to_string(bits));
   }
 
   void parse_top_level() {
@@ -331,7 +344,7 @@ class Parser {
     std::string_view last = word;
     while (lexer_.at(Token::kDirective)) last = lexer_.take().text;
     instruction.text = {word.data(), static_cast<size_t>(last.data() - word.data()) + last.size()};
-    instruction.operands = parse_operands(lexer_, ";", word == "call");
+    instruction.operands = parse_operands(lexer_, ";", word);
     function.body.emplace_back(std::move(instruction));
   }
 

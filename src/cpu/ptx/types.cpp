@@ -35,6 +35,7 @@ constexpr Type kTypes[] = {
     {"s4", Type::kSigned, 4, false},
     {"u2", Type::kUnsigned, 2, false},
     {"s2", Type::kSigned, 2, false},
+    {"b1", Type::kBits, 1, false},
 };
 
 constexpr std::string_view kSpaceNames[] = {"generic", "global", "shared", "local",

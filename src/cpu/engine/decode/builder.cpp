@@ -115,13 +115,16 @@ Value Builder::op(std::string_view name, Values sources, Width result) {
 Value Builder::rounded(Rounding rounding, std::string_view name, const Type& type, Values sources,
                        Width result) {
   const Value value = op(name, type, sources, result);
-  if (rounding != Rounding::kNearest) {
-    Op& last = draft.steps.back().op;
-    last.inner = last.run;
-    last.run = handler("rounded", type_for(Width::k32));
-    last.mode = static_cast<uint32_t>(rounding);
-  }
+  round_last_step(rounding);
   return value;
+}
+
+void Builder::round_last_step(Rounding rounding) {
+  if (rounding == Rounding::kNearest) return;
+  Op& last = draft.steps.back().op;
+  last.inner = last.run;
+  last.run = handler("rounded", type_for(Width::k32));
+  last.mode = static_cast<uint32_t>(rounding);
 }
 
 Value Builder::scalar(ScalarFunction function, Width result, Values sources, unsigned bits,
@@ -174,6 +177,11 @@ Value Builder::extend(Value value, unsigned bits, bool is_signed) {
   if (!is_signed) return mask(value, low_bits(bits));
   const unsigned spare = bits_in(value.width) - bits;
   return shift_right(shift_left(value, spare), spare, true);
+}
+
+Value Builder::insert(Value whole, Value part, unsigned at, unsigned bits) {
+  const uint64_t field = low_bits(bits) << at;
+  return op("or", {mask(whole, ~field), mask(shift_left(part, at), field)});
 }
 
 Value Builder::resize(Value value, Width width, bool is_signed) {

@@ -86,6 +86,7 @@ class Builder {
   Value op(std::string_view name, Values sources, Width result = Width::kNone);
   Value rounded(Rounding rounding, std::string_view name, const Type& type, Values sources,
                 Width result = Width::kNone);
+  void round_last_step(Rounding rounding);
   Value scalar(ScalarFunction function, Width result, Values sources, unsigned bits = 0,
                uint32_t mode = 0);
 
@@ -99,6 +100,8 @@ class Builder {
   // Fills what lies above the low `bits` with zeros or their sign.
   Value extend(Value value, unsigned bits, bool is_signed);
   Value extend(Value value, const Type& type) { return extend(value, type.bits, type.is_signed()); }
+  // `whole`, with the low `bits` of `part` in place of those from bit `at` up.
+  Value insert(Value whole, Value part, unsigned at, unsigned bits);
   Value resize(Value value, Width width, bool is_signed = false);
 
  private:

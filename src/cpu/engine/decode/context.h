@@ -35,13 +35,11 @@ struct References {
   bool calls_indirectly = false;
 };
 
-[[noreturn]] void refuse(int line, const std::string& message,
-                         LoadError::Kind kind = LoadError::Kind::kInvalid);
-
 class ModuleContext {
  public:
   ModuleContext(const ptx::Module& module, Program& program, Code& code);
 
+  void check_type(const ptx::Declaration& declaration) const;
   // A .global, .const or .shared variable. `kernel_variables` counts a kernel's own shared ones.
   Symbol add_variable(const ptx::Declaration& declaration, uint32_t* kernel_variables = nullptr);
   void add_initial_value(const Symbol& variable);
@@ -96,6 +94,7 @@ class FunctionContext {
   Function& function;
   References& references;
   Builder build;
+  Value stack_pointer;  // the local address at which alloca's memory ends, or 0 if it has none
 
  private:
   struct Scope {

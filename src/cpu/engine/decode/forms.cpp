@@ -20,24 +20,14 @@ constexpr Missing kMissing[] = {
     {"cluster|shared::cluster|mapa|getctarank|clusterlaunchcontrol", "clusters"},
     {"multimem", "multimem"},
     {"try_wait|expect_tx|complete_tx", "transaction barriers"},
-    {"sp|sp::ordered_metadata|b1", "sparse or one-bit matrices"},
-    {"alloca|stacksave|stackrestore", "alloca"},
-    {"b128", "128-bit registers"},
-    {"vmad", "vmad"},
 };
-
-// Removes and returns what comes before the first `separator`.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(head.size() + 1, text.size()));
-  return head;
-}
 
 const std::vector<Form>& all_forms() {
   static const std::vector<Form> forms = [] {
     std::vector<Form> all;
-    for (auto table : {integer_forms, float_forms, comparison_forms, conversion_forms, memory_forms,
-                       async_forms, control_forms, warp_forms, matrix_forms, video_forms}) {
+    for (auto table :
+         {integer_forms, float_forms, comparison_forms, conversion_forms, memory_forms, cache_forms,
+          async_forms, control_forms, warp_forms, matrix_forms, video_forms}) {
       for (const Form& form : table()) all.push_back(form);
     }
     return all;
@@ -57,8 +47,7 @@ bool fits_modifiers(std::string_view positions, std::vector<std::string_view> mo
     std::string_view choices = take_until(positions, ' ');
     const bool optional = choices.back() == '?';
     choices.remove_suffix(optional);
-    const auto found = std::find_if(modifiers.begin(), modifiers.end(),
-                                    [&](auto word) { return index_among(word, choices) >= 0; });
+    const auto found = find_choice(modifiers, choices);
     if (found != modifiers.end()) {
       modifiers.erase(found);
     } else if (!optional) {
@@ -68,6 +57,17 @@ bool fits_modifiers(std::string_view positions, std::vector<std::string_view> mo
   return modifiers.empty();
 }
 
+Since since_of(const Match& match) {
+  std::vector<std::string_view> words = match.modifiers;
+  std::string joined;
+  for (const Type* type : match.types) {
+    words.push_back(type->name);
+    joined.append(joined.empty() ? "" : ".").append(type->name);
+  }
+  words.push_back(joined);
+  return first_allowed(match.opcode, words);
+}
+
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = take_until(text, '.');
   return word.substr(0, word.find_first_of(" \t\r\n/"));
@@ -75,11 +75,23 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view head = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(head.size() + 1, text.size()));
+  return head;
+}
+
 int index_among(std::string_view word, std::string_view choices) {
   for (int index = 0; !choices.empty(); ++index) {
     if (take_until(choices, '|') == word) return index;
   }
   return -1;
+}
+
+std::vector<std::string_view>::const_iterator find_choice(
+    const std::vector<std::string_view>& words, std::string_view choices) {
+  return std::find_if(words.begin(), words.end(),
+                      [&](std::string_view word) { return index_among(word, choices) >= 0; });
 }
 
 const char* missing_feature(const ptx::Instruction& instruction) {
@@ -107,18 +119,20 @@ Match match_form(const ptx::Instruction& instruction) {
   for (const Form& form : all_forms()) {
     if (index_among(match.opcode, form.opcodes) < 0) continue;
     known = true;
+    if (!fits_types(form.types, match) || !fits_modifiers(form.modifiers, match.modifiers))
+      continue;
     match.form = &form;
-    if (fits_types(form.types, match) && fits_modifiers(form.modifiers, match.modifiers))
-      return match;
+    match.since = since_of(match);
+    return match;
   }
   const std::string name = ptx::quoted(instruction.text);
   if (const char* feature = missing_feature(instruction)) {
-    throw LoadError(LoadError::Kind::kUnsupported, instruction.line,
-                    "cannot run " + name + ": the CPU device has no " + feature);
+    refuse(instruction.line, "cannot run " + name + ": the CPU device has no " + feature,
+           LoadError::Kind::kUnsupported);
   }
-  throw LoadError(LoadError::Kind::kInvalid, instruction.line,
-                  known ? name + " is no form of " + ptx::quoted(match.opcode) + " on sm_89"
-                        : "unknown instruction " + name);
+  refuse(instruction.line, known
+                               ? name + " is no form of " + ptx::quoted(match.opcode) + " on sm_89"
+                               : "unknown instruction " + name);
 }
 
 }  // namespace cudr::cpu::decode

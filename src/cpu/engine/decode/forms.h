@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/engine/decode/builder.h"
+#include "cpu/engine/decode/versions.h"
 
 namespace cudr::cpu::decode {
 
@@ -19,7 +20,6 @@ struct Form {
   // as wide as T, u is u32, s is s32, b is b32 and p is pred. Empty if `lower` reads them itself.
   std::string_view operands;
   Value (*lower)(Instruction&);
-  int target = 0;  // the first architecture that has it
 };
 
 std::vector<Form> integer_forms();
@@ -27,6 +27,7 @@ std::vector<Form> float_forms();
 std::vector<Form> comparison_forms();
 std::vector<Form> conversion_forms();
 std::vector<Form> memory_forms();
+std::vector<Form> cache_forms();
 std::vector<Form> async_forms();
 std::vector<Form> control_forms();
 std::vector<Form> warp_forms();
@@ -38,6 +39,7 @@ struct Match {
   std::string_view opcode;
   std::vector<std::string_view> modifiers;
   std::vector<const Type*> types;
+  Since since;
 };
 
 // Throws LoadError if no form fits.
@@ -48,5 +50,10 @@ const char* missing_feature(const ptx::Instruction& instruction);
 
 // The position of `word` among choices such as "a|b|c", or -1.
 int index_among(std::string_view word, std::string_view choices);
+// The first of `words` that is among the choices.
+std::vector<std::string_view>::const_iterator find_choice(
+    const std::vector<std::string_view>& words, std::string_view choices);
+// Removes and returns what comes before the first `separator`.
+std::string_view take_until(std::string_view& text, char separator);
 
 }  // namespace cudr::cpu::decode

@@ -61,6 +61,8 @@ void FunctionContext::decode(Kernel* kernel) {
   build.draft.labels = static_cast<uint32_t>(source.labels.size());
   end_label_ = build.new_label();
   start_site({}, source.line);
+  stack_pointer = build.new_register(Width::k64);
+  build.assign(stack_pointer, literal(0, Width::k64), true);
   scopes_.emplace_back();
   if (kernel) {
     declare_kernel_parameters(*kernel);
@@ -146,11 +148,12 @@ void FunctionContext::declare(const ptx::Declaration& declaration) {
 }
 
 Symbol FunctionContext::allocate(const ptx::Declaration& declaration, Space space) {
+  module.check_type(declaration);
   Symbol symbol{Symbol::kRegister, static_cast<uint32_t>(build.draft.registers.size()),
                 &declaration, declaration.line};
   if (space == Space::kReg) {
-    for (uint32_t i = 0; i < declaration.vector; ++i)
-      build.new_register(width_of(*declaration.type));
+    const uint32_t count = declaration.type->bits == 128 ? 2 : declaration.vector;
+    for (uint32_t i = 0; i < count; ++i) build.new_register(width_of(*declaration.type));
   } else if (space == Space::kParam) {
     if (declaration.size > kLargestArgument || (declaration.array && declaration.size == 0)) {
       refuse(declaration.line, "a function's parameter must have 1 to 65536 bytes",
@@ -180,6 +183,7 @@ void FunctionContext::declare_kernel_parameters(Kernel& kernel) {
                              ? kMostKernelParameterBytes
                              : kMostOldKernelParameterBytes;
   for (const ptx::Declaration& parameter : source.signature.parameters) {
+    module.check_type(parameter);
     if (parameter.space != Space::kParam || parameter.size == 0) {
       refuse(parameter.line, "a kernel's parameter must be a .param of known size");
     }
@@ -231,9 +235,10 @@ void FunctionContext::transfer(const Relocated& parameter, bool to_words) {
   for (uint32_t i = 0; i < words_in(*parameter.words.declaration); ++i) {
     const Value word = register_at(parameter.words.index + i);
     if (parameter.home.kind == Symbol::kRegister) {
-      const Value home = register_at(parameter.home.index);
+      const Value home = register_at(parameter.home.index + i);
       const Value value = to_words ? to_word(build, home) : from_word(build, word, home.width);
-      return build.assign(to_words ? word : home, value, true);
+      build.assign(to_words ? word : home, value, true);
+      continue;
     }
     const Address address{local_address(parameter.home.index), 8 * uint64_t{i}, Space::kLocal};
     if (to_words) {

@@ -9,30 +9,6 @@ namespace {
 
 using ptx::quoted;
 
-struct SpecialRegister {
-  std::string_view names;  // of rows that follow one another
-  Bank bank;
-  unsigned row;
-  bool has_components = false;
-};
-
-constexpr SpecialRegister kSpecialRegisters[] = {
-    {"%tid", kWarpBank, kThreadIndexRow, true},
-    {"%ntid", kLaunchBank, kBlockExtentRow, true},
-    {"%ctaid", kBlockBank, kBlockIndexRow, true},
-    {"%nctaid", kLaunchBank, kGridExtentRow, true},
-    {"%laneid|%lanemask_eq|%lanemask_le|%lanemask_lt|%lanemask_ge|%lanemask_gt|%nsmid|"
-     "%dynamic_smem_size|%total_smem_size|%envreg1|%envreg2",
-     kLaunchBank, kLaneRow},
-    {"%warpid", kWarpBank, kWarpIndexRow},
-    {"%smid", kBlockBank, kMultiprocessorRow},
-};
-constexpr uint32_t kWarpsPerMultiprocessor = 48;
-
-int component_index(std::string_view component) {
-  return index_among(component, "x|y|z|w|r|g|b|a") % 4;
-}
-
 bool is_compatible(const Type& held, const Type& wanted, Fit fit) {
   if (held.is_predicate() || wanted.is_predicate()) return &held == &wanted;
   if (held.bits < wanted.bits || (held.bits > wanted.bits && fit == Fit::kExact)) return false;
@@ -46,7 +22,7 @@ std::string dotted(const Type& type) { return "." + std::string(type.name); }
 
 void Instruction::lower() {
   const Form& form = *match_.form;
-  require_target(form.target);
+  require_since(match_.since, text.text);
   if (form.operands.empty()) {
     form.lower(*this);
     return;
@@ -56,7 +32,7 @@ void Instruction::lower() {
   for (size_t i = 1; i < operand_count(); ++i) {
     *sources[i - 1] = source(operand(i), listed_type(form.operands[i + 1]));
   }
-  require(operand(0).name != "_", "its result must be a register");
+  require(!operand(0).is_sink(), "its result must be a register");
   assign(operand(0), form.lower(*this), listed_type(form.operands[0]));
 }
 
@@ -113,9 +89,8 @@ void Instruction::require(bool condition, const char* rule) const {
   if (!condition) fail(rule);
 }
 
-void Instruction::require_target(int target) const {
-  if (context.module.module.target >= target) return;
-  fail("it needs .target sm_" + std::to_string(target) + " or higher");
+void Instruction::require_since(Since since, std::string_view what) const {
+  check_since(context.module.module, since, text.line, what);
 }
 
 void Instruction::fail(const std::string& message, LoadError::Kind kind) const {
@@ -145,9 +120,6 @@ Value Instruction::register_for(const Operand& operand, const Type& type, Fit fi
   const Symbol& found = symbol(operand.name);
   if (found.kind != Symbol::kRegister) fail(quoted(operand.name) + " is not a register");
   const ptx::Declaration& declaration = *found.declaration;
-  if (declaration.type->bits == 128) {
-    fail("the CPU device has no 128-bit registers", LoadError::Kind::kUnsupported);
-  }
   const int component = operand.component.empty() ? 0 : component_index(operand.component);
   if (operand.component.empty() != (declaration.vector == 1) ||
       static_cast<uint32_t>(component) >= declaration.vector) {
@@ -182,65 +154,20 @@ Value Instruction::source(const Operand& operand, const Type& type, Fit fit) {
   return build.invert(value);
 }
 
-Value Instruction::special_register(const Operand& operand, const Type& type) {
-  const std::string_view name = operand.name;
-  for (const SpecialRegister& entry : kSpecialRegisters) {
-    int row = index_among(name, entry.names);
-    if (row < 0) continue;
-    if (entry.has_components) row = component_index(operand.component);
-    require(row >= 0 && entry.has_components != operand.component.empty(),
-            "a special register has the wrong component");
-    return entry.has_components && row == 3 ? literal(0) : fixed_row(entry.bank, entry.row + row);
-  }
-  constexpr std::string_view kReserved = "%reserved_smem_offset_";
-  if (name.substr(0, kReserved.size()) == kReserved) {
-    const int part = index_among(name.substr(kReserved.size()), "begin|0|1|end|cap");
-    require(part >= 0, "it reads an unknown special register");
-    const uint32_t offset = part < 3 ? 0 : kReservedSharedBytes;
-    return value_of(variable_address(context.module.reserved_shared(), offset), Width::k32);
-  }
-  if (name == "%nwarpid") return literal(kWarpsPerMultiprocessor);
-  if (name == "%gridid") {
-    return build.resize(fixed_row(kLaunchBank, kGridIdRow, Width::k64), width_of(type));
-  }
-  if (name.substr(0, 7) == "%envreg" || name.substr(0, 3) == "%pm")
-    return literal(0, width_of(type));
-  const int clock =
-      index_among(name, "%clock64|%globaltimer|%clock|%globaltimer_lo|%clock_hi|%globaltimer_hi");
-  if (clock < 0 && name.find("cluster") != std::string_view::npos) {
-    fail("the CPU device has no clusters for " + quoted(name), LoadError::Kind::kUnsupported);
-  }
-  if (clock < 0) fail(quoted(name) + " is not declared");
-  const Value time = build.emit(read_clock, Step::kEffect, Width::k64).dest;
-  return clock < 2 ? time : build.resize(build.shift_right(time, clock < 4 ? 0 : 32), Width::k32);
-}
-
 Value Instruction::any_source(const Operand& operand, const Type& type, Fit fit) {
   if (operand.kind != Operand::kName && operand.kind != Operand::kElement) {
     return source(operand, type, fit);
   }
   const Symbol* found = context.find(operand.name, text.line);
-  if (found && (found->kind == Symbol::kRegister || !is("mov"))) return source(operand, type, fit);
-  if (!found) {
-    require(type.bits >= 32 || fit == Fit::kWider || !operand.component.empty(),
-            "a special register does not suit the type");
-    const Value value = special_register(operand, type);
-    require(!type.is_float() && !type.is_predicate() &&
-                (fit == Fit::kWider || value.width == width_of(type)) &&
-                value.width >= width_of(type),
-            "a special register does not suit the type");
-    return build.resize(value, width_of(type));
-  }
+  if (!found) return read_special_register(*this, operand, type, fit);
+  if (found->kind == Symbol::kRegister || !is("mov")) return source(operand, type, fit);
   require(!type.is_float() && type.bits >= 32, "an address does not suit the type");
-  if (symbol(operand.name).kind == Symbol::kFunction) {
-    require(type.bits == 64, "a function's address has 64 bits");
-    return literal(context.module.function_address(found->index), Width::k64);
+  if (symbol(operand.name).kind != Symbol::kFunction) {
+    return value_of(named_address(operand), width_of(type));
   }
-  require(found->declaration != nullptr, "a label has no address");
-  const uint64_t scale = operand.kind == Operand::kElement
-                             ? found->declaration->type->bytes() * found->declaration->vector
-                             : 1;
-  return value_of(variable_address(*found, operand.constant.bits * scale), width_of(type));
+  require(type.bits == 64 && operand.is_bare_name(),
+          "a function's address has 64 bits, and no offset");
+  return literal(context.module.function_address(found->index), Width::k64);
 }
 
 uint64_t Instruction::constant(size_t index) const {
@@ -250,7 +177,7 @@ uint64_t Instruction::constant(size_t index) const {
 }
 
 Value Instruction::dest(const Operand& operand, const Type& type, Fit fit) {
-  if (operand.kind == Operand::kName && operand.name == "_") return {};
+  if (operand.is_sink()) return {};
   require(!operand.negated && operand.constant.bits == 0, "a result must be a plain register");
   return register_for(operand, type, fit);
 }
@@ -258,7 +185,26 @@ Value Instruction::dest(const Operand& operand, const Type& type, Fit fit) {
 void Instruction::assign(const Operand& operand, Value value, const Type& type, Fit fit,
                          bool last_use) {
   const Value target = dest(operand, type, fit);
-  if (target) build.assign(target, build.resize(value, target.width, type.is_signed()), last_use);
+  if (!target) return;
+  build.assign(target, build.resize(value, target.width, type.is_signed()), last_use);
+  if (fit == Fit::kWider && symbol(operand.name).declaration->type->bits == 128) {
+    const Value above =
+        type.is_signed() ? build.shift_right(target, 63, true) : literal(0, Width::k64);
+    build.assign(context.register_at(target.number + 1), above, true);
+  }
+}
+
+Halves Instruction::source_halves(const Operand& operand) {
+  if (operand.kind != Operand::kConstant) return dest_halves(operand);
+  const Value low = source(operand, ptx::type_named("u64"));
+  const bool negative = operand.constant.kind == ptx::Constant::kSigned && low.number > INT64_MAX;
+  return {low, literal(negative ? UINT64_MAX : 0, Width::k64)};
+}
+
+Halves Instruction::dest_halves(const Operand& operand) {
+  require(operand.is_bare_name(), "an operand must be a plain register");
+  const Value low = register_for(operand, ptx::type_named("b128"), Fit::kExact);
+  return {low, context.register_at(low.number + 1)};
 }
 
 std::vector<Operand> Instruction::elements(const Operand& operand, size_t count) {
@@ -269,9 +215,10 @@ std::vector<Operand> Instruction::elements(const Operand& operand, size_t count)
   }
   std::vector<Operand> items(count, operand);
   if (count == 1) return items;
-  const ptx::Declaration* declaration = symbol(operand.name).declaration;
-  require(declaration && declaration->vector == count && operand.component.empty(),
-          "an operand must be a vector");
+  const Symbol* found = context.find(operand.name, text.line);
+  // A special register, such as %tid, has four elements.
+  const size_t length = !found ? 4 : found->declaration ? found->declaration->vector : 1;
+  require(length == count && operand.is_bare_name(), "an operand must be a vector");
   for (size_t i = 0; i < count; ++i) items[i].component = std::string_view("xyzw").substr(i, 1);
   return items;
 }
@@ -280,6 +227,15 @@ std::pair<const Operand*, const Operand*> Instruction::pair(size_t index) const 
   const Operand& whole = operand(index);
   if (whole.kind != Operand::kPair) return {&whole, nullptr};
   return {&whole.items[0], &whole.items[1]};
+}
+
+Address Instruction::named_address(const Operand& operand) {
+  const Symbol& found = symbol(operand.name);
+  require(!operand.negated && operand.component.empty(), "an address must be a plain name");
+  if (operand.kind != Operand::kElement) return variable_address(found, operand.constant.bits);
+  const ptx::Declaration* array = found.declaration;
+  require(array && array->array, "only an array can have a subscript");
+  return variable_address(found, operand.constant.bits * array->type->bytes() * array->vector);
 }
 
 Address Instruction::variable_address(const Symbol& symbol, uint64_t offset) {
@@ -316,15 +272,8 @@ Value Instruction::value_of(const Address& address, Width width) {
 }
 
 Address Instruction::address(const Operand& operand, Space space) {
-  if (operand.kind == Operand::kElement) {
-    const ptx::Declaration* array = symbol(operand.name).declaration;
-    require(array && array->array, "only an array can have a subscript");
-    Operand bracketed = operand;
-    bracketed.kind = Operand::kAddress;
-    bracketed.constant.bits *= uint64_t{array->type->bytes()} * array->vector;
-    return address(bracketed, space);
-  }
-  require(operand.kind == Operand::kAddress && operand.items.empty(),
+  require(operand.kind == Operand::kElement ||
+              (operand.kind == Operand::kAddress && operand.items.empty()),
           "an operand must be an address in brackets");
   // A function's parameters are in local memory once their addresses are taken.
   const Space held_in = space == Space::kParam && !context.source.entry ? Space::kLocal : space;
@@ -332,7 +281,7 @@ Address Instruction::address(const Operand& operand, Space space) {
           "only a local address can be a constant");
   if (operand.name.empty()) return {literal(0, Width::k64), operand.constant.bits, held_in};
   const Symbol& found = symbol(operand.name);
-  if (found.kind == Symbol::kRegister) {
+  if (found.kind == Symbol::kRegister && operand.kind == Operand::kAddress) {
     Operand name = operand;
     name.kind = Operand::kName;
     const bool is_short = found.declaration->type->bits < 64;
@@ -340,13 +289,17 @@ Address Instruction::address(const Operand& operand, Space space) {
     require(window_of(space) != 0 || !is_short, "the address must have 64 bits");
     return {base, operand.constant.bits, held_in};
   }
-  const Address address = variable_address(found, operand.constant.bits);
+  const Address address = named_address(operand);
   if (space != found.declaration->space && space != address.space &&
       (space != Space::kGeneric || address.space == Space::kParam)) {
     fail(quoted(operand.name) + " is in ." +
          std::string(ptx::space_name(found.declaration->space)) + " memory");
   }
   return address;
+}
+
+int component_index(std::string_view component) {
+  return index_among(component, "x|y|z|w|r|g|b|a") % 4;
 }
 
 Value to_word(Builder& build, Value value) {

@@ -1,6 +1,8 @@
 // One instruction while it is lowered to steps: its modifiers, and its operands with their checks.
 #pragma once
 
+#include <array>
+
 #include "cpu/engine/decode/context.h"
 
 namespace cudr::cpu::decode {
@@ -16,6 +18,9 @@ struct Address {
 
 // ld, st and cvt accept registers that are wider than their type.
 enum class Fit : uint8_t { kExact, kWider };
+
+// A .b128 value is two of 64 bits, the low one first.
+using Halves = std::array<Value, 2>;
 
 class Instruction {
  public:
@@ -40,7 +45,7 @@ class Instruction {
   const Operand& operand(size_t index) const;
   void expect_operands(size_t count) const;
   void require(bool condition, const char* rule) const;
-  void require_target(int target) const;
+  void require_since(Since since, std::string_view what) const;
   [[noreturn]] void fail(const std::string& message,
                          LoadError::Kind kind = LoadError::Kind::kInvalid) const;
 
@@ -57,6 +62,8 @@ class Instruction {
   // `last_use` says that nothing else will read `value`.
   void assign(const Operand& operand, Value value, const Type& type, Fit fit = Fit::kExact,
               bool last_use = true);
+  Halves source_halves(const Operand& operand);
+  Halves dest_halves(const Operand& operand);
   // The items of a vector, or the operand itself if `count` is 1.
   std::vector<Operand> elements(const Operand& operand, size_t count);
   // The two sides of "a|b"; the second may be missing.
@@ -65,6 +72,8 @@ class Instruction {
   const Symbol& symbol(std::string_view name);
   const ptx::Label& label(std::string_view name, ptx::Label::Kind kind, uint32_t* index = nullptr);
   Address address(const Operand& operand, Space space);
+  // Of "name", "name + bytes" or "name[index]".
+  Address named_address(const Operand& operand);
   Address variable_address(const Symbol& symbol, uint64_t offset);
   Value value_of(const Address& address, Width width);
 
@@ -76,10 +85,13 @@ class Instruction {
  private:
   const Type& listed_type(char code) const;
   Value register_for(const Operand& operand, const Type& type, Fit fit);
-  Value special_register(const Operand& operand, const Type& type);
 
   const Match& match_;
 };
+
+// 0 to 3 for "x" to "w" or "r" to "a", and otherwise -1.
+int component_index(std::string_view component);
+Value read_special_register(Instruction& x, const Operand& operand, const Type& type, Fit fit);
 
 inline uint64_t words_in(const ptx::Declaration& declaration) {
   return declaration.size == 0 ? 1 : (declaration.size + 7) / 8;

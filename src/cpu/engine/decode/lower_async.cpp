@@ -9,14 +9,17 @@ Value copy_async(Instruction& x) {
   const uint64_t bytes = x.constant(2);
   x.require(bytes == 16 || (x.has("ca") && (bytes == 4 || bytes == 8)),
             "it cannot copy that many bytes");
+  x.require(x.space() == Space::kShared, "it copies to .shared from .global");
   const bool partial = x.operand_count() > (x.has("L2::cache_hint") ? 4U : 3U);
   expect_operands_and_policy(x, 3 + partial);
   Value read = literal(bytes);
   if (partial) {
     const Symbol* symbol = x.context.find(x.operand(3).name, x.text.line);
     const bool is_flag = symbol && symbol->declaration && symbol->declaration->type->is_predicate();
+    if (is_flag) x.require_since({80, 75}, x.operand(3).name);
     read = is_flag ? x.build.select(x.source(3, "pred"), literal(0), read) : x.source(3, "u32");
   }
+  x.require(!read.is_literal() || read.number <= bytes, "it cannot read more bytes than it copies");
   const Address to = x.address(x.operand(0), Space::kShared);
   const Value from = x.value_of(x.address(x.operand(1), Space::kGlobal), Width::k64);
   Step& step = x.build.emit(start_copy, Step::kEffect, Width::kNone, {to.base, from, read});
@@ -46,7 +49,14 @@ Value initialize(Instruction& x) {
   return {};
 }
 
+void check_order(const Instruction& x) {
+  x.require(x.has("cta") == (x.choice("release|acquire") >= 0),
+            "a memory order and a scope go together");
+}
+
 Value arrive(Instruction& x) {
+  check_order(x);
+  if (x.has("arrive") && x.operand(0).is_sink()) x.require_since({80, 71}, "_");
   x.expect_operands(x.has("noComplete") ? 3 : 2);
   const Value count = x.has("noComplete") ? x.source(2, "u32") : literal(1);
   x.build.emit(fence, Step::kEffect);
@@ -65,6 +75,7 @@ Value arrive_after_copies(Instruction& x) {
 // A phase is complete once the object has moved on from it.
 Value test_wait(Instruction& x) {
   Builder& build = x.build;
+  check_order(x);
   x.expect_operands(3);
   const Value awaited = x.has("parity")
                             ? build.shift_left(build.resize(x.source(2, "u32"), Width::k64), 63)
@@ -86,14 +97,13 @@ Value pending_count(Instruction& x) {
 std::vector<Form> async_forms() {
   return {
       {"cp", "async ca|cg shared|shared::cta global L2::cache_hint? L2::64B|L2::128B|L2::256B?", "",
-       "", copy_async, 80},
-      {"cp", "async commit_group|wait_group|wait_all", "", "", manage_copies, 80},
-      {"cp", "async mbarrier arrive noinc?" CUDR_SHARED, "b64", "", arrive_after_copies, 80},
-      {"mbarrier", "init|inval" CUDR_SHARED, "b64", "", initialize, 80},
-      {"mbarrier", "arrive|arrive_drop noComplete? release? cta?" CUDR_SHARED, "b64", "", arrive,
-       80},
-      {"mbarrier", "test_wait parity? acquire? cta?" CUDR_SHARED, "b64", "", test_wait, 80},
-      {"mbarrier", "pending_count", "b64", "u=T", pending_count, 80},
+       "", copy_async},
+      {"cp", "async commit_group|wait_group|wait_all", "", "", manage_copies},
+      {"cp", "async mbarrier arrive noinc?" CUDR_SHARED, "b64", "", arrive_after_copies},
+      {"mbarrier", "init|inval" CUDR_SHARED, "b64", "", initialize},
+      {"mbarrier", "arrive|arrive_drop noComplete? release? cta?" CUDR_SHARED, "b64", "", arrive},
+      {"mbarrier", "test_wait parity? acquire? cta?" CUDR_SHARED, "b64", "", test_wait},
+      {"mbarrier", "pending_count", "b64", "u=T", pending_count},
   };
 }
 

@@ -111,12 +111,11 @@ constexpr std::string_view kComparison =
 
 std::vector<Form> comparison_forms() {
   return {
-      {"setp", kComparison, CUDR_SCALARS, "", set_predicate},
-      {"setp", kComparison, "f16|f16x2", "", set_predicate, 53},
+      {"setp", kComparison, CUDR_SCALARS "|f16|f16x2", "", set_predicate},
       {"set", kComparison, "u32|s32|f32 " CUDR_SCALARS, "", set_value},
-      {"set", kComparison, "f16 f16|" CUDR_SCALARS, "", set_value, 53},
-      {"set", kComparison, "u16|s16|u32|s32 f16", "", set_value, 53},
-      {"set", kComparison, "f16x2|u32|s32 f16x2", "", set_value, 53},
+      {"set", kComparison, "f16 f16|" CUDR_SCALARS, "", set_value},
+      {"set", kComparison, "u16|s16|u32|s32 f16", "", set_value},
+      {"set", kComparison, "f16x2|u32|s32 f16x2", "", set_value},
       {"selp", "", CUDR_SCALARS, "T=TTp", select},
       {"slct", "", CUDR_SCALARS " s32", "T=TTU", select_by_sign},
       {"slct", "ftz?", CUDR_SCALARS " f32", "T=TTU", select_by_sign},

@@ -1,5 +1,8 @@
-// Branches, calls and barriers.
+// Branches, calls, the stack and barriers.
+#include <algorithm>
+
 #include "cpu/engine/decode/instruction.h"
+#include "cpu/ptx/bits.h"
 #include "cpu/ptx/lexer.h"
 
 namespace cudr::cpu::decode {
@@ -13,6 +16,7 @@ uint32_t code_label(Instruction& x, std::string_view name) {
 
 Value branch_directly(Instruction& x) {
   x.expect_operands(1);
+  x.require(x.operand(0).is_bare_name(), "its operand must be a label");
   const uint32_t label = code_label(x, x.operand(0).name);
   if (x.text.guard.empty()) {
     x.build.jump_to(label);
@@ -64,6 +68,7 @@ class Call {
   }
 
   void lower() {
+    x_.require(target_->is_bare_name(), "it must name a function or a register");
     const Symbol& callee = x_.symbol(target_->name);
     const bool direct = callee.kind == Symbol::kFunction;
     x_.expect_operands(next_ + !direct);
@@ -130,10 +135,22 @@ class Call {
       return;
     }
     x_.require(!formal.array && formal.vector == 1, "an aggregate must be passed as a .param");
+    if (formal.type->bits == 128) return list_halves(operand, is_result);
     if (!is_result) return words_.push_back(to_word(x_.build, x_.source(operand, *formal.type)));
+    list_result(x_.dest(operand, *formal.type));
+  }
+
+  void list_halves(const Operand& operand, bool is_result) {
+    if (is_result) {
+      for (const Value half : x_.dest_halves(operand)) list_result(half);
+    } else {
+      for (const Value half : x_.source_halves(operand)) words_.push_back(half);
+    }
+  }
+
+  void list_result(Value dest) {
     words_.push_back(x_.build.new_register(Width::k64));
-    if (const Value dest = x_.dest(operand, *formal.type))
-      returned_.emplace_back(dest, words_.back());
+    if (dest) returned_.emplace_back(dest, words_.back());
   }
 
   Instruction& x_;
@@ -146,6 +163,34 @@ class Call {
 
 Value call_function(Instruction& x) {
   Call(x).lower();
+  return {};
+}
+
+Value allocate(Instruction& x) {
+  constexpr uint64_t kUsualAlignment = 8;
+  const bool aligned = x.operand_count() > 2;
+  x.expect_operands(2 + aligned);
+  const uint64_t alignment = aligned ? x.constant(2) : kUsualAlignment;
+  x.require(is_power_of_two(alignment) && alignment <= ptx::kLargestAlignment,
+            "an alignment must be a power of two, up to 2^23");
+  x.require(!x.operand(0).is_sink(), "its result must be a register");
+  const Value size = x.build.resize(x.source(x.operand(1), x.type()), Width::k64);
+  Step& step =
+      x.build.emit(allocate_on_stack, Step::kEffect, Width::k64, {x.context.stack_pointer, size});
+  step.op.immediate = std::max(alignment, kUsualAlignment);
+  const Value start = step.dest;
+  x.build.assign(x.context.stack_pointer, x.build.op("add", {start, size}), true);
+  x.assign(x.operand(0), start, x.type());
+  return {};
+}
+
+Value save_stack(Instruction& x) { return x.context.stack_pointer; }
+
+Value restore_stack(Instruction& x) {
+  x.expect_operands(1);
+  x.require(x.operand(0).is_bare_name(), "its operand must be a register");
+  const Value saved = x.source(x.operand(0), x.type());
+  x.build.assign(x.context.stack_pointer, x.build.resize(saved, Width::k64), true);
   return {};
 }
 
@@ -187,6 +232,7 @@ Value sleep(Instruction& x) {
 
 Value count_event(Instruction& x) {
   x.expect_operands(1);
+  x.require(x.constant(0) < (x.has("mask") ? 1 << 16 : 16), "there are only 16 events");
   return {};
 }
 
@@ -197,6 +243,9 @@ std::vector<Form> control_forms() {
       {"bra", "uni?", "", "", branch_directly},
       {"brx", "idx uni?", "", "", branch_by_index},
       {"call", "uni?", "", "", call_function},
+      {"alloca", "", "u32|u64", "", allocate},
+      {"stacksave", "", "u32|u64", "T=", save_stack},
+      {"stackrestore", "", "u32|u64", "", restore_stack},
       {"ret", "uni?", "", "", end},
       {"exit|trap|brkpt", "", "", "", end},
       {"bar", "cta? sync|arrive", "", "", block_barrier},
@@ -205,7 +254,7 @@ std::vector<Form> control_forms() {
       {"barrier", "cta? sync|arrive aligned?", "", "", block_barrier},
       {"barrier", "cta? red popc aligned?", "u32", "", block_barrier},
       {"barrier", "cta? red and|or aligned?", "pred", "", block_barrier},
-      {"nanosleep", "", "u32", "", sleep, 70},
+      {"nanosleep", "", "u32", "", sleep},
       {"pmevent", "mask?", "", "", count_event},
   };
 }

@@ -22,29 +22,52 @@ const Type& part_type(Instruction& x, size_t count) {
   return ptx::type_of(Type::kBits, x.type().bits / count);
 }
 
-void pack(Instruction& x, size_t count) {
+// The one value, or the two Halves, that the elements of the source make up.
+std::vector<Value> pack(Instruction& x, size_t count) {
   const Type& part = part_type(x, count);
   std::vector<Value> values;
-  for (const Operand& item : x.elements(x.operand(1), count))
+  for (const Operand& item : x.elements(x.operand(1), count)) {
     values.push_back(x.source(item, part));
-  for (unsigned bits = part.bits; count > 1; bits *= 2) {
-    count /= 2;
-    for (size_t i = 0; i < count; ++i)
-      values[i] = join_halves(x.build, values[2 * i], values[2 * i + 1], bits);
   }
-  x.assign(x.operand(0), values[0], x.type());
+  for (unsigned bits = part.bits; count > 1 && bits < 64; bits *= 2) {
+    count /= 2;
+    for (size_t i = 0; i < count; ++i) {
+      values[i] = join_halves(x.build, values[2 * i], values[2 * i + 1], bits);
+    }
+  }
+  values.resize(count);
+  return values;
 }
 
-void unpack(Instruction& x, size_t count) {
+void unpack(Instruction& x, size_t count, const Halves& whole) {
   const Type& part = part_type(x, count);
-  const Value whole = x.source(x.operand(1), x.type());
   unsigned at = 0;
   for (const Operand& item : x.elements(x.operand(0), count)) {
-    const Value word =
-        at < 32 ? x.build.resize(whole, Width::k32) : x.build.op("high", {whole}, Width::k32);
-    x.assign(item, x.build.shift_right(word, at % 32), part);
+    const Value half = whole[at / 64];
+    const Value word = at % 64 < 32 ? x.build.resize(half, width_of(part))
+                                    : x.build.op("high", {half}, Width::k32);
+    const Value value = x.build.shift_right(word, at % 32);
+    x.assign(item, value, part, Fit::kExact, value.number != half.number);
     at += part.bits;
   }
+}
+
+Value move_128_bits(Instruction& x) {
+  x.expect_operands(2);
+  const auto source = [&] { return x.source_halves(x.elements(x.operand(1), 1)[0]); };
+  if (const size_t parts = length_of(x, x.operand(0)); parts != 1) {
+    unpack(x, parts, source());
+    return {};
+  }
+  Halves value;
+  if (const size_t pieces = length_of(x, x.operand(1)); pieces != 1) {
+    std::copy_n(pack(x, pieces).begin(), value.size(), value.begin());
+  } else {
+    value = source();
+  }
+  const Halves target = x.dest_halves(x.elements(x.operand(0), 1)[0]);
+  for (const size_t i : {1, 0}) x.build.assign(target[i], value[i], true);
+  return {};
 }
 
 Value move(Instruction& x) {
@@ -53,17 +76,17 @@ Value move(Instruction& x) {
   if (count > 1) {
     std::vector<Value> values;
     for (const Operand& item : x.elements(x.operand(1), count)) {
-      values.push_back(x.build.op("mov", {x.source(item, x.type())}));
+      values.push_back(x.build.op("mov", {x.any_source(item, x.type(), Fit::kExact)}));
     }
     const std::vector<Operand> targets = x.elements(x.operand(0), count);
     for (size_t i = 0; i < count; ++i)
       x.assign(targets[i], values[i], x.type(), Fit::kExact, false);
   } else if (const size_t parts = length_of(x, x.operand(0)); parts != 1) {
-    unpack(x, parts);
+    unpack(x, parts, {x.source(x.operand(1), x.type())});
   } else if (const size_t pieces = length_of(x, x.operand(1)); pieces != 1) {
-    pack(x, pieces);
+    x.assign(x.operand(0), pack(x, pieces)[0], x.type());
   } else {
-    x.require(x.operand(0).name != "_", "its result must be a register");
+    x.require(!x.operand(0).is_sink(), "its result must be a register");
     const Operand source =
         x.type().kind == Type::kBits ? x.elements(x.operand(1), 1)[0] : x.operand(1);
     const Value value = x.any_source(source, x.type(), Fit::kExact);
@@ -171,7 +194,7 @@ Value convert(Instruction& x) {
   x.expect_operands(2);
   check_flush(x);
   const Value value = x.any_source(x.operand(1), x.type(1), Fit::kWider);
-  x.require(x.operand(0).name != "_", "its result must be a register");
+  x.require(!x.operand(0).is_sink(), "its result must be a register");
   x.assign(x.operand(0), compute(x, value), x.type(0),
            x.type(0).declarable ? Fit::kWider : Fit::kExact);
   return {};
@@ -199,6 +222,7 @@ std::vector<Form> conversion_forms() {
   return {
       {"mov", "", "pred", "", move},
       {"mov", "v2|v4?", "b16|b32|b64|u16|u32|u64|s16|s32|s64|f32|f64", "", move},
+      {"mov", "", "b128", "", move_128_bits},
       {"cvt", "sat?", CUDR_INTEGERS " " CUDR_INTEGERS, "", convert<between_integers>},
       {"cvt", "rni|rzi|rmi|rpi ftz? sat?", CUDR_INTEGERS " f16|f32|f64", "",
        convert<float_to_integer>},
@@ -210,16 +234,16 @@ std::vector<Form> conversion_forms() {
       {"cvt", "ftz? sat?", "f64 f32", "", kFloats},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16|f32 f64", "", kFloats},
       {"cvt", "rn|rz|rm|rp ftz? sat?", "f16 f32", "", kFloats},
-      {"cvt", "", "f32 bf16", "", convert<widen_brain>, 80},
-      {"cvt", "rn|rz|rm|rp ftz?", "bf16 f32", "", kFloats, 80},
-      {"cvt", "rn|rz relu? satfinite?", "f16|bf16 f32", "", kFloats, 80},
-      {"cvt", "rn|rz relu? satfinite?", "f16x2|bf16x2 f32", "T=UU", convert_two, 80},
-      {"cvt", "rna satfinite?", "tf32 f32", "", convert<to_tensor_float>, 80},
-      {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f32", "T=UU", convert_two, 89},
-      {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f16x2", "", kFloats, 89},
-      {"cvt", "rn relu?", "f16x2 e4m3x2|e5m2x2", "", kFloats, 89},
-      {"cvt", "pack sat", "u16|s16 s32", "u=UU", pack_integers, 72},
-      {"cvt", "pack sat", "u8|s8|u4|s4|u2|s2 s32 b32", "u=UUb", pack_integers, 72},
+      {"cvt", "", "f32 bf16", "", convert<widen_brain>},
+      {"cvt", "rn|rz|rm|rp ftz?", "bf16 f32", "", kFloats},
+      {"cvt", "rn|rz relu? satfinite?", "f16|bf16 f32", "", kFloats},
+      {"cvt", "rn|rz relu? satfinite?", "f16x2|bf16x2 f32", "T=UU", convert_two},
+      {"cvt", "rna satfinite?", "tf32 f32", "", convert<to_tensor_float>},
+      {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f32", "T=UU", convert_two},
+      {"cvt", "rn satfinite relu?", "e4m3x2|e5m2x2 f16x2", "", kFloats},
+      {"cvt", "rn relu?", "f16x2 e4m3x2|e5m2x2", "", kFloats},
+      {"cvt", "pack sat", "u16|s16 s32", "u=UU", pack_integers},
+      {"cvt", "pack sat", "u8|s8|u4|s4|u2|s2 s32 b32", "u=UUb", pack_integers},
   };
 }
 

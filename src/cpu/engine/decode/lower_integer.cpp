@@ -1,7 +1,6 @@
 // Integer arithmetic, logic and bit manipulation.
 #include "cpu/engine/decode/instruction.h"
 #include "cpu/engine/ops/scalar.h"
-#include "cpu/ptx/bits.h"
 
 namespace cudr::cpu::decode {
 namespace {
@@ -130,9 +129,7 @@ Value insert_field(Instruction& x) {
   if (!is_plain_field(x.type(), x.c, x.d)) {
     return build.scalar(scalar::insert_field, x.a.width, {x.a, x.b, x.c, x.d}, x.type().bits);
   }
-  const uint64_t field = low_bits(x.d.number) << x.c.number;
-  return build.op("or",
-                  {build.mask(x.b, ~field), build.mask(build.shift_left(x.a, x.c.number), field)});
+  return build.insert(x.b, x.a, x.c.number, x.d.number);
 }
 
 template <ScalarFunction kFunction>
@@ -145,6 +142,21 @@ Value by_lane(Instruction& x) {
 Value lookup_logic(Instruction& x) {
   x.require(x.d.is_literal() && x.d.number < 256, "the truth table must be a constant below 256");
   return x.build.scalar(scalar::lookup_logic, Width::k32, {x.a, x.b, x.c, x.d});
+}
+
+Value lookup_logic_and_test(Instruction& x) {
+  x.expect_operands(6);
+  const auto [result, flag] = x.pair(0);
+  x.require(flag && !flag->is_sink(), "it needs a predicate for its second result");
+  x.a = x.source(1, "b32");
+  x.b = x.source(2, "b32");
+  x.c = x.source(3, "b32");
+  x.d = x.source(4, "u32");
+  const Value value = lookup_logic(x);
+  x.assign(*flag, x.build.op(x.modifiers()[0], {x.build.is_nonzero(value), x.source(5, "pred")}),
+           ptx::type_named("pred"));
+  x.assign(*result, value, x.type());
+  return {};
 }
 
 Value permute(Instruction& x) {
@@ -187,21 +199,22 @@ std::vector<Form> integer_forms() {
       {"and|or|xor", "", "pred|b16|b32|b64", "T=TT", wrapping},
       {"not", "", "pred|b16|b32|b64", "T=T", complement},
       {"cnot", "", kBits, "T=T", logical_not},
-      {"lop3", "", "b32", "T=TTTu", lookup_logic, 50},
+      {"lop3", "", "b32", "T=TTTu", lookup_logic},
+      {"lop3", "and|or", "b32", "", lookup_logic_and_test},
       {"shl", "", kBits, "T=Tu", shift},
       {"shr", "", "b16|b32|b64|u16|u32|u64|s16|s32|s64", "T=Tu", shift},
-      {"shf", "l|r clamp|wrap", "b32", "T=TTu", funnel_shift, 32},
+      {"shf", "l|r clamp|wrap", "b32", "T=TTu", funnel_shift},
       {"popc|clz", "", "b32|b64", "u=T", count_bits},
       {"bfind", "shiftamt?", kWords, "u=T", by_lane<scalar::find_leading_bit>},
       {"fns", "", "b32", "T=Tbs", by_lane<scalar::find_nth_set>},
       {"brev", "", "b32|b64", "T=T", by_lane<scalar::reverse_bits>},
       {"bfe", "", kWords, "T=Tuu", extract_field},
       {"bfi", "", "b32|b64", "T=TTuu", insert_field},
-      {"bmsk", "clamp|wrap", "b32", "T=uu", by_lane<scalar::bit_mask>, 70},
-      {"szext", "clamp|wrap", "u32|s32", "T=Tu", by_lane<scalar::extend_from_bit>, 70},
+      {"bmsk", "clamp|wrap", "b32", "T=uu", by_lane<scalar::bit_mask>},
+      {"szext", "clamp|wrap", "u32|s32", "T=Tu", by_lane<scalar::extend_from_bit>},
       {"prmt", "f4e|b4e|rc8|ecl|ecr|rc16?", "b32", "T=TTT", permute},
-      {"dp4a", "", "u32|s32 u32|s32", "u=TUu", dot_product, 61},
-      {"dp2a", "lo|hi", "u32|s32 u32|s32", "u=TUu", dot_product, 61},
+      {"dp4a", "", "u32|s32 u32|s32", "u=TUu", dot_product},
+      {"dp2a", "lo|hi", "u32|s32 u32|s32", "u=TUu", dot_product},
   };
 }
 

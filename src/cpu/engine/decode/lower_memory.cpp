@@ -24,7 +24,6 @@ void check_access(Instruction& x) {
   const bool ordered = x.choice("relaxed|acquire|release") >= 0;
   expect_operands_and_policy(x, 2);
   x.require(ordered == (x.choice("cta|gpu|sys") >= 0), "a memory order and a scope go together");
-  if (ordered) x.require_target(70);
   x.require(!is_strong(x) || space == Space::kGeneric || space == Space::kGlobal ||
                 space == Space::kShared,
             "only global and shared memory can be volatile or ordered");
@@ -51,9 +50,8 @@ Value word_at(Instruction& x, const Address& address, unsigned bytes) {
   return x.context.register_at(address.symbol->index + address.offset / 8);
 }
 
-Value load_element(Instruction& x, const Address& address, unsigned alignment) {
+Value load_element(Instruction& x, const Address& address, const Type& type, unsigned alignment) {
   Builder& build = x.build;
-  const Type& type = x.type();
   const unsigned bytes = type.bytes();
   if (!address.base) {
     const Value word = build.shift_right(word_at(x, address, bytes), 8 * (address.offset % 8));
@@ -72,18 +70,41 @@ Value load_element(Instruction& x, const Address& address, unsigned alignment) {
   return step.dest;
 }
 
+// Two steps of 64 bits would let another thread come between them.
+void emit_indivisible(Instruction& x, const Address& address, Access access, const Halves& halves) {
+  Step& step = x.build.emit(access_128_bits, Step::kEffect, Width::kNone, {address.base});
+  set_access(step.op, address, access, x.type().bytes());
+  step.op.strong = true;
+  step.listed.assign(halves.begin(), halves.end());
+}
+
+void load_halves(Instruction& x, Address address, const Halves& targets) {
+  if (is_strong(x)) return emit_indivisible(x, address, Access::kRead, targets);
+  const Type& half = ptx::type_named("b64");
+  unsigned alignment = x.type().bytes();
+  for (const Value target : targets) {
+    const Value value = load_element(x, address, half, std::exchange(alignment, half.bytes()));
+    x.build.assign(target, value, true);
+    address.offset += half.bytes();
+  }
+}
+
 Value load(Instruction& x) {
   check_access(x);
   const Type& type = x.type();
   const std::vector<Operand> targets = x.elements(x.operand(0), x.vector_size());
   Address address = x.address(x.operand(1), x.space());
+  if (type.bits == 128) {
+    load_halves(x, address, x.dest_halves(targets[0]));
+    return {};
+  }
   if (targets.size() > 1 && address.base.is_register()) {
     address.base = x.build.op("mov", {address.base});  // a target may be the address too
   }
-  x.require(targets.size() > 1 || targets[0].name != "_", "its result must be a register");
+  x.require(targets.size() > 1 || !targets[0].is_sink(), "its result must be a register");
   unsigned alignment = type.bytes() * targets.size();
   for (const Operand& target : targets) {
-    Value value = load_element(x, address, std::exchange(alignment, type.bytes()));
+    Value value = load_element(x, address, type, std::exchange(alignment, type.bytes()));
     if (type.is_signed()) value = x.build.extend(value, type);
     x.assign(target, value, type, Fit::kWider);
     address.offset += type.bytes();
@@ -91,17 +112,32 @@ Value load(Instruction& x) {
   return {};
 }
 
-void store_in_word(Instruction& x, const Address& address, Value value) {
+void store_in_word(Instruction& x, const Address& address, Value value, unsigned bytes) {
   Builder& build = x.build;
-  const unsigned bytes = x.type().bytes(), at = 8 * (address.offset % 8);
+  const unsigned at = 8 * (address.offset % 8);
   const Value word = word_at(x, address, bytes);
   value = build.resize(value, Width::k64);
   if (bytes < 8 && bytes < address.symbol->declaration->size) {
-    const uint64_t field = low_bits(8 * bytes) << at;
-    value =
-        build.op("or", {build.mask(word, ~field), build.mask(build.shift_left(value, at), field)});
+    value = build.insert(word, value, at, 8 * bytes);
   }
   build.assign(word, value, true);
+}
+
+// `values` go side by side, and together have the instruction's size.
+void store_elements(Instruction& x, Address address, const std::vector<Value>& values) {
+  unsigned alignment = x.type().bytes() * x.vector_size();
+  const unsigned bytes = alignment / values.size();
+  for (const Value value : values) {
+    if (address.base) {
+      Op& op = emit_store(x.build, address, bytes, value).op;
+      op.alignment = std::exchange(alignment, bytes);
+      op.strong = is_strong(x);
+      if (op.strong) op.run = store_by_lane;
+    } else {
+      store_in_word(x, address, value, bytes);
+    }
+    address.offset += bytes;
+  }
 }
 
 void release(Instruction& x) {
@@ -110,23 +146,19 @@ void release(Instruction& x) {
 
 Value store(Instruction& x) {
   check_access(x);
-  const Type& type = x.type();
-  Address address = x.address(x.operand(0), x.space());
+  const Address address = x.address(x.operand(0), x.space());
   x.require(address.space != Space::kConst && (address.space != Space::kParam || !address.base),
             "constants and a kernel's parameters cannot be written");
   release(x);
-  unsigned alignment = type.bytes() * x.vector_size();
-  for (const Operand& item : x.elements(x.operand(1), x.vector_size())) {
-    const Value value = x.source(item, type, Fit::kWider);
-    if (address.base) {
-      Op& op = emit_store(x.build, address, type.bytes(), value).op;
-      op.alignment = std::exchange(alignment, type.bytes());
-      op.strong = is_strong(x);
-      if (op.strong) op.run = store_by_lane;
-    } else {
-      store_in_word(x, address, value);
-    }
-    address.offset += type.bytes();
+  const std::vector<Operand> items = x.elements(x.operand(1), x.vector_size());
+  if (x.type().bits < 128) {
+    std::vector<Value> values;
+    for (const Operand& item : items) values.push_back(x.source(item, x.type(), Fit::kWider));
+    store_elements(x, address, values);
+  } else if (const Halves halves = x.source_halves(items[0]); is_strong(x)) {
+    emit_indivisible(x, address, Access::kWrite, halves);
+  } else {
+    store_elements(x, address, {halves[0], halves[1]});
   }
   return {};
 }
@@ -147,6 +179,8 @@ Value update(Instruction& x) {
   const size_t first = x.is("atom");
   x.require(x.is("atom") || x.choice("acquire|acq_rel") < 0, "it returns nothing to acquire");
   expect_operands_and_policy(x, first + (x.has("cas") ? 3 : 2));
+  x.require(x.space() != Space::kShared || !x.has("L2::cache_hint"),
+            "a modifier is only for global memory");
   const Address address = x.address(x.operand(first), x.space());
   x.require(static_cast<bool>(address.base), "an argument has no address");
   const Value b = x.source(x.operand(first + 1), type);
@@ -161,11 +195,12 @@ Value update(Instruction& x) {
 Value convert_address(Instruction& x) {
   x.expect_operands(2);
   const Operand& operand = x.operand(1);
-  const Symbol* symbol = operand.kind == Operand::kName ? &x.symbol(operand.name) : nullptr;
-  Space space = x.space() == Space::kParam && !x.context.source.entry ? Space::kLocal : x.space();
+  const Space space =
+      x.space() == Space::kParam && !x.context.source.entry ? Space::kLocal : x.space();
+  const bool is_named = operand.kind == Operand::kName || operand.kind == Operand::kElement;
   Value value;
-  if (symbol && symbol->kind != Symbol::kRegister && !x.has("to")) {
-    const Address address = x.variable_address(*symbol, operand.constant.bits);
+  if (is_named && x.symbol(operand.name).kind != Symbol::kRegister && !x.has("to")) {
+    const Address address = x.named_address(operand);
     x.require(address.space == space, "the variable is in another state space");
     value = x.value_of(address, Width::k64);
   } else {
@@ -191,22 +226,12 @@ Value order_memory(Instruction& x) {
   return {};
 }
 
-Value cache_hint(Instruction& x) {
-  x.address(x.operand(0), x.space());
-  return {};
-}
-
-Value create_policy(Instruction& x) {
-  x.assign(x.operand(0), literal(0, Width::k64), x.type());
-  return {};
-}
-
 #define CUDR_HINTS " " CUDR_EVICTIONS "? L2::cache_hint? v2|v4? mmio? cta|gpu|sys?"
 #define CUDR_PREFETCH " " CUDR_PREFETCHES "?"
 #define CUDR_ATOMIC \
   " relaxed|acquire|release|acq_rel? cta|gpu|sys? global|shared|shared::cta? L2::cache_hint?"
 #define CUDR_SPACES "global|shared|shared::cta|local|const|param|param::entry"
-constexpr std::string_view kStored = "b8|b16|b32|b64|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64";
+constexpr std::string_view kStored = "b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64";
 
 }  // namespace
 
@@ -260,27 +285,18 @@ std::vector<Form> memory_forms() {
        "weak|volatile|relaxed|release? global|shared|shared::cta|local|param|param::func? "
        "wb|cg|cs|wt?" CUDR_HINTS,
        kStored, "", store},
-      {"atom|red", "add" CUDR_ATOMIC, "u32|s32|u64|f32", "", update},
-      {"atom|red", "add" CUDR_ATOMIC, "f64", "", update, 60},
-      {"atom|red", "add noftz" CUDR_ATOMIC, "f16x2", "", update, 60},
-      {"atom|red", "add noftz" CUDR_ATOMIC, "f16", "", update, 70},
+      {"atom|red", "add" CUDR_ATOMIC, "u32|s32|u64|f32|f64", "", update},
+      {"atom|red", "add noftz" CUDR_ATOMIC, "f16|f16x2", "", update},
       {"atom|red", "min|max" CUDR_ATOMIC, "u32|s32|u64|s64", "", update},
       {"atom|red", "inc|dec" CUDR_ATOMIC, "u32", "", update},
       {"atom|red", "and|or|xor" CUDR_ATOMIC, "b32|b64", "", update},
       {"atom", "exch|cas" CUDR_ATOMIC, "b32|b64", "", update},
-      {"atom", "cas" CUDR_ATOMIC, "b16", "", update, 70},
+      {"atom", "cas" CUDR_ATOMIC, "b16", "", update},
       {"cvta", "to? " CUDR_SPACES, "u64", "", convert_address},
       {"isspacep", CUDR_SPACES, "", "", test_space},
       {"membar", "cta|gl|sys", "", "", order_memory},
-      {"membar|fence", "proxy alias", "", "", order_memory, 60},
-      {"fence", "sc|acq_rel|acquire|release? cta|gpu|sys", "", "", order_memory, 70},
-      {"prefetch", "global|local? L1|L2|L2::evict_last|L2::evict_normal", "", "", cache_hint},
-      {"prefetchu", "L1", "", "", cache_hint},
-      {"applypriority|discard", "global? L2|L2::evict_normal", "", "", cache_hint, 80},
-      {"createpolicy",
-       "fractional|range|cvt global? L2|L2::evict_last|L2::evict_normal|L2::evict_first|"
-       "L2::evict_unchanged L2::evict_first|L2::evict_unchanged?",
-       "b64", "", create_policy, 80},
+      {"membar|fence", "proxy alias", "", "", order_memory},
+      {"fence", "sc|acq_rel|acquire|release? cta|gpu|sys", "", "", order_memory},
   };
 }
 

@@ -1,5 +1,6 @@
 // The video instructions, which work on selected bytes or halves of their operands.
 #include "cpu/engine/decode/instruction.h"
+#include "cpu/engine/ops/scalar.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu::decode {
@@ -31,6 +32,26 @@ class Video {
       result = build_.op(x_.has("add") ? "add" : x_.has("min") ? "min" : "max", s64(), {result, c});
     }
     finish(merges ? merge(word(3), result, target) : build_.resize(result, Width::k32));
+  }
+
+  void lower_multiply_add() {
+    x_.expect_operands(4);
+    x_.require(!x_.operand(0).minus && x_.operand(0).component.empty(),
+               "its result must be a plain register");
+    scalar::VideoProduct how{};
+    how.negates_product = x_.operand(1).minus != x_.operand(2).minus;
+    how.negates_addend = x_.operand(3).minus;
+    how.adds_one = x_.has("po");
+    x_.require(how.negates_product + how.negates_addend + how.adds_one <= 1,
+               "it can negate the product, negate the addend or add one, but only one of these");
+    how.is_signed = source_type(0).is_signed() || source_type(1).is_signed() ||
+                    how.negates_product || how.negates_addend;
+    how.saturates = x_.has("sat");
+    const Value a = element(word(1), field(1), source_type(0)),
+                b = element(word(2), field(2), source_type(1));
+    const Value scale = literal(x_.has("shr7") ? 7 : x_.has("shr15") ? 15 : 0);
+    finish(build_.scalar(scalar::video_multiply_add, Width::k32, {a, b, word(3), scale}, 0,
+                         bit_cast<uint8_t>(how)));
   }
 
   void lower_packed() {
@@ -67,6 +88,8 @@ class Video {
   }
 
   Value word(size_t index) const {
+    x_.require(index < 3 || x_.operand(index).component.empty(),
+               "its last operand takes no selector");
     return x_.source(without_selector(index), ptx::type_named("u32"));
   }
   void finish(Value result) const {
@@ -96,9 +119,7 @@ class Video {
   }
 
   Value merge(Value word, Value value, Field field) const {
-    const uint64_t mask = low_bits(field.bits) << field.at;
-    const Value placed = build_.shift_left(build_.resize(value, Width::k32), field.at);
-    return build_.op("or", {build_.mask(word, ~mask), build_.mask(placed, mask)});
+    return build_.insert(word, build_.resize(value, Width::k32), field.at, field.bits);
   }
 
   Value compare(Value a, Value b) const {
@@ -153,6 +174,7 @@ std::vector<Form> video_forms() {
   return {
       {"vadd|vsub|vabsdiff|vmin|vmax", "sat? add|min|max?", kThree, "", kScalar},
       {"vshl|vshr", "sat? clamp|wrap add|min|max?", "u32|s32 u32|s32 u32", "", kScalar},
+      {"vmad", "po? sat? shr7|shr15?", kThree, "", video<&Video::lower_multiply_add>},
       {"vset", "eq|ne|lt|le|gt|ge add|min|max?", kTwo, "", kScalar},
       {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2", "sat|add?", kThree, "", kPacked},
       {"vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4", "sat|add?", kThree, "", kPacked},

@@ -35,6 +35,7 @@ Value shuffle_lanes(Instruction& x) {
               c = x.source(3, "b32");
   const auto mode = static_cast<uint32_t>(x.choice("up|down|bfly|idx"));
   const auto [result, in_range] = x.pair(0);
+  x.require(!result->is_sink(), "its result must be a register");
   if (in_range) {
     const Value flag = x.build.scalar(shuffle_is_in_range, Width::k32,
                                       {fixed_row(kLaunchBank, kLaneRow), b, c}, 0, mode);
@@ -95,9 +96,9 @@ std::vector<Form> warp_forms() {
       {"shfl", "sync? up|down|bfly|idx", "b32", "", shuffle_lanes},
       {"vote", "sync? all|any|uni", "pred", "", vote},
       {"vote", "sync? ballot", "b32", "", vote},
-      {"match", "sync any|all", "b32|b64", "", match, 70},
-      {"redux", "sync add|min|max", "u32|s32", "T=Tb", reduce_lanes, 80},
-      {"redux", "sync and|or|xor", "b32", "T=Tb", reduce_lanes, 80},
+      {"match", "sync any|all", "b32|b64", "", match},
+      {"redux", "sync add|min|max", "u32|s32", "T=Tb", reduce_lanes},
+      {"redux", "sync and|or|xor", "b32", "T=Tb", reduce_lanes},
       {"bar", "warp sync", "", "", warp_barrier},
   };
 }

@@ -16,14 +16,6 @@ using ptx::quoted;
 
 constexpr uint64_t kMostConstantBytes = 64 * 1024;
 
-struct Target {
-  int architecture, first_version;
-};
-
-constexpr Target kTargets[] = {{20, 20}, {21, 20}, {30, 30}, {32, 40}, {35, 31}, {37, 41}, {50, 40},
-                               {52, 41}, {53, 42}, {60, 50}, {61, 50}, {62, 50}, {70, 51}, {72, 61},
-                               {75, 63}, {80, 70}, {86, 71}, {87, 74}, {88, 90}, {89, 78}};
-
 struct BuiltinFunction {
   std::string_view name;
   Builtin builtin;
@@ -52,29 +44,6 @@ Builtin find_builtin(const ptx::Function& function) {
   return Builtin::kNone;
 }
 
-void check_target(const ptx::Module& module) {
-  for (const Target& target : kTargets) {
-    if (target.architecture == module.target && target.first_version <= module.version) return;
-  }
-  if (module.target <= kComputeCapability) {
-    refuse(module.target_line,
-           "this version of PTX has no target sm_" + std::to_string(module.target));
-  }
-  std::string message = "the PTX is for sm_" + std::to_string(module.target) +
-                        ", and the CPU device is sm_" + std::to_string(kComputeCapability);
-  for (const ptx::Function& function : module.functions) {
-    for (const ptx::Statement& statement : function.body) {
-      const auto* instruction = std::get_if<ptx::Instruction>(&statement);
-      if (const char* feature = instruction ? missing_feature(*instruction) : nullptr) {
-        refuse(instruction->line,
-               message + ", with no " + feature + " for " + quoted(instruction->text),
-               LoadError::Kind::kTargetTooNew);
-      }
-    }
-  }
-  refuse(module.target_line, message, LoadError::Kind::kTargetTooNew);
-}
-
 void decode_functions(ModuleContext& context) {
   for (uint32_t i = 0; i < context.definitions.size(); ++i) {
     const ptx::Function& source = *context.definitions[i];
@@ -90,10 +59,6 @@ void decode_functions(ModuleContext& context) {
 }
 
 }  // namespace
-
-void refuse(int line, const std::string& message, LoadError::Kind kind) {
-  throw LoadError(kind, line, message);
-}
 
 ModuleContext::ModuleContext(const ptx::Module& module, Program& program, Code& code)
     : module(module), program(program), code(code) {
@@ -155,8 +120,15 @@ void ModuleContext::declare_variable(const ptx::Declaration& declaration) {
   symbol.line = line;
 }
 
+void ModuleContext::check_type(const ptx::Declaration& declaration) const {
+  const Type& type = *declaration.type;
+  if (type.bits < 128 && !type.packed) return;  // the rest have always been there
+  check_since(module, first_allowed({}, {type.name}), declaration.line, type.name);
+}
+
 Symbol ModuleContext::add_variable(const ptx::Declaration& declaration,
                                    uint32_t* kernel_variables) {
+  check_type(declaration);
   if (declaration.family) {
     refuse(declaration.line, "only registers can be declared by count",
            LoadError::Kind::kUnsupported);
@@ -254,7 +226,7 @@ const Match& ModuleContext::match(const ptx::Instruction& instruction) {
 
 std::shared_ptr<const Program> load_program(std::string_view text) {
   const ptx::Module module = ptx::parse(text);
-  decode::check_target(module);
+  decode::check_header(module);
   const auto program = std::make_shared<Program>();
   const auto code = std::make_shared<Code>();
   program->ptx_version = module.version;

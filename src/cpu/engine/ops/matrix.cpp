@@ -1,10 +1,12 @@
 // Warp-wide matrix instructions, whose fragments spread each matrix over the lanes.
+#include "cpu/engine/ops/matrix.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
 #include "cpu/engine/block.h"
-#include "cpu/engine/ops/ops.h"
+#include "cpu/engine/faults.h"
 #include "cpu/engine/ops/scalar.h"
 #include "cpu/ptx/bits.h"
 
@@ -12,7 +14,7 @@ namespace cudr::cpu {
 namespace {
 
 constexpr unsigned kTile = 8;
-constexpr unsigned kLongestSide = 32, kGreatestDepth = 64;
+constexpr unsigned kLargestFactor = 256 * 8, kLargestSum = 16 * 16;
 
 using Tile = uint16_t[kTile][kTile];
 
@@ -25,7 +27,7 @@ void write_tile(const Tile& tile, bool transposed, uint32_t* out) {
 }
 
 unsigned bits_in(Element element) {
-  constexpr uint8_t kBits[] = {16, 16, 32, 8, 8, 32, 64, 8, 8, 4, 4, 32};
+  constexpr uint8_t kBits[] = {16, 16, 32, 8, 8, 32, 64, 8, 8, 4, 4, 32, 1};
   return kBits[static_cast<int>(element)];
 }
 
@@ -37,6 +39,7 @@ double decode(uint64_t bits, Element element) {
       return bit_cast<double>(bits);
     case Element::kU8:
     case Element::kU4:
+    case Element::kB1:
       return static_cast<double>(bits);
     case Element::kS8:
     case Element::kS4:
@@ -91,83 +94,150 @@ class Fragment {
   unsigned bits_;
 };
 
+unsigned fragment_registers(Element element, unsigned count, bool is_wmma_factor) {
+  if (is_wmma_factor && element == Element::kF16) return 8;  // with elements repeated to fill them
+  return count / kLanes * bits_in(element) / std::max(bits_in(element), 32U);
+}
+
 // One operand of a product. PTX fixes where mma has each element, and leaves wmma's open.
 class Matrix {
  public:
-  Matrix(const Warp& warp, const Op& op, unsigned which)
-      : shape_(bit_cast<MatrixShape>(op.immediate)),
+  Matrix(const Warp& warp, const Op& op, Product::Which which, unsigned quarter)
+      : product_(bit_cast<Product>(op.immediate)),
         which_(which),
-        opaque_(op.mode != 0),
-        fragment_(warp, warp.list(op) + registers_before(), shape_.elements[which]) {}
+        quarter_(quarter),
+        element_(product_.elements[which]),
+        fragment_(warp, warp.list(op) + registers_before(), element_) {}
 
   double get(unsigned row, unsigned column) const {
-    return decode(fragment_.get(place(row, column)), shape_.elements[which_]);
+    return decode(fragment_.get(place(row, column)), element_);
   }
   void set(unsigned row, unsigned column, double value) const {
-    fragment_.set(place(row, column), encode(value, shape_.elements[which_], shape_.saturates));
+    fragment_.set(place(row, column), encode(value, element_, product_.saturates));
   }
 
-  enum Which : uint8_t { kD, kA, kB, kC };
-
  private:
-  unsigned rows(unsigned which) const { return which == kB ? shape_.depth : shape_.rows; }
-  unsigned columns(unsigned which) const { return which == kA ? shape_.depth : shape_.columns; }
-  static bool is_factor(unsigned which) { return which == kA || which == kB; }
-
   unsigned registers_before() const {
     unsigned count = 0;
-    for (unsigned i = 0; i < which_; ++i) {
-      count += fragment_registers(shape_.elements[i], rows(i), columns(i), opaque_ && is_factor(i));
-    }
+    for (unsigned i = 0; i < which_; ++i) count += product_.registers(i);
     return count;
   }
 
-  // For mma, lanes 4g to 4g + 3 share row g of each tile of eight rows, and B is transposed.
   Fragment::Place place(unsigned row, unsigned column) const {
-    const unsigned position = row * columns(which_) + column;
-    if (opaque_) return {position % kLanes, position / kLanes};
-    if (which_ == kB) std::swap(row, column);
-    const unsigned run =
-        is_factor(which_) ? std::max(32 / bits_in(shape_.elements[which_]), 1U) : 2;
+    const unsigned position = row * product_.columns(which_) + column;
+    if (product_.opaque) return {position % kLanes, position / kLanes};
+    if (which_ == Product::kB) std::swap(row, column);
+    return product_.quartered ? place_in_quarter(row, column) : place_in_tiles(row, column);
+  }
+
+  // Lanes 4g to 4g + 3 share row g of each tile of eight rows.
+  Fragment::Place place_in_tiles(unsigned row, unsigned column) const {
+    const unsigned run = Product::is_factor(which_) ? std::max(32 / bits_in(element_), 1U) : 2;
     const unsigned tile =
-        column / (4 * run) * (which_ == kB ? 1 : shape_.rows / kTile) + row / kTile;
+        column / (4 * run) * (which_ == Product::kB ? 1 : product_.m / kTile) + row / kTile;
     return {4 * (row % kTile) + column / run % 4, tile * run + column % run};
   }
 
-  MatrixShape shape_;
-  unsigned which_;
-  bool opaque_;
+  // Lanes 4q to 4q + 3 have the first four rows of product q, and the lanes 16 on have the rest.
+  Fragment::Place place_in_quarter(unsigned row, unsigned column) const {
+    const unsigned first = 4 * quarter_ + 16 * (row / 4);
+    if (element_ == Element::kF32) {
+      return {first + (row & 1) + (column & 2), (column & 5) + (row & 2)};
+    }
+    if (which_ == Product::kA ? product_.a_by_column : which_ == Product::kB && product_.b_by_row) {
+      return {first + column, row % 4};
+    }
+    return {first + row % 4, column};
+  }
+
+  Product product_;
+  Product::Which which_;
+  unsigned quarter_;
+  Element element_;
   Fragment fragment_;
 };
 
+// Four bits of metadata say which two of four places are filled. A place holds one element, except
+// that a tf32 takes two places, and two 4-bit elements share one.
+unsigned sparse_column(Warp& warp, const Op& op, unsigned row, unsigned kept) {
+  const auto product = bit_cast<Product>(op.immediate);
+  const unsigned bits = bits_in(product.elements[Product::kA]);
+  const unsigned place_bits = std::clamp(bits, 8U, 16U), place = kept * bits / place_bits;
+  const unsigned chunk = place / 2, lower = row / kTile;
+  const unsigned holder = bits >= 16 ? chunk / 4 : chunk / 8 * 2 + lower;
+  const unsigned lane = 4 * (row % kTile) + product.selector * product.metadata_lanes() + holder;
+  const unsigned shift = 4 * (bits >= 16 ? chunk % 4 + 4 * lower : chunk % 8);
+  const unsigned code = (warp.source(op, 0, lane) >> shift) & 15;
+  const unsigned first = code % 4, second = code / 4;
+  if (bits == 32 ? code != 0b0100 && code != 0b1110
+                 : first == second || (product.ordered && first > second)) {
+    warp.fault(op, lane, Fault::Kind::kIllegalInstruction,
+               "a sparse matrix has the invalid metadata " + hexadecimal(code));
+  }
+  const unsigned filled = 4 * chunk + (place % 2 == 0 ? first : second);
+  return (filled * place_bits + kept * bits % place_bits) / bits;
+}
+
+// Sums are kept in double precision.
+void multiply(Warp& warp, const Op& op, unsigned quarter) {
+  const auto product = bit_cast<Product>(op.immediate);
+  const Matrix d(warp, op, Product::kD, quarter), a(warp, op, Product::kA, quarter),
+      b(warp, op, Product::kB, quarter), c(warp, op, Product::kC, quarter);
+  const unsigned m = product.m, n = product.n;
+  double right[kLargestFactor], sums[kLargestSum];
+  for (unsigned j = 0; j < n; ++j) {
+    for (unsigned k = 0; k < product.k; ++k) right[k * n + j] = b.get(k, j);
+    for (unsigned i = 0; i < m; ++i) sums[i * n + j] = c.get(i, j);
+  }
+  for (unsigned i = 0; i < m; ++i) {
+    for (unsigned k = 0; k < product.columns(Product::kA); ++k) {
+      const double left = a.get(i, k);
+      const double* row = right + (product.sparse ? sparse_column(warp, op, i, k) : k) * n;
+      for (unsigned j = 0; j < n; ++j) {
+        double& sum = sums[i * n + j];
+        sum = product.exclusive_or ? sum + (left != row[j]) : std::fma(left, row[j], sum);
+      }
+    }
+  }
+  for (unsigned i = 0; i < m * n; ++i) d.set(i / n, i % n, sums[i]);
+}
+
 }  // namespace
 
-unsigned fragment_registers(Element element, unsigned rows, unsigned columns, bool is_wmma_factor) {
-  if (is_wmma_factor && element == Element::kF16) return 8;  // with elements repeated to fill them
-  return rows * columns / kLanes * bits_in(element) / std::max(bits_in(element), 32U);
+unsigned Product::registers(unsigned which) const {
+  return fragment_registers(elements[which], rows(which) * columns(which) * (quartered ? 4 : 1),
+                            opaque && is_factor(which));
+}
+
+unsigned Product::metadata_lanes() const {
+  return bits_in(elements[kA]) >= 16 ? registers(kA) / 2 : registers(kA);
+}
+
+unsigned FragmentShape::registers() const {
+  return fragment_registers(element, rows * columns, is_factor);
 }
 
 const Op* transfer_fragment(Warp& warp, const Op* op, std::byte*) {
   const auto shape = bit_cast<FragmentShape>(op->mode);
   const Fragment fragment(warp, warp.list(*op), shape.element);
-  const uint64_t first = address_of(warp, *op, 0), stride = warp.source(*op, 1, 0) * op->bytes;
-  const unsigned held = op->bits * std::max<unsigned>(op->bytes, 4);
-  if ((first | stride) % std::min(held, 16U) != 0) {
+  const unsigned bits = bits_in(shape.element), held = shape.registers() * std::max(bits, 32U);
+  const uint64_t first = address_of(warp, *op, 0), stride = warp.source(*op, 1, 0) * bits;
+  if ((8 * first | stride) % std::min(held, 128U) != 0) {
     warp.fault(*op, 0, Fault::Kind::kMisaligned, "the rows of a wmma matrix are misaligned");
   }
-  for (unsigned position = 0; position < held / op->bytes * kLanes; ++position) {
+  for (unsigned position = 0; position < held / bits * kLanes; ++position) {
     unsigned row = position / shape.columns % shape.rows, column = position % shape.columns;
     if (shape.by_column) std::swap(row, column);
     const Fragment::Place place{position % kLanes, position / kLanes};
-    std::byte* host =
-        warp.locate(*op, place.lane, first + row * stride + uint64_t{column} * op->bytes);
+    const uint64_t bit = row * stride + uint64_t{column} * bits;
+    std::byte* host = warp.locate(*op, place.lane, first + bit / 8);
     note_access(warp, *op, place.lane, host);
-    uint64_t bits = op->access == Access::kWrite ? fragment.get(place) : 0;
+    uint64_t value = op->access == Access::kWrite ? fragment.get(place) : 0;
     if (op->access == Access::kWrite) {
-      std::memcpy(host, &bits, op->bytes);
+      std::memcpy(host, &value, op->bytes);
     } else {
-      std::memcpy(&bits, host, op->bytes);
-      fragment.set(place, bits);
+      std::memcpy(&value, host, op->bytes);
+      fragment.set(place, (value >> (bit % 8)) & low_bits(bits));
     }
   }
   return op + 1;
@@ -196,26 +266,9 @@ const Op* transpose_matrix(Warp& warp, const Op* op, std::byte* out) {
   return op + 1;
 }
 
-// Sums are kept in double precision.
 const Op* multiply_matrices(Warp& warp, const Op* op, std::byte*) {
-  const auto shape = bit_cast<MatrixShape>(op->immediate);
-  const Matrix d(warp, *op, Matrix::kD), a(warp, *op, Matrix::kA), b(warp, *op, Matrix::kB),
-      c(warp, *op, Matrix::kC);
-  double right[kGreatestDepth][kLongestSide], sums[kLongestSide][kLongestSide];
-  for (unsigned j = 0; j < shape.columns; ++j) {
-    for (unsigned k = 0; k < shape.depth; ++k) right[k][j] = b.get(k, j);
-    for (unsigned i = 0; i < shape.rows; ++i) sums[i][j] = c.get(i, j);
-  }
-  for (unsigned i = 0; i < shape.rows; ++i) {
-    for (unsigned k = 0; k < shape.depth; ++k) {
-      const double left = a.get(i, k);
-      for (unsigned j = 0; j < shape.columns; ++j)
-        sums[i][j] = std::fma(left, right[k][j], sums[i][j]);
-    }
-  }
-  for (unsigned i = 0; i < shape.rows; ++i) {
-    for (unsigned j = 0; j < shape.columns; ++j) d.set(i, j, sums[i][j]);
-  }
+  const unsigned count = bit_cast<Product>(op->immediate).quartered ? 4 : 1;
+  for (unsigned quarter = 0; quarter < count; ++quarter) multiply(warp, *op, quarter);
   return op + 1;
 }
 

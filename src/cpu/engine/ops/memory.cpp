@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <mutex>
 
 #include "cpu/engine/block.h"
 #include "cpu/engine/ops/ops.h"
@@ -146,6 +147,25 @@ const Op* store_by_lane(Warp& warp, const Op* op, std::byte*) {
   return op + 1;
 }
 
+const Op* access_128_bits(Warp& warp, const Op* op, std::byte*) {
+  static std::mutex mutex;
+  for (unsigned lane : LanesOf{warp.active()}) {
+    std::byte* host = warp.locate(*op, lane, address_of(warp, *op, lane));
+    note_access(warp, *op, lane, host);
+    const std::lock_guard lock(mutex);
+    for (size_t i = 0; i < 2; ++i) {
+      uint64_t& half = warp.row<uint64_t>(warp.list(*op)[i])[lane];
+      if (op->access == Access::kRead) {
+        half = read_word(host + i * sizeof half, sizeof half);
+      } else {
+        write_word(host + i * sizeof half, sizeof half, half);
+      }
+    }
+  }
+  if (op->access == Access::kRead) finish_polling(warp);
+  return op + 1;
+}
+
 const Op* atomic(Warp& warp, const Op* op, std::byte* out) {
   uint64_t olds[kLanes] = {};
   update_words(warp, *op, olds);
@@ -192,6 +212,20 @@ const Op* variable_address(Warp& warp, const Op* op, std::byte* out) {
 
 const Op* local_address(Warp& warp, const Op* op, std::byte* out) {
   broadcast<uint64_t>(out, warp.frame().local_base + op->immediate);
+  return op + 1;
+}
+
+const Op* allocate_on_stack(Warp& warp, const Op* op, std::byte* out) {
+  const uint64_t lowest = warp.frame().local_base + warp.frame().function->local_bytes;
+  uint64_t starts[kLanes] = {};
+  for (unsigned lane : LanesOf{warp.active()}) {
+    // Anything past these bounds overflows the stack, and must not wrap around.
+    const uint64_t used = std::clamp<uint64_t>(warp.source(*op, 0, lane), lowest, UINT32_MAX);
+    const uint64_t size = std::min<uint64_t>(warp.source(*op, 1, lane), UINT32_MAX);
+    starts[lane] = round_up(used, op->immediate);
+    warp.extend_frame(*op, lane, starts[lane] + size);
+  }
+  store_row(*op, starts, out);
   return op + 1;
 }
 

@@ -23,6 +23,9 @@ HandlerFunction active_mask, read_clock, sleep_briefly;
 // Memory. The address is source 0 plus `immediate`.
 HandlerFunction load_by_lane, store_by_lane;
 HandlerFunction atomic, atomic_without_result;  // `scalar` of the old value and sources 1 and 2
+HandlerFunction access_128_bits;                // indivisibly, to or from the two listed halves
+// alloca: source 1 bytes, aligned to `immediate`, after the local address in source 0.
+HandlerFunction allocate_on_stack;
 HandlerFunction fence, is_in_space;
 HandlerFunction variable_address, local_address;
 // cp.async. Source 1 is read, for as many bytes as source 2 says.
@@ -51,42 +54,6 @@ inline int shuffle_source(uint32_t mode, int lane, uint32_t b, uint32_t c) {
                                                  : first | (distance & ~segment);
   return source <= bound ? source : -1;
 }
-
-// Matrices. Their fragments are in the Op's list.
-HandlerFunction load_matrix;       // `mode` matrices; transposed if `bits` is set
-HandlerFunction transpose_matrix;  // movmatrix
-// `immediate` holds a MatrixShape, and d, a, b and c are listed. `mode` is set for wmma.
-HandlerFunction multiply_matrices;
-// wmma.load or wmma.store. `mode` holds a FragmentShape of `bits` registers; source 1 is the
-// stride.
-HandlerFunction transfer_fragment;
-// The first five are as in scalar::Format.
-enum class Element : uint8_t {
-  kF16,
-  kBf16,
-  kTf32,
-  kE4m3,
-  kE5m2,
-  kF32,
-  kF64,
-  kS8,
-  kU8,
-  kS4,
-  kU4,
-  kS32
-};
-struct MatrixShape {
-  uint8_t rows, columns, depth;  // m, n and k
-  Element elements[4];           // of d, a, b and c
-  bool saturates;
-};
-struct FragmentShape {
-  uint8_t rows, columns;
-  Element element;
-  bool by_column;
-};
-unsigned fragment_registers(Element element, unsigned rows, unsigned columns,
-                            bool is_wmma_factor = false);
 
 // vprintf, __assertfail, malloc or free.
 const Op* call_builtin(Warp& warp, const Op* op, Function::Builtin builtin);

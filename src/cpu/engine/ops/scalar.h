@@ -26,6 +26,12 @@ enum PermuteMode : uint8_t {
   kReplicate16
 };
 
+// vmad. a and b are exact in 64 bits, d is the shift, and `mode` holds a VideoProduct.
+Function video_multiply_add;
+struct VideoProduct {
+  bool negates_product : 1, negates_addend : 1, adds_one : 1, is_signed : 1, saturates : 1;
+};
+
 // Atomic updates: a is the old value, and d says whether it is in shared memory.
 Function add, least, greatest, bit_and, bit_or, bit_xor, increment, decrement, swap,
     compare_and_swap;

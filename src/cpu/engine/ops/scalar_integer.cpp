@@ -127,6 +127,18 @@ uint64_t permute(const Scalars& in) {
   return result;
 }
 
+uint64_t video_multiply_add(const Scalars& in) {
+  __extension__ using Exact = __int128;
+  const auto how = bit_cast<VideoProduct>(static_cast<uint8_t>(in.mode));
+  const Exact product = Exact{static_cast<int64_t>(in.a)} * static_cast<int64_t>(in.b);
+  const Exact addend = element(in.c, 0, 32, how.is_signed);
+  const Exact sum = (how.negates_product ? -product : product) +
+                    (how.negates_addend ? -addend : addend) + how.adds_one;
+  const Exact lowest = how.is_signed ? INT32_MIN : 0, scaled = sum >> in.d;
+  return static_cast<uint64_t>(how.saturates ? std::clamp(scaled, lowest, lowest + UINT32_MAX)
+                                             : scaled);
+}
+
 uint64_t add(const Scalars& in) { return (in.a + in.b) & low_bits(in.bits); }
 uint64_t least(const Scalars& in) { return old_is_less(in) ? in.a : in.b; }
 uint64_t greatest(const Scalars& in) { return old_is_less(in) ? in.b : in.a; }
