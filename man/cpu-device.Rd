@@ -57,7 +57,8 @@ cannot use the device.
 
 The reader's limits are 256 levels of nesting, 2^22 registers in a declaration, 2^40 bytes in a
 variable, 64 KiB in a function's parameter, 2^20 different constants in a module, and 4094 shared
-variables in a kernel and as many outside kernels.
+variables in a kernel and as many outside kernels. A module may expand to 2^21 operations and
+registers, plus one for each byte of its text.
 }
 \section{Faults}{
 These are always caught. The error names the kernel, block, thread and source line, and for an

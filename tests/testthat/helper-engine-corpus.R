@@ -91,9 +91,8 @@ check_random_numbers <- function(mod) {
 
   # Each thread skips ahead, so together they give one stream. The seed sets its Weyl sequence.
   found <- mod$xorwow(0, 6, numeric(240), .grid = 1, .block = 40)$out
-  weyl <- 6615241 + multiply32(
-    1099087573, 0xAAD26B49
-  )[[2]] + multiply32(2591861531, 0xF7DCEFDD)[[2]]
+  weyl <- 6615241 + multiply32(1099087573, 0xAAD26B49)[["low"]] +
+    multiply32(2591861531, 0xF7DCEFDD)[["low"]]
   expect_equal(found[-(1:5)], continue_xorwow(found[1:5], weyl, 235), tolerance = 0)
 }
 

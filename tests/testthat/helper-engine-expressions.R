@@ -142,16 +142,12 @@ random_inputs <- function(threads) {
       return(as.raw(sample(0:255, 8, replace = TRUE)))
     }
     if (type %in% c("f", "d")) {
-      value <- if (
-        stats::runif(1) < 0.25
-      ) sample(reals, 1) else stats::rnorm(1) * 10^sample(-2:6, 1)
+      is_edge <- stats::runif(1) < 0.25
+      value <- if (is_edge) sample(reals, 1) else stats::rnorm(1) * 10^sample(-2:6, 1)
       return(rep_len(writeBin(value, raw(), size = if (type == "f") 4 else 8), 8))
     }
-    as.raw(
-      if (stats::runif(1) < 0.3) sample(wholes, 1)[[1]] else c(
-        sample(255, 2), rep(sample(c(0, 255), 1), 6)
-      )
-    )
+    is_edge <- stats::runif(1) < 0.3
+    as.raw(if (is_edge) sample(wholes, 1)[[1]] else c(sample(255, 2), rep(sample(c(0, 255), 1), 6)))
   }
   unlist(lapply(rep(substr(expression_variables, 1, 1), threads), word))
 }

@@ -294,9 +294,9 @@ operand_instructions <- function() {
       "%", c("p", "h", "r", "d", "b8", "u16", "u32", "s32", "u64", "f16", "f16x2", "f32", "f64")
     ),
     "1", "-1", "1.5", "0f3F800000", "0d3FF0000000000000", "_", "%tid.x", "%laneid", "%clock64",
-    "WARP_SZ", "in_global", "in_shared", "%r+4", "!%p", "{%r}", "{%r, %r}", "{%h, %h}", "%v", "%v.y",
-    "%q", "{%d, %d}", "{%r, _, %r, %r}", "{%r, %r, %r, %r}", "in_global[1]", "in_shared[1]",
-    "-%r"
+    "WARP_SZ", "in_global", "in_shared", "%r+4", "!%p", "{%r}", "{%r, %r}", "{%h, %h}", "%v",
+    "%v.y", "%q", "{%d, %d}", "{%r, _, %r, %r}", "{%r, %r, %r, %r}", "in_global[1]",
+    "in_shared[1]", "-%r"
   )
   patterns <- c(
     "add.s32 %r, %r, @", "add.s32 @, %r, %r", "add.u16 %h, %h, @", "add.f32 %r, @, %r",
@@ -347,38 +347,4 @@ module_around <- function(instructions, version = "8.7", target = 89) {
   instructions <- sub("(.*%f16x2.*)", "{ .reg .f16x2 %f16x2; \\1 }", instructions)
   instructions <- sub("(.*%q.*)", "{ .reg .b128 %q; \\1 }", instructions)
   paste(c(head, instructions, "}"), collapse = "\n")
-}
-
-# ptxas reports every error of one stage and stops, so it is asked again about what remains.
-ptxas_accepts <- function(instructions, ptxas, ...) {
-  path <- withr::local_tempfile(fileext = ".ptx")
-  accepted <- rep(TRUE, length(instructions))
-  repeat {
-    writeLines(module_around(ifelse(accepted, instructions, ""), ...), path)
-    log <- suppressWarnings(
-      system2(ptxas, c("-arch=sm_89", "-O0", "-o", nullfile(), path), stdout = TRUE, stderr = TRUE)
-    )
-    if (is.null(attr(log, "status"))) {
-      return(accepted)
-    }
-    errors <- grep("ptx, line [0-9]+; (error|fatal)", log, value = TRUE)
-    lines <- as.integer(sub(".*, line ([0-9]+); .*", "\\1", errors)) - 1L
-    if (!any(accepted[lines], na.rm = TRUE)) break
-    accepted[lines] <- FALSE
-  }
-  # It failed without naming a line.
-  if (sum(accepted) == 1L) {
-    return(rep(FALSE, length(accepted)))
-  }
-  for (half in split(which(accepted), seq_len(sum(accepted)) > sum(accepted) / 2)) {
-    accepted[half] <- ptxas_accepts(instructions[half], ptxas, ...)
-  }
-  accepted
-}
-
-device_accepts <- function(instructions, ...) {
-  vapply(instructions, USE.NAMES = FALSE, FUN.VALUE = NA, function(instruction) {
-    text <- module_around(instruction, ...)
-    tryCatch(is.null(cuModuleUnload(cuModuleLoadData(text))), cuda_error = function(e) FALSE)
-  })
 }

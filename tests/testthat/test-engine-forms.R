@@ -2,10 +2,45 @@ skip_on_gpu()
 skip_unless_long()
 ptxas <- Sys.which(c(file.path(Sys.getenv("CUDA_HOME"), "bin", "ptxas"), "ptxas"))
 skip_if(!any(nzchar(ptxas)), "ptxas is not installed")
+ptxas <- ptxas[nzchar(ptxas)][[1]]
+
+# ptxas reports every error of one stage and stops, so it is asked again about what remains.
+ptxas_accepts <- function(instructions, ...) {
+  path <- withr::local_tempfile(fileext = ".ptx")
+  accepted <- rep(TRUE, length(instructions))
+  repeat {
+    writeLines(module_around(ifelse(accepted, instructions, ""), ...), path)
+    log <- suppressWarnings(
+      system2(ptxas, c("-arch=sm_89", "-O0", "-o", nullfile(), path), stdout = TRUE, stderr = TRUE)
+    )
+    if (is.null(attr(log, "status"))) {
+      return(accepted)
+    }
+    errors <- grep("ptx, line [0-9]+; (error|fatal)", log, value = TRUE)
+    lines <- as.integer(sub(".*, line ([0-9]+); .*", "\\1", errors)) - 1L
+    if (!any(accepted[lines], na.rm = TRUE)) break
+    accepted[lines] <- FALSE
+  }
+  # It failed without naming a line.
+  if (sum(accepted) == 1L) {
+    return(rep(FALSE, length(accepted)))
+  }
+  for (half in split(which(accepted), seq_len(sum(accepted)) > sum(accepted) / 2)) {
+    accepted[half] <- ptxas_accepts(instructions[half], ...)
+  }
+  accepted
+}
+
+device_accepts <- function(instructions, ...) {
+  vapply(instructions, USE.NAMES = FALSE, FUN.VALUE = NA, function(instruction) {
+    text <- module_around(instruction, ...)
+    tryCatch(is.null(cuModuleUnload(cuModuleLoadData(text))), cuda_error = function(e) FALSE)
+  })
+}
 
 is_valid <- function(instructions, ...) {
   batches <- split(instructions, seq_along(instructions) %/% 1000)
-  unlist(lapply(batches, ptxas_accepts, ptxas[nzchar(ptxas)][[1]], ...), use.names = FALSE)
+  unlist(lapply(batches, ptxas_accepts, ...), use.names = FALSE)
 }
 
 # ptxas accepts offsets and components elsewhere, but trips on them in these.

@@ -248,9 +248,8 @@ test_that("conversions to integers saturate", {
 format_values <- function(exponent_bits, fraction_bits) {
   bits <- seq_len(2^(exponent_bits + fraction_bits)) - 1
   exponent <- bits %/% 2^fraction_bits
-  (
-    bits %% 2^fraction_bits / 2^fraction_bits + (exponent > 0)
-  ) * 2^(pmax(exponent, 1) + 1 - 2^(exponent_bits - 1))
+  significand <- bits %% 2^fraction_bits / 2^fraction_bits + (exponent > 0)
+  significand * 2^(pmax(exponent, 1) + 1 - 2^(exponent_bits - 1))
 }
 
 test_that("halves convert exactly, in every rounding mode", {

@@ -114,6 +114,11 @@ test_that("absurd sizes and nesting are refused", {
   refuses(paste("mov.u32 %r0,", strrep("-", 1e6)), "deeper than 256")
   refuses(paste("mov.b32", strrep("{", 1e6)), "deeper than 256")
   refuses(rep("{ .param .b8 x[65536]; }", 1000), "expands to more than")
+  name <- strrep("l", 1e5)
+  reused <- c(sprintf("t: .branchtargets %1$s; %1$s:", name), rep("brx.idx %r0, t;", 1e4))
+  refuses(reused, "expands to more than")
+  everything <- c(".func f() {", sprintf(".shared .u8 s%1$d; st.u8 [s%1$d], 0;", 1:4000), "}")
+  expect_error(load_ptx(everything, sprintf(".entry k%d() { call f; }", 1:1000)), "expands to more")
   expect_error(load_ptx(".entry k(.param .b8 x[40000]) {}"), "more than 32764 bytes")
 })
 
@@ -131,4 +136,24 @@ test_that("loops nest deeply, and may be entered in the middle", {
     "middle: add.u32 %d, %d, 1; sub.u32 %a, %a, 1; setp.ne.u32 %p0, %a, 0; @%p0 bra top;"
   )
   expect_identical(run_ptx(tangled, c(1, 1, 3, 3), 0:1), c(101, 1, 303, 203))
+})
+
+test_that("a kernel has the shared variables of all that it may call, and no others", {
+  skip_on_gpu() # An assembler may drop or pad variables.
+  uses <- function(name, bytes, ...) {
+    c(sprintf(".func %s() { .shared .b8 s[%d]; st.u8 [s], 0;", name, bytes), ..., "}")
+  }
+  mod <- load_ptx(
+    sprintf(".shared .b8 idle%d;", 1:100), ".func pong();", uses("leaf", 1),
+    uses("ping", 2, "call pong;"), uses("pong", 4, "call ping; call leaf;"), uses("far", 8),
+    ".global .u64 pointer = far;", ".entry none() {}", ".entry one() { call leaf; call leaf; }",
+    ".entry first() { call ping; }", ".entry second() { call pong; }",
+    ".entry blind() { .reg .b64 d; .shared .b8 own[16]; st.u8 [own], 0; ld.u64 d, [pointer];",
+    "shape: .callprototype _ (); call d, shape; }"
+  )
+  bytes <- c(none = 0, one = 1, first = 7, second = 7, blind = 24)
+  for (name in names(bytes)) {
+    found <- cuFuncGetAttribute("CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES", mod[[name]])
+    expect_equal(found, bytes[[name]], info = name)
+  }
 })

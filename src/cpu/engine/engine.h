@@ -77,8 +77,7 @@ struct Variable {
 
 // A loaded PTX text. It never changes, so contexts and threads can share it.
 struct Program {
-  int ptx_version = 0;  // 90 for ".version 9.0"
-  int target = 0;       // 75 for ".target sm_75"
+  int target = 0;  // 75 for ".target sm_75"
   uint32_t constant_bytes = 0;
   std::vector<Kernel> kernels;
   std::vector<Variable> variables;

@@ -6,6 +6,7 @@
 
 #include "cpu/engine/ops/lanes.h"
 #include "cpu/ptx/bits.h"
+#include "cpu/ptx/load_error.h"
 
 namespace cudr::cpu::decode {
 namespace {
@@ -48,13 +49,14 @@ Value real_literal(double value, const Type& type) {
 
 Value fixed_row(Bank bank, unsigned row, Width width) { return {Value::kFixed, width, bank, row}; }
 
-void Builder::spend(size_t amount) {
-  if (amount > allowance_) {
-    throw std::length_error(
-        "the PTX expands to more than 2^21 operations and registers, plus one for each of its "
-        "bytes");
+void Allowance::spend(size_t amount, int line) {
+  if (amount > left_) {
+    refuse(line,
+           "the PTX expands to more than 2^21 operations and registers, plus one for each of its "
+           "bytes",
+           LoadError::Kind::kUnsupported);
   }
-  allowance_ -= amount;
+  left_ -= amount;
 }
 
 Value Builder::new_register(Width width) {

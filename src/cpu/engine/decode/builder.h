@@ -58,12 +58,24 @@ struct Draft {
   uint32_t labels = 0;
 };
 
+// Bounds the time and memory that a module may take, in proportion to its text. A register, a step
+// and a listed operand each cost one.
+class Allowance {
+ public:
+  static constexpr size_t kNameBytes = 128;  // so does this much of a name, each time it is used
+
+  explicit Allowance(size_t text_bytes) : left_((size_t{1} << 21) + text_bytes) {}
+  void spend(size_t amount, int line);
+
+ private:
+  size_t left_;
+};
+
 class Builder {
  public:
-  // Registers, steps and listed operands draw on `allowance`, which bounds what a module expands
-  // to.
-  explicit Builder(size_t& allowance) : allowance_(allowance) {}
-  void spend(size_t amount);
+  // `line` is the function's.
+  Builder(Allowance& allowance, int line) : allowance_(allowance), line_(line) {}
+  void spend(size_t amount) { allowance_.spend(amount, line_); }
 
   Draft draft;
   uint32_t site = 0;
@@ -107,7 +119,8 @@ class Builder {
  private:
   Value shift(std::string_view name, Type::Kind kind, Value value, unsigned count);
 
-  size_t& allowance_;
+  Allowance& allowance_;
+  int line_;
   uint64_t latest_result_ = UINT64_MAX;
 };
 

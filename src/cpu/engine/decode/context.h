@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "cpu/engine/decode/forms.h"
+#include "cpu/engine/decode/name_table.h"
 #include "cpu/engine/decode/passes.h"
 #include "cpu/engine/engine.h"
 
@@ -37,7 +38,7 @@ struct References {
 
 class ModuleContext {
  public:
-  ModuleContext(const ptx::Module& module, Program& program, Code& code);
+  ModuleContext(const ptx::Module& module, size_t text_bytes, Program& program, Code& code);
 
   void check_type(const ptx::Declaration& declaration) const;
   // A .global, .const or .shared variable. `kernel_variables` counts a kernel's own shared ones.
@@ -53,7 +54,7 @@ class ModuleContext {
   const ptx::Module& module;
   Program& program;
   Code& code;
-  size_t allowance = size_t{1} << 21;
+  Allowance allowance;
   LiteralPool literals;
   std::vector<SharedVariable> shared;
   std::vector<const ptx::Function*> definitions;  // these two follow Code::functions
@@ -65,8 +66,8 @@ class ModuleContext {
   void declare_alias(const ptx::Module::Alias& alias);
   Symbol add_shared(const ptx::Declaration& declaration, uint32_t* kernel_variables);
 
-  std::unordered_map<std::string_view, Symbol> symbols_;
-  std::unordered_map<std::string_view, Match> matches_;
+  NameTable<Symbol> symbols_;
+  NameTable<Match> matches_;
   std::map<std::vector<uint64_t>, uint32_t> signatures_;
   uint32_t shared_variables_ = 0;
   std::optional<Symbol> reserved_;
@@ -98,8 +99,8 @@ class FunctionContext {
 
  private:
   struct Scope {
-    std::unordered_map<std::string_view, Symbol> names;
-    std::unordered_map<std::string_view, const ptx::Declaration*> families;
+    NameTable<Symbol> names;
+    NameTable<const ptx::Declaration*> families;
   };
   // A parameter or result that the code keeps somewhere other than in its words.
   struct Relocated {

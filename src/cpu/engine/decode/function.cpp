@@ -54,7 +54,7 @@ FunctionContext::FunctionContext(ModuleContext& module, uint32_t index)
       source(*module.definitions[index]),
       function(module.code.functions[index]),
       references(module.references[index]),
-      build(module.allowance) {}
+      build(module.allowance, source.line) {}
 
 void FunctionContext::decode(Kernel* kernel) {
   build.draft.steps.reserve(source.body.size() + source.body.size() / 4);
@@ -128,7 +128,7 @@ void FunctionContext::decode_instruction(const ptx::Instruction& text) {
 }
 
 void FunctionContext::bind(std::string_view name, const Symbol& symbol) {
-  if (!scopes_.back().names.emplace(name, symbol).second) {
+  if (!scopes_.back().names.add(name, symbol).second) {
     refuse(symbol.line, quoted(name) + " is defined twice");
   }
 }
@@ -142,7 +142,7 @@ void FunctionContext::declare(const ptx::Declaration& declaration) {
     bind(declaration.name, symbol);
   } else if (!declaration.family) {
     bind(declaration.name, allocate(declaration, space));
-  } else if (!scopes_.back().families.emplace(declaration.name, &declaration).second) {
+  } else if (!scopes_.back().families.add(declaration.name, &declaration).second) {
     refuse(declaration.line, quoted(declaration.name) + " is defined twice");
   }
 }
@@ -162,11 +162,10 @@ Symbol FunctionContext::allocate(const ptx::Declaration& declaration, Space spac
     symbol.kind = Symbol::kWords;
     for (uint64_t i = 0; i < words_in(declaration); ++i) build.new_register(Width::k64);
   } else {
-    const uint32_t alignment =
-        std::max<uint32_t>(declaration.alignment, declaration.space == space ? 1 : 8);
+    const bool is_parameter = declaration.space != space;  // which is copied in whole words
+    const uint32_t alignment = std::max<uint32_t>(declaration.alignment, is_parameter ? 8 : 1);
     const uint64_t offset = round_up(function.local_bytes, alignment);
-    const uint64_t end =
-        offset + (declaration.space == space ? declaration.size : 8 * words_in(declaration));
+    const uint64_t end = offset + (is_parameter ? 8 * words_in(declaration) : declaration.size);
     if (end > kLargestLocalBytes) {
       refuse(declaration.line, "a function has more than 524288 bytes of local memory");
     }
@@ -251,13 +250,12 @@ void FunctionContext::transfer(const Relocated& parameter, bool to_words) {
 
 const Symbol* FunctionContext::find(std::string_view name, int line) {
   for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    const auto found = scope->names.find(name);
-    if (found != scope->names.end()) return &found->second;
+    if (const Symbol* found = scope->names.find(name)) return found;
     std::string_view stem = name;
     const auto number = scope->families.empty() ? std::nullopt : split_number(stem);
-    const auto family = number ? scope->families.find(stem) : scope->families.end();
-    if (family != scope->families.end() && *number < *family->second->family) {
-      return &(scope->names[name] = allocate(*family->second, family->second->space));
+    const ptx::Declaration* const* family = number ? scope->families.find(stem) : nullptr;
+    if (family && *number < *(*family)->family) {
+      return &scope->names.add(name, allocate(**family, (*family)->space)).first;
     }
   }
   return module.find(name, line);

@@ -32,7 +32,7 @@ void Instruction::lower() {
   for (size_t i = 1; i < operand_count(); ++i) {
     *sources[i - 1] = source(operand(i), listed_type(form.operands[i + 1]));
   }
-  require(!operand(0).is_sink(), "its result must be a register");
+  expect_result(operand(0));
   assign(operand(0), form.lower(*this), listed_type(form.operands[0]));
 }
 
@@ -85,6 +85,10 @@ void Instruction::expect_operands(size_t count) const {
   fail("it takes " + std::to_string(count) + " operands, not " + std::to_string(operand_count()));
 }
 
+void Instruction::expect_result(const Operand& operand) const {
+  require(!operand.is_sink(), "its result must be a register");
+}
+
 void Instruction::require(bool condition, const char* rule) const {
   if (!condition) fail(rule);
 }
@@ -99,6 +103,8 @@ void Instruction::fail(const std::string& message, LoadError::Kind kind) const {
 
 const Symbol& Instruction::symbol(std::string_view name) {
   require(!name.empty(), "an operand must be a name");
+  build.spend(name.size() /
+              Allowance::kNameBytes);  // a list of targets can be used again and again
   const Symbol* found = context.find(name, text.line);
   if (!found) fail(quoted(name) + " is not declared");
   if (found->kind == Symbol::kUndefined) fail(quoted(name) + " is declared but not defined");

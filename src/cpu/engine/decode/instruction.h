@@ -44,6 +44,7 @@ class Instruction {
   size_t operand_count() const { return text.operands.size(); }
   const Operand& operand(size_t index) const;
   void expect_operands(size_t count) const;
+  void expect_result(const Operand& operand) const;
   void require(bool condition, const char* rule) const;
   void require_since(Since since, std::string_view what) const;
   [[noreturn]] void fail(const std::string& message,

@@ -155,7 +155,8 @@ class Call {
 
   Instruction& x_;
   size_t next_ = 0;
-  const std::vector<Operand>*results_, *arguments_;
+  const std::vector<Operand>* results_;
+  const std::vector<Operand>* arguments_;
   const Operand* target_;
   std::vector<Value> words_;
   std::vector<std::pair<Value, Value>> returned_;
@@ -173,7 +174,7 @@ Value allocate(Instruction& x) {
   const uint64_t alignment = aligned ? x.constant(2) : kUsualAlignment;
   x.require(is_power_of_two(alignment) && alignment <= ptx::kLargestAlignment,
             "an alignment must be a power of two, up to 2^23");
-  x.require(!x.operand(0).is_sink(), "its result must be a register");
+  x.expect_result(x.operand(0));
   const Value size = x.build.resize(x.source(x.operand(1), x.type()), Width::k64);
   Step& step =
       x.build.emit(allocate_on_stack, Step::kEffect, Width::k64, {x.context.stack_pointer, size});

@@ -46,8 +46,8 @@ void unpack(Instruction& x, size_t count, const Halves& whole) {
     const Value half = whole[at / 64];
     const Value word = at % 64 < 32 ? x.build.resize(half, width_of(part))
                                     : x.build.op("high", {half}, Width::k32);
-    const Value value = x.build.shift_right(word, at % 32);
-    x.assign(item, value, part, Fit::kExact, value.number != half.number);
+    x.assign(item, x.build.shift_right(word, at % 32), part, Fit::kExact,
+             word.width != half.width || at % 32 != 0);  // or else later parts read it again
     at += part.bits;
   }
 }
@@ -86,7 +86,7 @@ Value move(Instruction& x) {
   } else if (const size_t pieces = length_of(x, x.operand(1)); pieces != 1) {
     x.assign(x.operand(0), pack(x, pieces)[0], x.type());
   } else {
-    x.require(!x.operand(0).is_sink(), "its result must be a register");
+    x.expect_result(x.operand(0));
     const Operand source =
         x.type().kind == Type::kBits ? x.elements(x.operand(1), 1)[0] : x.operand(1);
     const Value value = x.any_source(source, x.type(), Fit::kExact);
@@ -194,7 +194,7 @@ Value convert(Instruction& x) {
   x.expect_operands(2);
   check_flush(x);
   const Value value = x.any_source(x.operand(1), x.type(1), Fit::kWider);
-  x.require(!x.operand(0).is_sink(), "its result must be a register");
+  x.expect_result(x.operand(0));
   x.assign(x.operand(0), compute(x, value), x.type(0),
            x.type(0).declarable ? Fit::kWider : Fit::kExact);
   return {};

@@ -101,7 +101,7 @@ Value load(Instruction& x) {
   if (targets.size() > 1 && address.base.is_register()) {
     address.base = x.build.op("mov", {address.base});  // a target may be the address too
   }
-  x.require(targets.size() > 1 || !targets[0].is_sink(), "its result must be a register");
+  if (targets.size() == 1) x.expect_result(targets[0]);
   unsigned alignment = type.bytes() * targets.size();
   for (const Operand& target : targets) {
     Value value = load_element(x, address, type, std::exchange(alignment, type.bytes()));

@@ -28,14 +28,12 @@ Value among(Instruction& x, Collective collective, uint32_t mode, Values sources
   return step.dest;
 }
 
-Value read_active_mask(Instruction& x) { return active_lanes(x); }
-
 Value shuffle_lanes(Instruction& x) {
   const Value mask = members(x, 4), a = x.source(1, "b32"), b = x.source(2, "b32"),
               c = x.source(3, "b32");
   const auto mode = static_cast<uint32_t>(x.choice("up|down|bfly|idx"));
   const auto [result, in_range] = x.pair(0);
-  x.require(!result->is_sink(), "its result must be a register");
+  x.expect_result(*result);
   if (in_range) {
     const Value flag = x.build.scalar(shuffle_is_in_range, Width::k32,
                                       {fixed_row(kLaunchBank, kLaneRow), b, c}, 0, mode);
@@ -92,7 +90,7 @@ Value warp_barrier(Instruction& x) {
 
 std::vector<Form> warp_forms() {
   return {
-      {"activemask", "", "b32", "T=", read_active_mask},
+      {"activemask", "", "b32", "T=", active_lanes},
       {"shfl", "sync? up|down|bfly|idx", "b32", "", shuffle_lanes},
       {"vote", "sync? all|any|uni", "pred", "", vote},
       {"vote", "sync? ballot", "b32", "", vote},

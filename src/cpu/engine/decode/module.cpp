@@ -60,22 +60,23 @@ void decode_functions(ModuleContext& context) {
 
 }  // namespace
 
-ModuleContext::ModuleContext(const ptx::Module& module, Program& program, Code& code)
-    : module(module), program(program), code(code) {
+ModuleContext::ModuleContext(const ptx::Module& module, size_t text_bytes, Program& program,
+                             Code& code)
+    : module(module), program(program), code(code), allowance(text_bytes) {
   code.files = module.files;
   for (const ptx::Function& function : module.functions) declare_function(function);
   for (const ptx::Module::Alias& alias : module.aliases) declare_alias(alias);
   references.resize(definitions.size());
   for (const ptx::Declaration& variable : module.variables) declare_variable(variable);
   for (const ptx::Declaration& variable : module.variables) {
-    if (!variable.external) add_initial_value(symbols_.at(variable.name));
+    if (!variable.external) add_initial_value(*symbols_.find(variable.name));
   }
 }
 
 void ModuleContext::declare_function(const ptx::Function& source) {
   const auto next = static_cast<uint32_t>(definitions.size());
-  const auto [entry, is_new] =
-      symbols_.try_emplace(source.name, Symbol{Symbol::kUndefined, next, nullptr, source.line});
+  const auto [symbol, is_new] =
+      symbols_.add(source.name, Symbol{Symbol::kUndefined, next, nullptr, source.line});
   if (is_new) {
     definitions.push_back(&source);
     Function& added = code.functions.emplace_back();
@@ -83,7 +84,6 @@ void ModuleContext::declare_function(const ptx::Function& source) {
     added.entry = source.entry;
     added.signature = signature_of(source.signature);
   }
-  Symbol& symbol = entry->second;
   Function& function = code.functions[symbol.index];
   if (function.entry != source.entry || function.signature != signature_of(source.signature)) {
     refuse(source.line, quoted(source.name) + " differs from its earlier declaration");
@@ -98,19 +98,18 @@ void ModuleContext::declare_function(const ptx::Function& source) {
 }
 
 void ModuleContext::declare_alias(const ptx::Module::Alias& alias) {
-  const auto name = symbols_.find(alias.name), target = symbols_.find(alias.target);
-  if (name == symbols_.end() || name->second.kind != Symbol::kUndefined ||
-      target == symbols_.end() || target->second.kind != Symbol::kFunction) {
+  Symbol* name = symbols_.find(alias.name);
+  const Symbol* target = symbols_.find(alias.target);
+  if (!name || name->kind != Symbol::kUndefined || !target || target->kind != Symbol::kFunction) {
     refuse(alias.line, "an alias must give a declared function the body of a defined one");
   }
-  name->second.kind = Symbol::kFunction;
-  name->second.index = target->second.index;
+  name->kind = Symbol::kFunction;
+  name->index = target->index;
 }
 
 void ModuleContext::declare_variable(const ptx::Declaration& declaration) {
-  const auto [entry, is_new] = symbols_.try_emplace(
-      declaration.name, Symbol{Symbol::kUndefined, 0, &declaration, declaration.line});
-  Symbol& symbol = entry->second;
+  const auto [symbol, is_new] =
+      symbols_.add(declaration.name, Symbol{Symbol::kUndefined, 0, &declaration, declaration.line});
   if (!is_new && symbol.declaration && declaration.external) return;
   if (symbol.kind != Symbol::kUndefined || !symbol.declaration) {
     refuse(declaration.line, quoted(declaration.name) + " is defined twice");
@@ -212,14 +211,13 @@ uint32_t ModuleContext::signature_of(const ptx::Signature& signature) {
 }
 
 const Symbol* ModuleContext::find(std::string_view name, int line) const {
-  const auto found = symbols_.find(name);
-  return found != symbols_.end() && found->second.line <= line ? &found->second : nullptr;
+  const Symbol* found = symbols_.find(name);
+  return found && found->line <= line ? found : nullptr;
 }
 
 const Match& ModuleContext::match(const ptx::Instruction& instruction) {
-  const auto found = matches_.find(instruction.text);
-  if (found != matches_.end()) return found->second;
-  return matches_.emplace(instruction.text, match_form(instruction)).first->second;
+  if (const Match* found = matches_.find(instruction.text)) return *found;
+  return matches_.add(instruction.text, match_form(instruction)).first;
 }
 
 }  // namespace decode
@@ -229,11 +227,9 @@ std::shared_ptr<const Program> load_program(std::string_view text) {
   decode::check_header(module);
   const auto program = std::make_shared<Program>();
   const auto code = std::make_shared<Code>();
-  program->ptx_version = module.version;
   program->target = module.target;
   program->code = code;
-  decode::ModuleContext context(module, *program, *code);
-  context.allowance += text.size();
+  decode::ModuleContext context(module, text.size(), *program, *code);
   decode::decode_functions(context);
   code->literals = context.literals.take_rows();
   return program;

@@ -1,11 +1,12 @@
-#include <algorithm>
+#include <iterator>
 
+#include "cpu/engine/decode/components.h"
 #include "cpu/engine/decode/passes.h"
 
 namespace cudr::cpu::decode {
 namespace {
 
-constexpr uint32_t kNone = UINT32_MAX;
+constexpr uint32_t kNone = ComponentFinder::kNoMore;
 // Each level of loops takes a pass over its blocks. Past these limits loops are left as they are:
 // they still run, but their lanes may join later than they could.
 constexpr int kDeepestLoop = 32;
@@ -61,7 +62,10 @@ void bypass_empty_blocks(std::vector<Node>& nodes) {
 // Orders strongly connected components topologically, and then the inside of each.
 class Sorter {
  public:
-  explicit Sorter(std::vector<Node>& nodes) : nodes_(nodes), marks_(nodes.size()) {}
+  explicit Sorter(std::vector<Node>& nodes)
+      : nodes_(nodes),
+        finder_(nodes.size()),
+        most_visits_(kFreeVisits + kVisitsPerBlock * nodes.size()) {}
 
   std::vector<uint32_t> sort() {
     add_components(0, 0);
@@ -69,84 +73,38 @@ class Sorter {
   }
 
  private:
-  using Component = std::vector<uint32_t>;  // its entry is last
-
-  struct Mark {
-    uint32_t index = 0, low = 0;  // an index of 0 is for nodes yet to be visited
-    bool on_stack = false;
-  };
-
-  // Tarjan's algorithm, without recursion. Later components come first.
-  std::vector<Component> find_components(uint32_t start) {
-    std::vector<Component> components;
-    std::vector<uint32_t> stack;
-    std::vector<std::pair<uint32_t, int>> path;
-    const auto visit = [&](uint32_t node) {
-      ++visits_;
-      marks_[node] = {visits_, visits_, true};
-      stack.push_back(node);
-      path.emplace_back(node, 0);
-    };
-    for (visit(start); !path.empty();) {
-      const uint32_t node = path.back().first;
-      if (const int edge = path.back().second++; edge < 2) {
-        const uint32_t to = edge == 0 ? nodes_[node].taken : nodes_[node].next;
-        if (to >= marks_.size()) continue;
-        if (marks_[to].index == 0) {
-          visit(to);
-        } else if (marks_[to].on_stack) {
-          marks_[node].low = std::min(marks_[node].low, marks_[to].index);
-        }
-        continue;
-      }
-      path.pop_back();
-      if (marks_[node].low == marks_[node].index) {
-        components.push_back(pop_component(stack, node));
-      } else {
-        Mark& parent = marks_[path.back().first];
-        parent.low = std::min(parent.low, marks_[node].low);
-      }
-    }
-    return components;
-  }
-
-  Component pop_component(std::vector<uint32_t>& stack, uint32_t entry) {
-    Component component;
-    do {
-      component.push_back(stack.back());
-      marks_[stack.back()].on_stack = false;
-      stack.pop_back();
-    } while (component.back() != entry);
-    return component;
+  uint32_t successor(uint32_t from, uint32_t edge) const {
+    const Node& node = nodes_[from];
+    edge += node.taken == kNone;
+    return edge == 0 ? node.taken : edge == 1 ? node.next : kNone;
   }
 
   // Returns whether the last component is a loop.
   bool add_components(uint32_t start, int depth) {
-    const std::vector<Component> components = find_components(start);
+    const auto components =
+        finder_.find(start, [this](uint32_t from, uint32_t edge) { return successor(from, edge); });
     bool is_loop = false;
-    for (auto component = components.rbegin(); component != components.rend(); ++component) {
-      const uint32_t entry = component->back();
-      is_loop =
-          component->size() > 1 || nodes_[entry].taken == entry || nodes_[entry].next == entry;
-      if (is_loop && depth < kDeepestLoop &&
-          visits_ < kFreeVisits + kVisitsPerBlock * marks_.size()) {
-        add_loop(*component, depth + 1);
+    for (size_t i = components.size(); i-- > 0;) {
+      const uint32_t *first = components.begin(i), *last = components.end(i), entry = last[-1];
+      is_loop = last - first > 1 || nodes_[entry].taken == entry || nodes_[entry].next == entry;
+      if (is_loop && depth < kDeepestLoop && finder_.visits() < most_visits_) {
+        add_loop(first, last, depth + 1);
       } else {
-        order_.insert(order_.end(), component->rbegin(), component->rend());
+        order_.insert(order_.end(), std::reverse_iterator(last), std::reverse_iterator(first));
       }
     }
     return is_loop;
   }
 
   // Every way round leads through one last block, where lanes wait for the rest of the iteration.
-  void add_loop(const Component& loop, int depth) {
-    const uint32_t entry = loop.back();
+  void add_loop(const uint32_t* first, const uint32_t* last, int depth) {
+    const uint32_t entry = last[-1];
     const auto latch = static_cast<uint32_t>(nodes_.size());
     nodes_.push_back({0, 0, kNone, entry, nodes_[entry].site});
     int ways_round = 0;
-    for (uint32_t node : loop) {
-      ways_round += redirect(nodes_[node], entry, latch);
-      marks_[node].index = 0;
+    for (const uint32_t* node = first; node != last; ++node) {
+      ways_round += redirect(nodes_[*node], entry, latch);
+      finder_.forget(*node);
     }
     const bool ends_in_loop = add_components(entry, depth);
     if (ends_in_loop || ways_round > 1 || !redirect(nodes_[order_.back()], latch, entry)) {
@@ -162,9 +120,9 @@ class Sorter {
   }
 
   std::vector<Node>& nodes_;
-  std::vector<Mark> marks_;  // latches have none
+  ComponentFinder finder_;  // it passes over latches, which are numbered after the blocks
+  size_t most_visits_;
   std::vector<uint32_t> order_;
-  uint32_t visits_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Finds the shared variables that each kernel can reach, and places them in its blocks' memory.
 #include <algorithm>
-#include <utility>
 
+#include "cpu/engine/decode/components.h"
 #include "cpu/engine/decode/context.h"
 #include "cpu/ptx/bits.h"
 #include "cpu/ptx/lexer.h"
@@ -13,88 +13,108 @@ using ptx::quoted;
 
 constexpr uint64_t kMostStaticShared = 48 * 1024;
 
-class SharedLayout {
+// For each function, the variables outside kernels that it or its callees use, as a bit for each.
+// There are few of those, however many functions there are.
+class Reach {
  public:
-  explicit SharedLayout(ModuleContext& context)
-      : context_(context), seen_(context.references.size() + 1), placed_(context.shared.size()) {
-    // One more node stands for whatever an indirect call may reach.
-    std::vector<References>& nodes = context.references;
-    const auto anywhere = static_cast<uint32_t>(nodes.size());
-    nodes.emplace_back();
-    for (uint32_t i = 0; i < anywhere; ++i) {
-      const Function& function = context.code.functions[i];
-      if (nodes[i].calls_indirectly) nodes[i].callees.push_back(anywhere);
-      if (function.address_taken && !function.entry) nodes.back().callees.push_back(i);
+  explicit Reach(ModuleContext& context)
+      : nodes_(context.references), bit_of_(context.shared.size(), kOwnedByKernel) {
+    for (uint32_t i = 0; i < context.shared.size(); ++i) {
+      if (context.shared[i].page % 2 != 0) continue;
+      bit_of_[i] = static_cast<uint32_t>(variables_.size());
+      variables_.push_back(i);
     }
-    drop_fruitless_calls(nodes);
+    add_indirect_calls(context.code);
+    words_ = round_up(variables_.size(), 64) / 64;
+    sets_.resize(nodes_.size() * words_);
+    ComponentFinder finder(nodes_.size());
+    for (uint32_t start = 0; start < nodes_.size() && words_ > 0; ++start) {
+      const auto cycles = finder.find(start, [this](uint32_t from, uint32_t edge) {
+        const std::vector<uint32_t>& callees = nodes_[from].callees;
+        return edge < callees.size() ? callees[edge] : ComponentFinder::kNoMore;
+      });
+      for (size_t i = 0; i < cycles.size(); ++i) fill(cycles.begin(i), cycles.end(i));
+    }
   }
 
-  void lay_out(uint32_t index, Kernel& kernel) {
-    std::vector<SharedVariable>& variables = context_.code.functions[index].shared;
-    uint64_t bytes = 0, end = 0;
-    for (uint32_t id : reachable_variables(index)) {
-      SharedVariable variable = context_.shared[id];
-      if (variable.page != kReservedSharedPage)
-        bytes = round_up(bytes, variable.alignment) + variable.size;
-      variable.offset = static_cast<uint32_t>(round_up(end, 16));
-      end = variable.offset + variable.size;
-      variables.push_back(std::move(variable));
+  // With the kernel's own, in the order of their declarations.
+  std::vector<uint32_t> variables_of(uint32_t kernel) {
+    std::vector<uint32_t> found = nodes_[kernel].shared;
+    for (size_t i = 0; i < words_; ++i) {
+      for (uint64_t rest = set_of(kernel)[i]; rest != 0; rest &= rest - 1) {
+        found.push_back(variables_[64 * i + __builtin_ctzll(rest)]);
+      }
     }
-    if (bytes > kMostStaticShared) {
-      refuse(context_.definitions[index]->line,
-             quoted(kernel.name) + " has " + std::to_string(bytes) +
-                 " bytes of static shared memory, and the limit is 49152");
-    }
-    kernel.shared_bytes = static_cast<uint32_t>(bytes);
+    std::sort(found.begin(), found.end());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
   }
 
  private:
-  // Keeps the search short where many kernels call many functions.
-  static void drop_fruitless_calls(std::vector<References>& nodes) {
-    std::vector<std::vector<uint32_t>> callers(nodes.size());
-    std::vector<uint32_t> fruitful;
-    for (uint32_t i = 0; i < nodes.size(); ++i) {
-      for (uint32_t callee : nodes[i].callees) callers[callee].push_back(i);
-      nodes[i].callees.clear();
-      if (!nodes[i].shared.empty()) fruitful.push_back(i);
-    }
-    for (size_t i = 0; i < fruitful.size(); ++i) {
-      for (uint32_t caller : callers[fruitful[i]]) {
-        if (nodes[caller].shared.empty() && nodes[caller].callees.empty())
-          fruitful.push_back(caller);
-        nodes[caller].callees.push_back(fruitful[i]);
-      }
+  static constexpr uint32_t kOwnedByKernel = UINT32_MAX;
+
+  uint64_t* set_of(uint32_t node) { return sets_.data() + node * words_; }
+
+  // One more node stands for whatever an indirect call may reach.
+  void add_indirect_calls(const Code& code) {
+    const auto anywhere = static_cast<uint32_t>(nodes_.size());
+    nodes_.emplace_back();
+    for (uint32_t i = 0; i < anywhere; ++i) {
+      const Function& function = code.functions[i];
+      if (nodes_[i].calls_indirectly) nodes_[i].callees.push_back(anywhere);
+      if (function.address_taken && !function.entry) nodes_.back().callees.push_back(i);
     }
   }
 
-  std::vector<uint32_t> reachable_variables(uint32_t kernel) {
-    const uint32_t stamp = kernel + 1;
-    std::vector<uint32_t> variables, functions{kernel};
-    const auto add_new = [&](const auto& items, auto& stamps, auto& into) {
-      for (uint32_t item : items) {
-        if (std::exchange(stamps[item], stamp) != stamp) into.push_back(item);
+  // For functions that call one another. Their other callees are done.
+  void fill(const uint32_t* first, const uint32_t* last) {
+    uint64_t* set = set_of(*first);
+    for (const uint32_t* node = first; node != last; ++node) {
+      for (uint32_t variable : nodes_[*node].shared) {
+        const uint32_t bit = bit_of_[variable];
+        if (bit != kOwnedByKernel) set[bit / 64] |= uint64_t{1} << (bit % 64);
       }
-    };
-    for (size_t i = 0; i < functions.size(); ++i) {
-      const References& references = context_.references[functions[i]];
-      add_new(references.shared, placed_, variables);
-      add_new(references.callees, seen_, functions);
+      for (uint32_t callee : nodes_[*node].callees) {
+        for (size_t i = 0; i < words_; ++i) set[i] |= set_of(callee)[i];
+      }
     }
-    std::sort(variables.begin(), variables.end());
-    return variables;
+    for (const uint32_t* node = first + 1; node != last; ++node) {
+      std::copy_n(set, words_, set_of(*node));
+    }
   }
 
-  ModuleContext& context_;
-  std::vector<uint32_t> seen_, placed_;
+  std::vector<References>& nodes_;
+  std::vector<uint32_t> bit_of_, variables_;
+  size_t words_ = 0;  // in each set
+  std::vector<uint64_t> sets_;
 };
+
+void lay_out(ModuleContext& context, Reach& reach, Kernel& kernel) {
+  const auto index = static_cast<uint32_t>(kernel.function - context.code.functions.data());
+  const int line = context.definitions[index]->line;
+  uint64_t bytes = 0, end = 0;
+  for (uint32_t id : reach.variables_of(index)) {
+    SharedVariable variable = context.shared[id];
+    context.allowance.spend(1 + variable.name.size() / Allowance::kNameBytes, line);
+    if (variable.page != kReservedSharedPage) {
+      bytes = round_up(bytes, variable.alignment) + variable.size;
+    }
+    variable.offset = static_cast<uint32_t>(round_up(end, 16));
+    end = variable.offset + variable.size;
+    context.code.functions[index].shared.push_back(std::move(variable));
+  }
+  if (bytes > kMostStaticShared) {
+    refuse(line, quoted(kernel.name) + " has " + std::to_string(bytes) +
+                     " bytes of static shared memory, and the limit is 49152");
+  }
+  kernel.shared_bytes = static_cast<uint32_t>(bytes);
+}
 
 }  // namespace
 
 void lay_out_shared_memory(ModuleContext& context) {
-  SharedLayout layout(context);
-  for (Kernel& kernel : context.program.kernels) {
-    layout.lay_out(static_cast<uint32_t>(kernel.function - context.code.functions.data()), kernel);
-  }
+  Reach reach(context);
+  for (Kernel& kernel : context.program.kernels) lay_out(context, reach, kernel);
 }
 
 }  // namespace cudr::cpu::decode

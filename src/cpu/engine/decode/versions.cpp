@@ -10,7 +10,7 @@ namespace {
 
 using ptx::quoted;
 
-// The last minor version of each major one, from 1.
+// The last of versions 1.x, 2.x and so on.
 constexpr int kLastVersions[] = {15, 23, 32, 43, 51, 65, 78, 88, kNewestPtxVersion};
 
 constexpr Since kTargets[] = {{20, 20}, {21, 20}, {30, 30}, {32, 40}, {35, 31}, {37, 41}, {50, 40},

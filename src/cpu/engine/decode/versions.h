@@ -16,7 +16,7 @@ struct Since {
 // `words` are an instruction's modifiers and types.
 Since first_allowed(std::string_view opcode, const std::vector<std::string_view>& words);
 
-// These throw LoadError. `what` is the subject of the message.
+// These throw LoadError. `what` is the piece of PTX that the message quotes.
 void check_header(const ptx::Module& module);
 void check_since(const ptx::Module& module, Since since, int line, std::string_view what);
 
