@@ -18,7 +18,8 @@ These environment variables are read when the device is first used. A bad value 
   \item{\env{CUDR_CPU_MEMORY}}{Bytes of each device, with an optional \code{K}, \code{M} or
     \code{G}. By default the devices share half of the host's memory. Managed memory counts.}
   \item{\env{CUDR_CPU_DEVICES}}{The number of devices, from 1 to 16.}
-  \item{\env{CUDR_CPU_PORTABLE}}{If set, to any value, kernels run without AVX2.}
+  \item{\env{CUDR_CPU_VECTOR_BITS}}{The widest vectors that kernels use, if the processor has them:
+    512 (the default) for AVX-512, 256 for AVX2, or 128 for neither.}
 }
 }
 \section{What it runs}{
@@ -99,8 +100,10 @@ two writes of one value. Global memory is not checked for races.
   \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
     and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}
-  \item{Threads}{The lanes of a warp run together where they can, and warps take turns, so a missing
-    barrier may go unseen without the race detector. Memory is as strongly ordered as the host's,
+  \item{Threads}{The lanes of a warp run together where they can. In the first block of every 64,
+    each warp runs to its next barrier before another starts; in the others, warps keep in step. A
+    missing barrier often gives a wrong answer, but only the race detector is sure to see it.
+    Memory is as strongly ordered as the host's,
     which can hide a missing fence. Blocks start in order, a few at a time: one may wait for an
     earlier block, but for a later one only in a cooperative launch.}
   \item{Stack}{A recursive call is charged its local variables and 8 bytes. A GPU also saves

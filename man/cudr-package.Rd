@@ -25,7 +25,7 @@ These environment variables are read on first use, not by \code{library(cudr)}.
   \item{\env{CUDR_CACHE}, \env{CUDR_CACHE_SIZE}}{The folder of compiled kernels, and its size.
     See \code{\link{gpu_compile}}.}
   \item{\env{CUDR_CPU_MEMORY}, \env{CUDR_CPU_DEVICES}, \env{CUDR_CPU_THREADS},
-    \env{CUDR_CPU_CHECK}, \env{CUDR_CPU_PORTABLE}}{See \link[=cpu-device]{the CPU device}.}
+    \env{CUDR_CPU_CHECK}, \env{CUDR_CPU_VECTOR_BITS}}{See \link[=cpu-device]{the CPU device}.}
 }
 }
 \section{Errors}{

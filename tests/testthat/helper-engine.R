@@ -55,3 +55,10 @@ run_ptx <- function(body, a = 0, b = 0, c = 0, types = "uint32", prelude = NULL,
   do.call(kernel, c(arrays, .grid = padded / block, .block = block))
   as.numeric(gpu_read(arrays[[4]])[seq_len(n)])
 }
+
+expect_fault <- function(expr, ..., class = "cuda_error") {
+  expect_error(gpu_sync({
+    expr
+    NULL
+  }), paste(..., sep = ".*"), class = class)
+}

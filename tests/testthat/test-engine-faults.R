@@ -6,13 +6,6 @@ marked <- function(comment) {
   paste0("code.cu:", line, "\\b")
 }
 
-expect_fault <- function(expr, ..., class = "cuda_error") {
-  expect_error(gpu_sync({
-    expr
-    NULL
-  }), paste(..., sep = ".*"), class = class)
-}
-
 for (mode in c("default", "debug")) {
   test_that(paste("bad accesses give the thread, the line and the buffer in mode", mode), {
     mod <- compile_fixture("mistakes.cu", compile_modes[[mode]])

@@ -6,6 +6,7 @@
 #include "cpu/driver/device.h"
 #include "cpu/driver/scheduler.h"
 #include "cpu/driver/settings.h"
+#include "cpu/engine/engine.h"
 #include "cpu/extension.h"
 
 namespace cudr::cpu::driver {
@@ -22,6 +23,7 @@ void start() {
   const std::lock_guard lock(driver_mutex());
   if (phase != Phase::kNew) return;
   read_settings();
+  limit_vector_bits(settings().vector_bits);
   create_devices();
   // The driver's threads never end, so its code must stay mapped after dlclose().
   std::string ignored;

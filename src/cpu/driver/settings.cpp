@@ -13,6 +13,7 @@ namespace cudr::cpu::driver {
 namespace {
 
 constexpr uint64_t kMaxThreads = 1024;
+constexpr uint64_t kMaxVectorBits = 512;
 constexpr uint64_t kMaxMemory = uint64_t{1} << 44;
 
 Settings current;
@@ -55,6 +56,7 @@ void read_settings() {
   read.memory_bytes =
       read_count("CUDR_CPU_MEMORY", platform::physical_memory() / 2 / read.devices, kMaxMemory);
   read.threads = read_count("CUDR_CPU_THREADS", platform::default_thread_count(), kMaxThreads);
+  read.vector_bits = read_count("CUDR_CPU_VECTOR_BITS", kMaxVectorBits, kMaxVectorBits);
   read_checks(read);
   current = read;
 }

@@ -9,6 +9,7 @@ struct Settings {
   size_t memory_bytes = 0;  // of each device
   int devices = 1;
   unsigned threads = 1;
+  unsigned vector_bits = 0;
   bool check_races = false;
   bool sticky_faults = false;
 };

@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
+#include "cpu/engine/team.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu {
+namespace {
+
+// Warps that keep in step would hide a missing barrier. So in the first block of every so many,
+// each warp runs as far as it can before the next begins.
+bool is_lone(uint64_t block) { return block % 64 == 0; }
+
+void update_row(Row& row, uint32_t value) {
+  if (*reinterpret_cast<const uint32_t*>(row.bytes) != value) broadcast(&row, value);
+}
+
+}  // namespace
 
 Block::Block(Grid& grid) : grid_(grid) {
   const uint64_t threads = grid.launch.block.count();
@@ -18,50 +30,76 @@ Block::Block(Grid& grid) : grid_(grid) {
   }
 }
 
-void Block::start(uint64_t index) {
-  index_ = index;
-  const Dim3 position = coordinates(index, grid_.launch.grid);
-  broadcast(rows_ + kBlockIndexRow, position.x);
-  broadcast(rows_ + kBlockIndexRow + 1, position.y);
-  broadcast(rows_ + kBlockIndexRow + 2, position.z);
-  broadcast<uint32_t>(rows_ + kMultiprocessorRow, index % grid_.options.multiprocessors);
-  std::fill(shared_.begin(), shared_.end(), kJunk);
-  std::fill_n(barriers_, kBarriers, Barrier{});
-  for (Warp& warp : warps_) warp.reset();
+void Block::start(uint64_t index, uint64_t end) {
+  end_ = end;
+  become(index);
   running_count_ = warps_.size();
   unfinished_ = runnable_ = static_cast<WarpMask>(low_bits(running_count_));
+}
+
+bool Block::hand_on(unsigned warps) {
+  if (warps != warps_.size() || index_ + 1 == end_ || is_lone(index_ + 1)) return false;
+  grid_.check_for_cancel();
+  become(index_ + 1);
+  return true;
+}
+
+void Block::become(uint64_t index) {
+  index_ = index;
+  const Dim3 position = coordinates(index, grid_.launch.grid);
+  update_row(rows_[kBlockIndexRow], position.x);
+  update_row(rows_[kBlockIndexRow + 1], position.y);
+  update_row(rows_[kBlockIndexRow + 2], position.z);
+  update_row(rows_[kMultiprocessorRow], index % grid_.options.multiprocessors);
+  std::fill(shared_.begin(), shared_.end(), kJunk);
+  if (std::exchange(used_barriers_, false)) std::fill_n(barriers_, kBarriers, Barrier{});
   if (races_) races_->order_everything();
 }
 
 bool Block::run() {
+  const Function& kernel = *grid_.launch.kernel->function;
+  const unsigned team_size = is_lone(index_) ? 1 : grid_.team_size;
   while (unfinished_ != 0) {
     if (runnable_ == 0) warps_[first_lane(unfinished_)].report_deadlock();
     bool yielded = false;
-    for (unsigned index : LanesOf{runnable_}) {
-      const Warp::Outcome outcome = warps_[index].run();
-      if (outcome == Warp::Outcome::kYielded) {
-        yielded = true;
-        continue;
+    for (WarpMask rest = runnable_; rest != 0;) {
+      Team team;
+      for (; rest != 0 && team.size < team_size; rest &= rest - 1) {
+        Warp& warp = warps_[first_lane(rest)];
+        // Started no sooner, so that warps which never wait share a few frames.
+        if (warp.live() == 0) warp.start(take_frame(kernel));
+        team.warps[team.size++] = &warp;
       }
-      runnable_ &= ~(WarpMask{1} << index);
-      if (outcome == Warp::Outcome::kBlocked) {
-        warps_[index].arrive();
-        continue;
-      }
-      unfinished_ &= ~(WarpMask{1} << index);
-      --running_count_;
-      // A barrier does not wait for threads that have ended.
-      if (unfinished_ != runnable_) {
-        for (Barrier& barrier : barriers_) release_if_complete(barrier);
-      }
+      if (team.size > 1) run_as_team(kernel, team);
+      for (Warp* warp : team) yielded |= !run_warp(*warp);
     }
     if (yielded) return false;
   }
   return true;
 }
 
+// False if it gave way.
+inline bool Block::run_warp(Warp& warp) {
+  const Warp::Outcome outcome = warp.run();
+  if (outcome == Warp::Outcome::kYielded) return false;
+  const WarpMask others = ~(WarpMask{1} << warp.index());
+  runnable_ &= others;
+  if (outcome == Warp::Outcome::kBlocked) {
+    warp.arrive();
+    return true;
+  }
+  unfinished_ &= others;
+  --running_count_;
+  // A barrier does not wait for threads that have ended.
+  if (unfinished_ != runnable_) {
+    for (Barrier& barrier : barriers_) release_if_complete(barrier);
+  }
+  return true;
+}
+
 void Block::arrive(unsigned warp, unsigned number, uint32_t threads, uint32_t votes, bool waits) {
   Barrier& barrier = barriers_[number];
+  used_barriers_ = true;
   barrier.threads = threads;
   barrier.votes += votes;
   ++barrier.count;
@@ -90,18 +128,13 @@ const Group* Block::waiting_elsewhere(uint32_t site) const {
   return nullptr;
 }
 
-Frame& Block::take_frame(const Function& function) {
-  if (spare_frames_.empty()) {
-    frames_.push_back(std::make_unique<Frame>());
-    spare_frames_.push_back(frames_.back().get());
+// Makes the first spare frame fit the function.
+void Block::prepare_frame(const Function& function) {
+  if (!spare_frame_) give_back(*frames_.emplace_back(std::make_unique<Frame>()));
+  spare_frame_->function = &function;
+  if (spare_frame_->registers.size() < function.register_rows) {
+    spare_frame_->registers.resize(function.register_rows);
   }
-  Frame& frame = *spare_frames_.back();
-  spare_frames_.pop_back();
-  frame.function = &function;
-  if (frame.registers.size() < function.register_rows) {
-    frame.registers.resize(function.register_rows);
-  }
-  return frame;
 }
 
 }  // namespace cudr::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "cpu/engine/grid.h"
@@ -21,7 +22,11 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  void start(uint64_t index);
+  // It may go on by itself to any later block before `end`.
+  void start(uint64_t index, uint64_t end);
+  // For a team that has come to the kernel's end with nothing to tidy away. True if it is all of
+  // this block, and can begin again as the next.
+  bool hand_on(unsigned warps);
   // False if it gave way before its end, as it may be waiting for another block.
   bool run();
   // A barrier for 0 threads is for the whole block.
@@ -33,10 +38,17 @@ class Block {
   RaceDetector* races() const { return races_.get(); }
   const Group* waiting_elsewhere(uint32_t site) const;
 
-  Frame& take_frame(const Function& function);
-  void give_back(Frame& frame) { spare_frames_.push_back(&frame); }
+  Frame& take_frame(const Function& function) {
+    if (!spare_frame_ || spare_frame_->function != &function) prepare_frame(function);
+    return *std::exchange(spare_frame_, spare_frame_->next_spare);
+  }
+  void give_back(Frame& frame) { frame.next_spare = std::exchange(spare_frame_, &frame); }
   std::vector<std::vector<std::byte>> spare_stacks;
 
+  // The span that `op` last used, unless another Op has taken its place.
+  Span& cached_span(const Op& op) {
+    return spans_[reinterpret_cast<uintptr_t>(&op) / sizeof op % kCachedSpans];
+  }
   // The span in which `op` may access `address`, or null.
   const Span* span_for(Warp& warp, const Op& op, uint64_t address) {
     const Span& span = cached_span(op);
@@ -59,24 +71,25 @@ class Block {
     uint32_t count = 0, threads = 0, votes = 0;
   };
 
-  Span& cached_span(const Op& op) {
-    return spans_[reinterpret_cast<uintptr_t>(&op) / sizeof op % kCachedSpans];
-  }
+  void become(uint64_t index);
+  void prepare_frame(const Function& function);
+  bool run_warp(Warp& warp);
   const Span* find_span(Warp& warp, const Op& op, uint64_t address);
   Span global_span(uint64_t address);
   Span shared_span(uint64_t address);
   void release_if_complete(Barrier& barrier);
 
-  Row rows_[kBlockRows];
+  Row rows_[kBlockRows] = {};
   Grid& grid_;
-  uint64_t index_ = 0;
+  uint64_t index_ = 0, end_ = 0;
   std::vector<Warp> warps_;
   WarpMask unfinished_ = 0, runnable_ = 0;
   unsigned running_count_ = 0;
   Barrier barriers_[kBarriers];
+  bool used_barriers_ = false;
   std::vector<std::byte> shared_;
   std::vector<std::unique_ptr<Frame>> frames_;
-  std::vector<Frame*> spare_frames_;
+  Frame* spare_frame_ = nullptr;
   Span spans_[kCachedSpans];
   std::vector<Region> regions_;
   std::unique_ptr<RaceDetector> races_;

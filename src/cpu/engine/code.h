@@ -86,9 +86,12 @@ struct Scalars {
 class Warp;
 struct Op;
 struct Exchange;
+struct Team;
 
 // Writes the Op's result to `out`, and returns the next Op or null if the lanes were parked.
 using Handler = const Op* (*)(Warp& warp, const Op* op, std::byte* out);
+// The same for each warp of a team. It returns the next Op of those that are still in the team.
+using TeamHandler = const Op* (*)(Team& team, const Op* op);
 using ScalarFunction = uint64_t (*)(const Scalars&);
 using Collective = void (*)(const Exchange&, uint32_t* results);
 
@@ -140,6 +143,7 @@ struct Function {
   Builtin builtin = Builtin::kNone;
   bool entry = false, address_taken = false;
   std::vector<Op> ops;
+  std::vector<TeamHandler> team_handlers;  // of each Op
   std::vector<Slot> lists;
   uint32_t register_rows = 0;
   uint32_t local_bytes = 0, local_alignment = 1;

@@ -84,6 +84,9 @@ struct Program {
   std::shared_ptr<const Code> code;
 };
 
+// Keeps kernels from using wider vectors. It has no effect once a program has been loaded.
+void limit_vector_bits(unsigned bits);
+
 // Throws LoadError. The result does not refer to `ptx`.
 std::shared_ptr<const Program> load_program(std::string_view ptx);
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cpu/engine/ops/lanes.h"
+#include "cpu/engine/team.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu {
@@ -24,6 +25,7 @@ Grid::Grid(const Launch& launch, AddressSpace& memory, const RunOptions& options
       memory(memory),
       options(options),
       engine(lane_engine()),
+      team_size(best_team_size(*launch.kernel->function)),
       shared(launch.kernel->function->shared) {
   const uint32_t end = shared.empty() ? 0 : shared.back().offset + shared.back().size;
   shared.push_back({"", kDynamicSharedPage, launch.dynamic_shared_bytes, 16,

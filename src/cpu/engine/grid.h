@@ -9,6 +9,7 @@
 
 namespace cudr::cpu {
 
+class Helpers;
 struct LaneEngine;
 
 // Thrown where a launch has been cancelled, or another block has faulted.
@@ -36,6 +37,8 @@ class Grid {
   AddressSpace& memory;
   const RunOptions& options;
   const LaneEngine& engine;
+  const unsigned team_size;
+  Helpers* helpers = nullptr;  // to be invited as soon as a block proves long
   std::vector<Row> launch_rows, warp_rows;
   std::vector<SharedVariable> shared;  // the kernel's, then the dynamic memory
   // Where a cooperative launch's blocks meet, as cooperative groups expect it.

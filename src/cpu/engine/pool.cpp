@@ -8,26 +8,28 @@
 #include <vector>
 
 namespace cudr::cpu {
-namespace {
-
-struct Job {
-  const std::function<void()>& work;
-  unsigned wanted;
-  unsigned working = 0;
-};
 
 class Pool {
  public:
-  void run(Job& job) {
-    std::unique_lock lock(mutex_);
-    grow(job.wanted);
-    open_.push_back(&job);
-    lock.unlock();
+  // Never destroyed: its threads still wait on it when the process exits.
+  static Pool& shared() {
+    static Pool& pool = *new Pool;
+    return pool;
+  }
+
+  void open(Helpers& job) {
+    {
+      const std::lock_guard lock(mutex_);
+      grow(job.wanted_);
+      open_.push_back(&job);
+    }
     has_job_.notify_all();
-    job.work();
-    lock.lock();
+  }
+
+  void finish(Helpers& job) {
+    std::unique_lock lock(mutex_);
     close(job);
-    has_left_.wait(lock, [&] { return job.working == 0; });
+    has_left_.wait(lock, [&] { return job.working_ == 0; });
   }
 
  private:
@@ -39,36 +41,38 @@ class Pool {
     }
   }
 
-  void close(Job& job) { open_.erase(std::remove(open_.begin(), open_.end(), &job), open_.end()); }
+  void close(Helpers& job) {
+    open_.erase(std::remove(open_.begin(), open_.end(), &job), open_.end());
+  }
 
   void serve() {
     std::unique_lock lock(mutex_);
     for (;;) {
       has_job_.wait(lock, [&] { return !open_.empty(); });
-      Job& job = *open_.front();
-      if (--job.wanted == 0) close(job);
-      ++job.working;
+      Helpers& job = *open_.front();
+      if (--job.wanted_ == 0) close(job);
+      ++job.working_;
       lock.unlock();
-      job.work();
+      job.work_();
       lock.lock();
-      if (--job.working == 0) has_left_.notify_all();
+      if (--job.working_ == 0) has_left_.notify_all();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable has_job_, has_left_;
-  std::vector<Job*> open_;
+  std::vector<Helpers*> open_;
   unsigned size_ = 0;
 };
 
-}  // namespace
+void Helpers::invite() {
+  if (invited_ || wanted_ == 0) return;
+  invited_ = true;
+  Pool::shared().open(*this);
+}
 
-void share_work(unsigned helpers, const std::function<void()>& work) {
-  if (helpers == 0) return work();
-  // Never destroyed: its threads still wait on it when the process exits.
-  static Pool& pool = *new Pool;
-  Job job{work, helpers};
-  pool.run(job);
+Helpers::~Helpers() {
+  if (invited_) Pool::shared().finish(*this);
 }
 
 }  // namespace cudr::cpu

@@ -8,13 +8,13 @@
 
 #include "cpu/engine/block.h"
 #include "cpu/engine/ops/lanes.h"
+#include "cpu/engine/pool.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu {
 namespace {
 
-constexpr int kTurn = 2048;
-constexpr int kPollCost = kTurn / 8;
+constexpr int kPollsPerTurn = 8;
 // A loop that polls nothing is almost surely just long, and is rarely made to give way.
 constexpr unsigned kQuietTurns = 64;
 constexpr uint32_t kReturnAddressBytes = 8;
@@ -44,66 +44,37 @@ Warp::Warp(Block& block, unsigned index, LaneMask lanes)
   banks_[kWarpBank] = bank(&block.grid().warp_rows[size_t{index} * kWarpRows]);
 }
 
-void Warp::reset() {
-  live_ = all_;
-  started_ = false;
-}
-
-// Put off until the warp first runs, so that warps which never wait share one frame.
-void Warp::start() {
-  const Function& kernel = *block_->grid().launch.kernel->function;
-  Frame& frame = block_->take_frame(kernel);
-  frame.caller = nullptr;
-  frame.lanes = all_;
-  frame.depth = frame.local_base = frame.recursion_bytes = 0;
-  frame.local_top = kernel.local_bytes;
-  if (frame.local_top != 0) reserve_local(frame.local_top);
-  started_ = true;
-  budget_ = kTurn;
-  // There is one group so far, so nothing needs choosing. Many warps end without a second.
-  group_count_ = 0;
-  has_laggard_ = false;
-  enter({nullptr, &frame, all_, Group::kReady, false});
-  const Op* first = kernel.ops.data();
-  if (const Op* next =
-          block_->grid().engine.run_together(*this, first, first + kernel.ops.size())) {
-    wait(next, Group::kReady);
-  }
-  if (budget_ <= 0) end_turn();
-}
-
-Warp::Outcome Warp::run() {
-  if (!started_) start();
+// False if no group can go on.
+bool Warp::run_a_group() {
+  const int chosen = choose();
+  if (chosen < 0) return settle();
+  const Op* op = groups_[chosen].op;
+  enter(groups_[chosen]);
+  unpark(chosen);
   const LaneEngine& engine = block_->grid().engine;
-  while (live_ != 0) {
-    const int chosen = choose();
-    if (chosen < 0) {
-      if (settle()) continue;
-      bool yielded = false;
-      for (unsigned i = 0; i < group_count_; ++i)
-        yielded |= std::exchange(groups_[i].yielded, false);
-      return yielded ? Outcome::kYielded : Outcome::kBlocked;
-    }
-    const Op* op = groups_[chosen].op;
-    enter(groups_[chosen]);
-    unpark(chosen);
-    const auto interpret = active_ == frame_->lanes ? engine.run_together : engine.run_apart;
-    if (const Op* next = interpret(*this, op, limit_for(op))) wait(next, Group::kReady);
-    if (budget_ <= 0) end_turn();
-    if (group_count_ == 1 && groups_[0].state == Group::kAtBarrier) return Outcome::kBlocked;
+  const auto interpret = active_ == frame_->lanes ? engine.run_together : engine.run_apart;
+  if (const Op* next = interpret(*this, op, limit_for(op))) wait(next, Group::kReady);
+  if (budget_ <= 0) end_turn();
+  return true;
+}
+
+bool Warp::run_until_whole() {
+  if (budget_ <= 0) end_turn();
+  while (!is_whole()) {
+    if (live_ == 0 || !run_a_group()) return false;
   }
-  pending_copies.clear();
-  if (local_span_.lane_stride != 0) {
-    block_->spare_stacks.push_back(std::move(local_));
-    local_span_.lane_stride = 0;
+  return true;
+}
+
+Warp::Outcome Warp::run_groups() {
+  while (live_ != 0) {
+    if (is_at_barrier()) return Outcome::kBlocked;
+    if (run_a_group()) continue;
+    bool yielded = false;
+    for (unsigned i = 0; i < group_count_; ++i) yielded |= std::exchange(groups_[i].yielded, false);
+    return yielded ? Outcome::kYielded : Outcome::kBlocked;
   }
   return Outcome::kFinished;
-}
-
-void Warp::enter(const Group& group) {
-  frame_ = group.frame;
-  active_ = group.lanes;
-  banks_[kRegisterBank] = frame_->at(0);
 }
 
 int Warp::choose() const {
@@ -138,6 +109,7 @@ const Op* Warp::limit_for(const Op* op) {
 
 void Warp::end_turn() {
   block_->grid().check_for_stop();
+  block_->grid().helpers->invite();
   budget_ = kTurn;
   if (!std::exchange(polling_, false) && ++turns_ % kQuietTurns != 0) return;
   for (unsigned i = 0; i < group_count_; ++i) {
@@ -148,27 +120,11 @@ void Warp::end_turn() {
 
 void Warp::note_polling() {
   polling_ = true;
-  budget_ = std::max(budget_ - kPollCost, 0);
-}
-
-void Warp::park(const Op* op, Frame* frame, LaneMask lanes, Group::State state) {
-  for (unsigned i = 0; i < group_count_; ++i) {
-    Group& other = groups_[i];
-    if (other.op == op && other.frame == frame && other.state == state) {
-      other.lanes |= lanes;
-      return;
-    }
-  }
-  groups_[group_count_++] = {op, frame, lanes, state, false};
+  budget_ = std::max(budget_ - kTurn / kPollsPerTurn, 0);
 }
 
 void Warp::unpark(unsigned index) {
   if (index != --group_count_) groups_[index] = groups_[group_count_];
-}
-
-const Op* Warp::wait(const Op* op, Group::State state) {
-  park(op, frame_, active_, state);
-  return nullptr;
 }
 
 void Warp::put_off(const Op* op, LaneMask lanes) {
@@ -230,6 +186,9 @@ const Op* Warp::exit() {
     frame->lanes &= ~active_;
     if (frame->lanes == 0) block_->give_back(*frame);
   }
+  if (live_ != 0) return nullptr;
+  pending_copies.clear();
+  if (local_span_.lane_stride != 0) release_local();
   return nullptr;
 }
 
@@ -244,6 +203,11 @@ void Warp::extend_frame(const Op& op, unsigned lane, uint64_t top) {
   frame_->recursion_bytes = static_cast<uint32_t>(charged);
   frame_->local_top = static_cast<uint32_t>(top);
   reserve_local(frame_->local_top);
+}
+
+[[gnu::noinline]] void Warp::release_local() {
+  block_->spare_stacks.push_back(std::move(local_));
+  local_span_.lane_stride = 0;
 }
 
 void Warp::reserve_local(uint32_t bytes) {

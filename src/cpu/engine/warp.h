@@ -32,6 +32,7 @@ struct Frame {
   const Function* function = nullptr;
   std::vector<Row> registers;
   Frame* caller = nullptr;
+  Frame* next_spare = nullptr;
   const Op* call = nullptr;
   LaneMask lanes = 0;  // those still in it
   uint32_t depth = 0;
@@ -82,8 +83,39 @@ class Warp {
 
   Warp(Block& block, unsigned index, LaneMask lanes);
 
-  void reset();
-  Outcome run();
+  // Puts all its threads at the start of the kernel, whose frame this is.
+  void start(Frame& frame) {
+    const Function& kernel = *frame.function;
+    frame.caller = nullptr;
+    frame.lanes = live_ = all_;
+    frame.depth = frame.local_base = frame.recursion_bytes = 0;
+    frame.local_top = kernel.local_bytes;
+    budget_ = kTurn;
+    groups_[0] = {kernel.ops.data(), &frame, all_, Group::kReady, false};
+    group_count_ = 1;
+    if (frame.local_top != 0) reserve_local(frame.local_top);
+  }
+  Outcome run() {
+    return live_ == 0 ? Outcome::kFinished : is_at_barrier() ? Outcome::kBlocked : run_groups();
+  }
+
+  // Runs until the warp is whole: all its threads are ready at one place() in the kernel itself.
+  // False if it ends, waits or gives way first.
+  bool regroup() {
+    if (live_ == 0 || is_at_barrier()) return false;
+    return (budget_ > 0 && is_whole()) || run_until_whole();
+  }
+  const Op* place() const { return groups_[0].op; }
+  // Whether a whole warp could run the kernel again as it stands.
+  bool is_as_new() const {
+    return live_ == all_ && pending_copies.empty() && frame_->recursion_bytes == 0;
+  }
+  // Lets a whole warp's Ops be run from outside, until they park it or wait() does.
+  void resume() {
+    enter(groups_[0]);
+    group_count_ = 0;
+    has_laggard_ = false;
+  }
 
   Block& block() const { return *block_; }
   unsigned index() const { return index_; }
@@ -91,6 +123,7 @@ class Warp {
   LaneMask live() const { return live_; }
   LaneMask active() const { return active_; }
   Frame& frame() const { return *frame_; }
+  std::byte* registers() const { return banks_[kRegisterBank]; }
 
   template <typename T>
   T* row(Slot slot) const {
@@ -109,7 +142,10 @@ class Warp {
     return wait(to, Group::kReady);
   }
   const Op* split(const Op* from, const Op* to, LaneMask taken);
-  const Op* wait(const Op* op, Group::State state);
+  const Op* wait(const Op* op, Group::State state) {
+    park(op, frame_, active_, state);
+    return nullptr;
+  }
   // Some of the active lanes leave, to run `op` again later.
   void put_off(const Op* op, LaneMask lanes);
   const Op* call(const Op* op, const Function& callee);
@@ -137,9 +173,32 @@ class Warp {
   uint32_t copy_batches[kLanes] = {};  // committed so far, by lane
 
  private:
-  void start();
-  void enter(const Group& group);
-  void park(const Op* op, Frame* frame, LaneMask lanes, Group::State state);
+  static constexpr int kTurn = 2048;
+
+  Outcome run_groups();
+  bool run_until_whole();
+  bool is_whole() const {
+    const Group& group = groups_[0];
+    return group_count_ == 1 && group.state == Group::kReady && !group.yielded &&
+           group.frame->depth == 0;
+  }
+  bool is_at_barrier() const { return group_count_ == 1 && groups_[0].state == Group::kAtBarrier; }
+  bool run_a_group();
+  void enter(const Group& group) {
+    frame_ = group.frame;
+    active_ = group.lanes;
+    banks_[kRegisterBank] = frame_->at(0);
+  }
+  void park(const Op* op, Frame* frame, LaneMask lanes, Group::State state) {
+    for (unsigned i = 0; i < group_count_; ++i) {
+      Group& other = groups_[i];
+      if (other.op == op && other.frame == frame && other.state == state) {
+        other.lanes |= lanes;
+        return;
+      }
+    }
+    groups_[group_count_++] = {op, frame, lanes, state, false};
+  }
   void unpark(unsigned index);
   int choose() const;
   const Op* limit_for(const Op* op);
@@ -148,6 +207,7 @@ class Warp {
   bool finish_exchanges(const Op& model);
   LaneMask ready_to_exchange(const uint32_t* members, LaneMask present) const;
   void reserve_local(uint32_t bytes);
+  void release_local();
 
   std::byte* banks_[kBankCount] = {};
   Block* block_;
@@ -156,7 +216,7 @@ class Warp {
   unsigned index_;
   int budget_ = 0;  // of loop iterations before the turn ends
   unsigned turns_ = 0;
-  bool started_ = false, polling_ = false;
+  bool polling_ = false;
   bool has_laggard_ = false;  // a ready group lies behind the running one
   unsigned group_count_ = 0;
   Group groups_[kLanes];

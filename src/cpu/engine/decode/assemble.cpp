@@ -3,6 +3,7 @@
 
 #include "cpu/engine/decode/passes.h"
 #include "cpu/engine/grid.h"
+#include "cpu/engine/ops/lanes.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu::decode {
@@ -157,6 +158,7 @@ void assemble(const Draft& draft, LiteralPool& literals, Function& function) {
     append(function.lists, step.listed);
     allocator.release_after(i);
     function.ops.push_back(op);
+    function.team_handlers.push_back(team_handler_for(op.run));
   }
   function.register_rows = allocator.rows();
 }

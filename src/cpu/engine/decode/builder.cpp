@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <unordered_map>
 
 #include "cpu/engine/ops/lanes.h"
 #include "cpu/ptx/bits.h"
@@ -19,16 +18,7 @@ const Type& type_for(Width width, Type::Kind kind = Type::kBits) {
 }
 
 Handler find_handler(std::string_view name, std::string_view suffix) {
-  static const auto handlers = [] {
-    std::unordered_map<std::string_view, Handler> all;
-    const LaneEngine& engine = lane_engine();
-    for (size_t i = 0; i < engine.handler_count; ++i) {
-      all[engine.handlers[i].name] = engine.handlers[i].run;
-    }
-    return all;
-  }();
-  const auto found = handlers.find(std::string(name).append(".").append(suffix));
-  return found == handlers.end() ? nullptr : found->second;
+  return handler_named(std::string(name).append(".").append(suffix));
 }
 
 }  // namespace

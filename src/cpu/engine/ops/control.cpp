@@ -7,8 +7,6 @@
 namespace cudr::cpu {
 namespace {
 
-const Op* target_of(const Op* op) { return op + static_cast<int64_t>(op->immediate); }
-
 const Op* enter_function(Warp& warp, const Op* op, const Function& callee) {
   if (callee.builtin != Function::Builtin::kNone) return call_builtin(warp, op, callee.builtin);
   return warp.call(op, callee);
@@ -16,18 +14,8 @@ const Op* enter_function(Warp& warp, const Op* op, const Function& callee) {
 
 }  // namespace
 
-const Op* jump(Warp& warp, const Op* op, std::byte*) { return warp.jump(op, target_of(op)); }
 const Op* leave(Warp& warp, const Op*, std::byte*) { return warp.leave(); }
-const Op* exit_thread(Warp& warp, const Op*, std::byte*) { return warp.exit(); }
-const Op* barrier(Warp& warp, const Op* op, std::byte*) { return warp.wait(op, Group::kAtBarrier); }
 const Op* exchange(Warp& warp, const Op* op, std::byte* out) { return warp.exchange(op, out); }
-
-const Op* branch(Warp& warp, const Op* op, std::byte*) {
-  const LaneMask taken = (warp.predicate(op->sources[0]) ^ op->mode) & warp.active();
-  if (taken == 0) return op + 1;
-  if (taken == warp.active()) return warp.jump(op, target_of(op));
-  return warp.split(op, target_of(op), taken);
-}
 
 const Op* gather(Warp& warp, const Op* op, std::byte*) {
   if (warp.active() == kAllLanes) return op + 1;

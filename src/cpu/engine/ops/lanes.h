@@ -2,19 +2,23 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "cpu/engine/code.h"
 
 #if defined(__x86_64__) && defined(__GNUC__)
-#define CUDR_HAS_AVX2_LANES 1
+#define CUDR_HAS_X86_LANES 1
 #endif
 
 namespace cudr::cpu {
 
-struct NamedHandler {
-  std::string_view name;
+struct Handlers {
   Handler run;
+  TeamHandler run_team;
+};
+
+struct NamedHandlers {
+  std::string_view name;
+  Handlers handlers;
 };
 
 struct LaneEngine {
@@ -23,16 +27,20 @@ struct LaneEngine {
   const Op* (*run_together)(Warp& warp, const Op* op, const Op* limit);
   const Op* (*run_apart)(Warp& warp, const Op* op, const Op* limit);
   void (*merge)(Width width, std::byte* to, const std::byte* from, LaneMask lanes);
-  const NamedHandler* handlers;
-  size_t handler_count;
+  TeamHandler run_unlisted;
+  const NamedHandlers* table;
+  size_t table_size;
 };
 
 extern const LaneEngine kPortableLanes;
-#ifdef CUDR_HAS_AVX2_LANES
-extern const LaneEngine kAvx2Lanes;
+#ifdef CUDR_HAS_X86_LANES
+extern const LaneEngine kAvx2Lanes, kAvx512Lanes;
 #endif
 
-// The fastest that this processor runs, unless CUDR_CPU_PORTABLE is set.
+// The fastest that this processor runs, within limit_vector_bits().
 const LaneEngine& lane_engine();
+// Null if its table has no such name.
+Handler handler_named(std::string_view name);
+TeamHandler team_handler_for(Handler run);
 
 }  // namespace cudr::cpu

@@ -244,62 +244,15 @@ inline float sine(float a) { return canonical(std::sin(a)); }
 inline float cosine(float a) { return canonical(std::cos(a)); }
 inline float hyperbolic_tangent(float a) { return canonical(std::tanh(a)); }
 
-#ifdef CUDR_USE_AVX2
-// Compilers do not vectorise these by themselves, for the sake of errno and exception flags.
-template <typename T, __m256 (*single)(__m256), __m256d (*twice)(__m256d)>
-const Op* each_vector(Warp& warp, const Op* op, std::byte* out) {
-  const T* a = warp.row<T>(op->sources[0]);
-  auto* results = reinterpret_cast<T*>(out);
-  for (unsigned lane = 0; lane < kLanes; lane += 32 / sizeof(T)) {
-    if constexpr (sizeof(T) == 8) {
-      _mm256_storeu_pd(results + lane, twice(_mm256_loadu_pd(a + lane)));
-    } else {
-      const __m256 x = single(_mm256_loadu_ps(a + lane));
-      const __m256 nan = _mm256_cmp_ps(x, x, _CMP_UNORD_Q);
-      const __m256 pattern = _mm256_castsi256_ps(_mm256_set1_epi32(0x7FFFFFFF));
-      _mm256_storeu_ps(results + lane, _mm256_blendv_ps(x, pattern, nan));
-    }
-  }
+template <typename T, void (*f)(T*, const T*)>
+const Op* apply_to_row(Warp& warp, const Op* op, std::byte* out) {
+  T results[kLanes];
+  f(results, warp.row<T>(op->sources[0]));
+  CUDR_EACH_LANE(lane) reinterpret_cast<T*>(out)[lane] = quieted(results[lane]);
   return op + 1;
 }
 
-template <Rounding kHow>
-constexpr int kRoundingFlags = _MM_FROUND_NO_EXC |
-                               (kHow == Rounding::kZero   ? _MM_FROUND_TO_ZERO
-                                : kHow == Rounding::kDown ? _MM_FROUND_TO_NEG_INF
-                                : kHow == Rounding::kUp   ? _MM_FROUND_TO_POS_INF
-                                                          : _MM_FROUND_TO_NEAREST_INT);
-template <Rounding kHow>
-inline __m256 whole_singles(__m256 a) {
-  return _mm256_round_ps(a, kRoundingFlags<kHow>);
-}
-template <Rounding kHow>
-inline __m256d whole_doubles(__m256d a) {
-  return _mm256_round_pd(a, kRoundingFlags<kHow>);
-}
-inline __m256 root_singles(__m256 a) { return _mm256_sqrt_ps(a); }
-inline __m256d root_doubles(__m256d a) { return _mm256_sqrt_pd(a); }
-
 template <typename T>
-constexpr Handler kSquareRoot = each_vector<T, root_singles, root_doubles>;
+constexpr Handlers kSquareRoot = straight<apply_to_row<T, square_roots<T>>>;
 template <typename T, Rounding kHow>
-constexpr Handler kRoundToWhole = each_vector<T, whole_singles<kHow>, whole_doubles<kHow>>;
-#else
-template <typename T>
-inline T square_root(T a) {
-  return canonical(std::sqrt(a));
-}
-
-template <typename T, Rounding kHow>
-inline T whole(T a) {
-  return canonical(kHow == Rounding::kZero   ? std::trunc(a)
-                   : kHow == Rounding::kDown ? std::floor(a)
-                   : kHow == Rounding::kUp   ? std::ceil(a)
-                                             : std::rint(a));
-}
-
-template <typename T>
-constexpr Handler kSquareRoot = each<square_root<T>>;
-template <typename T, Rounding kHow>
-constexpr Handler kRoundToWhole = each<whole<T, kHow>>;
-#endif
+constexpr Handlers kRoundToWhole = straight<apply_to_row<T, round_to_whole<kHow, T>>>;

@@ -1,34 +1,14 @@
 // Loops over 32 lanes, shaped so that compilers vectorise them.
 
-// A row may be both source and result, but each lane reads only itself.
-#ifdef __clang__
-#define CUDR_EACH_LANE(lane) for (unsigned lane = 0; lane < kLanes; ++lane)
-#else
-#define CUDR_EACH_LANE(lane) \
-  _Pragma("GCC ivdep") _Pragma("GCC unroll 8") for (unsigned lane = 0; lane < kLanes; ++lane)
-#endif
-
-template <typename T>
-using BitsOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-
-template <typename T>
-struct LaneTable {
-  T bit[kLanes] = {}, index[kLanes] = {};
-
-  constexpr LaneTable() {
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-      bit[lane] = T{1} << lane;
-      index[lane] = lane;
-    }
-  }
-};
-template <typename T>
-alignas(64) constexpr LaneTable<BitsOf<T>> kLane;
-
 // All ones in the lanes of `lanes`, and zero in the others.
 template <typename T>
 inline T lane_fill(LaneMask lanes, unsigned lane) {
   return (lanes & kLane<T>.bit[lane]) == 0 ? 0 : ~T{0};
+}
+
+template <typename T>
+inline void fill_lanes(std::byte* row, T value) {
+  CUDR_EACH_LANE(lane) reinterpret_cast<T*>(row)[lane] = value;
 }
 
 template <typename Function, Function f>
@@ -60,7 +40,7 @@ struct Map<Result (*)(Arguments...), f> {
 
 // The handler that applies a scalar function to every lane, idle or not.
 template <auto f>
-constexpr Handler each = Map<decltype(f), f>::run;
+constexpr Handlers each = straight<Map<decltype(f), f>::run>;
 
 // The same for a shift by op->immediate, which is less than the width.
 template <typename T, bool kLeft>
@@ -74,20 +54,9 @@ const Op* shift_by_immediate(Warp& warp, const Op* op, std::byte* out) {
 
 template <typename T, bool (*holds)(T, T)>
 inline LaneMask lanes_where(const T* a, const T* b) {
-  BitsOf<T> flags[kLanes], result = 0;
+  BitsOf<T> flags[kLanes];
   CUDR_EACH_LANE(lane) flags[lane] = 0 - BitsOf<T>{holds(a[lane], b[lane])};
-#ifdef CUDR_USE_AVX2
-#pragma GCC unroll 8
-  for (unsigned lane = 0; lane < kLanes; lane += 32 / sizeof(T)) {
-    const __m256i part = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(flags + lane));
-    const LaneMask signs = sizeof(T) == 8 ? _mm256_movemask_pd(_mm256_castsi256_pd(part))
-                                          : _mm256_movemask_ps(_mm256_castsi256_ps(part));
-    result |= signs << lane;
-  }
-#else
-  CUDR_EACH_LANE(lane) result |= kLane<T>.bit[lane] & flags[lane];
-#endif
-  return static_cast<LaneMask>(result);
+  return lanes_flagged(flags);
 }
 
 // op->mode is all ones to invert the result.
@@ -135,19 +104,9 @@ void merge(Width width, std::byte* to, const std::byte* from, LaneMask lanes) {
 
 // Runs op->inner under the Rounding in op->mode.
 const Op* with_rounding(Warp& warp, const Op* op, std::byte* out) {
-#ifdef CUDR_USE_AVX2
-  constexpr unsigned kModes[] = {_MM_ROUND_NEAREST, _MM_ROUND_TOWARD_ZERO, _MM_ROUND_DOWN,
-                                 _MM_ROUND_UP};
-  const unsigned state = _mm_getcsr();
-  _mm_setcsr(state | kModes[op->mode]);
+  set_rounding(static_cast<Rounding>(op->mode));
   const Op* next = op->inner(warp, op, out);
-  _mm_setcsr(state);
-#else
-  constexpr int kModes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kModes[op->mode]);
-  const Op* next = op->inner(warp, op, out);
-  std::fesetround(FE_TONEAREST);
-#endif
+  set_rounding(Rounding::kNearest);
   return next;
 }
 

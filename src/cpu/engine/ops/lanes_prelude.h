@@ -8,7 +8,6 @@
 
 #include <cfenv>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <type_traits>
@@ -16,4 +15,34 @@
 #include "cpu/engine/block.h"
 #include "cpu/engine/ops/lanes.h"
 #include "cpu/engine/ops/ops.h"
+#include "cpu/engine/team.h"
 #include "cpu/ptx/bits.h"
+
+namespace cudr::cpu {
+
+// A row may be both source and result, but each lane reads only itself.
+#ifdef __clang__
+#define CUDR_EACH_LANE(lane) for (unsigned lane = 0; lane < kLanes; ++lane)
+#else
+#define CUDR_EACH_LANE(lane) \
+  _Pragma("GCC ivdep") _Pragma("GCC unroll 8") for (unsigned lane = 0; lane < kLanes; ++lane)
+#endif
+
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
+template <typename T>
+struct LaneTable {
+  T bit[kLanes] = {}, index[kLanes] = {};
+
+  constexpr LaneTable() {
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      bit[lane] = T{1} << lane;
+      index[lane] = lane;
+    }
+  }
+};
+template <typename T>
+alignas(64) constexpr LaneTable<BitsOf<T>> kLane;
+
+}  // namespace cudr::cpu

@@ -1,24 +1,5 @@
 // shfl and vote, where the whole warp is together and all of it takes part.
 
-inline void permute_lanes(uint32_t* results, const uint32_t* values, const uint32_t* sources) {
-#ifdef CUDR_USE_AVX2
-  const auto* quarters = reinterpret_cast<const float*>(values);
-  for (unsigned lane = 0; lane < kLanes; lane += 8) {
-    const __m256i index = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(sources + lane));
-    __m256 from[4];
-    for (size_t i = 0; i < 4; ++i)
-      from[i] = _mm256_permutevar8x32_ps(_mm256_loadu_ps(quarters + 8 * i), index);
-    const __m256 odd = _mm256_castsi256_ps(_mm256_slli_epi32(index, 28));
-    const __m256 upper = _mm256_castsi256_ps(_mm256_slli_epi32(index, 27));
-    _mm256_storeu_ps(reinterpret_cast<float*>(results + lane),
-                     _mm256_blendv_ps(_mm256_blendv_ps(from[0], from[1], odd),
-                                      _mm256_blendv_ps(from[2], from[3], odd), upper));
-  }
-#else
-  CUDR_EACH_LANE(lane) results[lane] = values[sources[lane]];
-#endif
-}
-
 inline bool is_whole_warp(const Warp& warp, const Op& op) {
   const auto* members = warp.row<uint32_t>(op.sources[3]);
   LaneMask present = warp.active();
@@ -30,7 +11,7 @@ const Op* ballot_whole_warp(Warp& warp, const Op* op, std::byte* out) {
   if (!is_whole_warp(warp, *op)) return warp.exchange(op, out);
   const auto *choices = warp.row<uint32_t>(op->sources[0]),
              *yes = warp.row<uint32_t>(op->sources[1]);
-  broadcast(out, lanes_where<uint32_t, equal<uint32_t>>(choices, yes));
+  fill_lanes(out, lanes_where<uint32_t, equal<uint32_t>>(choices, yes));
   return op + 1;
 }
 

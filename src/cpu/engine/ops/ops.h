@@ -2,17 +2,15 @@
 #pragma once
 
 #include "cpu/engine/code.h"
+#include "cpu/engine/ops/flow.h"
 
 namespace cudr::cpu {
 
 using HandlerFunction = const Op*(Warp&, const Op*, std::byte*);
 
 // Control. `immediate` is the distance to a jump's target, or the index of a callee.
-HandlerFunction jump, leave, exit_thread, trap, call, call_indirectly;
-HandlerFunction branch;   // if (source 0 ^ mode)
-HandlerFunction gather;   // waits for the whole warp
-HandlerFunction barrier;  // sources: its number, a thread count or 0, a predicate to count
-enum BarrierMode : uint8_t { kBarrierAligned = 1, kBarrierArrive = 2 };
+HandlerFunction leave, trap, call, call_indirectly;
+HandlerFunction gather;  // waits for the whole warp
 enum TrapMode : uint8_t { kTrapInstruction, kTrapBranchIndex };
 
 HandlerFunction apply_scalar;  // `scalar`, lane by lane

@@ -1,0 +1,121 @@
+// Loads and stores in which a whole warp's lanes take neighbouring words, or all read one word.
+// The rest go to the handlers of lanes_memory.ipp.
+
+template <unsigned kStep, typename T>
+inline bool counts_by(const T* values) {
+  T strays[kLanes];
+  CUDR_EACH_LANE(lane) strays[lane] = (values[lane] - values[0]) ^ (kLane<T>.index[lane] * kStep);
+  return are_all_zero(strays);
+}
+
+// Addresses that source 0 holds.
+template <typename A>
+struct Pointers {
+  using Index = A;
+  static constexpr unsigned kSource = 0;
+  template <typename T>
+  static constexpr uint64_t kScale = 1;
+
+  // A 32-bit address that wraps round leaves its window here, and so takes the other path.
+  static uint64_t base(const Warp&, const Op& op) { return window_of(op.space); }
+  template <typename T, Access kAccess>
+  static const Op* access_any(Warp& warp, const Op* op, std::byte* out) {
+    return (kAccess == Access::kRead ? gather_words<A, T> : scatter_words<A, T>)(warp, op, out);
+  }
+};
+
+// The addresses of x[i], where source 2 is x, the same in every thread, and source 3 is i.
+template <typename I>
+struct Elements {
+  using Index = I;
+  static constexpr unsigned kSource = 3;
+  template <typename T>
+  static constexpr uint64_t kScale = sizeof(T);
+
+  static uint64_t base(const Warp& warp, const Op& op) {
+    return *warp.row<uint64_t>(op.sources[2]);
+  }
+  // Source 0 is the scratch row.
+  template <typename T, Access kAccess>
+  [[gnu::noinline]] static const Op* access_any(Warp& warp, const Op* op, std::byte* out) {
+    auto* addresses = warp.row<uint64_t>(op->sources[0]);
+    const Index* indices = warp.row<Index>(op->sources[kSource]);
+    const uint64_t array = base(warp, *op);
+    CUDR_EACH_LANE(lane) addresses[lane] = array + static_cast<uint64_t>(indices[lane]) * sizeof(T);
+    return Pointers<uint64_t>::access_any<T, kAccess>(warp, op, out);
+  }
+};
+
+// What all the warps of a block share in one such access: the span that the Op last used.
+template <typename Addresses, typename T, Access kAccess>
+class Neighbours {
+ public:
+  static const Op* run(Warp& warp, const Op* op, std::byte* out) {
+    return Neighbours(warp, *op).access(warp, out) ? op + 1 : access_any(warp, op, out);
+  }
+
+  static const Op* run_team(Team& team, const Op* op) {
+    const Neighbours neighbours(*team.warps[0], *op);
+    const uint32_t dest = op->dest;
+    Warp* const* warp = team.begin();
+    while (warp != team.end() && neighbours.access(**warp, (*warp)->registers() + dest)) ++warp;
+    for (; warp != team.end(); ++warp) access_any(**warp, op, (*warp)->registers() + dest);
+    return op + 1;
+  }
+
+ private:
+  using Index = typename Addresses::Index;
+  static constexpr uint64_t kScale = Addresses::template kScale<T>;
+  static constexpr auto access_any = Addresses::template access_any<T, kAccess>;
+
+  Neighbours(Warp& warp, const Op& op)
+      : indices_(op.sources[Addresses::kSource]), values_(op.sources[1]) {
+    const Span& span = warp.block().cached_span(op);
+    host_ = span.host;
+    origin_ = Addresses::base(warp, op) + op.immediate - span.base;
+    if (op.alignment == sizeof(T) && (span.rights & Span::right(op.space, kAccess)) &&
+        (span.base | origin_) % sizeof(T) == 0 && !is_watched(warp, span.host)) {
+      word_starts_ = starts(span.size, sizeof(T));
+      row_starts_ = starts(span.size, kLanes * sizeof(T));
+    }
+  }
+
+  // How many offsets in a span leave room for that many bytes.
+  static uint64_t starts(uint64_t size, uint64_t bytes) {
+    return size < bytes ? 0 : size - bytes + 1;
+  }
+
+  [[gnu::always_inline]] bool access(const Warp& warp, std::byte* out) const {
+    constexpr Index kStep = sizeof(T) / kScale;
+    constexpr Index kLargestFirst = std::numeric_limits<Index>::max() - (kLanes - 1) * kStep;
+    const Index first = *warp.row<Index>(indices_);
+    const auto* indices = warp.row<BitsOf<Index>>(indices_);
+    const uint64_t offset = origin_ + static_cast<uint64_t>(first) * kScale;
+    if (warp.active() != kAllLanes || (kStep > 1 && first % kStep != 0)) return false;
+    if (offset < row_starts_ && first <= kLargestFirst && counts_by<kStep>(indices)) {
+      T* words = reinterpret_cast<T*>(host_ + offset);
+      if constexpr (kAccess == Access::kRead) {
+        CUDR_EACH_LANE(lane) reinterpret_cast<BitsOf<T>*>(out)[lane] = words[lane];
+      } else {
+        const auto* values = warp.row<BitsOf<T>>(values_);
+        CUDR_EACH_LANE(lane) words[lane] = static_cast<T>(values[lane]);
+      }
+      return true;
+    }
+    if (kAccess != Access::kRead || offset >= word_starts_ || !counts_by<0>(indices)) return false;
+    fill_lanes<BitsOf<T>>(out, *reinterpret_cast<const T*>(host_ + offset));
+    return true;
+  }
+
+  Slot indices_, values_;
+  std::byte* host_;
+  uint64_t origin_;  // where in the span index 0 lies
+  uint64_t word_starts_ = 0, row_starts_ = 0;
+};
+
+template <typename Access>
+constexpr Handlers handlers_of{Access::run, Access::run_team};
+template <typename Addresses, typename T>
+constexpr Handlers load = handlers_of<Neighbours<Addresses, T, Access::kRead>>;
+template <typename Addresses, typename T>
+constexpr Handlers store = handlers_of<Neighbours<Addresses, T, Access::kWrite>>;
