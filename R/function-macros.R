@@ -1,4 +1,12 @@
-# Statistical functions of R's that the compiler reads in these simpler terms.
+# Functions of R's that the compiler reads in these simpler terms.
+
+macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
+  x <- c(...)
+  if (finite) x <- x[is.finite(x)]
+  c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
+}
+
+macro_any_na <- function(x, recursive = FALSE) any(is.na(x))
 
 macro_weighted_mean <- function(x, w) {
   if (missing(w)) return(mean(x))

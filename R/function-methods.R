@@ -26,14 +26,4 @@ mean.gpu_array <- function(x, ...) .Call(C_array_function, "mean", list(x, ...))
 
 is.na.gpu_array <- function(x) .Call(C_array_function, "is.na", list(x))
 
-# Macros: functions of R's that the compiler reads in these simpler terms.
-
-macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
-  x <- c(...)
-  if (finite) x <- x[is.finite(x)]
-  c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
-}
-
-macro_any_na <- function(x, recursive = FALSE) any(is.na(x))
-
 utils::globalVariables(".Generic")

@@ -1,27 +1,10 @@
 // Copies what lies around a box of an array's elements.
 #pragma once
 
+#include "algorithm/box.h"
 #include "algorithm/launch.h"
 
 namespace cudr::algorithm {
-
-// Slabs of runs of consecutive elements, none of which overlap.
-struct Box {
-  struct Axis {
-    Count step = 0;
-    Count count = 1;
-  };
-
-  Count first = 0;
-  Count run = 1;
-  Axis runs{};
-  Axis slabs{};
-
-  Count size() const { return run * runs.count * slabs.count; }
-  Count last() const {
-    return first + run - 1 + runs.step * (runs.count - 1) + slabs.step * (slabs.count - 1);
-  }
-};
 
 // An array like `x`, whose elements within the box are left unset.
 ArrayPtr copy_margins(Stream& stream, const Array& x, const Box& box);

@@ -2,7 +2,7 @@
 
 #include "compiler/functions/distributions.h"
 
-#include "compiler/translate/translator.h"
+#include "compiler/functions/elementwise.h"
 
 namespace cudr::compiler {
 namespace {

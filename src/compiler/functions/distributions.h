@@ -1,7 +1,7 @@
 // What the rows for densities, samplers and sample() share.
 #pragma once
 
-#include "compiler/functions/builtin.h"
+#include "compiler/translate/builtin.h"
 
 namespace cudr::compiler {
 

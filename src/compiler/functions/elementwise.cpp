@@ -174,18 +174,6 @@ Builtin elementwise(const char* name, const char* formals, Lower lower, Labels l
   return {name, formals, Role::kElementwise, labels, std::move(lower)};
 }
 
-Expr logical_and(const Expr& a, const Expr& b) {
-  if (a->never_na && b->never_na) return convert(both(is_true(a), is_true(b)), Type::kLogical);
-  return operation(Type::kLogical, "cudr::logical_and($0, $1)", {a, b},
-                   [](const double* y) { return y[0] == 0 || y[1] == 0 ? 0 : y[0] * y[1]; });
-}
-
-Expr logical_or(const Expr& a, const Expr& b) {
-  if (a->never_na && b->never_na) return convert(either(is_true(a), is_true(b)), Type::kLogical);
-  return operation(Type::kLogical, "cudr::logical_or($0, $1)", {a, b},
-                   [](const double* y) { return y[0] == 1 || y[1] == 1 ? 1 : y[0] + y[1]; });
-}
-
 Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,
                      const Expr& skip_na) {
   const Fold most = [](const double* y) { return std::isnan(y[1]) || y[1] > y[0] ? y[1] : y[0]; };

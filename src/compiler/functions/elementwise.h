@@ -5,8 +5,6 @@
 
 namespace cudr::compiler {
 
-using Exprs = std::vector<Expr>;
-
 inline Type real_type(const Values& x) { return common_type(x, Type::kDouble); }
 
 // The host computes in double precision, so it leaves floats to the device.
@@ -18,5 +16,15 @@ Value map_as(Translator& t, const Values& x, Type from, Type to, std::function<E
 
 Builtin elementwise(const char* name, const char* formals, Lower lower,
                     Labels labels = Labels::kOperands);
+
+// A function of scalars that applies to each element. Formals with a logical default are flags,
+// and reach `code` as bools. A NaN from operands that are not NA gives R's warning.
+enum class Precision { kEither, kDouble };
+Builtin scalar_function(const char* name, const char* formals, Precision precision,
+                        const char* code, const char* header = nullptr, Fold fold = nullptr);
+
+// The larger or the smaller of two numbers of one type.
+Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,
+                     const Expr& skip_na);
 
 }  // namespace cudr::compiler

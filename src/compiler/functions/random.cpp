@@ -6,8 +6,6 @@
 namespace cudr::compiler {
 namespace {
 
-using Exprs = std::vector<Expr>;
-
 constexpr double kHuge = 1e300;
 
 struct Sampler {

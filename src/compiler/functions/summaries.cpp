@@ -1,9 +1,30 @@
 // Functions that reduce a vector to one value.
 
-#include "compiler/translate/translator.h"
+#include "compiler/functions/elementwise.h"
 
 namespace cudr::compiler {
 namespace {
+
+// Reduces x with a reducer of cudr/reduce.cuh. `add` gets the reducer and a position.
+Value summarize(Translator& t, const std::string& reducer, const Value& x, Type type,
+                FunctionRef<void(const Expr&, const Expr&)> add) {
+  t.include("cudr/reduce.cuh");
+  if (t.is_whole_vector()) {
+    const Expr position = t.spread(x.length);
+    add(read(*t.new_reduction("result", reducer, type).variable), position);
+    return scalar_value(missing(type));
+  }
+  const Expr state = t.declare_object("reducer", "cudr::" + reducer);
+  t.repeat(x.length, [&](const Expr& k) { add(state, k); });
+  const Expr result = t.let(operation(Type::kDouble, "$0.result(thread)", {state}));
+  if (type == Type::kInteger) {
+    const Expr size = operation(Type::kDouble, "fabs($0)", {result});
+    t.expect(
+        negation(less(constant(Type::kDouble, kLargestInteger), size)),
+        "the result is too large for an integer, or has no operands; use as.numeric() on them");
+  }
+  return scalar_value(t.let(convert(result, type)));
+}
 
 Value reduce_values(Translator& t, const char* reducer, const Value& x, const Expr& skip_na,
                     Type type) {
@@ -100,25 +121,4 @@ const Rows kRows = {
 };
 
 }  // namespace
-
-Value summarize(Translator& t, const std::string& reducer, const Value& x, Type type,
-                FunctionRef<void(const Expr&, const Expr&)> add) {
-  t.include("cudr/reduce.cuh");
-  if (t.is_whole_vector()) {
-    const Expr position = t.spread(x.length);
-    add(read(*t.new_reduction("result", reducer, type).variable), position);
-    return scalar_value(missing(type));
-  }
-  const Expr state = t.declare_object("reducer", "cudr::" + reducer);
-  t.repeat(x.length, [&](const Expr& k) { add(state, k); });
-  const Expr result = t.let(operation(Type::kDouble, "$0.result(thread)", {state}));
-  if (type == Type::kInteger) {
-    const Expr size = operation(Type::kDouble, "fabs($0)", {result});
-    t.expect(
-        negation(less(constant(Type::kDouble, kLargestInteger), size)),
-        "the result is too large for an integer, or has no operands; use as.numeric() on them");
-  }
-  return scalar_value(t.let(convert(result, type)));
-}
-
 }  // namespace cudr::compiler

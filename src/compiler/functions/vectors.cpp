@@ -1,4 +1,4 @@
-// Functions that make vectors, or ask about their shape.
+// Functions that make vectors, and the markers.
 
 #include <cmath>
 
@@ -7,25 +7,8 @@
 namespace cudr::compiler {
 namespace {
 
-using Kind = Value::Kind;
-
 Builtin maker(const char* name, const char* formals, Lower lower, Labels labels = Labels::kNone) {
   return {name, formals, Role::kRearranging, labels, std::move(lower)};
-}
-
-Builtin query(const char* name, Lower lower) {
-  const auto rule = [name, lower = std::move(lower)](Translator& t, Values& x) {
-    // R answers for a list or a data frame, at each launch.
-    if (x[0].is(Kind::kList) && x[0].lookup >= 0 && !starts_with(name, "is."))
-      return t.field(x[0], name, Lookup::Mode::kQuery);
-    if (lower == nullptr) t.refuse("names cannot be used in a parallel loop; use positions");
-    return lower(t, x);
-  };
-  return {name, "x", Role::kShape, Labels::kNone, rule};
-}
-
-Expr length_of(Translator& t, const Value& x) {
-  return x.is(Kind::kData) ? x.length : as_data(t, x).length;
 }
 
 // A uniform bound on a count that varies between iterations, as that of 1:i does.
@@ -213,27 +196,6 @@ Value array(Translator& t, Values& x) {
   return with_dims(t, filled(t, x[0], t.let(length)), dims);
 }
 
-Value dim(Translator& t, Values& x) {
-  Values extents;
-  for (const Expr& extent : x[0].dims) extents.push_back(count_value(t, extent));
-  if (!x[0].is(Kind::kData)) as_data(t, x[0]);
-  return concatenate(t, extents);
-}
-
-Lower extent_along(std::size_t axis, bool vector_is_column) {
-  return [=](Translator& t, Values& x) {
-    const Expr length = length_of(t, x[0]);
-    if (axis < x[0].dims.size()) return count_value(t, x[0].dims[axis]);
-    return vector_is_column ? count_value(t, axis == 0 ? length : index(1)) : value_of(Kind::kNull);
-  };
-}
-
-Builtin test(const char* name, bool (*rule)(const Value&)) {
-  return query(name, [rule](Translator&, Values& x) { return scalar_value(boolean(rule(x[0]))); });
-}
-
-bool is_number(const Value& x) { return x.is(Kind::kData) && !x.is_factor; }
-
 Value identity(Translator&, Values& x) { return x[0]; }
 
 Builtin marker(const char* name, Lower lower) {
@@ -263,24 +225,6 @@ const Rows kRows = {
         "as.vector", "x",
         [](Translator& t, Values& x) { return with_dims(t, as_data(t, x[0]), {}); },
         Labels::kUnknown),
-
-    query("length", [](Translator& t, Values& x) { return count_value(t, length_of(t, x[0])); }),
-    query("dim", dim),
-    query("nrow", extent_along(0, false)),
-    query("ncol", extent_along(1, false)),
-    query("NROW", extent_along(0, true)),
-    query("NCOL", extent_along(1, true)),
-    query("names", nullptr),
-    query("dimnames", nullptr),
-    query("rownames", nullptr),
-    query("colnames", nullptr),
-    test("is.null", [](const Value& x) { return x.is(Kind::kNull); }),
-    test("is.function", [](const Value& x) { return x.is(Kind::kFunction); }),
-    test("is.matrix", [](const Value& x) { return x.dims.size() == 2; }),
-    test("is.numeric", [](const Value& x) { return is_number(x) && x.type != Type::kLogical; }),
-    test("is.double", [](const Value& x) { return is_number(x) && is_real(x.type); }),
-    test("is.integer", [](const Value& x) { return is_number(x) && x.type == Type::kInteger; }),
-    test("is.logical", [](const Value& x) { return is_number(x) && x.type == Type::kLogical; }),
 
     marker("identity", identity),
     marker("invisible", identity),

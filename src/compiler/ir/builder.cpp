@@ -1,10 +1,8 @@
 #include "compiler/ir/builder.h"
 
-#include <cudr/error.h>
+#include <cudr/text.h>
 
 #include <algorithm>
-
-#include "../inst/cuda/cudr/report.h"
 
 namespace cudr::compiler {
 namespace {
@@ -18,7 +16,7 @@ constexpr int kLongestShort = 8;
 constexpr std::size_t kMostVariables = 100000;
 
 bool is_reachable_by_others(const Storage& storage) {
-  return storage.written && (storage.space == Space::kInput || storage.space == Space::kShared);
+  return storage.written && storage.is_public();
 }
 
 // Unchecked arithmetic on a few variables.
@@ -30,11 +28,6 @@ bool is_plain(const Expr& x, int depth = 0) {
 }
 
 }  // namespace
-
-void refuse_at(const Node* node, std::string_view why) {
-  const std::string subject = node == nullptr ? "this" : concat("`", quote(*node), "`");
-  cudr::fail(kTranslateError, "Cannot run ", subject, " on the device: ", why, ".");
-}
 
 Variable& Builder::new_variable(const std::string& name, Type type) {
   if (kernel_.variables.size() == kMostVariables) {

@@ -7,11 +7,6 @@
 
 namespace cudr::compiler {
 
-inline constexpr const char* kTranslateError = "cudr_translate_error";
-
-// Raises cudr_translate_error, quoting `node` if there is one.
-[[noreturn]] void refuse_at(const Node* node, std::string_view why);
-
 class Builder {
  public:
   using Action = FunctionRef<void()>;

@@ -1,7 +1,7 @@
 // Finds the elements of an input whose old values a kernel cannot need.
 #pragma once
 
-#include "algorithm/margins.h"
+#include "algorithm/box.h"
 #include "compiler/ir/evaluate.h"
 
 namespace cudr::compiler {

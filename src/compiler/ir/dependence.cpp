@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "../../../inst/cuda/cudr/report.h"
 #include "compiler/ir/linear.h"
 
 namespace cudr::compiler {
@@ -194,12 +193,9 @@ void analyse_team(const Kernel& kernel, int number, const Inputs& inputs, const 
 void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict) {
   constexpr double kFewestIterations = 32768;
   constexpr int kMostTallies = 4;
-  const auto is_atomic = [](char care) { return (care & kAtomic) != 0; };
-  if (kernel.by_blocks || std::none_of(verdict.care.begin(), verdict.care.end(), is_atomic)) return;
-  double iterations = 1;
-  for (const Counter& counter : kernel.grid.counters)
-    iterations *= host_value(counter.count, inputs);
-  if (iterations < kFewestIterations) return;
+  if (kernel.by_blocks || !has_care(verdict, kAtomic) ||
+      iterations_of(kernel, inputs) < kFewestIterations)
+    return;
   int tallies = 0;
   for (const Storage& storage : kernel.storages) {
     if (storage.space != Storage::Space::kInput || inputs[storage.input].length > kTallyCells)
@@ -208,7 +204,7 @@ void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict
     bool suits = true;
     for (std::size_t k = 0; k < care.size(); ++k) {
       if (kernel.accesses[k].storage != &storage) continue;
-      suits &= kernel.accesses[k].kind == Access::Kind::kIncrement && is_atomic(care[k]);
+      suits &= kernel.accesses[k].kind == Access::Kind::kIncrement && (care[k] & kAtomic) != 0;
       care[k] |= kTallied;
     }
     if (suits && care != verdict.care && ++tallies <= kMostTallies) verdict.care = care;
@@ -216,6 +212,11 @@ void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict
 }
 
 }  // namespace
+
+bool has_care(const Verdict& verdict, Care care) {
+  return std::any_of(verdict.care.begin(), verdict.care.end(),
+                     [&](char bits) { return (bits & care) != 0; });
+}
 
 Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct) {
   const Variable* key = is_distinct ? kernel.grid.counters[0].element : nullptr;

@@ -21,6 +21,8 @@ struct Verdict {
   const Access* other = nullptr;
 };
 
+bool has_care(const Verdict& verdict, Care care);
+
 // `is_distinct` says that the outermost loop runs over whole numbers that are all different.
 Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct = false);
 

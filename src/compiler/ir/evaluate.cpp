@@ -93,4 +93,11 @@ bool holds(const Guard& guard, const Inputs& inputs) {
          range->high <= host_value(guard.high, inputs);
 }
 
+double iterations_of(const Kernel& kernel, const Inputs& inputs) {
+  double iterations = 1;
+  for (const Counter& counter : kernel.grid.counters)
+    iterations *= host_value(counter.count, inputs);
+  return iterations;
+}
+
 }  // namespace cudr::compiler

@@ -17,6 +17,9 @@ using Inputs = std::vector<Input>;
 // The value of a uniform expression.
 double host_value(const Expr& x, const Inputs& inputs);
 
+// Of the whole grid.
+double iterations_of(const Kernel& kernel, const Inputs& inputs);
+
 struct Interval {
   double low;
   double high;

@@ -282,6 +282,18 @@ Expr is_true(const Expr& x) {
                    [](const double* y) -> double { return y[0] != 0 && !std::isnan(y[0]); });
 }
 
+Expr logical_and(const Expr& a, const Expr& b) {
+  if (a->never_na && b->never_na) return convert(both(is_true(a), is_true(b)), Type::kLogical);
+  return operation(Type::kLogical, "cudr::logical_and($0, $1)", {a, b},
+                   [](const double* y) { return y[0] == 0 || y[1] == 0 ? 0 : y[0] * y[1]; });
+}
+
+Expr logical_or(const Expr& a, const Expr& b) {
+  if (a->never_na && b->never_na) return convert(either(is_true(a), is_true(b)), Type::kLogical);
+  return operation(Type::kLogical, "cudr::logical_or($0, $1)", {a, b},
+                   [](const double* y) { return y[0] == 1 || y[1] == 1 ? 1 : y[0] + y[1]; });
+}
+
 Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
   if (condition->is_constant()) return condition->value != 0 ? yes : no;
   const Expr result = operation(yes->type, "($0 ? $1 : $2)", {condition, yes, no},
@@ -309,6 +321,10 @@ bool same(const Expr& a, const Expr& b) {
          a->axis == b->axis && a->variable == b->variable && a->code == b->code &&
          std::equal(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end(),
                     [](const Expr& x, const Expr& y) { return same(x, y); });
+}
+
+bool may_warn(const std::string& code) {
+  return code.find("(thread") != std::string::npos || code.find("thread.warn") != std::string::npos;
 }
 
 }  // namespace cudr::compiler

@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "compiler/ir/type.h"
+#include "compiler/type.h"
 
 namespace cudr::compiler {
 
 struct Term;
 struct Storage;
 using Expr = std::shared_ptr<const Term>;
+using Exprs = std::vector<Expr>;
 
 // Computes an operation on the host. Every type is held as a double, and NA as NaN.
 using Fold = double (*)(const double* operands);
@@ -112,11 +113,18 @@ Expr negation(const Expr& a);
 Expr is_na(const Expr& x);
 Expr is_true(const Expr& x);  // neither zero nor NA
 
+// R's & and |, of Logicals.
+Expr logical_and(const Expr& a, const Expr& b);
+Expr logical_or(const Expr& a, const Expr& b);
+
 // Evaluates only the operand that it picks.
 Expr select(const Expr& condition, const Expr& yes, const Expr& no);
 
 // Whether x is plain arithmetic on the variable, among others.
 bool mentions(const Expr& x, const Variable* variable);
 bool same(const Expr& a, const Expr& b);
+
+// Whether CUDA code may raise a warning, which it can do only through the cudr::Thread.
+bool may_warn(const std::string& code);
 
 }  // namespace cudr::compiler

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "../../../inst/cuda/cudr/report.h"
 #include "compiler/ir/expr.h"
 #include "compiler/syntax/tree.h"
 
@@ -30,6 +31,9 @@ struct Storage {
   bool may_gain_na = false;  // an integer increment may be NA
   int registers = 0;
   int flag = -1;  // set by a store that promotes an input to `type`
+
+  // Whether other threads can reach it.
+  bool is_public() const { return space == Space::kInput || space == Space::kShared; }
 };
 
 // One place where the program reads or writes memory that other iterations can reach.

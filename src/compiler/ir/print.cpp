@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/ir/builder.h"
 #include "compiler/ir/printer.h"
 
 namespace cudr::compiler {
@@ -284,8 +283,7 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
              seed.empty() ? "" : ", ", seed, ");\n", prologue, out.text, "  thread.finish();\n}\n");
   const std::string code = unit.helpers + out.text;
   source.may_fail = code.find("thread.fail(") != std::string::npos;
-  source.may_warn =
-      code.find("(thread") != std::string::npos || code.find("thread.warn") != std::string::npos;
+  source.may_warn = may_warn(code);
   return source;
 }
 

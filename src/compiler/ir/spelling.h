@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/ir/type.h"
+#include "compiler/type.h"
 
 namespace cudr::compiler {
 

@@ -6,7 +6,7 @@
 
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
 

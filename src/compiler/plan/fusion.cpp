@@ -8,7 +8,7 @@
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
 
 namespace cudr::compiler {

@@ -5,7 +5,7 @@
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
 namespace {

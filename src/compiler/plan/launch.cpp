@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "algorithm/margins.h"
 #include "algorithm/sort.h"
 #include "array/r_vector.h"
 #include "array/transfer.h"
@@ -172,9 +173,7 @@ void Launch::choose_shape() {
   shape_.shared = static_cast<unsigned>(shared);
   if (shared != 0) function.allow_shared(shape_.shared);
   const Function::Occupancy occupancy = function.occupancy(shape_.shared);
-  double total = 1;
-  for (const Counter& counter : kernel_.grid.counters)
-    total *= static_cast<double>(count(counter.count));
+  const double total = iterations_of(kernel_, resolver_.inputs);
   log_capacity_ = static_cast<Count>(std::min<double>(total, kFirstLogCapacity));
   if (!kernel_.by_blocks) {
     const double processors = stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);

@@ -2,12 +2,13 @@
 
 #include <cmath>
 
+#include "compiler/plan/descriptions.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/placement.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 #include "compiler/plan/sequence.h"
 
 namespace cudr::compiler {

@@ -9,7 +9,7 @@
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/placement.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 #include "compiler/plan/sequence.h"
 
 namespace cudr::compiler {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "array/array.h"
-#include "compiler/functions/builtin.h"
+#include "compiler/translate/builtin.h"
 
 namespace cudr::compiler {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "compiler/plan/interpreter.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
 namespace {

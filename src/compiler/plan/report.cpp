@@ -5,7 +5,7 @@
 
 #include "array/transfer.h"
 #include "compiler/plan/object.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 #include "driver/waiting.h"
 
 namespace cudr::compiler {

@@ -1,7 +1,6 @@
 // The memory through which kernels report, and what becomes of their reports in R.
 #pragma once
 
-#include "../inst/cuda/cudr/report.h"
 #include "array/array.h"
 #include "compiler/ir/kernel.h"
 

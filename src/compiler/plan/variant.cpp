@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/plan/frame.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
 namespace {

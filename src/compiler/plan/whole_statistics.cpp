@@ -8,7 +8,7 @@
 #include "algorithm/sort.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/launch.h"
-#include "compiler/plan/reader.h"
+#include "compiler/plan/r_functions.h"
 #include "compiler/plan/whole_rules.h"
 
 namespace cudr::compiler {

@@ -1,6 +1,6 @@
 #include "compiler/syntax/tree.h"
 
-#include <cudr/text.h>
+#include <cudr/error.h>
 
 #include <algorithm>
 #include <cstring>
@@ -156,6 +156,11 @@ class Matcher {
 
 }  // namespace
 
+void refuse_at(const Node* node, std::string_view why) {
+  const std::string subject = node == nullptr ? "this" : concat("`", quote(*node), "`");
+  cudr::fail(kTranslateError, "Cannot run ", subject, " on the device: ", why, ".");
+}
+
 const Node& bare(const Node& node) {
   return node.calls("(", 1) || node.calls("{", 1) ? bare(node[0]) : node;
 }
@@ -220,6 +225,12 @@ const Node* switch_case(const Node& call, std::string_view choice) {
   return matched ? nullptr : fallback;
 }
 
+Names Assigned::all() const {
+  Names names = whole;
+  names.insert(part.begin(), part.end());
+  return names;
+}
+
 Assigned assigned_in(const Node& node) {
   Assigned assigned;
   collect_assigned(node, assigned);
@@ -258,5 +269,7 @@ std::vector<std::string> argument_names(const Node& call) {
   for (const Branch& argument : call.arguments) names.push_back(argument.name);
   return names;
 }
+
+bool has_named_arguments(const Node& call) { return !join(argument_names(call), "").empty(); }
 
 }  // namespace cudr::compiler

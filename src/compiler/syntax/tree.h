@@ -1,13 +1,14 @@
 // R's syntax tree, and the questions that the compiler asks of it.
 #pragma once
 
+#include <any>
 #include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "compiler/ir/type.h"
+#include "compiler/type.h"
 
 namespace cudr::compiler {
 
@@ -19,7 +20,7 @@ struct Branch {
   Tree value;
 };
 
-struct Node : std::enable_shared_from_this<Node> {
+struct Node {
   enum class Kind : unsigned char {
     kNumber,
     kString,
@@ -38,8 +39,7 @@ struct Node : std::enable_shared_from_this<Node> {
   Tree head;                      // what a call calls, or a function's body
   std::vector<Branch> arguments;  // a call's arguments, or a function's formals
   void* origin = nullptr;         // what it was read from
-  // What the plan has worked out about it.
-  mutable std::shared_ptr<void> notes;
+  mutable std::any notes;         // what the plan has worked out about it
 
   bool is(Kind other) const { return kind == other; }
   bool is_name(std::string_view name) const { return is(Kind::kName) && text == name; }
@@ -53,8 +53,19 @@ struct Node : std::enable_shared_from_this<Node> {
 
 using Names = std::set<std::string>;
 
-// The node as R would print it, on one line.
+template <typename Notes>
+Notes& notes_on(const Node& node) {
+  Notes* notes = std::any_cast<Notes>(&node.notes);
+  return notes != nullptr ? *notes : node.notes.emplace<Notes>();
+}
+
+// The node as R would print it, on one line. The reader defines it, since it asks R.
 std::string quote(const Node& node);
+
+inline constexpr const char* kTranslateError = "cudr_translate_error";
+
+// Raises cudr_translate_error, quoting `node` if there is one.
+[[noreturn]] void refuse_at(const Node* node, std::string_view why);
 
 // `node` without the parentheses or one-statement braces around it.
 const Node& bare(const Node& node);
@@ -75,6 +86,9 @@ const Node* switch_case(const Node& call, std::string_view choice);
 struct Assigned {
   Names whole;
   Names part;
+
+  bool has(const std::string& name) const { return whole.count(name) + part.count(name) != 0; }
+  Names all() const;
 };
 Assigned assigned_in(const Node& node);
 
@@ -94,5 +108,6 @@ struct Matching {
 };
 Matching match_arguments(const std::vector<Branch>& formals, const std::vector<std::string>& names);
 std::vector<std::string> argument_names(const Node& call);
+bool has_named_arguments(const Node& call);
 
 }  // namespace cudr::compiler

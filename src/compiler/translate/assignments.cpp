@@ -10,9 +10,7 @@ namespace {
 
 using Kind = Value::Kind;
 
-bool is_shared(const Value* x) {
-  return x != nullptr && x->owned && x->storage->space == Storage::Space::kShared;
-}
+bool is_shared(const Value* x) { return x != nullptr && x->is_shared(); }
 
 // x as it is now, even if `target` is written while it is being read.
 Value apart_from(Builder& builder, Value x, const Storage* target) {
@@ -47,10 +45,6 @@ void for_selected(Builder& builder, const Selection& selection, bool may_skip, b
   builder.alone([&] { builder.repeat(selection.length(), one); });
 }
 
-bool is_public(const Storage& storage) {
-  return storage.space == Storage::Space::kInput || storage.space == Storage::Space::kShared;
-}
-
 }  // namespace
 
 bool Translator::split_chain(const Node& chain, const Node& target, bool product,
@@ -82,7 +76,7 @@ std::optional<Access::Kind> Translator::split_update(const Node& node, std::vect
     return Access::Kind::kIncrement;
   const Node& value = bare(node[1]);
   const Builtin* row = value.arguments.size() == 2 ? row_called(value) : nullptr;
-  if (row == nullptr || !join(argument_names(value), "").empty()) return std::nullopt;
+  if (row == nullptr || has_named_arguments(value)) return std::nullopt;
   const bool raises = row->name == "max" || row->name == "pmax";
   if (!raises && row->name != "min" && row->name != "pmin") return std::nullopt;
   for (std::size_t side = 0; side < 2 && terms.empty(); ++side) {
@@ -151,7 +145,7 @@ Value Translator::assign_part(const Node& node, bool wanted) {
   const int draws = draw_count_;
   Values subscripts = translate_arguments(place, 1);
   for (Value& subscript : subscripts) subscript = apart_from(*this, subscript, target.storage);
-  if (is_public(*target.storage) && !wanted && draws == draw_count_ &&
+  if (target.storage->is_public() && !wanted && draws == draw_count_ &&
       try_increment(node, target, subscripts)) {
     return value_of(Kind::kNull);
   }
@@ -160,11 +154,11 @@ Value Translator::assign_part(const Node& node, bool wanted) {
   }
   const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
   target = writable(name, value.type);
-  if (is_public(*target.storage)) require_type(target, {value}, Type::kLogical);
+  if (target.storage->is_public()) require_type(target, {value}, Type::kLogical);
   const Selection selection(*this, target, subscripts);
   const Value source = fitted(*this, value, selection, subscripts.size() == 1);
   for_selected(
-      *this, selection, value.is_scalar(), is_public(*target.storage),
+      *this, selection, value.is_scalar(), target.storage->is_public(),
       [&](const Expr& position, const Expr& k) { store(*target.storage, position, source.at(k)); });
   return value;
 }

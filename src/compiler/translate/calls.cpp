@@ -78,7 +78,7 @@ void Translator::bind_formals(const Node& function, Values arguments) {
   const Names needed = read_first(*function.head);
   for (const auto& [name, expression] : std::map(scope_->defaults)) {
     for (const std::string& input : read_first(*expression)) {
-      if (scope_->assigned.whole.count(input) + scope_->assigned.part.count(input) == 0) continue;
+      if (!scope_->assigned.has(input)) continue;
       refuse(concat("the default of `", name, "` uses `", input,
                     "`, which the helper assigns; pass the argument"));
     }

@@ -145,7 +145,7 @@ Value Translator::merge_values(const std::string& name, const std::vector<Arm>& 
 }
 
 void Translator::merge_bindings(const std::vector<Arm>& arms, const Bindings& before,
-                                Block& declarations, const Names* wanted) {
+                                Block& declarations, const Names& wanted) {
   Names changed;
   for (const Arm& path : arms) {
     for (const auto& [name, binding] : path.bindings) {
@@ -158,7 +158,7 @@ void Translator::merge_bindings(const std::vector<Arm>& arms, const Bindings& be
     scope_->bindings[name] = std::make_shared<Value>(
         merge_values(name, arms, declarations, [&](const Arm& path) -> const Value* {
           const auto binding = path.bindings.find(name);
-          const bool is_wanted = wanted == nullptr || wanted->count(name) != 0;
+          const bool is_wanted = wanted.count(name) != 0;
           return binding != path.bindings.end() && is_wanted ? binding->second.get() : nullptr;
         }));
   }
@@ -224,8 +224,7 @@ Value Translator::branch(const Node& node, bool wanted) {
   Value result = value_of(Kind::kNull);
   if (wanted)
     result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
-  const Names live = scope_->body == nullptr ? Names() : read_after(*scope_->body, node);
-  merge_bindings(arms, before, *declarations, &live);
+  merge_bindings(arms, before, *declarations, read_after(*scope_->body, node));
   return result;
 }
 

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "../inst/cuda/cudr/report.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -58,9 +57,8 @@ Tree without_first(const Node& chain, const std::string& name) {
 }
 
 bool can_warn(const Expr& x) {
-  return x->code.find("(thread") != std::string::npos || starts_with(x->code, "thread.warn") ||
-         std::any_of(x->operands.begin(), x->operands.end(),
-                     [](const Expr& y) { return can_warn(y); });
+  return may_warn(x->code) || std::any_of(x->operands.begin(), x->operands.end(),
+                                          [](const Expr& y) { return can_warn(y); });
 }
 
 bool can_warn(const std::shared_ptr<Block>& block) {

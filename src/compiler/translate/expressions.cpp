@@ -1,6 +1,5 @@
 // Expressions, and R's special forms.
 
-#include "../inst/cuda/cudr/report.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -84,7 +83,7 @@ Value Translator::translate_call(const Node& node, bool wanted) {
     return translate_syntax(*function.builtin, node, wanted);
   }
   if (function.builtin->name == "ifelse" && node.arguments.size() == 3 &&
-      join(argument_names(node), "").empty()) {
+      !has_named_arguments(node)) {
     return if_else(node);
   }
   return call(function, translate_arguments(node));

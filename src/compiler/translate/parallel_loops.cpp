@@ -127,7 +127,7 @@ const Node* Translator::open_threads(const Node& node, Team& team, Values& seque
     if (inner == nullptr || !header_of(*inner).threads) return level;
     const Assigned assigned = assigned_in(node);
     for (const std::string& name : read_first((*inner)[1])) {
-      if (assigned.whole.count(name) + assigned.part.count(name) != 0) return level;
+      if (assigned.has(name)) return level;
     }
   }
 }
@@ -136,14 +136,11 @@ void Translator::threads_loop(const Node& node) {
   Team team;
   Values sequences;
   const Node* innermost = open_threads(node, team, sequences);
-  Assigned assigned = assigned_in(node);
-  assigned.whole.merge(assigned.part);
   Names kept = read_first(node);
   kept.merge(read_after(*scope_->body, node));
-  for (const std::string& name : assigned.whole) {
+  for (const std::string& name : assigned_in(node).all()) {
     const Value* value = bound(name);
-    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared))
-      continue;
+    if (value == nullptr || value->is_shared()) continue;
     // What the threads change for one another has to be in shared memory.
     scope_->bindings[name] = std::make_shared<Value>(
         kept.count(name) != 0 && value->is(Kind::kData)

@@ -61,18 +61,15 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
 }
 
 std::vector<Slot> Translator::open_slots(const Node& node, const Names& live) {
-  Assigned assigned = assigned_in(node);
-  assigned.whole.merge(assigned.part);
   const Names carried = read_first(node);
   std::vector<Slot> slots;
-  for (const std::string& name : assigned.whole) {
+  for (const std::string& name : assigned_in(node).all()) {
     // A helper may start from a variable that it sees, and go on with its own copy.
     if (bound(name) == nullptr && !at_root() && carried.count(name) != 0) {
       bind(name, find(name, Lookup::Mode::kVariable));
     }
     const Value* value = bound(name);
-    if (value == nullptr || (value->owned && value->storage->space == Storage::Space::kShared))
-      continue;
+    if (value == nullptr || value->is_shared()) continue;
     if (carried.count(name) + live.count(name) != 0 &&
         (value->is(Kind::kData) || value->is(Kind::kNull))) {
       slots.push_back(open_slot(name, Value(*value)));
@@ -205,7 +202,7 @@ void Translator::serial_loop(const Node& node) {
   kernel().has_carried_loops = has_carried;
   reachable_ = counts || !loop.exits.empty();
   if (counts && !loop.ends_are_exits) loop.exits.clear();
-  merge_bindings(loop.exits, before, *declarations, &live);
+  merge_bindings(loop.exits, before, *declarations, live);
   for (const auto& [name, binding] : scope_->bindings) {
     const auto old = before.find(name);
     if (!counts || binding->is(Kind::kUnset) || (old != before.end() && old->second == binding))

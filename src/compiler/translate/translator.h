@@ -8,7 +8,7 @@
 
 #include <map>
 
-#include "compiler/functions/builtin.h"
+#include "compiler/translate/builtin.h"
 #include "compiler/translate/outside.h"
 
 namespace cudr::compiler {
@@ -162,7 +162,7 @@ class Translator : public Builder {
   Value merge_values(const std::string& name, const std::vector<Arm>& arms, Block& declarations,
                      FunctionRef<const Value*(const Arm&)> pick);
   void merge_bindings(const std::vector<Arm>& arms, const Bindings& before, Block& declarations,
-                      const Names* wanted = nullptr);
+                      const Names& wanted);
 
   // serial_loops.cpp
   void serial_loop(const Node& node);
@@ -224,11 +224,5 @@ class Translator : public Builder {
   bool reachable_ = true;
   bool whole_vector_ = false;
 };
-
-// From functions/elementwise.cpp.
-Expr logical_and(const Expr& a, const Expr& b);
-Expr logical_or(const Expr& a, const Expr& b);
-Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,
-                     const Expr& skip_na);
 
 }  // namespace cudr::compiler

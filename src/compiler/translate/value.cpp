@@ -198,6 +198,10 @@ Value as_data(Builder& builder, const Value& x) {
   return x;
 }
 
+Expr length_of(Builder& builder, const Value& x) {
+  return x.is(Kind::kData) ? x.length : as_data(builder, x).length;
+}
+
 Expr as_scalar(Builder& builder, const Value& x) {
   const Value data = as_data(builder, x);
   builder.expect(equal(data.length, index(1)), "one value is needed here, not a vector");

@@ -64,6 +64,7 @@ struct Value {
 
   bool is(Kind other) const { return kind == other; }
   bool is_scalar() const { return scalar != nullptr; }
+  bool is_shared() const { return owned && storage->space == Storage::Space::kShared; }
   bool is_given() const { return !is(Kind::kAbsent) && !is(Kind::kNull); }
   Expr at(const Expr& position) const { return is_scalar() ? scalar : element(position); }
 };
@@ -84,6 +85,8 @@ Value dropped(Builder& builder, const Value& x);
 
 // Refuses all but numbers and logicals. NULL counts as empty.
 Value as_data(Builder& builder, const Value& x);
+// Of a vector, a factor or NULL.
+Expr length_of(Builder& builder, const Value& x);
 // The one element of x. The length is checked at run time if need be.
 Expr as_scalar(Builder& builder, const Value& x);
 // A Bool for an argument such as na.rm.

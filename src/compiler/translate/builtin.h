@@ -17,7 +17,7 @@ enum class Role : unsigned char {
   kRearranging,  // moves or makes elements, and fuses; R does it itself on short R vectors
   kCombining,    // reads elements many times, so its operands are put in memory first
   kDrawing,      // fuses, and is given a seed
-  kSummary,      // ends a fused chain; it must return summarize()
+  kSummary,      // ends a fused chain; its result is a reduction
   kShape,        // needs only the type and shape of its operand
   kMarker,       // returns its operand
   kInThread,     // `lower` serves only inside loops; outside, a WholeArray rule or R does
@@ -95,20 +95,10 @@ struct Rows {
 const std::deque<Builtin>& all_builtins();
 const Builtin& builtin_named(std::string_view name);
 
-// A function of scalars that applies to each element. Formals with a logical default are flags,
-// and reach `code` as bools. A NaN from operands that are not NA gives R's warning.
-enum class Precision { kEither, kDouble };
-Builtin scalar_function(const char* name, const char* formals, Precision precision,
-                        const char* code, const char* header = nullptr, Fold fold = nullptr);
-
 // A function that the R function `definition`, in cudr's namespace, defines in simpler terms.
 Builtin macro(const char* name, const char* definition);
 
 // Calls the row `name` with values for its formals, in order.
 Value lower(Translator& translator, std::string_view name, Values arguments);
-
-// Reduces x with a reducer of cudr/reduce.cuh. `add` gets the reducer and a position.
-Value summarize(Translator& translator, const std::string& reducer, const Value& x, Type type,
-                FunctionRef<void(const Expr& reducer, const Expr& position)> add);
 
 }  // namespace cudr::compiler

@@ -1,4 +1,4 @@
-#include "compiler/functions/builtin.h"
+#include "compiler/translate/builtin.h"
 
 #include <cudr/error.h>
 
