@@ -31,11 +31,12 @@ macro_in <- function(x, table) {
 
 macro_head <- function(x, n = 6L) {
   kept <- seq_len(if (n < 0L) max(NROW(x) + n, 0L) else min(n, NROW(x)))
-  if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+  if (length(dim(x)) > 1L) x[kept, , drop = FALSE] else x[kept]
 }
 
 macro_tail <- function(x, n = 6L) {
   count <- if (n < 0L) max(NROW(x) + n, 0L) else min(n, NROW(x))
+  count <- as.integer(ceiling(count))
   kept <- NROW(x) - count + seq_len(count)
-  if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+  if (length(dim(x)) > 1L) x[kept, , drop = FALSE] else x[kept]
 }

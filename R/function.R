@@ -4,7 +4,6 @@ gpu_function <- function(f) {
   if (inherits(f, "gpu_function")) {
     return(f)
   }
-  if (!is.function(f)) refuse_function(f)
   row <- .Call(C_name_of_row, f)
   on_device <- if (is.primitive(f) || !is.null(row)) {
     standard_function(if (is.null(row)) f else row, args(f))
@@ -16,13 +15,6 @@ gpu_function <- function(f) {
     as.function(c(formals(f), body), environment(f))
   }
   structure(on_device, original = f, class = c("gpu_function", "function"))
-}
-
-refuse_function <- function(f) {
-  stop(errorCondition(
-    sprintf("`f` must be a function, not an object of class %s.", dQuote(class(f)[[1L]], FALSE)),
-    class = c("cudr_argument_error", "cudr_error"), call = sys.call(-1L)
-  ))
 }
 
 standard_function <- function(.standard, shape) {
@@ -83,6 +75,21 @@ has_value <- function(name, from) {
     from <- parent.env(from)
   }
   FALSE
+}
+
+# The plan runs the loop around `code`, so R needs one of its own for `break` and `next` to leave.
+# After `loop` has been evaluated, `outcome()` names the jump, or gives the value in a list.
+trap_jumps <- function(code) {
+  outcome <- NULL
+  start <- function() {
+    outcome <<- if (is.null(outcome)) "break" else "next"
+    outcome == "break"
+  }
+  finish <- function(value) {
+    outcome <<- list(value)
+    FALSE
+  }
+  list(loop = bquote(while (.(start)() && .(finish)(.(code))) NULL), outcome = function() outcome)
 }
 
 elements_of <- function(sequence) {

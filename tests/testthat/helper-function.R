@@ -27,6 +27,18 @@ bytes_moved <- function(explanation, direction) {
   sum(explanation$transfers$bytes[explanation$transfers$direction == direction])
 }
 
+# A function(x) that runs `body` for each i, with `out` made beforehand and returned.
+filling <- function(body, out = quote(numeric(length(x)))) {
+  f <- function(x) NULL
+  body(f) <- bquote({
+    out <- .(out)
+    for (i in seq_along(x)) .(substitute(body))
+    out
+  })
+  environment(f) <- parent.frame()
+  f
+}
+
 loglik <- function(x, mu, s) sum(-0.5 * ((x - mu) / s)^2 - log(s))
 
 bend <- function(a, b, c) a - 2 * b + c

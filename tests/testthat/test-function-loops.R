@@ -1,17 +1,5 @@
 skip_without_nvrtc()
 
-# A function(x) that runs `body` for each i, with `out` made beforehand and returned.
-filling <- function(body, out = quote(numeric(length(x)))) {
-  f <- function(x) NULL
-  body(f) <- bquote({
-    out <- .(out)
-    for (i in seq_along(x)) .(substitute(body))
-    out
-  })
-  environment(f) <- parent.frame()
-  f
-}
-
 test_that("control flow works within an iteration", {
   collatz <- filling({
     n <- x[i]
@@ -253,6 +241,11 @@ test_that("disjoint writes are proved through division and distinct subscripts",
 test_that("a vector that each iteration extends is grown first", {
   expect_as_in_r(filling(out[i] <- x[i] * 2L, out = NULL), 1:5)
   expect_as_in_r(filling(out[i] <- x[i] > 2L, out = quote(c(a = 0))), 1:5)
+  later <- function(out) {
+    for (i in 5:6) out[i] <- i
+    out
+  }
+  expect_as_in_r(later, 1:4)
 })
 
 test_that("a variable that is only sometimes an integer never hides an overflow", {
@@ -361,6 +354,35 @@ test_that("sapply, vapply and replicate are loops", {
   }
   expect_close_to_r(inner, runif(5000))
   expect_identical(unname(loop_places(inner, runif(5000))), c("host", "device"))
+})
+
+test_that("replicate() stacks matrices in an array, wherever it runs", {
+  stacked <- function(m) replicate(2, m * 2)
+  expect_as_in_r(stacked, matrix(1:6, 2))
+  expect_as_in_r(stacked, matrix(1:5000, 50))
+  expect_as_in_r(stacked, matrix(1L))
+  expect_as_in_r(function(m) sapply(1:2, function(i) dim(stacked(m))), matrix(1:6, 2))
+  expect_as_in_r(function(m) sapply(1:2, function(i) m * i), matrix(1:6, 2))
+})
+
+test_that("a shape is R's, or is refused", {
+  expect_as_in_r(function(x) sapply(1:2, function(i) c(crossprod(i, x), tail(x, 1.5))), 1:3)
+  expect_as_in_r(filling(out[i] <- sum(head(x, 1))), array(1:8, c(2, 2, 2)))
+  total <- function(s, m) {
+    for (i in 1:300) s <- s + m * i
+    s
+  }
+  expect_as_in_r(total, numeric(6), matrix(1:6, 2))
+  expect_error(gpu_function(total)(matrix(0, 3, 2), matrix(1:6, 2)), "non-conformable")
+})
+
+test_that("an operand that may be skipped cannot assign", {
+  f <- filling({
+    v <- 1:2
+    x[i] > 0 && (v[1] <- 0.5)
+    out[i] <- v[1]
+  })
+  expect_refusal(f, c(1, -1), message = "assign before the test")
 })
 
 test_that("fields and factors are read in place", {

@@ -126,6 +126,38 @@ test_that("host code keeps R's control flow and laziness", {
   expect_identical(gpu_function(adder)(1:3)(2), 4)
 })
 
+test_that("a 1 by 1 matrix is one value to switch() and &&", {
+  expect_as_in_r(function(x) switch(crossprod(x), "a", "b"), c(1, 1))
+  expect_as_in_r(function(x) crossprod(x) < 0 && stop("evaluated"), c(1, 1))
+})
+
+test_that("stopifnot() evaluates each condition once", {
+  calls <- 0
+  tick <- function() calls <<- calls + 1
+  expect_error(gpu_function(function() stopifnot(tick() > 1))(), "^tick\\(\\) > 1 is not TRUE$")
+  expect_identical(calls, 1)
+  expect_error(gpu_function(function(x) stopifnot(small = x < 2))(1:3), "^small$")
+  expect_error(gpu_function(function(x) stopifnot(all.equal(x, 2)))(1), "Mean relative difference")
+  expect_error(gpu_function(function(x) stopifnot(x))(1), "^x is not TRUE$")
+})
+
+test_that("break and next leave a host loop from code that R evaluates", {
+  f <- function(x) {
+    for (i in 1:9) {
+      by <- tryCatch(if (i == 2L) next else if (i == 5L) break else i, error = identity)
+      x <- x * 2 + by
+    }
+    x
+  }
+  expect_as_in_r(f, c(1, 2))
+})
+
+test_that("a call that downloads is explained", {
+  explained <- gpu_explain(function(x) sum(solve(x)), gpu_array(diag(2)))
+  expect_identical(explained$steps$code[explained$steps$where == "R"], "solve(x)")
+  expect_identical(explained$transfers$name, c("x", "(a value)"))
+})
+
 test_that("a gpu_function survives saving", {
   path <- withr::local_tempfile()
   f <- gpu_function(local(function(x) sum(x^2), baseenv()))

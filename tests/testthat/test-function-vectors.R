@@ -90,7 +90,8 @@ test_that("recycling, shapes and labels are R's", {
   expect_as_in_r(function(m) list(t(m * 2), rowSums(m), is.na(m), as.double(m)), m)
   expect_as_in_r(function(m) drop(m %*% c(1, 2, 3)), m)
   expect_as_in_r(function(m) exp(m * 0) > 0, scale(m))
-  expect_as_in_r(function(m) m * 2, scale(m))
+  expect_as_in_r(function(m) list(m * 2, t(m * 2)), scale(m))
+  expect_as_in_r(function(m) drop(m * 2), scale(1:3))
   expect_as_in_r(function(x) outer(x, x, function(a, b) a - 2 * b), c(p = 1, q = 2))
   expect_warning(gpu_function(function(x, y) x + y)(1:3, 1:2), "not a multiple")
   expect_error(gpu_array(m) + gpu_array(t(m)), "non-conformable arrays")
@@ -154,6 +155,14 @@ test_that("float32 computes in single precision, and narrow types widen", {
   }
   expect_identical(gpu_read(gpu_function(smooth)(x))[1:2], c(1.5, 3))
   expect_no_match(sub(".*thread.begin", "", gpu_source(smooth, x)), "double")
+})
+
+test_that("float32 data that R has read can be rearranged", {
+  f <- function(x) {
+    toString(x)
+    unlist(rev(x))
+  }
+  expect_identical(gpu_read(gpu_function(f)(gpu_array(1:5000, "float32"))), as.double(5000:1))
 })
 
 test_that("an operator's warning comes at the next wait", {

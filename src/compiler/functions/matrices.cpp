@@ -74,19 +74,20 @@ bool is_vector(const Matrix& m) { return m.data.dims.size() != 2; }
 bool differ(Translator& t, const Expr& a, const Expr& b) { return t.assume(negation(equal(a, b))); }
 
 // R turns a vector whichever way makes the product conform.
+Matrix conforming(Translator& t, const Matrix& a, const Matrix& b) {
+  return is_vector(b) && differ(t, a.columns, b.rows) ? b.flipped() : b;
+}
+
 Value product(Translator& t, Values& x) {
   Matrix a = as_matrix(t, x[0]);
   Matrix b = as_matrix(t, x[1]);
   if (is_vector(a) && (is_vector(b) || !differ(t, a.rows, b.rows))) a = a.flipped();
-  if (is_vector(b) && differ(t, a.columns, b.rows)) {
-    if (is_vector(a)) t.expect(equal(a.rows, index(1)), "the vectors' lengths differ; use outer()");
-    b = b.flipped();
-  }
-  return multiply(t, a, b);
+  return multiply(t, a, conforming(t, a, b));
 }
 
 Value cross_product(Translator& t, Values& x) {
-  return multiply(t, as_matrix(t, x[0]).flipped(), as_matrix(t, x[x[1].is_given() ? 1 : 0]));
+  const Matrix a = as_matrix(t, x[0]).flipped();
+  return multiply(t, a, conforming(t, a, as_matrix(t, x[x[1].is_given() ? 1 : 0])));
 }
 
 Value transposed_product(Translator& t, Values& x) {

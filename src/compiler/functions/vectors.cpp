@@ -150,8 +150,11 @@ Value combine(Translator& t, Values& x) {
   bool named = false;
   for (const Value& part : x) {
     named |= !part.tag.empty() || !part.names.empty();
-    if (part.is_scalar()) names.push_back(part.tag);
-    if (!part.is_scalar()) names.insert(names.end(), part.names.begin(), part.names.end());
+    if (part.is_scalar() && part.names.empty()) names.push_back(part.tag);
+    for (const std::string& name : part.names) {
+      if (part.tag.empty() || !name.empty())
+        names.push_back(part.tag.empty() ? name : part.tag + "." + name);
+    }
   }
   if (named && result.length->is_constant(static_cast<double>(names.size()))) result.names = names;
   return result;

@@ -124,6 +124,7 @@ struct Effect {
   int reduction = -1;
   Storage* storage = nullptr;
   std::string how{};
+  bool may_be_function = false;
 };
 
 struct Kernel {

@@ -74,9 +74,8 @@ std::string spell_not_finite(Type type, double value) {
 std::string Namer::fresh(const std::string& hint) {
   const std::string stem = identifier(hint);
   std::string name = stem;
-  for (int suffix = 2; !taken_.insert(name).second; ++suffix) {
-    name = concat(stem, stem.back() == '_' ? "" : "_", suffix);
-  }
+  int& suffix = suffixes_.try_emplace(stem, 1).first->second;
+  while (!taken_.insert(name).second) name = concat(stem, stem.back() == '_' ? "" : "_", ++suffix);
   return name;
 }
 

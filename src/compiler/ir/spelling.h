@@ -19,6 +19,7 @@ class Namer {
  private:
   std::map<const void*, std::string> names_;
   std::set<std::string> taken_;
+  std::map<std::string, int> suffixes_;  // the last that each stem was given
 };
 
 // Exact to the last bit.

@@ -76,6 +76,7 @@ SEXP run_standard_function(SEXP given, SEXP arguments) {
 CUDR_EXPORT(run_standard_function);
 
 SEXP name_of_row(SEXP function) {
+  if (Rf_isFunction(function) != TRUE) reject("f", "a function", function);
   const Builtin* row = row_of(function);
   return row == nullptr ? R_NilValue : r_string(row->name);
 }

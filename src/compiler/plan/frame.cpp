@@ -36,6 +36,12 @@ void give_up(const Item& item) {
     compute(*item);
 }
 
+bool reads_captured(const Object& x) {
+  if (x.is_borrowed) return !x.in_r && !x.is_argument;
+  return std::any_of(x.call.items.begin(), x.call.items.end(),
+                     [](const Item& item) { return reads_captured(*item); });
+}
+
 }  // namespace
 
 Frame::Frame(SEXP environment, SEXP enclosure, const Node& function)
@@ -69,8 +75,37 @@ void Frame::expose() {
 
 SEXP Frame::evaluate_in_r(SEXP code, SEXP environment) {
   const Protected kept(code);
-  for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) frame->expose();
-  return evaluate(code, environment);
+  for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) {
+    frame->compute_from_captured();
+    frame->expose();
+  }
+  const Protected value(evaluate(code, environment));
+  for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) {
+    frame->forget_removed();
+  }
+  return value;
+}
+
+// R code may write to an array that the function captures, and what was made of it must not change.
+void Frame::compute_from_captured() {
+  for (const auto& [symbol, cell] : cells_) {
+    if (const Item item = cell->item; item->is_pending() && reads_captured(*item)) compute(*item);
+  }
+}
+
+// By rm().
+void Frame::forget_removed() {
+  const auto is_removed = [&](const auto& entry) {
+    return entry.second->is_exposed && R_existsVarInFrame(environment_, entry.first) != TRUE;
+  };
+  cells_.erase(std::remove_if(cells_.begin(), cells_.end(), is_removed), cells_.end());
+}
+
+const Node* Frame::pending_default(SEXP symbol) const {
+  for (const auto& [name, code] : defaults) {
+    if (name == symbol) return code;
+  }
+  return nullptr;
 }
 
 Item Frame::in_cell(SEXP symbol) const {
@@ -93,11 +128,9 @@ const Node* Frame::default_of(SEXP symbol) const {
 Item Frame::get(SEXP symbol, SEXP environment) {
   for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
     if (Item item = frame->in_cell(symbol)) return item;
-    for (const auto& [name, code] : frame->defaults) {
-      if (name != symbol) continue;
-      const Node& fallback = *code;
+    if (const Node* code = frame->pending_default(symbol)) {
       frame->forget_default(symbol);
-      Item item = Interpreter(*frame).run(fallback);
+      Item item = Interpreter(*frame).run(*code);
       frame->set(symbol, item);
       frame->left_out.push_back(symbol);
       return item;
@@ -117,9 +150,24 @@ Item Frame::get(SEXP symbol, SEXP environment) {
 
 bool Frame::exists(SEXP symbol, SEXP environment) {
   for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
-    if (frame->in_cell(symbol) != nullptr) return true;
+    if (frame->in_cell(symbol) != nullptr || frame->pending_default(symbol) != nullptr) return true;
   }
   return Rf_asLogical(call_r("cudr", "has_value", {symbol, environment})) == TRUE;
+}
+
+SEXP Frame::function_named(SEXP symbol, SEXP environment) {
+  for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
+    if (frame->pending_default(symbol) != nullptr) get(symbol, frame->environment_);
+    if (const Item item = frame->in_cell(symbol)) {
+      if (item->may_be_function || Rf_isFunction(item->r) == TRUE) return to_r(item);
+      // R would download the data, to see that it is not a function.
+      environment = parent_environment(frame->environment_);
+    } else if (frame->enclosing_ != nullptr &&
+               R_existsVarInFrame(frame->environment_, symbol) == TRUE) {
+      break;
+    }
+  }
+  return call_safely([&] { return Rf_findFun(symbol, environment); });
 }
 
 void Frame::forget_default(SEXP symbol) {

@@ -23,6 +23,8 @@ class Frame {
   // What a symbol stands for, seen from an environment. Raises R's error if there is nothing.
   static Item get(SEXP symbol, SEXP environment);
   static bool exists(SEXP symbol, SEXP environment);
+  // The same for a symbol that is called.
+  static SEXP function_named(SEXP symbol, SEXP environment);
 
   SEXP environment() const { return environment_; }
   const Node& function() const { return function_; }
@@ -51,6 +53,10 @@ class Frame {
 
  private:
   void expose();
+  void forget_removed();
+  void compute_from_captured();
+  // Null unless the symbol is a formal whose default has yet to be evaluated.
+  const Node* pending_default(SEXP symbol) const;
   // Null if the symbol is not a formal.
   const Node* default_of(SEXP symbol) const;
   void forget_default(SEXP symbol);

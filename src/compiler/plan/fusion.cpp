@@ -281,6 +281,13 @@ void note_call(const Call& call, const char* where, const char* why) {
                      why);
 }
 
+void note_download(const Call& call, const char* why) {
+  if (Journal::is_active() &&
+      any_item(call, [](const Object& x) { return x.is_data() && !x.in_r; })) {
+    note_call(call, "R", why);
+  }
+}
+
 WholeArrayRules::WholeArrayRules(std::initializer_list<WholeArrayRule> rules) {
   whole_array_rules().insert(whole_array_rules().end(), rules);
 }
@@ -316,10 +323,7 @@ ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob j
 }
 
 Item apply_in_r(const Call& call) {
-  if (Journal::is_active() &&
-      any_item(call, [](const Object& x) { return x.is_data() && !x.in_r; })) {
-    note_call(call, "R", "the device has no rule for these arguments");
-  }
+  note_download(call, "the device has no rule for these arguments");
   const Frame* frame = Frame::innermost();
   Item result = call_in_r(function_of(*call.row), call,
                           frame == nullptr ? R_GlobalEnv : frame->environment());

@@ -19,6 +19,8 @@ Item apply_in_r(const Call& call);
 
 // Adds a step to the journal, if one is being kept.
 void note_call(const Call& call, const char* where, const char* why);
+// The same for a call that R is to make, if that takes a download.
+void note_download(const Call& call, const char* why);
 
 // Gives a pending value its array.
 void compute(Object& pending);

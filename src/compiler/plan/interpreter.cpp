@@ -1,5 +1,7 @@
 #include "compiler/plan/interpreter.h"
 
+#include <cudr/convert.h>
+
 #include <algorithm>
 
 #include "compiler/plan/fusion.h"
@@ -11,6 +13,8 @@ namespace cudr::compiler {
 namespace {
 
 using Kind = Node::Kind;
+
+constexpr const char* kBeyondSubset = "it is beyond the subset";
 
 // A helper that uses one of these needs a real R call.
 const Names kIntrospection = {"substitute",   "match.arg",       "match.call",   "sys.call",
@@ -57,6 +61,14 @@ bool is_in_r(const Item& cell, const Call& parts) {
          (is_cheap_in_r(*cell) && std::all_of(parts.items.begin(), parts.items.end(), is_single));
 }
 
+// Adds the arguments from `first` to below `end` after the cell `last` of a protected call.
+void append_values(SEXP last, const Call& arguments, std::size_t first, std::size_t end) {
+  for (std::size_t k = first; k < end; ++k) {
+    last = SETCDR(last, Rf_cons(Protected(quoted(to_r(arguments.items[k]))), R_NilValue));
+    if (!arguments.tags[k].empty()) SET_TAG(last, symbol_named(arguments.tags[k]));
+  }
+}
+
 Item null() { return from_r(R_NilValue); }
 
 Item literal_item(const Node& node) {
@@ -74,15 +86,10 @@ Item literal_item(const Node& node) {
 
 Item call_in_r(SEXP function, const Call& arguments, SEXP environment) {
   const Protected call(Rf_lcons(function, R_NilValue));
-  SEXP last = call;
-  bool is_plain = arguments.row != nullptr;
-  for (std::size_t k = 0; k < arguments.items.size(); ++k) {
-    const Item& item = arguments.items[k];
-    is_plain &= item->is_data();
-    const Protected value(quoted(to_r(item)));
-    last = SETCDR(last, Rf_cons(value, R_NilValue));
-    if (!arguments.tags[k].empty()) SET_TAG(last, Rf_install(arguments.tags[k].c_str()));
-  }
+  append_values(call, arguments, 0, arguments.items.size());
+  const bool is_plain =
+      arguments.row != nullptr && std::all_of(arguments.items.begin(), arguments.items.end(),
+                                              [](const Item& item) { return item->is_data(); });
   if (!is_plain) return from_r(Frame::evaluate_in_r(call, environment));
   // By name, so that a message shows it; nothing of the program's can run.
   SETCAR(call, Rf_install(arguments.row->name.c_str()));
@@ -132,8 +139,10 @@ Item call_function(SEXP function, Call arguments, SEXP environment) {
   if (arguments.row != nullptr && arguments.row->role != Role::kSyntax)
     return apply(std::move(arguments));
   arguments.row = nullptr;
-  const Item result = can_interpret(function) ? call_helper(function, arguments) : nullptr;
-  return result != nullptr ? result : call_in_r(function, arguments, environment);
+  if (Item result = can_interpret(function) ? call_helper(function, arguments) : nullptr)
+    return result;
+  if (arguments.code.get() != R_NilValue) note_download(arguments, kBeyondSubset);
+  return call_in_r(function, arguments, environment);
 }
 
 Item Interpreter::run_body() {
@@ -158,16 +167,7 @@ Item Interpreter::run(const Node& node) {
 
 SEXP Interpreter::callee(const Node& call) {
   if (call.text.empty()) return to_r(run(*call.head));
-  SEXP symbol = origin_of(*call.head);
-  for (const auto& pending : frame_.defaults) {
-    if (pending.first != symbol) continue;
-    Frame::get(symbol, frame_.environment());
-    break;
-  }
-  const Item local = frame_.in_cell(symbol);
-  return local != nullptr && Rf_isFunction(local->r) == TRUE
-             ? local->r.get()
-             : find_function(symbol, frame_.environment());
+  return Frame::function_named(origin_of(*call.head), frame_.environment());
 }
 
 const Builtin* Interpreter::row_called(const Node& call) {
@@ -176,9 +176,18 @@ const Builtin* Interpreter::row_called(const Node& call) {
 }
 
 Item Interpreter::in_r(const Node& node) {
-  if (Journal::is_active()) Journal::note_step(quote(node), "R", "it is beyond the subset");
+  if (Journal::is_active()) Journal::note_step(quote(node), "R", kBeyondSubset);
   frame_.adopt_arrays(node);
-  return from_r(Frame::evaluate_in_r(origin_of(node), frame_.environment()));
+  static const Names kJumps = {"break", "next"};
+  if (!in_loop_ || !calls_any(node, kJumps)) {
+    return from_r(Frame::evaluate_in_r(origin_of(node), frame_.environment()));
+  }
+  const Protected trap(call_r("cudr", "trap_jumps", {origin_of(node)}));
+  Frame::evaluate_in_r(list_element(trap, "loop"), frame_.environment());
+  const Protected outcome(call_r(list_element(trap, "outcome")));
+  if (TYPEOF(outcome) == VECSXP) return from_r(VECTOR_ELT(outcome, 0));
+  flow_ = as_string(outcome, "outcome") == "break" ? Flow::kBreak : Flow::kNext;
+  return null();
 }
 
 Call Interpreter::arguments_of(const Node& node, std::size_t first, bool is_helper) {
@@ -239,8 +248,9 @@ bool Interpreter::is_true(const Node& test) {
 
 Item Interpreter::short_circuit(const Node& node, bool is_and) {
   const Item left = run(node[0]);
-  if (left->is_scalar() && !left->is_factor && !ISNAN(left->value) &&
-      (left->value != 0) != is_and) {
+  if (flow_ != Flow::kOn) return left;
+  const std::optional<double> value = left->is_factor ? std::nullopt : single_value(left);
+  if (value && !ISNAN(*value) && (*value != 0) != is_and) {
     return from_number(Type::kLogical, is_and ? 0 : 1);
   }
   const Item right = run(node[1]);
@@ -250,19 +260,22 @@ Item Interpreter::short_circuit(const Node& node, bool is_and) {
 
 Item Interpreter::pick(const Node& node) {
   const Item choice = run(node[0]);
+  if (flow_ != Flow::kOn) return choice;
   const Node* picked = nullptr;
   if (TYPEOF(choice->r) == STRSXP && Rf_xlength(choice->r) == 1) {
     picked = switch_case(node, utf8(STRING_ELT(choice->r, 0)));
-  } else if (!choice->is_scalar()) {
+  } else if (const std::optional<double> place = single_value(choice); !place) {
+    // R words the error.
     return call_in_r(function_of(builtin_named("switch")), {nullptr, {choice}, {""}}, R_BaseEnv);
-  } else if (choice->value >= 1 && choice->value < static_cast<double>(node.arguments.size())) {
-    picked = &node[static_cast<std::size_t>(choice->value)];
+  } else if (*place >= 1 && *place < static_cast<double>(node.arguments.size())) {
+    picked = &node[static_cast<std::size_t>(*place)];
   }
   return picked == nullptr ? null() : run(*picked);
 }
 
 bool Interpreter::iterate(const Node& body, const Names& carried) {
   check_interrupt();
+  const Setting<bool> setting(in_loop_, true);
   run(body);
   frame_.compute_carried(carried);
   if (flow_ == Flow::kReturn) return false;
@@ -273,7 +286,7 @@ void Interpreter::assign_part(const Node& node, const Item& value) {
   const Node& place = node[0];
   SEXP symbol = origin_of(assigned_variable(place));
   if (place.calls("[") && place[0].is(Kind::kName) && can_launch() &&
-      TYPEOF(find_function(Rf_install("[<-"), frame_.environment())) == SPECIALSXP) {
+      TYPEOF(Frame::function_named(Rf_install("[<-"), frame_.environment())) == SPECIALSXP) {
     Call call = arguments_of(place, 1);
     call.items.push_back(value);
     call.tags.emplace_back("value");
@@ -288,10 +301,7 @@ void Interpreter::assign_part(const Node& node, const Item& value) {
     if (Item result = is_all_in_r ? nullptr : assign_elements(call))
       return frame_.set(symbol, std::move(result));
     const Protected target(Rf_lang2(R_BracketSymbol, symbol));
-    SEXP last = CDR(target);
-    for (std::size_t k = 1; k + 1 < call.items.size(); ++k) {
-      last = SETCDR(last, Rf_cons(Protected(quoted(to_r(call.items[k]))), R_NilValue));
-    }
+    append_values(CDR(target), call, 1, call.items.size() - 1);
     return assign_in_r(target, value);
   }
   frame_.adopt_arrays(place);
@@ -346,6 +356,7 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
       break;
     case Syntax::kBreak:
     case Syntax::kNext:
+      if (!in_loop_) return in_r(node);
       flow_ = row.syntax == Syntax::kBreak ? Flow::kBreak : Flow::kNext;
       break;
     case Syntax::kReturn:
@@ -378,7 +389,7 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
   return result == nullptr ? null() : result;
 }
 
-// The conditions of stopifnot() are tested where the data is. R is asked only to word a failure.
+// The conditions of stopifnot() are tested where the data is.
 Item Interpreter::check(const Node& node) {
   if (!jumps_only_by_syntax(node, false)) return in_r(node);
   for (const Branch& claim : node.arguments) {
@@ -387,8 +398,16 @@ Item Interpreter::check(const Node& node) {
   }
   for (const Branch& claim : node.arguments) {
     const Item value = run(*claim.value);
-    if (!value->is_data() || value->type != Type::kLogical || apply("all", {value})->value != 1)
-      return in_r(node);
+    if (value->is_data() && value->type == Type::kLogical) {
+      if (apply("all", {value})->value == 1) continue;
+      stop_in_r(failed_claim(claim, value->shape.length == 1), origin_of(node));
+    }
+    // A logical with a class may yet hold. all.equal() gives its own account of a failure.
+    std::string message = failed_claim(claim, true);
+    if (claim.name.empty() && TYPEOF(value->r) == STRSXP) {
+      message += concat(": ", utf8(Rf_asChar(value->r)));
+    }
+    call_in_r(function_of(builtin_named("stopifnot")), {nullptr, {value}, {message}}, R_BaseEnv);
   }
   return null();
 }

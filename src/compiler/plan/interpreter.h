@@ -23,6 +23,7 @@ class Interpreter {
     Item function;
     Item model;
     Call extra;
+    bool keeps_dims = false;  // as replicate() does
   };
 
   explicit Interpreter(Frame& frame) : frame_(frame) {}
@@ -32,6 +33,11 @@ class Interpreter {
 
  private:
   enum class Flow : unsigned char { kOn, kBreak, kNext, kReturn };
+  // Why a loop is not the grid. One that was refused must give the device some work from the host.
+  struct Reason {
+    std::string text;
+    bool is_refusal = false;
+  };
 
   // interpreter.cpp
   SEXP callee(const Node& call);
@@ -52,25 +58,26 @@ class Interpreter {
 
   // loops.cpp
   void for_loop(const Node& node);
-  void make_room(const Node& loop, const Object& sequence);
+  void make_room(const Node& loop, const Item& sequence);
   void conditional_loop(const Node& node);
-  // Empty, or why the loop cannot be the grid.
-  std::string try_parallel(const Node& node, const Header& header, const Item& sequence);
+  // Nothing, if the loop has run.
+  std::optional<Reason> try_parallel(const Node& node, const Header& header, const Item& sequence);
   void apply_effects(const Node& node, const Kernel& kernel, const class Launch& launch);
-  // Runs `step` until it gives false. A loop that was refused must give the device some work.
-  void on_host(const Node& loop, std::size_t count, const std::string& why,
+  // Runs `step` until it gives false.
+  void on_host(const Node& loop, std::size_t count, const Reason& reason,
                FunctionRef<bool()> may_work, FunctionRef<bool(std::size_t)> step);
   static void note_grid(const Node& loop, Variant& variant, const Verdict& verdict,
                         const Inputs& inputs);
 
   // mapping.cpp
   Item replicated(const Node& expression);
-  Item map_on_host(const Node& node, const Mapping& mapping, const std::string& why);
+  Item map_on_host(const Node& node, const Mapping& mapping, const Reason& reason);
   Item run_mapping(const Node& node, const Mapping& mapping);
   Item apply_loop(const Builtin& row, const Node& node);
 
   Frame& frame_;
   Flow flow_ = Flow::kOn;
+  bool in_loop_ = false;
   Item returned_;
 };
 

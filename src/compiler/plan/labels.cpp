@@ -80,8 +80,10 @@ void copy_labels(const Call& call, Object& result) {
   const Object& y = *operands[operands.size() > 1 ? 1 : 0];
   switch (rule) {
     case Labels::kTransposed:
+      result.attributes = x.attributes;
       return set_axes(result, {axis_of(x, 1), elements_of(x)});
     case Labels::kDropped:
+      result.attributes = x.attributes;
       return copy_dropped(x, result);
     case Labels::kProduct:
       return set_axes(result, {axis_of(x, 0), axis_of(y, 1)});

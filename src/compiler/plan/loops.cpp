@@ -21,6 +21,7 @@ constexpr std::size_t kMostIdleIterations = 1000;
 struct LoopNotes {
   Variants by_depth[kDeepestNest];
   std::optional<Names> live;
+  Names only_called;  // of its variables, those that are not live and share a name with a function
   std::optional<std::vector<const Node*>> growing;
 };
 
@@ -88,11 +89,25 @@ std::vector<const Node*> assigned_at_each_step(const Node& loop) {
   return names;
 }
 
-Item lost(const std::string& name) {
+// R looks at a variable called `c` on its way to c(), so that one must not raise an error.
+Item lost(const Effect& effect, const LoopNotes& notes) {
+  if (!effect.may_be_function && notes.only_called.count(effect.name) != 0)
+    return from_r(R_NilValue);
   auto item = std::make_shared<Object>();
   item->kind = Object::Kind::kLost;
-  item->name = name;
+  item->name = effect.name;
+  item->may_be_function = effect.may_be_function;
   return item;
+}
+
+const Names& live_after(const Node& loop, const Node& body) {
+  auto& notes = notes_on<LoopNotes>(loop);
+  if (notes.live) return *notes.live;
+  notes.live = read_after(body, loop);
+  for (const std::string& name : assigned_in(loop).whole) {
+    if (notes.live->count(name) == 0 && calls_any(body, {name})) notes.only_called.insert(name);
+  }
+  return *notes.live;
 }
 
 Item reduced(const Node& loop, const Reduction& reduction, double value) {
@@ -129,7 +144,7 @@ void Interpreter::apply_effects(const Node& node, const Kernel& kernel, const La
     if (effect.kind == Effect::Kind::kWritten) {
       frame_.set(symbol, launch.written(*effect.storage));
     } else if (effect.kind == Effect::Kind::kLost) {
-      frame_.set(symbol, lost(effect.name));
+      frame_.set(symbol, lost(effect, notes_on<LoopNotes>(node)));
     } else if (const Reduction& reduction = kernel.reductions[effect.reduction];
                !launch.is_flagged(reduction.flag)) {
       continue;
@@ -143,17 +158,16 @@ void Interpreter::apply_effects(const Node& node, const Kernel& kernel, const La
   }
 }
 
-std::string Interpreter::try_parallel(const Node& node, const Header& header,
-                                      const Item& sequence) {
-  auto& live = notes_on<LoopNotes>(node).live;
-  if (!live) live = read_after(*frame_.function().head, node);
+std::optional<Interpreter::Reason> Interpreter::try_parallel(const Node& node, const Header& header,
+                                                             const Item& sequence) {
+  const Names& live = live_after(node, *frame_.function().head);
   Attempt grid = best_grid(node, header, sequence, frame_.environment());
-  if (!grid.refusal.empty()) return grid.refusal;
+  if (!grid.refusal.empty()) return Reason{grid.refusal, true};
   const Kernel& kernel = *grid.variant->kernel;
   const Inputs& inputs = grid.resolver.inputs;
-  if (const char* why = reason_for_host(kernel, grid.verdict, inputs)) return why;
-  if (looks_like_steps(kernel, inputs, *live) && may_use_device(node[2], frame_.environment())) {
-    return "its iterations are steps, whose vectors are needed afterwards";
+  if (const char* why = reason_for_host(kernel, grid.verdict, inputs)) return Reason{why};
+  if (looks_like_steps(kernel, inputs, live) && may_use_device(node[2], frame_.environment())) {
+    return Reason{"its iterations are steps, whose vectors are needed afterwards"};
   }
   note_grid(node, *grid.variant, grid.verdict, inputs);
   if (can_launch()) {
@@ -166,12 +180,12 @@ std::string Interpreter::try_parallel(const Node& node, const Header& header,
         Rf_lang4(origin_of(*node.head), origin_of(node[0]), to_r(sequence), origin_of(node[2])),
         frame_.environment());
   }
-  return "";
+  return std::nullopt;
 }
 
-void Interpreter::on_host(const Node& loop, std::size_t count, const std::string& why,
+void Interpreter::on_host(const Node& loop, std::size_t count, const Reason& reason,
                           FunctionRef<bool()> may_work, FunctionRef<bool(std::size_t)> step) {
-  const bool was_refused = starts_with(why, "Cannot");
+  const auto& [why, was_refused] = reason;
   if (was_refused && !may_work()) fail(kTranslateError, why);
   if (Journal::is_active()) Journal::note_step(loop_title(loop), "host", gist_of(why));
   const Workload before = workload;
@@ -205,17 +219,20 @@ void Interpreter::conditional_loop(const Node& node) {
 }
 
 // R lets `out[i] <- ...` grow a vector. Where every iteration does just that, it can grow first.
-void Interpreter::make_room(const Node& loop, const Object& sequence) {
+void Interpreter::make_room(const Node& loop, const Item& sequence) {
   auto& growing = notes_on<LoopNotes>(loop).growing;
   if (!growing) growing = assigned_at_each_step(loop);
+  if (!sequence->in_r && !progression(*sequence)) return;
   for (const Node* name : *growing) {
     const Item vector = Frame::get(origin_of(*name), frame_.environment());
     const bool is_plain =
         vector->is_null() || (vector->is_data() && !vector->is_factor && vector->shape.dim.empty());
-    if (!is_plain || vector->shape.length >= sequence.shape.length) continue;
-    const auto even = progression(sequence);
+    if (!is_plain) continue;
+    const double end = item_at(sequence, sequence->shape.length - 1)->value;
+    if (!(static_cast<double>(vector->shape.length) < end)) continue;
+    const auto even = progression(*sequence);
     if (!even || even->first < 1 || even->step < 1) return;
-    const Item last = from_number(Type::kDouble, even->at(sequence.shape.length - 1));
+    const Item last = from_number(Type::kDouble, end);
     frame_.set(
         origin_of(*name),
         from_r(call_r("base", "[<-", {to_r(vector), last->r, Rf_ScalarLogical(NA_LOGICAL)})));
@@ -225,17 +242,17 @@ void Interpreter::make_room(const Node& loop, const Object& sequence) {
 void Interpreter::for_loop(const Node& node) {
   const Header header = read_header(node, [&](const Node& call) { return row_called(call); });
   Item sequence = run(*header.sequence);
-  std::string why = "it is not over numbers";
   const bool is_numeric = sequence->is_data() && !sequence->is_factor;
   if (!is_numeric) sequence = from_r(call_r("cudr", "elements_of", {to_r(sequence)}));
   const std::size_t count = is_numeric ? sequence->shape.length : Rf_xlength(sequence->r);
   if (count == 0) return frame_.set(origin_of(node[0]), from_r(R_NilValue));
-  if (is_numeric) make_room(node, *sequence);
-  if (is_numeric) why = try_parallel(node, header, sequence);
-  if (why.empty()) return;
+  if (is_numeric) make_room(node, sequence);
+  const auto reason =
+      is_numeric ? try_parallel(node, header, sequence) : Reason{"it is not over numbers"};
+  if (!reason) return;
   const Names carried = carried_by(node);
   on_host(
-      node, count, why,
+      node, count, *reason,
       [&] { return !header.blocks && may_use_device(node[2], frame_.environment()); },
       [&](std::size_t k) {
         frame_.set(origin_of(node[0]),

@@ -17,12 +17,15 @@ namespace {
 
 using Mapping = Interpreter::Mapping;
 
+Root names_of(const Object& x) {
+  return x.shape.dim.size() == 1 && x.has_labels() ? Root(VECTOR_ELT(x.shape.dimnames, 0))
+                                                   : x.shape.names;
+}
+
 // The results of sapply() or vapply() as R would label them.
 void label_results(Object& result, const Object& over, const std::vector<std::string>& row_names,
                    const Item& model) {
-  const Root columns = over.shape.dim.size() == 1 && over.has_labels()
-                           ? Root(VECTOR_ELT(over.shape.dimnames, 0))
-                           : over.shape.names;
+  const Root columns = names_of(over);
   Root rows = model != nullptr ? model->shape.names : Root();
   if (rows.get() == R_NilValue && !row_names.empty()) rows = Root(r_strings(row_names));
   if (result.shape.dim.empty()) {
@@ -65,6 +68,10 @@ Item map_in_r(const Mapping& mapping, SEXP environment) {
     call.items.push_back(mapping.model);
     call.tags.emplace_back("FUN.VALUE");
   }
+  if (mapping.keeps_dims) {
+    call.items.push_back(from_r(r_string("array")));
+    call.tags.emplace_back("simplify");
+  }
   return call_in_r(function_of(builtin_named(mapping.model != nullptr ? "vapply" : "sapply")), call,
                    environment);
 }
@@ -78,7 +85,7 @@ std::shared_ptr<Variant> translate_mapping(const Node& node, const Mapping& mapp
     resolver.give(item, item->name.empty() ? "argument" : item->name);
   return notes_on<Variants>(node).find(resolver, [&](Translator& t, Variant&) {
     t.site = &node;
-    t.parallel_apply(t.given(kSequenceInputs + 1), [&](const Value& element) {
+    t.parallel_apply(t.given(kSequenceInputs + 1), mapping.keeps_dims, [&](const Value& element) {
       Values arguments = {element};
       for (const std::string& tag : mapping.extra.tags) {
         arguments.push_back(t.given(kSequenceInputs + 1 + static_cast<int>(arguments.size())));
@@ -92,23 +99,20 @@ std::shared_ptr<Variant> translate_mapping(const Node& node, const Mapping& mapp
 }  // namespace
 
 Item Interpreter::apply_loop(const Builtin& row, const Node& node) {
-  const Matching matching = match_arguments(row.formals, argument_names(node));
-  const std::size_t needed = row.syntax == Syntax::kVapply ? 3 : 2;
-  for (std::size_t k = 0; k < matching.formals.size(); ++k) {
-    if ((matching.formals[k] >= 0) != (k < needed)) return in_r(node);
-  }
-  if (!matching.problem.empty() || count_mentions(node, "...") != 0) return in_r(node);
-  const auto argument = [&](int k) -> const Node& { return node[matching.formals[k]]; };
+  const auto matching = main_arguments(row, node);
+  if (!matching || count_mentions(node, "...") != 0) return in_r(node);
+  const auto argument = [&](int k) -> const Node& { return node[matching->formals[k]]; };
   const bool replicates = row.syntax == Syntax::kReplicate;
   Mapping mapping;
+  mapping.keeps_dims = replicates;
   mapping.over = replicates ? apply("seq_len", {run(argument(0))}) : run(argument(0));
   mapping.function = replicates ? replicated(argument(1)) : run(argument(1));
   if (TYPEOF(mapping.function->r) == STRSXP) {
-    mapping.function = from_r(
-        find_function(Rf_installTrChar(Rf_asChar(mapping.function->r)), frame_.environment()));
+    mapping.function = from_r(Frame::function_named(
+        Rf_installTrChar(Rf_asChar(mapping.function->r)), frame_.environment()));
   }
-  if (needed == 3) mapping.model = run(argument(2));
-  for (const int position : matching.dots) {
+  if (row.syntax == Syntax::kVapply) mapping.model = run(argument(2));
+  for (const int position : matching->dots) {
     mapping.extra.items.push_back(run(node[position]));
     mapping.extra.tags.push_back(node.arguments[position].name);
   }
@@ -123,7 +127,7 @@ Item Interpreter::replicated(const Node& expression) {
                          frame_.environment()));
 }
 
-Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const std::string& why) {
+Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const Reason& reason) {
   const Item& over = mapping.over;
   Items results;
   const auto may_work = [&] {
@@ -131,7 +135,7 @@ Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const st
     return TYPEOF(function) == CLOSXP &&
            may_use_device(*read_closure(function)->head, closure_environment(function));
   };
-  on_host(node, over->shape.length, why, may_work, [&](std::size_t k) {
+  on_host(node, over->shape.length, reason, may_work, [&](std::size_t k) {
     check_interrupt();
     Call call = mapping.extra;
     call.items.insert(call.items.begin(), item_at(over, k));
@@ -145,11 +149,14 @@ Item Interpreter::map_on_host(const Node& node, const Mapping& mapping, const st
     return matrix;
   }
   const Item list = from_list(results, {});
-  Rf_setAttrib(to_r(list), R_NamesSymbol, over->shape.names);
+  Rf_setAttrib(to_r(list), R_NamesSymbol, names_of(*over));
   // R itself checks and simplifies the results.
-  return map_in_r(
-      {from_r(list->r), from_r(function_of(builtin_named("identity"))), mapping.model, {}},
-      frame_.environment());
+  return map_in_r({from_r(list->r),
+                   from_r(function_of(builtin_named("identity"))),
+                   mapping.model,
+                   {},
+                   mapping.keeps_dims},
+                  frame_.environment());
 }
 
 Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
@@ -161,9 +168,9 @@ Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
   Resolver resolver(frame_.environment());
   const auto variant = translate_mapping(node, mapping, resolver);
   const Kernel& kernel = *variant->kernel;
-  if (!kernel.refusal.empty()) return map_on_host(node, mapping, kernel.refusal);
+  if (!kernel.refusal.empty()) return map_on_host(node, mapping, {kernel.refusal, true});
   if (const char* why = reason_for_host(kernel, {}, resolver.inputs))
-    return map_on_host(node, mapping, why);
+    return map_on_host(node, mapping, {why});
   note_grid(node, *variant, {}, resolver.inputs);
   if (!can_launch()) return map_in_r(mapping, frame_.environment());
   Launch launch(*variant, "", resolver, origin_of(node));

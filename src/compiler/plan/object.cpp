@@ -151,6 +151,7 @@ Item from_arguments(SEXP list) {
 bool is_cheap_in_r(const Object& object) {
   const Items& items = object.call.items;
   return object.is_pending() && object.call.row->role == Role::kRearranging &&
+         object.type != Type::kFloat &&
          std::all_of(items.begin(), items.end(), [](const Item& item) { return item->in_r; });
 }
 
@@ -162,6 +163,12 @@ SEXP to_r(const Item& item) {
   // A long vector is still made on the device sooner than uploaded.
   if (item->is_pending() && item->shape.length < kShortestLazy) item->call = {};
   return item->r;
+}
+
+std::optional<double> single_value(const Item& item) {
+  if (item->is_scalar()) return item->value;
+  if (!item->is_data() || item->shape.length != 1) return std::nullopt;
+  return Rf_asReal(to_r(item));
 }
 
 const ArrayPtr& to_array(const Item& item) {

@@ -46,6 +46,7 @@ struct Object {
   bool is_constant = false;  // marked by gpu_constant()
   bool is_argument = false;
   bool may_change_in_place = false;  // as the columns of a data.table do
+  bool may_be_function = false;      // though it is lost
   std::string name;
 
   // Of a pending value.
@@ -78,6 +79,9 @@ Item from_arguments(SEXP list);
 
 // Whether it is pending, but only moves R's own values around, as R does faster than a download.
 bool is_cheap_in_r(const Object& object);
+
+// The value of data that has one element, whatever its dims.
+std::optional<double> single_value(const Item& item);
 
 // These compute, download and upload as needed. The results live as long as `item`.
 SEXP to_r(const Item& item);

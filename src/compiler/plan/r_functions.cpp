@@ -69,14 +69,15 @@ bool is_standard_environment(SEXP environment) {
 
 SEXP symbol_named(const std::string& name) { return Rf_installTrChar(Protected(r_char(name))); }
 
-SEXP find_function(SEXP symbol, SEXP environment) {
-  return call_safely([&] { return Rf_findFun(symbol, environment); });
-}
-
 SEXP quoted(SEXP value) {
   const bool is_code =
       TYPEOF(value) == LANGSXP || (TYPEOF(value) == SYMSXP && value != R_MissingArg);
   return is_code ? Rf_lang2(Rf_install("quote"), value) : value;
+}
+
+void stop_in_r(const std::string& message, SEXP call) {
+  const Protected text(r_string(message));
+  call_r("base", "stop", {Protected(call_r("base", "simpleError", {text, call}))});
 }
 
 const Builtin* row_of(SEXP function) {

@@ -9,10 +9,11 @@ namespace cudr::compiler {
 // Whether it is the namespace of one of R's own packages.
 bool is_standard_environment(SEXP environment);
 SEXP symbol_named(const std::string& name);
-// Raises R's error if there is none.
-SEXP find_function(SEXP symbol, SEXP environment);
 // Code that evaluates to `value`.
 SEXP quoted(SEXP value);
+
+// Raises an error as R's own functions do.
+void stop_in_r(const std::string& message, SEXP call);
 
 // Null for a function that has no row.
 const Builtin* row_of(SEXP function);

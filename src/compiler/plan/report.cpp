@@ -123,8 +123,7 @@ void raise_report(Report& report, const Kernel& kernel, SEXP code) {
   Node blamed;
   blamed.origin = fault.node == nullptr ? code : origin_of(*fault.node);
   if (!fault.in_r) refuse_at(blamed.origin == R_NilValue ? nullptr : &blamed, fault.message);
-  const Protected message(r_string(with_details(fault.message, report)));
-  call_r("base", "stop", {Protected(call_r("base", "simpleError", {message, origin_of(blamed)}))});
+  stop_in_r(with_details(fault.message, report), origin_of(blamed));
 }
 
 }  // namespace cudr::compiler

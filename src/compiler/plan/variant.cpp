@@ -75,6 +75,20 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
   return found;
 }
 
+SEXP symbol_of(const Lookup& lookup) {
+  if (lookup.symbol == nullptr) lookup.symbol = symbol_named(lookup.name);
+  return static_cast<SEXP>(lookup.symbol);
+}
+
+// Whether the search for a symbol gets as far as `frame`.
+bool reaches(SEXP frame, SEXP symbol, SEXP from) {
+  for (; from != R_GlobalEnv && from != R_EmptyEnv; from = parent_environment(from)) {
+    if (from == frame) return true;
+    if (R_existsVarInFrame(from, symbol) == TRUE) return false;
+  }
+  return false;
+}
+
 bool fits(const Variant& variant, Resolver& resolver) {
   if (variant.lookups.size() < resolver.given.size()) return false;
   resolver.rewind();
@@ -113,7 +127,6 @@ Found Resolver::add(Item item, const std::string& name, bool as_array) {
   Input input;
   if (item != nullptr && item->is_data()) {
     input = {item->value, static_cast<Count>(item->shape.length), &item->shape.dim};
-    if (item->name.empty() && !item->is_scalar()) item->name = name;
   } else if (item != nullptr && Rf_isFunction(item->r) == TRUE) {
     item = std::make_shared<Object>(*item);
   }
@@ -154,9 +167,8 @@ Item Resolver::find(const Lookup& lookup) {
   SEXP environment = parent == nullptr ? environment_ : closure_environment(parent->r);
   // Only a name that was not there before needs asking about; otherwise R's error is the right one.
   const bool is_doubtful = lookup.found.kind == Kind::kAbsent;
-  if (lookup.symbol == nullptr) lookup.symbol = symbol_named(lookup.name);
-  SEXP symbol = static_cast<SEXP>(lookup.symbol);
-  if (lookup.mode == Mode::kFunction) return from_r(find_function(symbol, environment));
+  SEXP symbol = symbol_of(lookup);
+  if (lookup.mode == Mode::kFunction) return from_r(Frame::function_named(symbol, environment));
   if (lookup.name == "...") return nullptr;
   if (is_doubtful && !Frame::exists(symbol, environment)) return nullptr;
   Item item = Frame::get(symbol, environment);
@@ -165,7 +177,16 @@ Item Resolver::find(const Lookup& lookup) {
 }
 
 Found Resolver::resolve(const Lookup& lookup) {
-  return add(find(lookup), lookup.name, lookup.mode == Mode::kArray);
+  const bool is_name = lookup.mode == Mode::kVariable || lookup.mode == Mode::kFunction;
+  if (is_name && lookup.parent != Lookup::kFrame &&
+      reaches(environment_, symbol_of(lookup), closure_environment(items[lookup.parent]->r))) {
+    Found found = add(nullptr, lookup.name, false);
+    found.in_frame = true;
+    return found;
+  }
+  const Item item = find(lookup);
+  if (item != nullptr && item->is_vector() && item->name.empty()) item->name = lookup.name;
+  return add(item, lookup.name, lookup.mode == Mode::kArray);
 }
 
 std::shared_ptr<Variant> Variants::find(Resolver& resolver, Job job) {

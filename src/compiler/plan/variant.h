@@ -13,7 +13,6 @@ namespace cudr::compiler {
 // Answers the translator's questions from R's environments, and keeps what it found.
 class Resolver final : public Outside {
  public:
-  // Without an environment, only what is given can be used.
   explicit Resolver(SEXP environment) : environment_(environment) {}
 
   // With `as_array`, even a single number counts as a vector.

@@ -225,6 +225,11 @@ const Node* switch_case(const Node& call, std::string_view choice) {
   return matched ? nullptr : fallback;
 }
 
+std::string failed_claim(const Branch& claim, bool is_single) {
+  if (!claim.name.empty()) return claim.name;
+  return quote(*claim.value) + (is_single ? " is not TRUE" : " are not all TRUE");
+}
+
 Names Assigned::all() const {
   Names names = whole;
   names.insert(part.begin(), part.end());

@@ -82,6 +82,9 @@ bool calls_any(const Node& node, const Names& functions);
 // The argument of switch() that a string picks, or null.
 const Node* switch_case(const Node& call, std::string_view choice);
 
+// The message of stopifnot() for one of its arguments.
+std::string failed_claim(const Branch& claim, bool is_single);
+
 // What the code assigns as a whole, and in part. Nested functions are left out.
 struct Assigned {
   Names whole;

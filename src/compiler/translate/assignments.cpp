@@ -33,6 +33,17 @@ Value fitted(Builder& builder, const Value& x, const Selection& selection, bool 
   return recycled(builder, x, count);
 }
 
+// A total that is kept in place cannot take on the dims of what is added to it.
+void require_shape(Builder& builder, const Value& total, const Value& addend) {
+  if (addend.dims.empty()) return;
+  if (total.dims.size() != addend.dims.size()) {
+    builder.refuse("a matrix is added to a vector; start the total as a matrix, or use drop()");
+  }
+  for (std::size_t k = 0; k < total.dims.size(); ++k) {
+    builder.require(equal(total.dims[k], addend.dims[k]), "non-conformable arrays");
+  }
+}
+
 // Runs `write` on each selected position, with its number among them.
 void for_selected(Builder& builder, const Selection& selection, bool may_skip, bool by_block,
                   FunctionRef<void(const Expr& position, const Expr& k)> write) {
@@ -102,6 +113,7 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
     if (!addend.is_scalar()) {
       expect(equal(addend.length, selection.length()), "the two sides differ in length");
     }
+    if (node[0].is(Node::Kind::kName) && !addend.is_scalar()) require_shape(*this, target, addend);
     addends.push_back(apart_from(*this, addend, target.storage));
   }
   require_type(target, addends, Type::kInteger);

@@ -5,6 +5,8 @@
 // A name stands for the function of that name in base, stats or cudr, whatever a program calls it.
 #pragma once
 
+#include <optional>
+
 #include "compiler/translate/value.h"
 
 namespace cudr::compiler {
@@ -94,6 +96,9 @@ struct Rows {
 
 const std::deque<Builtin>& all_builtins();
 const Builtin& builtin_named(std::string_view name);
+
+// The arguments of sapply(), vapply() or replicate(), unless an option such as `simplify` is given.
+std::optional<Matching> main_arguments(const Builtin& row, const Node& call);
 
 // A function that the R function `definition`, in cudr's namespace, defines in simpler terms.
 Builtin macro(const char* name, const char* definition);

@@ -82,7 +82,8 @@ void Translator::bind_formals(const Node& function, Values arguments) {
       refuse(concat("the default of `", name, "` uses `", input,
                     "`, which the helper assigns; pass the argument"));
     }
-    if (needed.count(name) != 0) find(name, Lookup::Mode::kVariable);
+    if (needed.count(name) != 0 || calls_any(*function.head, {name}))
+      find(name, Lookup::Mode::kVariable);
   }
   scope_->defaults.clear();
 }
@@ -144,28 +145,35 @@ Value Translator::conform(const Value& result, const Value& model) {
   return sized;
 }
 
-Value Translator::serial_apply(const Builtin& row, const Node& node) {
-  const Matching matching = match_arguments(row.formals, argument_names(node));
-  const std::size_t needed = row.syntax == Syntax::kVapply ? 3 : 2;
-  for (std::size_t k = 0; k < matching.formals.size(); ++k) {
-    if ((matching.formals[k] >= 0) != (k < needed) || !matching.problem.empty()) {
-      refuse("only its main arguments are supported");
-    }
+Exprs Translator::simplified_dims(const Value& one, const Expr& count, bool keeps_dims) {
+  if (assume(equal(one.length, index(1)))) return {};
+  Exprs dims = keeps_dims && !one.dims.empty() ? one.dims : Exprs{one.length};
+  for (const Expr& extent : dims) {
+    if (!extent->uniform) refuse("the results may differ in shape; use as.vector()");
   }
-  const auto argument = [&](int k) -> const Node& { return node[matching.formals[k]]; };
+  dims.push_back(count);
+  return dims;
+}
+
+Value Translator::serial_apply(const Builtin& row, const Node& node) {
+  const auto matching = main_arguments(row, node);
+  if (!matching) refuse("only its main arguments are supported");
+  const auto argument = [&](int k) -> const Node& { return node[matching->formals[k]]; };
+  const bool has_model = row.syntax == Syntax::kVapply;
   const bool replicates = row.syntax == Syntax::kReplicate;
   const Value first = translate(argument(0));
   const Value over = replicates ? lower(*this, "seq_len", {first}) : as_data(*this, first);
   const Value function = replicates ? Value() : translate(argument(1));
-  const Value model = needed == 3 ? translate(argument(2)) : Value();
+  const Value model = has_model ? translate(argument(2)) : Value();
   Values arguments(1);
-  for (const int position : matching.dots) {
+  for (const int position : matching->dots) {
     arguments.push_back(translate(node[position]));
     arguments.back().tag = node.arguments[position].name;
   }
-  if (needed == 2) expect(less(index(0), over.length), "the result is an empty list; use vapply()");
+  if (!has_model) expect(less(index(0), over.length), "the result is an empty list; use vapply()");
   Storage* storage = nullptr;
   Expr height;
+  Exprs dims;
   const Variable& counter = new_counter(over.length);
   emit({Statement::Kind::kFor, &counter, {over.length}, nested([&] {
           arguments[0] = scalar_value(over.at(read(counter)));
@@ -173,6 +181,7 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
               conform(replicates ? evaluate_apart(argument(1)) : call(function, arguments), model);
           if (!one.length->uniform) refuse("the results differ in length");
           height = one.length;
+          dims = simplified_dims(one, over.length, replicates);
           storage = &new_local("results", one.type,
                                over.capacity == nullptr ? nullptr : times(height, over.capacity));
           repeat(height, [&](const Expr& k) {
@@ -182,7 +191,7 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   kernel().has_serial_loops = true;
   if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
   const Value all = stored_value(*this, *storage, times(height, over.length));
-  return assume(equal(height, index(1))) ? all : with_dims(*this, all, {height, over.length});
+  return with_dims(*this, all, dims);
 }
 
 }  // namespace cudr::compiler

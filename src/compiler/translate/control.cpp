@@ -36,6 +36,9 @@ class Merger {
       });
       return agree || first.is(Kind::kUnset) ? first : unset("depends on a branch");
     }
+    if (!all([&](const Value& x) { return names_agree(first, x); })) {
+      return unset("has different names on each path");
+    }
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
@@ -131,17 +134,24 @@ Value Translator::merge_values(const std::string& name, const std::vector<Arm>& 
                                Block& declarations, FunctionRef<const Value*(const Arm&)> pick) {
   Values values;
   for (const Arm& path : arms) {
-    const Value* value = pick(path);
-    if (value == nullptr) break;
-    if (value->is(Kind::kUnset)) return *value;
-    values.push_back(*value);
+    if (const Value* value = pick(path)) values.push_back(*value);
   }
-  if (arms.empty() || values.size() < arms.size()) {
-    return value_of(Kind::kUnset, concat("`", name,
-                                         "` is assigned only on some paths, so it may hold what an "
-                                         "earlier iteration left; assign it on every path first"));
+  const auto unset =
+      std::find_if(values.begin(), values.end(), [](const Value& x) { return x.is(Kind::kUnset); });
+  Value result;
+  if (unset != values.end()) {
+    result = *unset;
+  } else if (arms.empty() || values.size() < arms.size()) {
+    result =
+        value_of(Kind::kUnset, concat("`", name,
+                                      "` is assigned only on some paths, so it may hold what an "
+                                      "earlier iteration left; assign it on every path first"));
+  } else {
+    result = Merger(*this, name, arms, declarations, arms[0].leaves_loop).merge(values);
   }
-  return Merger(*this, name, arms, declarations, arms[0].leaves_loop).merge(values);
+  for (const Value& x : values)
+    result.may_be_function |= x.is(Kind::kFunction) || x.may_be_function;
+  return result;
 }
 
 void Translator::merge_bindings(const std::vector<Arm>& arms, const Bindings& before,
@@ -181,7 +191,7 @@ Value Translator::if_else(const Node& node) {
   const Value test = as_data(*this, translate(node[0]));
   if (!test.is_scalar())
     return lower(*this, "ifelse", {test, translate(node[1]), translate(node[2])});
-  if (!assigned_in(node).whole.empty()) refuse("assign before it, not within it");
+  if (!assigned_in(node).all().empty()) refuse("assign before it, not within it");
   const Expr picks = let(test.scalar, "test");
   const auto declarations = placeholder();
   std::vector<Arm> arms;

@@ -306,6 +306,7 @@ void Translator::keep_best(const Node& test, int side, const std::vector<const N
 void Translator::finish_effects() {
   for (auto& [name, treatment] : treatments_) {
     Effect effect = treatment.effect;
+    effect.may_be_function = root_->held_function.count(name) != 0;
     for (const Value& x : treatment.seen) {
       const bool is_kept = x.is_scalar() && !x.is_factor && live_after_.count(name) != 0;
       if (effect.kind == Effect::Kind::kPrivate && !is_kept) effect.kind = Effect::Kind::kLost;

@@ -1,5 +1,7 @@
 // Expressions, and R's special forms.
 
+#include <utility>
+
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -119,14 +121,7 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
       jump(row.syntax == Syntax::kBreak);
       break;
     case Syntax::kReturn:
-      if (at_root())
-        refuse("return() would end the loop early; collect the results and test them after it");
-      if (count != 0) result = translate(node[0]);
-      if (!reachable_) break;
-      scope_->returns.push_back(arm(result));
-      emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, scope_->label});
-      reachable_ = false;
-      break;
+      return early_return(node);
     case Syntax::kAnd:
     case Syntax::kOr:
       has(2, 2);
@@ -152,15 +147,7 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
       if (at_root()) refuse("test missing() before the loop");
       return scalar_value(boolean(scope_->left_out.count(node[0].text) != 0));
     case Syntax::kList:
-      result = value_of(Kind::kList);
-      result.fields = translate_arguments(node);
-      for (Value& part : result.fields) {
-        const std::string tag = part.tag;
-        if (part.is_scalar()) part.scalar = snapshot(part.scalar, tag);
-        if (!part.sources.empty()) part = materialize(*this, part, tag, part.type);
-        part.tag = tag;
-      }
-      break;
+      return list(node);
     case Syntax::kSwitch: {
       has(2, count);
       const Value choice = translate(node[0]);
@@ -174,8 +161,32 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
   return result;
 }
 
+Value Translator::early_return(const Node& node) {
+  if (at_root()) {
+    refuse("return() would end the loop early; collect the results and test them after it");
+  }
+  Value result = node.arguments.empty() ? value_of(Kind::kNull) : translate(node[0]);
+  if (std::exchange(reachable_, false)) {
+    scope_->returns.push_back(arm(result));
+    emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, scope_->label});
+  }
+  return result;
+}
+
+Value Translator::list(const Node& node) {
+  Value result = value_of(Kind::kList);
+  result.fields = translate_arguments(node);
+  for (Value& part : result.fields) {
+    const std::string tag = part.tag;
+    if (part.is_scalar()) part.scalar = snapshot(part.scalar, tag);
+    if (!part.sources.empty()) part = materialize(*this, part, tag, part.type);
+    part.tag = tag;
+  }
+  return result;
+}
+
 Value Translator::short_circuit(const Node& node, bool is_and) {
-  if (!assigned_in(node[1]).whole.empty()) refuse("assign before the test, not within it");
+  if (!assigned_in(node[1]).all().empty()) refuse("assign before the test, not within it");
   const auto operand = [&](const Node& side) {
     const Value value = translate(side);
     if (std::exchange(reachable_, true)) return convert(as_scalar(*this, value), Type::kLogical);
@@ -231,8 +242,7 @@ void Translator::warning(const Node& node) {
 void Translator::stop_if_not(const Node& node) {
   for (const Branch& part : node.arguments) {
     const Value claim = as_data(*this, translate(*part.value));
-    const char* verdict = claim.is_scalar() ? " is not TRUE" : " are not all TRUE";
-    const std::string message = part.name.empty() ? quote(*part.value) + verdict : part.name;
+    const std::string message = failed_claim(part, claim.is_scalar());
     if (claim.type != Type::kLogical) refuse("each condition must be logical");
     repeat(claim.length, [&](const Expr& k) { require(is_true(claim.at(k)), message); });
   }

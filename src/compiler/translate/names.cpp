@@ -82,6 +82,7 @@ Value Translator::value_from(int number) {
     for (int axis = 0; axis < found.rank; ++axis) value.dims.push_back(extent(number, axis));
   }
   value.is_factor = found.is_factor;
+  value.may_be_function = found.kind == Kind::kUnset;
   value.builtin = found.builtin;
   value.function = found.function.get();
   value.scope = found.in_frame ? root_ : nullptr;
@@ -113,9 +114,14 @@ Value Translator::find(const std::string& name, Mode mode) {
       bind(name, translate(expression), true);
     }
     const auto binding = scope->bindings.find(name);
-    if (binding != scope->bindings.end() &&
-        (mode != Mode::kFunction || binding->second->is(Kind::kFunction))) {
+    const bool is_bound = binding != scope->bindings.end();
+    if (is_bound && (mode != Mode::kFunction || binding->second->is(Kind::kFunction))) {
       return *binding->second;
+    }
+    if (mode == Mode::kFunction &&
+        (is_bound ? binding->second->is(Kind::kUnset) : scope->assigned.whole.count(name) != 0)) {
+      scope->called_while_unset.insert(name);
+      require_known_function(*scope, name);
     }
     if (scope->parent == nullptr) break;
   }
@@ -125,7 +131,16 @@ Value Translator::find(const std::string& name, Mode mode) {
   }
   const Value value = look_outside(mode, name, scope->lookup);
   if (!value.is(Kind::kAbsent)) return value;
-  return value_of(Kind::kUnset, concat("`", name, "` was not found"));
+  if (value.scope == nullptr) return value_of(Kind::kUnset, concat("`", name, "` was not found"));
+  const Setting<Scope*> setting(scope_, value.scope);
+  return find(name, mode);
+}
+
+void Translator::require_known_function(const Scope& scope, const std::string& name) const {
+  if (scope.held_function.count(name) == 0 || scope.called_while_unset.count(name) == 0) return;
+  refuse(concat("`", name,
+                "` is not one known function of those that work in a parallel loop; "
+                "choose it before the loop, or call each in its own branch"));
 }
 
 Value Translator::read_name(const std::string& name) {
@@ -190,6 +205,10 @@ void Translator::bind(const std::string& name, const Value& x, bool is_argument)
     } else if (may_change || (x.cost != Value::Cost::kLoad && is_reread && x.capacity != nullptr)) {
       value = materialize(*this, x, name, x.type);
     }
+  }
+  if (x.is(Kind::kFunction) || x.may_be_function) {
+    scope_->held_function.insert(name);
+    require_known_function(*scope_, name);
   }
   value.tag.clear();
   value.negated = nullptr;

@@ -14,7 +14,9 @@ struct Found {
   int rank = kScalar;  // the number of dims; 0 for a plain vector
   bool is_factor = false;
   bool is_constant = false;
-  bool in_frame = false;  // a function that sees the variables of the loop's own function
+  // A function that was made in the loop's own function, or an absent name that is to be looked up
+  // there.
+  bool in_frame = false;
   std::string text;
   const Builtin* builtin = nullptr;
   Tree function;

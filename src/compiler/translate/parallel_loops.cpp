@@ -81,7 +81,8 @@ void Translator::parallel_loop(const Node& loop, const Header& header, int depth
   finish_effects();
 }
 
-void Translator::parallel_apply(const Value& model, FunctionRef<Value(const Value&)> element) {
+void Translator::parallel_apply(const Value& model, bool keeps_dims,
+                                FunctionRef<Value(const Value&)> element) {
   kernel().name = "apply";
   const Value sequence = given_sequence();
   const Expr position = spread(sequence.length);
@@ -90,7 +91,11 @@ void Translator::parallel_apply(const Value& model, FunctionRef<Value(const Valu
   if (assume(equal(one.length, index(0)))) refuse("the results are empty");
   Storage& result =
       new_storage("result", one.type, Storage::Space::kOutput, times(one.length, sequence.length));
-  if (!assume(equal(one.length, index(1)))) result.dims = {one.length, sequence.length};
+  result.dims = simplified_dims(one, sequence.length, keeps_dims);
+  for (const Expr& extent : result.dims) {
+    if (assume(less(index(kLargestInteger), extent)))
+      refuse("the results are too many for a matrix");
+  }
   kernel().result = &result;
   kernel().row_names = one.names;
   repeat(one.length,

@@ -88,6 +88,7 @@ void Translator::update_slot(const Slot& slot, const Value& x) {
   if (!x.is(Kind::kData) || x.is_factor != held.is_factor) {
     refuse(concat("`", slot.name, "` changes its kind in the loop; keep it numeric"));
   }
+  if (!names_agree(held, x)) refuse(concat("`", slot.name, "` changes its names in the loop"));
   Widening wider = widenings_[slot.key];
   const Type type = common_type({held, x});
   const bool turns_strong = held.is_scalar() && held.scalar->weak && is_real(x.type) &&

@@ -16,6 +16,7 @@ Value by_name(Translator& t, const Value& x, const std::string& name) {
   if (place != x.names.end()) return scalar_value(x.at(index(place - x.names.begin())));
   if (x.lookup < 0 && !x.is(Kind::kList))
     t.refuse("the vector's names are not known here; use positions");
+  if (!x.sources.empty()) t.refuse("the loop changes the vector, so use positions, not names");
   return t.field(x, name, Lookup::Mode::kElement);
 }
 

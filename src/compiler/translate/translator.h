@@ -47,6 +47,9 @@ struct Scope {
   std::map<std::string, const Node*> defaults;  // those not yet evaluated
   Names left_out;
   Assigned assigned;
+  // A name in both may call a function that is given on another path or in an earlier iteration.
+  Names held_function;
+  Names called_while_unset;
   std::vector<Arm> returns;
   SerialLoop* loop = nullptr;
   int label = 0;
@@ -86,7 +89,9 @@ class Translator : public Builder {
   // Jobs. `live` names what is read after the loop.
   void parallel_loop(const Node& loop, const Header& header, int depth, const Names& live);
   // `element` gives the result for one element of the sequence; `model` is vapply()'s FUN.VALUE.
-  void parallel_apply(const Value& model, FunctionRef<Value(const Value&)> element);
+  // With `keeps_dims`, matrices are stacked in an array, as by replicate().
+  void parallel_apply(const Value& model, bool keeps_dims,
+                      FunctionRef<Value(const Value&)> element);
   void whole_vector(const Value& x);
   // x[subscripts] <- value, where the subscripts are in range and pick no element twice.
   void whole_assignment(const Value& x, const Values& subscripts, const Value& value);
@@ -127,6 +132,8 @@ class Translator : public Builder {
   Value translate_call(const Node& node, bool wanted);
   Value translate_syntax(const Builtin& row, const Node& node, bool wanted);
   Values translate_arguments(const Node& call, std::size_t first = 0);
+  Value early_return(const Node& node);
+  Value list(const Node& node);
   Value short_circuit(const Node& node, bool is_and);
   void stop(const Node& node);
   void warning(const Node& node);
@@ -138,10 +145,13 @@ class Translator : public Builder {
   void bind_formals(const Node& function, Values arguments);
   Value serial_apply(const Builtin& row, const Node& node);
   Value conform(const Value& result, const Value& model);
+  // Of `count` results like `one`, side by side.
+  Exprs simplified_dims(const Value& one, const Expr& count, bool keeps_dims);
 
   // names.cpp
   Value read_name(const std::string& name);
   Value find(const std::string& name, Lookup::Mode mode);
+  void require_known_function(const Scope& scope, const std::string& name) const;
   Value callee(const Node& call);
   const Builtin* row_called(const Node& call);
   Value look_outside(Lookup::Mode mode, const std::string& name, int parent);

@@ -253,6 +253,10 @@ bool may_be_integer(const Value& x) {
   return x.may_be_integer || (!is_real(x.type) && !is_missing);
 }
 
+bool names_agree(const Value& a, const Value& b) {
+  return a.names.empty() || b.names.empty() || a.names == b.names;
+}
+
 void copy_elements(Builder& builder, const Value& from, Storage& to) {
   builder.repeat(from.length, [&](const Expr& k) { builder.store(to, k, from.at(k)); });
 }

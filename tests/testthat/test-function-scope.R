@@ -1,0 +1,116 @@
+# What a name stands for. Each test defines a decoy that a wrong lookup would find.
+skip_without_nvrtc()
+
+x <- c(1, -4, 9)
+g <- function(v) 100
+
+test_that("a function that varies within a loop is refused", {
+  by_branch <- filling({
+    if (x[i] > 0) g <- sqrt else g <- abs
+    out[i] <- g(x[i])
+  })
+  by_value <- filling({
+    g <- if (x[i] > 0) sqrt else abs
+    out[i] <- g(x[i])
+  })
+  carried <- filling({
+    out[i] <- g(x[i])
+    g <- abs
+  })
+  carried_inside <- filling(for (k in 1:2) {
+    out[i] <- g(x[i])
+    g <- abs
+  })
+  unsupported <- function(x) sapply(x, function(v, g) g(v), g = nchar)
+  for (f in list(by_branch, by_value, carried, carried_inside, unsupported)) {
+    expect_refusal(f, x, message = "`g` is not one known function")
+  }
+  afterwards <- function(x) {
+    for (i in seq_along(x)) g <- abs
+    g(-4)
+  }
+  expect_refusal(afterwards, x, message = "`g` was private")
+})
+
+test_that("a number does not hide a function of the same name", {
+  inside <- filling({
+    if (x[i] > 0) c <- 2
+    out[i] <- sum(c(x[i], 1))
+  })
+  expect_as_in_r(inside, x)
+  afterwards <- function(x) {
+    for (c in seq_along(x)) x[c] <- c
+    t <- x * 2
+    list(data.frame(a = c(1, 2)), sum(t(t)))
+  }
+  expect_as_in_r(afterwards, x)
+  expect_false("t" %in% gpu_explain(afterwards, x)$transfers$name)
+})
+
+test_that("loops see the defaults of the helper that they are in, or call", {
+  one <- function(v, g = abs) g(v)
+  expect_as_in_r(filling(out[i] <- one(x[i])), x)
+  each <- function(x, g = abs, times = 2) {
+    for (i in seq_along(x)) x[i] <- times * g(x[i])
+    x
+  }
+  expect_as_in_r(function(x) each(x), x)
+  by_name <- function(x, g = abs) sapply(x, "g")
+  expect_as_in_r(function(x) by_name(x), x)
+})
+
+test_that("a closure from a factory sees the variables of the iteration", {
+  f <- function(x) {
+    s <- by <- 0
+    make <- function(by) function() s * by
+    scaled <- make(3)
+    for (i in seq_along(x)) {
+      s <- by <- x[i]
+      x[i] <- scaled()
+    }
+    x
+  }
+  expect_as_in_r(f, x)
+})
+
+test_that("rm() removes a variable that is on the device", {
+  y <- 7
+  f <- function(x) {
+    y <- x * 2
+    rm(y)
+    outer <- y
+    y <- x * 3
+    list(outer, toString(y))
+  }
+  expect_as_in_r(f, x)
+})
+
+test_that("writing to a captured array leaves what was made of it", {
+  captured <- gpu_array(x)
+  f <- gpu_function(function() {
+    twice <- captured * 2
+    gpu_write(captured, c(0, 0, 0))
+    twice
+  })
+  expect_identical(f(), x * 2)
+})
+
+test_that("an element's name picks the right element, or is refused", {
+  expect_as_in_r(function(x) sapply(x, function(v) c(c(a = 1), b = c(z = v))), x)
+  changed <- function(x) {
+    for (i in seq_along(x)) x[i] <- x["a"] + 1
+    x
+  }
+  expect_refusal(changed, c(a = 1, b = 2), message = "use positions")
+  by_branch <- filling({
+    pair <- if (x[i] > 0) c(a = 1, b = 2) else c(b = 1, a = 2)
+    out[i] <- pair[["a"]]
+  })
+  expect_refusal(by_branch, x, message = "different names")
+  by_step <- filling({
+    pair <- c(a = 1, b = 2)
+    for (k in 1:2) pair <- c(b = pair[[1]], a = 5)
+    out[i] <- pair[["a"]]
+  })
+  expect_error(gpu_function(by_step)(x), "changes its names", class = "cudr_translate_error")
+})
