@@ -1,5 +1,11 @@
 # Functions of R's that the compiler reads in these simpler terms.
 
+# Two rows of the compiler's table that serve them. The first is refused within a loop, and outside
+# leaves the macro's call to R. The second, unlike findInterval(), trusts that `sorted` is.
+beyond_subset <- function() marked("beyond_subset", NULL)
+
+count_before <- function(x, sorted, strictly = FALSE) findInterval(x, sorted, left.open = strictly)
+
 macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
   x <- c(...)
   if (finite) x <- x[is.finite(x)]
@@ -8,10 +14,13 @@ macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
 
 macro_any_na <- function(x, recursive = FALSE) any(is.na(x))
 
-macro_weighted_mean <- function(x, w) {
-  if (missing(w)) return(mean(x))
+macro_weighted_mean <- function(x, w, na.rm = FALSE) {
+  if (missing(w)) return(mean(x, na.rm = na.rm))
   if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
-  sum(ifelse(w != 0, as.double(x) * w, 0)) / sum(as.double(w))
+  x <- as.double(x)
+  w <- as.double(w)
+  if (na.rm) w <- ifelse(is.na(x), 0, w)
+  sum(ifelse(w != 0, x * w, 0)) / sum(w)
 }
 
 macro_iqr <- function(x, na.rm = FALSE) {
@@ -22,6 +31,36 @@ macro_iqr <- function(x, na.rm = FALSE) {
 macro_mad <- function(x, center = stats::median(x), constant = 1.4826) {
   constant * stats::median(abs(x - center))
 }
+
+# nolint start: object_name_linter.
+macro_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE,
+                                left.open = FALSE) {
+  n <- length(vec)
+  if (anyNA(vec) || (n > 1L && any(vec[-1L] < vec[-n]))) {
+    stop("'vec' must be sorted non-decreasingly and not contain NAs")
+  }
+  x <- as.double(x)
+  k <- count_before(x, vec, left.open)
+  if (all.inside) return(k + (k == 0L) - (k == n))
+  if (!rightmost.closed || n == 0L) return(k)
+  if (left.open) k + (x == vec[[1L]]) else k - (x == vec[[n]])
+}
+
+macro_rank <- function(x, na.last = TRUE, ties.method = "average") {
+  if (!isTRUE(na.last)) return(beyond_subset())
+  absent <- is.na(c(x))
+  x <- as.double(x)
+  sorted <- sort(x)
+  ranks <- switch(ties.method,
+    average = (count_before(x, sorted, TRUE) + 1 + count_before(x, sorted)) / 2,
+    min = count_before(x, sorted, TRUE) + 1L,
+    max = count_before(x, sorted),
+    first = order(order(x)),
+    return(beyond_subset())
+  )
+  ifelse(absent, length(sorted) + cumsum(absent), ranks)
+}
+# nolint end
 
 macro_in <- function(x, table) {
   vapply(x, function(v) {

@@ -51,8 +51,5 @@ whole_weighted_sample <- function(n, size, prob) {
   if (length(prob) != n || !all(is.finite(prob) & prob >= 0)) return(NULL)
   totals <- cummax(cumsum(as.double(prob)))
   total <- max(totals)
-  if (total > 0 && total < Inf) count_not_above(stats::runif(size) * total, totals) + 1L
+  if (total > 0 && total < Inf) count_before(stats::runif(size) * total, totals) + 1L
 }
-
-# A row of the compiler's table, which unlike findInterval() trusts that `sorted` is.
-count_not_above <- function(x, sorted) findInterval(x, sorted)

@@ -31,6 +31,7 @@ than 4,096 elements. \code{\link{gpu_explain}()} shows what ran where.
 \code{dunif}, \code{dpois}, \code{dbinom}, \code{pnorm}, \code{qnorm}, \code{plogis} and
 \code{qlogis} take R's arguments, except \code{ncp}. They give R's results for missing values and
 invalid parameters, and in double precision agree with R to about 12 digits, far tails included.
+\code{dbinom} with an infinite \code{size} gives its limit, where R 4.2 gives \code{NaN}.
 }
 \section{Random numbers}{
 \code{runif}, \code{rnorm}, \code{rexp}, \code{rgamma}, \code{rbinom}, \code{rpois}, \code{sample}
@@ -44,8 +45,9 @@ Counts are integers, or doubles if their mean is a scalar beyond the integers; o
 large for an integer is an error.
 }
 \section{Summaries}{
-\code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order},
-\code{which}, \code{tabulate}, \code{median}, \code{quantile}, \code{IQR}, \code{mad}, \code{var},
+\code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order}, \code{rank},
+\code{which}, \code{tabulate}, \code{findInterval}, \code{median}, \code{quantile}, \code{IQR},
+\code{mad}, \code{var},
 \code{sd}, \code{cov}, \code{cor} and \code{weighted.mean}. Sorting is stable. Running sums carry
 their rounding errors along, and are the same in every run. A whole vector to sort or tabulate has
 at most \code{.Machine$integer.max} elements.
@@ -54,6 +56,10 @@ Inside a loop:
 \itemize{
   \item \code{order()} takes one key, \code{quantile()} only type 7, \code{tabulate()} needs
     \code{nbins}, and \code{var()}, \code{cov()} and \code{cor()} take vectors.
+  \item \code{rank()} puts \code{NA} last, and takes the ties \code{"average"}, \code{"min"},
+    \code{"max"} and \code{"first"}.
+  \item Each call of \code{findInterval()} checks that \code{vec} is sorted, as in R. For a long one,
+    call it once on a whole vector.
   \item Quantiles have names only where \code{probs} is written out in numbers.
   \item The median of integers is a double unless their number is known to be odd.
   \item \code{seq}, \code{diff}, \code{cbind}, \code{rbind}, \code{head}, \code{tail} and

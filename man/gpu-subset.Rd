@@ -42,7 +42,8 @@ proved, as in \code{y[p[i]] <- v}, promise it with \code{\link{gpu_independent}}
   \code{return}, \code{switch} on a string, \code{stop}, \code{stopifnot}, and \code{warning} with a
   fixed message. \code{break} and \code{return} cannot leave the parallel loop itself.}
 \item{Helpers}{With defaults, \code{missing}, \code{...}, functions as arguments, and a vector or
-  \code{list} as the result. They cannot be recursive or use \code{<<-}.}
+  \code{list} as the result. They cannot be recursive or use \code{<<-}, and which one a name
+  stands for cannot depend on a branch.}
 \item{Vectors}{Of any length that has a bound at the launch. Those of up to 8 elements (32 if the
   length is written in the code) live in registers, and the rest in scratch memory. A vector cannot
   grow in an inner loop.}
@@ -61,7 +62,8 @@ A name counts only if it still stands for R's own function.
 \item{Maths}{\code{abs}, \code{sign}, \code{sqrt}, \code{floor}, \code{ceiling}, \code{trunc},
   \code{round}, \code{signif}, \code{exp}, \code{expm1}, \code{log}, \code{log2}, \code{log10},
   \code{log1p}, the trigonometric and hyperbolic functions, \code{gamma}, \code{lgamma},
-  \code{digamma}, \code{trigamma}, \code{factorial}, \code{lfactorial}.}
+  \code{digamma}, \code{trigamma}, \code{factorial}, \code{lfactorial}, \code{choose},
+  \code{lchoose}.}
 \item{Choices and tests}{\code{ifelse}, \code{pmin}, \code{pmax}, \code{is.na}, \code{is.nan},
   \code{is.finite}, \code{is.infinite}, \code{anyNA}, \code{isTRUE}, \code{isFALSE},
   \code{as.numeric}, \code{as.integer}, \code{as.logical}, \code{as.vector}.}
@@ -72,9 +74,11 @@ A name counts only if it still stands for R's own function.
   \code{dim}, \code{nrow}, \code{ncol}, \code{NROW}, \code{NCOL}, \code{is.null}, \code{is.matrix},
   \code{is.numeric} and their kin.}
 \item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{drop},
-  \code{outer}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}.}
-\item{Statistics}{Densities, random numbers, sorting, running totals, quantiles, variances, \code{seq}
-  and \code{cbind}: see \link{gpu-statistics}. Draws follow R's distributions, but not its streams.}
+  \code{outer}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, and \code{apply} of
+  a summary other than \code{range} to the rows or the columns.}
+\item{Statistics}{Densities, random numbers, sorting, ranks, running totals, quantiles, variances,
+  \code{findInterval}, \code{seq} and \code{cbind}: see \link{gpu-statistics}.
+  Draws follow R's distributions, but not its streams.}
 }
 }
 \section{Accuracy and other differences}{
@@ -91,10 +95,11 @@ earliest iteration is raised; in a nest it may be a later one.
 \item Where R's type depends on the data, as in \code{if (a) 1L else 0.5} or \code{ifelse}, the result
   has the widest of the types. A vector that a loop promotes is read as promoted from the start.
 \item On whole vectors, \code{ifelse} computes both branches, and so gives the warnings of both. A
-  helper's arguments are evaluated when it is called.
+  helper's arguments are evaluated when it is called, so \code{missing} is \code{FALSE} for one
+  that is the caller's own default.
 \item A reduction by \code{&&} or \code{||} evaluates its operand in every iteration, so an error
   that R would never have reached is raised.
-\item Elements read within a loop lose their names.
+\item Elements read within a loop, and the results of reductions, lose their names.
 \item \code{float32} data is computed in single precision, also when combined with scalars.
   \code{float16} and \code{bfloat16} become \code{float32}; \code{bool} becomes logical; 8- and 16-bit
   integers become integers, and \code{uint32} doubles. 64-bit integers and complex numbers are left

@@ -1,6 +1,8 @@
 // Runs the device functions of inst/cuda/cudr/algorithm as kernels.
 #pragma once
 
+#include <cudr/rounding.h>
+
 #include <initializer_list>
 #include <string>
 
@@ -35,7 +37,6 @@ void launch(Stream& stream, const Routine& routine, Dim3 grid,
             std::initializer_list<Operand> operands);
 
 inline Count length_of(const Array& array) { return static_cast<Count>(array.length()); }
-inline Count divide_up(Count count, Count size) { return (count + size - 1) / size; }
 inline unsigned blocks_for(Count count, Count tile) {
   return static_cast<unsigned>(divide_up(count, tile));
 }

@@ -19,7 +19,7 @@ struct Slices {
 // Cuts the inner dimension where the result alone gives too few blocks.
 Slices slice_inner(Count inner, unsigned blocks, Count shortest) {
   const Count wanted = divide_up(kEnoughBlocks, blocks);
-  const Count length = divide_up(divide_up(inner, wanted), shortest) * shortest;
+  const Count length = round_up(divide_up(inner, wanted), shortest);
   return {length, blocks_for(inner, length)};
 }
 

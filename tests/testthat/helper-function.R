@@ -1,19 +1,17 @@
 # Plain R is the reference for every compiled function.
 
-expect_as_in_r <- function(f, ..., tolerance = NULL) {
+expect_as_in_r <- function(f, ...) expect_identical(gpu_function(f)(...), f(...))
+
+expect_close_to_r <- function(f, ..., tolerance = 1e-12) {
   got <- gpu_function(f)(...)
-  if (is.null(tolerance)) {
-    testthat::expect_identical(got, f(...))
-  } else {
-    testthat::expect_equal(got, f(...), tolerance = tolerance)
-  }
+  want <- f(...)
+  expect_equal(got, want, tolerance = tolerance)
+  expect_identical(typeof(got), typeof(want))
 }
 
-expect_close_to_r <- function(f, ...) expect_as_in_r(f, ..., tolerance = 1e-12)
-
 expect_refusal <- function(f, ..., message) {
-  refusal <- testthat::expect_error(gpu_function(f)(...), class = "cudr_translate_error")
-  testthat::expect_match(conditionMessage(refusal), message, fixed = TRUE)
+  refusal <- expect_error(gpu_function(f)(...), class = "cudr_translate_error")
+  expect_match(conditionMessage(refusal), message, fixed = TRUE)
 }
 
 # Where each loop of `f` ran, by its header.
@@ -25,6 +23,14 @@ loop_places <- function(f, ...) {
 
 bytes_moved <- function(explanation, direction) {
   sum(explanation$transfers$bytes[explanation$transfers$direction == direction])
+}
+
+# Runs an example quietly, and gives the environment that it filled.
+run_example <- function(name) {
+  withr::local_preserve_seed()
+  variables <- new.env(parent = globalenv())
+  utils::capture.output(sys.source(system.file("examples", name, package = "cudr"), variables))
+  variables
 }
 
 # A function(x) that runs `body` for each i, with `out` made beforehand and returned.

@@ -20,17 +20,10 @@ awkward_integers <- function(n) {
   sample(c(-5:5, NA, top, -top, as.integer(runif(n, -top, top))), n, replace = TRUE)
 }
 
-expect_same_on_device <- function(f, ..., tolerance = 1e-12) {
-  got <- gpu_function(f)(...)
-  want <- f(...)
-  expect_equal(got, want, tolerance = tolerance)
-  expect_identical(typeof(got), typeof(want))
-}
-
 # Runs `f` on each column of `m`, in a thread of its own.
 expect_same_in_loop <- function(f, m) {
   each <- function(m) sapply(seq_len(ncol(m)), function(j) f(m[, j]))
-  expect_same_on_device(each, m)
+  expect_close_to_r(each, m)
   expect_identical(gpu_explain(each, m)$steps$where, "device", label = deparse1(f))
 }
 
@@ -45,12 +38,4 @@ goodness_of_fit <- function(draws, family, ...) {
   counts <- tabulate(findInterval(draws, breaks, left.open = TRUE) + 1L, length(expected))
   stopifnot(counts[expected == 0] == 0)
   chisq.test(counts[expected > 0], p = expected[expected > 0])$p.value
-}
-
-# Runs an example quietly, and gives the environment that it filled.
-run_statistics_example <- function(name) {
-  withr::local_preserve_seed()
-  variables <- new.env(parent = globalenv())
-  utils::capture.output(sys.source(system.file("examples", name, package = "cudr"), variables))
-  variables
 }

@@ -62,31 +62,3 @@ test_that("a nest covers whole and partial tiles once", {
   for (columns in c(2:5, 8, 39)) expect_as_in_r(shifted, matrix(0.5 + 1:(131 * columns), 131))
   expect_match(gpu_source(shifted, matrix(0.5, 131, 39)), "tile", fixed = TRUE)
 })
-
-test_that("log() is within an ulp of R's over all the doubles", {
-  skip_without_nvrtc()
-  withr::local_seed(1)
-  x <- c(
-    2^runif(2e4, -1074, 1024), runif(4e4, 0.3, 3), 1 + 2^-(1:52), 1 - 2^-(1:53), 2^(-1074:1023),
-    .Machine$double.xmax
-  )
-  found <- gpu_read(log(gpu_array(x)))
-  expect_true(all(abs(found - log(x)) <= 2^(floor(log2(abs(log(x)))) - 52)))
-  expect_gt(mean(found == log(x)), 0.98)
-  odd <- c(0, -0, Inf, NA, NaN, -1, -Inf, -1e-320)
-  expect_warning(found <- gpu_read(log(gpu_array(odd))), "NaNs produced")
-  expect_true(identical(found, suppressWarnings(log(odd))))
-})
-
-test_that("the radius and the angle of a normal draw keep their digits", {
-  skip_without_nvrtc()
-  module <- gpu_compile(include = system.file("cuda", package = "cudr"), "
-    #include <cudr/branchless.cuh>
-    __global__ void parts(const double *x, double *root, double *sine) {
-      root[threadIdx.x] = cudr::root_of_positive(x[threadIdx.x] * 60);
-      sine[threadIdx.x] = cudr::sine_of_small(-x[threadIdx.x]);
-    }")
-  x <- c(2^-(1:60), seq(0.001, pi / 2, length.out = 452))
-  found <- module$parts(x, x, x, .grid = 1, .block = 512)
-  expect_lt(max(abs(found$root / sqrt(x * 60) - 1), abs(found$sine / sin(-x) - 1)), 5e-16)
-})

@@ -1,7 +1,7 @@
 skip_without_nvrtc()
 
 awkward <- c(NA, NaN, -Inf, Inf, 0, 1, -1, 2, -7, 3, 0.1, 2.5, -2.5, 1e10, -1e-10)
-awkward_integers <- c(NA, 0L, 1L, -1L, 2L, -7L, 46341L, c(1L, -1L) * .Machine$integer.max)
+edge_integers <- c(NA, 0L, 1L, -1L, 2L, -7L, 46341L, c(1L, -1L) * .Machine$integer.max)
 
 # Which of NA and NaN survives arithmetic is not promised.
 expect_same_numbers <- function(got, want, tolerance = 0, label = "") {
@@ -19,7 +19,7 @@ expect_same_outcome <- function(name, operands, tolerance = 0) {
 }
 
 test_that("operators follow R on awkward doubles and integers", {
-  for (values in list(awkward[1:13], awkward_integers)) {
+  for (values in list(awkward[1:13], edge_integers)) {
     pairs <- list(rep(values, each = length(values)), rep(values, length(values)))
     for (name in c("+", "-", "*", "/", "%/%", "==", "<", ">=", "&", "|")) {
       expect_same_outcome(name, pairs)
@@ -39,6 +39,20 @@ test_that("maths functions follow R, warnings included", {
     "digamma", "trigamma", "signif"
   )
   for (name in rounded) expect_same_outcome(name, list(awkward[-15L]), 1e-13)
+})
+
+test_that("log() is within an ulp of R's over all the doubles", {
+  withr::local_seed(1)
+  x <- c(
+    2^runif(2e4, -1074, 1024), runif(4e4, 0.3, 3), 1 + 2^-(1:52), 1 - 2^-(1:53), 2^(-1074:1023),
+    .Machine$double.xmax
+  )
+  found <- gpu_read(log(gpu_array(x)))
+  expect_true(all(abs(found - log(x)) <= 2^(floor(log2(abs(log(x)))) - 52)))
+  expect_gt(mean(found == log(x)), 0.98)
+  odd <- c(0, -0, Inf, NA, NaN, -1, -Inf, -1e-320)
+  expect_warning(found <- gpu_read(log(gpu_array(odd))), "NaNs produced")
+  expect_true(identical(found, suppressWarnings(log(odd))))
 })
 
 test_that("round() with digits picks R's neighbour", {

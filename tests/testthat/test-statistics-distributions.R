@@ -45,6 +45,23 @@ for (name in c("pnorm", "qnorm", "plogis", "qlogis")) {
   })
 }
 
+test_that("no finite count is likely in endless trials", {
+  skip_without_nvrtc()
+  expect_identical(gpu_function(dbinom)(c(0, 1, 50), Inf, 0.5), c(0, 0, 0))
+  expect_identical(gpu_function(dbinom)(c(0, 1), Inf, 0, log = TRUE), c(0, -Inf))
+})
+
+test_that("choose and lchoose match R for any real n", {
+  skip_without_nvrtc()
+  n <- c(NA, NaN, 0:3, 29:31, 50, 60, 100, 1e3, 1e6, 1e15, 0.5, 7.5, 29.5, 45.25, -0.5, -1, -7, -40.5)
+  grid <- expand.grid(n, c(NA, -Inf, -1, 0:3, 25, 29:31, 45, 46, 97, 500))
+  grid <- rbind(grid, expand.grid(c(Inf, -Inf), c(NA, -1, 0:3, 41)), list(5, Inf))
+  expect_identical(disagreements(choose, grid, list(), 1e-300), character())
+  expect_identical(disagreements(lchoose, grid, list(), 1), character())
+  expect_as_in_r(function(k) sapply(0:45, function(n) choose(n, k)), 0:45)
+  expect_warning(expect_identical(gpu_function(choose)(4:5, 2.2), c(6, 10)), "must be integer")
+})
+
 test_that("qnorm inverts pnorm far beyond where probabilities underflow", {
   skip_without_nvrtc()
   z <- -c(5, 12, 13, 40, 1e3, 1e8, 1e150)
@@ -63,9 +80,9 @@ test_that("invalid parameters and fractional counts give R's warnings", {
 test_that("arguments are matched as in R, inside loops too", {
   skip_without_nvrtc()
   x <- c(a = 0.2, b = 0.7, c = 0.9)
-  expect_same_on_device(function(x) dgamma(x, 2, 3) + dgamma(x, scale = 3, shape = 2), x)
-  expect_same_on_device(function(x) dt(x, 3, ncp = 1) + dbeta(x, 1, 2, 3), x)
-  expect_same_on_device(function(m) pnorm(m, 1:2, lower = FALSE), matrix(1:6, 2))
+  expect_close_to_r(function(x) dgamma(x, 2, 3) + dgamma(x, scale = 3, shape = 2), x)
+  expect_close_to_r(function(x) dt(x, 3, ncp = 1) + dbeta(x, 1, 2, 3), x)
+  expect_close_to_r(function(m) pnorm(m, 1:2, lower = FALSE), matrix(1:6, 2))
   expect_same_in_loop(function(v) dgamma(v, 2, rate = v[1], log = TRUE), matrix(1:6, 2))
   expect_same_in_loop(function(v) pnorm(v, lower.tail = v[1] > 2), matrix(1:6, 2))
   expect_error(gpu_function(function(x) sapply(x, dt, 3, ncp = 1))(1:3), "ncp",

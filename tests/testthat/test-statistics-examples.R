@@ -3,13 +3,9 @@ expect_on_device <- function(explained, code) {
   expect_true("device" %in% steps$where[grepl(code, steps$code, fixed = TRUE)], label = code)
 }
 
-uploaded_bytes <- function(explained) {
-  with(explained$transfers, sum(bytes[direction == "upload"]))
-}
-
 test_that("logistic regression through optim() matches glm(), and uploads its data once", {
   skip_without_nvrtc()
-  e <- run_statistics_example("logistic-regression.R")
+  e <- run_example("logistic-regression.R")
   expect_equal(e$fit$par, unname(coef(glm(e$y ~ e$X - 1, family = binomial))), tolerance = 1e-6)
   b <- e$fit$par + 1
   expect_on_device(gpu_explain(e$loss, b), "sum(")
@@ -25,14 +21,14 @@ test_that("a closure never sees stale data", {
   x <- as.double(1:1e5)
   total <- gpu_function(function(b) sum(x * b))
   expect_identical(total(1), sum(x))
-  expect_identical(uploaded_bytes(gpu_explain(total, 2)), 0)
+  expect_identical(bytes_moved(gpu_explain(total, 2), "upload"), 0)
   x[77777] <- -1
   expect_identical(total(1), sum(x))
 })
 
 test_that("Metropolis chains recover a known posterior", {
   skip_without_nvrtc()
-  e <- run_statistics_example("metropolis.R")
+  e <- run_example("metropolis.R")
   n <- length(e$extra)
   variance <- var(e$extra) * (n - 1) / (n - 3)
   expect_within_error <- function(by_chain, exact) {
@@ -46,7 +42,7 @@ test_that("Metropolis chains recover a known posterior", {
 
 test_that("a permutation test and two bootstraps agree with plain R", {
   skip_without_nvrtc()
-  e <- run_statistics_example("resampling.R")
+  e <- run_example("resampling.R")
   withr::local_seed(2)
   p <- e$permutation_test(e$tooth$OJ, e$tooth$VC)
   expect_lt(abs(e$p_value - p), 4 * sqrt(2 * p * (1 - p) / 4000))
@@ -65,18 +61,18 @@ test_that("a permutation test and two bootstraps agree with plain R", {
 
 test_that("a density estimate and nearest neighbours on quakes match plain R", {
   skip_without_nvrtc()
-  e <- run_statistics_example("quakes.R")
+  e <- run_example("quakes.R")
   expect_equal(e$estimate, e$magnitude_density(quakes, e$at), tolerance = 1e-13)
   expect_equal(e$predicted, e$nearest_depth(e$known, e$new), tolerance = 1e-14)
   explained <- gpu_explain(e$magnitude_density, quakes + 1, e$at + 1)
   expect_on_device(explained, "sapply(")
-  expect_identical(uploaded_bytes(explained), 8 * (nrow(quakes) + length(e$at)))
+  expect_identical(bytes_moved(explained, "upload"), 8 * (nrow(quakes) + length(e$at)))
   expect_on_device(gpu_explain(e$nearest_depth, e$known, e$new[1:2, ]), "for (i in")
 })
 
 test_that("importance sampling finds the mass and mean of a truncated normal", {
   skip_without_nvrtc()
-  e <- run_statistics_example("importance-sampling.R")
+  e <- run_example("importance-sampling.R")
   # About four standard errors.
   expect_lt(abs(e$estimate[["mass"]] / pnorm(-4.5) - 1), 8e-4)
   expect_lt(abs(e$estimate[["mean"]] - dnorm(4.5) / pnorm(-4.5)), 2e-3)
@@ -93,7 +89,7 @@ test_that("a factor picks a parameter for each observation", {
     sapply(seq_len(nrow(d)), function(i) d$Sepal.Length[i] - params$mu[d$Species[i]])
   }
   for (f in list(whole, each)) {
-    expect_same_on_device(f, iris)
-    expect_lt(uploaded_bytes(gpu_explain(f, iris)), 3000)
+    expect_close_to_r(f, iris)
+    expect_lt(bytes_moved(gpu_explain(f, iris), "upload"), 3000)
   }
 })

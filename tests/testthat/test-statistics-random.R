@@ -18,6 +18,19 @@ test_that("the generator gives the known answers published with Philox4x32-10", 
   )
 })
 
+test_that("the radius and the angle of a normal draw keep their digits", {
+  skip_without_nvrtc()
+  module <- gpu_compile(include = system.file("cuda", package = "cudr"), "
+    #include <cudr/branchless.cuh>
+    __global__ void parts(const double *x, double *root, double *sine) {
+      root[threadIdx.x] = cudr::root_of_positive(x[threadIdx.x] * 60);
+      sine[threadIdx.x] = cudr::sine_of_small(-x[threadIdx.x]);
+    }")
+  x <- c(2^-(1:60), seq(0.001, pi / 2, length.out = 452))
+  found <- module$parts(x, x, x, .grid = 1, .block = 512)
+  expect_lt(max(abs(found$root / sqrt(x * 60) - 1), abs(found$sine / sin(-x) - 1)), 5e-16)
+})
+
 # Each branch of each sampler, on both sides of where the method changes.
 families <- list(
   unif = list(list(-2, 5)),

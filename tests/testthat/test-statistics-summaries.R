@@ -24,7 +24,7 @@ test_that("sorting inside a loop is right for every short length", {
     first <- x[seq_len(n)]
     c(sum(sort(first) * seq_len(n)), sum(order(first) * seq_len(n)), median(first + 0))
   }
-  expect_same_on_device(function() sapply(1:70, digest))
+  expect_close_to_r(function() sapply(1:70, digest))
   expect_identical(gpu_explain(function() sapply(1:70, digest))$steps$where, "device")
 })
 
@@ -88,9 +88,73 @@ test_that("summaries of whole vectors run on the device and match R", {
     function() colMeans(matrix(gaps, ncol = 2), na.rm = TRUE), function() crossprod(m),
     function() t(m) %*% m[, 1], function() m %*% (1:4), function() x %*% x
   )) {
-    expect_same_on_device(f, tolerance = 1e-9)
+    expect_close_to_r(f, tolerance = 1e-9)
     expect_gt(length(kernels_of(gpu_function(f)())), 0, label = deparse1(f))
   }
+})
+
+test_that("findInterval matches R with every option", {
+  skip_without_nvrtc()
+  x <- c(a = NA, NaN, -Inf, Inf, -1:8 / 2)
+  flags <- c(FALSE, TRUE)
+  options <- expand.grid(flags, flags, flags)
+  whole <- function(x, vec, a, b, c) findInterval(x, vec, a, b, c)
+  each <- function(x, vec, a, b, c) sapply(1:2, function(i) findInterval(x * i, vec, a, b, c))
+  for (vec in list(c(0, 0, 1, 2, 2, 3, 3), c(-Inf, 1, Inf, Inf), 1:3, 2, numeric())) {
+    for (k in seq_len(nrow(options))) {
+      for (f in list(whole, each)) expect_as_in_r(f, x, vec, options[k, 1], options[k, 2], options[k, 3])
+    }
+  }
+  resample <- function(u, w) sapply(u, function(v) findInterval(v, cumsum(w)))
+  expect_as_in_r(resample, 1:20 + 0.5, 1:6)
+  expect_identical(unname(loop_places(resample, 1:20 + 0.5, 1:6)), "device")
+  expect_as_in_r(function(x) findInterval(x * 999, 1:5000), x)
+  for (f in list(whole, each)) {
+    for (vec in list(c(2, 1), c(1, NA))) {
+      expect_error(gpu_function(f)(x, vec, FALSE, FALSE, FALSE), "must be sorted")
+    }
+  }
+})
+
+test_that("ranks and weighted means match R", {
+  skip_without_nvrtc()
+  for (m in columns) {
+    expect_same_in_loop(rank, m)
+    expect_same_in_loop(function(v) weighted.mean(v, rev(v), na.rm = TRUE), m)
+    for (ties in c("min", "max", "first")) {
+      expect_same_in_loop(function(v) rank(v, ties.method = ties), m)
+    }
+  }
+  x <- withr::with_seed(1, awkward_doubles(5000))
+  for (ties in c("average", "min", "max", "first", "last")) {
+    for (v in list(x, c(a = 2L, b = NA, c = 2L), columns$integers, c(NA, NaN))) {
+      expect_as_in_r(function(v) rank(v, ties.method = ties), v)
+    }
+  }
+  expect_as_in_r(function(v) rank(v, na.last = "keep"), x)
+  expect_identical(bytes_moved(gpu_explain(rank, gpu_array(x)), "download"), 0)
+  expect_refusal(function(x) sapply(x, rank, na.last = FALSE), 1:3, message = "only outside loops")
+})
+
+test_that("apply() of a summary runs on the device, and of anything else in R", {
+  skip_without_nvrtc()
+  m <- columns$awkward
+  labelled <- matrix(rep(m, 15), 60, dimnames = list(1:60, NULL))
+  for (margin in 1:2) {
+    for (summary in list(sum, mean, max, min)) {
+      whole <- function(m) apply(m, margin, summary)
+      expect_close_to_r(whole, labelled)
+      expect_identical(gpu_explain(whole, labelled)$steps$where, "device")
+      expect_same_in_loop(function(v) apply(m + v, margin, summary), columns$integers[1:3, ])
+      expect_same_in_loop(function(v) apply(matrix(v, 5, 2), margin, summary), columns$integers)
+    }
+  }
+  expect_close_to_r(function(m) apply(m, 1, max, na.rm = TRUE), labelled)
+  expect_same_in_loop(function(v) apply(outer(v, v), 2, which.min), columns$doubles)
+  expect_as_in_r(function(m) apply(m * 2, 1, function(row) toString(row)), labelled)
+  expect_as_in_r(function(m) apply(m, 2, range), labelled)
+  expect_as_in_r(function(m) apply(m, 2, sum, simplify = FALSE), labelled)
+  expect_as_in_r(function(m) apply(m, 2, sum), matrix(2000000000L, 100, 50))
 })
 
 test_that("what the device has no rule for is left to R", {
@@ -104,7 +168,7 @@ test_that("what the device has no rule for is left to R", {
     function() var(cars), function() cbind(x, twice = 2 * x),
     function() sort(x, index.return = TRUE)
   )) {
-    expect_same_on_device(f)
+    expect_close_to_r(f)
   }
   expect_warning(gpu_function(cor)(x, rep(0.1, 5000)), "deviation is zero")
   expect_error(gpu_function(var)(x, x[-1]), "incompatible dimensions")

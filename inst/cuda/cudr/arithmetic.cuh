@@ -3,37 +3,11 @@
 
 #include "branchless.cuh"
 #include "thread.cuh"
+#include "values.cuh"
 
 namespace cudr {
 
-constexpr int kNa = -2147483647 - 1;
 constexpr Index kMissingIndex = 1LL << 61;
-constexpr int kFloatNaBits = 0x7fc007a2;
-
-__device__ inline double from_bits(Word bits) { return __longlong_as_double(Index(bits)); }
-__device__ inline double infinity() { return from_bits(0x7ff0000000000000ULL); }
-__device__ inline double not_a_number() { return from_bits(0x7ff8000000000000ULL); }
-__device__ inline double na_double() { return from_bits(0x7ff80000000007a2ULL); }
-__device__ inline float na_float() { return __int_as_float(kFloatNaBits); }
-
-__device__ inline bool is_na(int x) { return x == kNa; }
-__device__ inline bool is_na(float x) { return x != x; }
-__device__ inline bool is_na(double x) { return x != x; }
-
-__device__ inline bool is_nan(int) { return false; }
-__device__ inline bool is_nan(float x) {
-  return x != x && (__float_as_int(x) & 0x7fffffff) != kFloatNaBits;
-}
-__device__ inline bool is_nan(double x) { return x != x && __double2loint(x) != 1954; }
-
-template <typename T>
-__device__ bool is_true(T x) {
-  return x != 0 && !is_na(x);
-}
-
-__device__ inline bool is_finite(int x) { return x != kNa; }
-__device__ inline bool is_finite(double x) { return fabs(x) < infinity(); }
-__device__ inline bool is_infinite(double x) { return fabs(x) == infinity(); }
 
 // Coercion
 

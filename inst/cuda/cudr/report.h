@@ -15,8 +15,9 @@ enum Warning : unsigned {
   kModulus = 256,
   kCumsumOverflow = 512,
   kZeroDeviation = 1024,
-  kNonInteger = 1 << 16,
   kFractionalRecycling = 2048,
+  kRoundedK = 4096,
+  kNonInteger = 1 << 16,
 };
 
 constexpr int kMostResults = 32;

@@ -23,7 +23,6 @@ __device__ inline double tan_pi(double x) {
 // Both polygamma functions reflect, recur up to 12 and then sum the asymptotic series.
 __device__ inline double digamma(double x) {
   if (is_pole(x)) return not_a_number();
-  constexpr double kPi = 3.14159265358979323846;
   double sum = x < 0 ? -kPi * cospi(x) / sinpi(x) : 0;
   for (x = x < 0 ? 1 - x : x; x < 12; x += 1) sum -= 1 / x;
   const double r = 1 / (x * x);
@@ -33,7 +32,6 @@ __device__ inline double digamma(double x) {
 
 __device__ inline double trigamma(double x) {
   if (is_pole(x)) return infinity();
-  constexpr double kPi = 3.14159265358979323846;
   double y = x < 0 ? 1 - x : x;
   double sum = 0;
   for (; y < 12; y += 1) sum += 1 / (y * y);

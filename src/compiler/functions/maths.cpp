@@ -45,6 +45,10 @@ Builtin special(const char* name, const char* formals, const char* code) {
   return scalar_function(name, formals, Precision::kDouble, code, "cudr/special.cuh");
 }
 
+Builtin binomial(const char* name, const char* code) {
+  return scalar_function(name, "n, k", Precision::kDouble, code, "cudr/stats/choose.cuh");
+}
+
 const Rows kRows = {
     total_function("floor", "floor($0)", [](const double* y) { return std::floor(y[0]); }),
     total_function("ceiling", "ceil($0)", [](const double* y) { return std::ceil(y[0]); }),
@@ -78,6 +82,8 @@ const Rows kRows = {
     special("gamma", "x", "cudr::gamma($0)"),
     special("factorial", "x", "cudr::gamma($0 + 1)"),
     special("lfactorial", "x", "lgamma($0 + 1)"),
+    binomial("choose", "cudr::stats::choose($0, cudr::stats::as_chosen(thread, $1))"),
+    binomial("lchoose", "cudr::stats::lchoose($0, cudr::stats::as_chosen(thread, $1))"),
     special("digamma", "x", "cudr::digamma($0)"),
     special("trigamma", "x", "cudr::trigamma($0)"),
     special("signif", "x, digits = 6", "cudr::significant($0, $1)"),

@@ -142,6 +142,35 @@ Builtin margin(const char* name, bool of_rows, const char* reducer) {
           rule};
 }
 
+// x[3] is `simplify`, and the rest are further arguments for x[2].
+Value summarize_lines(Translator& t, Values& x) {
+  if (x[0].dims.size() != 2) t.refuse("its operand must be a matrix");
+  if (x[2].builtin == nullptr || x[2].builtin->role != Role::kSummary) {
+    t.refuse("`FUN` must be a summary such as sum or max; use sapply() over the rows or columns");
+  }
+  t.expect(as_flag(t, x[3]), "`simplify = FALSE` is not supported");
+  const Expr margin = convert(as_scalar(t, x[1]), Type::kDouble);
+  const bool of_rows = t.assume(equal(margin, constant(Type::kDouble, 1)));
+  if (!of_rows)
+    t.expect(equal(margin, constant(Type::kDouble, 2)), "`MARGIN` must always be 1, or always 2");
+  const Matrix whole = as_matrix(t, x[0]);
+  const Matrix m = of_rows ? whole : whole.flipped();
+  Values operands(x.begin() + 3, x.end());
+  operands[0] = m.data;
+  const auto summary = [&t, m, operands, function = x[2]](const Expr& i, const Expr& length) {
+    Values arguments = operands;
+    arguments[0] = vector_value(t, m.data.type, length, [&](const Expr& j) { return m.at(i, j); });
+    return t.call(function, arguments).scalar;
+  };
+  // A line with no elements shows the type, and its code is thrown away.
+  Type type = Type::kLogical;
+  t.nested([&] { type = summary(index(0), index(0))->type; });
+  Value result = vector_value(
+      t, type, m.rows, [summary, m](const Expr& i) { return summary(i, m.columns); }, operands);
+  result.cost = Value::Cost::kLoop;
+  return result;
+}
+
 const Rows kRows = {
     {"t", "x", Role::kRearranging, Labels::kTransposed, transpose},
     {"drop", "x", Role::kRearranging, Labels::kDropped,
@@ -150,6 +179,8 @@ const Rows kRows = {
     {"crossprod", "x, y = NULL", Role::kCombining, Labels::kCrossProduct, cross_product},
     {"tcrossprod", "x, y = NULL", Role::kCombining, Labels::kTransposedProduct, transposed_product},
     {"outer", "X, Y, FUN?, ...", Role::kCombining, Labels::kOuter, outer},
+    {"apply", "X, MARGIN, FUN, ..., simplify = TRUE", Role::kElementwise, Labels::kNone,
+     summarize_lines},
     margin("rowSums", true, "cudr::Sum"),
     margin("colSums", false, "cudr::Sum"),
     margin("rowMeans", true, "cudr::Mean"),

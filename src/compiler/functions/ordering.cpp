@@ -199,6 +199,7 @@ const Rows kRows = {
     in_thread("quantile", "x, probs?, na.rm = FALSE, names = TRUE, type = 7", quantile),
     in_thread("which", "x", which),
     in_thread("tabulate", "bin, nbins?", tabulate),
+    macro("rank", "macro_rank"),
 };
 
 }  // namespace

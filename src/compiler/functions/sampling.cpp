@@ -1,7 +1,7 @@
-// sample() and sample.int().
+// Sampling, and the search of sorted values that a weighted sample makes.
 
 #include "compiler/functions/distributions.h"
-#include "compiler/translate/translator.h"
+#include "compiler/functions/elementwise.h"
 
 namespace cudr::compiler {
 namespace {
@@ -28,8 +28,7 @@ Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& l
   const Expr zero = constant(Type::kDouble, 0);
   t.repeat(urn.size, [&](const Expr& k) {
     const Expr weight = t.let(weights.at(k));
-    t.require(operation(Type::kBool, "cudr::stats::is_finite($0)", {weight}),
-              "NA in probability vector");
+    t.require(operation(Type::kBool, "cudr::is_finite($0)", {weight}), "NA in probability vector");
     t.require(at_most(zero, weight), "negative probability");
     t.assign(positive, plus(read(positive), convert(less(zero, weight), Type::kIndex)));
   });
@@ -38,10 +37,19 @@ Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& l
   return weights;
 }
 
-// By bisection.
-Expr count_not_above(const Expr& x, const Value& sorted) {
-  return operation(Type::kIndex, "cudr::stats::count_not_above($0, $1, $2)",
-                   {x, address(*sorted.storage), sorted.length});
+// How many of the sorted values are at most x, or `strictly` below it. x is a double.
+Expr count_before(Translator& t, const Expr& x, const Value& sorted, const Expr& strictly) {
+  const Variable& low = t.declare("low", index(0));
+  const Variable& high = t.declare("high", sorted.length);
+  t.emit({Statement::Kind::kForever, nullptr, {}, t.nested([&] {
+            t.when(at_most(read(high), read(low)), [&] { t.run("break"); });
+            const Expr middle = t.let(quotient(plus(read(low), read(high)), index(2)), "middle");
+            const Expr value = t.let(convert(sorted.at(middle), Type::kDouble));
+            const Expr is_before = t.let(select(strictly, less(value, x), at_most(value, x)));
+            t.assign(low, select(is_before, plus(middle, index(1)), read(low)));
+            t.assign(high, select(is_before, read(high), middle));
+          })});
+  return read(low);
 }
 
 Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
@@ -49,15 +57,14 @@ Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const V
   if (prob.is_given()) t.run("cudr::stats::add_up($0, $1)", {address(*totals.storage), urn.size});
   const auto element = [&t, urn, totals, seed = t.new_seed()](const Expr& k) {
     const Expr random = random_stream(seed, k);
-    const Expr place =
-        totals.is_given()
-            ? count_not_above(operation(Type::kDouble, "($0.uniform() * $1)",
-                                        {random, totals.at(minus(urn.size, index(1)))}),
-                              totals)
-            : operation(Type::kIndex, "$0.below($1)", {random, urn.size});
-    return position_in(
-        t, urn,
-        totals.is_given() ? smaller(plus(place, index(1)), urn.size) : plus(place, index(1)));
+    if (!totals.is_given()) {
+      const Expr place = operation(Type::kIndex, "$0.below($1)", {random, urn.size});
+      return position_in(t, urn, plus(place, index(1)));
+    }
+    const Expr point = t.let(operation(Type::kDouble, "($0.uniform() * $1)",
+                                       {random, totals.at(minus(urn.size, index(1)))}));
+    const Expr place = count_before(t, point, totals, boolean(false));
+    return position_in(t, urn, smaller(plus(place, index(1)), urn.size));
   };
   Value result = drawn_vector(t, Type::kInteger, count, element);
   result.is_cheap_draw = !prob.is_given();
@@ -130,15 +137,24 @@ Value sample(Translator& t, Values& x) {
 }
 
 Value search(Translator& t, Values& x) {
-  if (x[1].storage == nullptr) t.refuse("the sorted values must be in memory");
-  t.include("cudr/stats/sampling.cuh");
-  return map_elements(
-      t, {x[0]}, Type::kInteger, Recycling::kQuiet,
-      [sorted = x[1]](const std::vector<Expr>& e) { return count_not_above(e[0], sorted); });
+  Value sorted = reusable(t, as_data(t, x[1]));
+  if (sorted.is_scalar()) sorted.scalar = t.let(sorted.scalar);
+  Value result = map_as(t, {x[0]}, Type::kDouble, Type::kInteger,
+                        [&t, sorted, strictly = as_flag(t, x[2])](const Exprs& e) {
+                          const Expr point = t.let(e[0]);
+                          const Expr count =
+                              convert(count_before(t, point, sorted, strictly), Type::kInteger);
+                          return select(is_na(point), missing(Type::kInteger), count);
+                        });
+  if (result.is_scalar()) return result;
+  result.sources.insert(result.sources.end(), sorted.sources.begin(), sorted.sources.end());
+  result.cost = Value::Cost::kLoop;
+  return result;
 }
 
 const Rows kRows = {
-    {"count_not_above", "x, sorted", Role::kCombining, Labels::kNone, search},
+    {"count_before", "x, sorted, strictly = FALSE", Role::kCombining, Labels::kNone, search},
+    macro("findInterval", "macro_find_interval"),
     {"sample.int", "n, size?, replace = FALSE, prob = NULL", Role::kDrawing, Labels::kNone,
      sample_int},
     {"sample", "x, size?, replace = FALSE, prob = NULL", Role::kInThread, Labels::kUnknown, sample},

@@ -324,7 +324,7 @@ bool same(const Expr& a, const Expr& b) {
 }
 
 bool may_warn(const std::string& code) {
-  return code.find("(thread") != std::string::npos || code.find("thread.warn") != std::string::npos;
+  return contains(code, "(thread") || contains(code, "thread.warn");
 }
 
 }  // namespace cudr::compiler

@@ -282,7 +282,7 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
              join(formals, ",\n    "), ") {\n  cudr::Thread thread(report",
              seed.empty() ? "" : ", ", seed, ");\n", prologue, out.text, "  thread.finish();\n}\n");
   const std::string code = unit.helpers + out.text;
-  source.may_fail = code.find("thread.fail(") != std::string::npos;
+  source.may_fail = contains(code, "thread.fail(");
   source.may_warn = may_warn(code);
   return source;
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 
 namespace cudr::compiler {
@@ -42,17 +41,12 @@ std::string identifier(const std::string& hint) {
   // A longer name in capitals, or one with CUDA's prefix, may be a macro.
   const bool like_macro = (name.size() > 2 && std::none_of(name.begin(), name.end(), is_lower)) ||
                           starts_with(name, "cuda");
-  if (like_macro || kReserved.find(" " + name + " ") != std::string_view::npos) name = "r_" + name;
+  if (like_macro || contains(kReserved, " " + name + " ")) name = "r_" + name;
   return name;
 }
 
 std::string spell_real(double value, bool is_float) {
-  char text[40];
-  for (int digits = is_float ? 6 : 15; digits <= 17; ++digits) {
-    std::snprintf(text, sizeof text, "%.*g", digits, value);
-    if ((is_float ? std::strtof(text, nullptr) : std::strtod(text, nullptr)) == value) break;
-  }
-  std::string spelt = text;
+  std::string spelt = format_exact(value);
   std::replace(spelt.begin(), spelt.end(), ',', '.');
   if (spelt.find_first_of(".e") == std::string::npos) spelt += ".0";
   return is_float ? spelt + "f" : spelt;

@@ -393,6 +393,8 @@ Item apply(Call call) {
     const bool expands =
         row.role == Role::kMacro && !any_item(call, [](const Object& x) { return x.is_factor; });
     result = expands ? call_helper(macro_of(row), call) : apply_fused(call);
+    // A macro gives NULL for options that it leaves to R.
+    if (result != nullptr && result->is_null()) result = nullptr;
   }
   return result == nullptr ? apply_in_r(call) : result;
 }

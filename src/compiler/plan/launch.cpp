@@ -1,5 +1,7 @@
 #include "compiler/plan/launch.h"
 
+#include <cudr/rounding.h>
+
 #include <R_ext/Random.h>
 
 #include <algorithm>
@@ -46,10 +48,12 @@ unsigned power_of_two_from(Count least, unsigned most) {
 
 unsigned blocks_for(Count count, unsigned block, unsigned most) {
   return static_cast<unsigned>(
-      std::clamp<Count>((count + block - 1) / block, 1, std::max(most, 1U)));
+      std::clamp<Count>(divide_up<Count>(count, block), 1, std::max(most, 1U)));
 }
 
-Count aligned_bytes(Count elements, Type type) { return (elements * size_of(type) + 15) / 16 * 16; }
+Count aligned_bytes(Count elements, Type type) {
+  return round_up<Count>(elements * size_of(type), 16);
+}
 
 }  // namespace
 
@@ -141,7 +145,7 @@ void Launch::shape_threads(unsigned most_blocks) {
     counts[k] = count(kernel_.grid.counters[axes[k]].count);
   if (compiled_.source.is_batched) counts[0] = (counts[0] / kWarp / kBatch + 1) * kWarp;
   const bool is_tiled = compiled_.source.is_tiled;
-  if (is_tiled) counts[axes.size() - 1] = (counts[axes.size() - 1] + kBatch - 1) / kBatch;
+  if (is_tiled) counts[axes.size() - 1] = divide_up<Count>(counts[axes.size() - 1], kBatch);
   const unsigned size = shape_.block.x;
   const unsigned across =
       power_of_two_from(counts[0], is_tiled ? std::min(size, kUsualBlock) : size);

@@ -28,6 +28,7 @@ constexpr struct {
     {kCumsumOverflow, "integer overflow in 'cumsum'; use 'cumsum(as.numeric(.))'"},
     {kZeroDeviation, "the standard deviation is zero"},
     {kNonInteger, "non-integer x"},
+    {kRoundedK, "'k' must be integer, and was rounded"},
 };
 
 std::vector<std::shared_ptr<Allocation>>& deferred_reports() {

@@ -4,6 +4,7 @@
 
 #include "algorithm/matrix.h"
 #include "array/transfer.h"
+#include "compiler/plan/r_functions.h"
 #include "compiler/plan/whole_rules.h"
 #include "compiler/translate/translator.h"
 
@@ -152,11 +153,42 @@ Item margin(const Call& call) {
   return done_on_device(call, "each sum is shared among many threads", result);
 }
 
+// Whether R gives this summary one type, whatever the values.
+bool has_fixed_type(const Builtin& summary, Type type, bool has_options) {
+  if (starts_with(summary.name, "which")) return false;
+  return is_real(type) || (summary.name == "sum" ? type == Type::kLogical : !has_options);
+}
+
+// apply() of a summary to each row or column.
+Item summarize_lines(const Call& call) {
+  const Items x = call.matched();
+  if (x.empty() || !suits_device(x[0]) || !is_matrix(*x[0])) return apply_in_r(call);
+  const Builtin* summary = row_of(x[2]->r);
+  const double axis = scalar_or(x[1], 0).value_or(0);
+  if (summary == nullptr || (axis != 1 && axis != 2) ||
+      !has_fixed_type(*summary, x[0]->type, x.size() > 4)) {
+    return apply_in_r(call);
+  }
+  const Factor lines{nullptr, x[0]->shape.dim[0], x[0]->shape.dim[1], axis == 2};
+  if (x[3] == nullptr && x.size() == 4 && is_real(x[0]->type)) {
+    if (summary->name == "sum")
+      return apply({&builtin_named(axis == 1 ? "rowSums" : "colSums"), {x[0]}, {""}, call.code});
+    if (summary->name == "mean")
+      return apply({&builtin_named(axis == 1 ? "rowMeans" : "colMeans"), {x[0]}, {""}, call.code});
+  }
+  // A thread takes a whole line.
+  const Item result = lines.width() <= kManySums ? apply_fused(call) : nullptr;
+  if (result == nullptr) return apply_in_r(call);
+  if (x[0]->shape.dimnames.get() != R_NilValue)
+    result->shape.names = Root(VECTOR_ELT(x[0]->shape.dimnames, axis == 1 ? 0 : 1));
+  return result;
+}
+
 const WholeArrayRules kRules = {
-    {"%*%", product<false, false>},       {"crossprod", product<true, false>},
-    {"tcrossprod", product<false, true>}, {"rowSums", margin<false, false>},
-    {"rowMeans", margin<false, true>},    {"colSums", margin<true, false>},
-    {"colMeans", margin<true, true>},
+    {"apply", summarize_lines},          {"%*%", product<false, false>},
+    {"crossprod", product<true, false>}, {"tcrossprod", product<false, true>},
+    {"rowSums", margin<false, false>},   {"rowMeans", margin<false, true>},
+    {"colSums", margin<true, false>},    {"colMeans", margin<true, true>},
 };
 
 }  // namespace

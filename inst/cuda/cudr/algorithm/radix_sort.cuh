@@ -37,7 +37,7 @@ __device__ void count_digits(const T* __restrict__ x, Count n, Pass pass, unsign
     const Count i = Count{blockIdx.x} * kSortTile + item * kThreads + threadIdx.x;
     if (i >= n) continue;
     atomicAdd(&tally[pass.digit(x[i])], 1U);
-    missing_here += stats::is_missing(x[i]);
+    missing_here += is_na(x[i]);
   }
   if (pass.shift == 0 && missing_here > 0) atomicAdd(missing, missing_here);
   __syncthreads();

@@ -1,7 +1,7 @@
 // The positions of a mask's true elements, in order. Each warp owns a run of its block's tile.
 #pragma once
 
-#include "../stats/common.cuh"
+#include "../values.cuh"
 #include "block.cuh"
 
 namespace cudr::algorithm {
@@ -10,12 +10,12 @@ __device__ inline Count which_position(int item) {
   return Count{blockIdx.x} * kWhichTile + (warp_index() * kWhichItems + item) * 32 + lane_index();
 }
 
-__device__ inline int missing_index(int) { return stats::kMissingInteger; }
-__device__ inline double missing_index(double) { return stats::missing_double(); }
+__device__ inline int missing_index(int) { return kNa; }
+__device__ inline double missing_index(double) { return na_double(); }
 
 template <bool kKeepNa>
 __device__ bool is_chosen(int flag) {
-  return flag != 0 && (kKeepNa || !stats::is_missing(flag));
+  return flag != 0 && (kKeepNa || !is_na(flag));
 }
 
 template <bool kKeepNa>
@@ -41,7 +41,7 @@ __device__ void write_chosen(const int* __restrict__ mask, Count n,
     const unsigned chosen = __ballot_sync(kWholeWarp, is_chosen<kKeepNa>(flag));
     if (is_chosen<kKeepNa>(flag)) {
       out[next + __popc(chosen & earlier_lanes())] =
-          stats::is_missing(flag) ? missing_index(Index()) : Index(i + 1);
+          is_na(flag) ? missing_index(Index()) : Index(i + 1);
     }
     next += __popc(chosen);
   }

@@ -1,41 +1,18 @@
-// What the statistical headers share. NVRTC has no <math.h> to supply it.
+// What the statistical headers share.
 #pragma once
+
+#include "../values.cuh"
 
 namespace cudr::stats {
 
 using Count = long long;
 
-constexpr int kMaxInteger = 0x7fffffff;
-constexpr int kMissingInteger = -kMaxInteger - 1;
-
-constexpr double kPi = 3.14159265358979323846;
 constexpr double kLogTwo = 0.69314718055994530942;
 constexpr double kLogRootTwoPi = 0.91893853320467274178;
-
-template <typename T = double>
-__device__ T infinity() {
-  return T(__longlong_as_double(0x7ff0000000000000LL));
-}
-
-template <typename T = double>
-__device__ T not_a_number() {
-  return T(__longlong_as_double(0x7ff8000000000000LL));
-}
-
-__device__ inline double missing_double() { return __longlong_as_double(0x7ff80000000007a2LL); }
 
 template <typename... T>
 __device__ bool any_nan(T... x) {
   return (... || (x != x));
-}
-
-__device__ inline bool is_missing(int x) { return x == kMissingInteger; }
-__device__ inline bool is_missing(float x) { return x != x; }
-__device__ inline bool is_missing(double x) { return x != x; }
-
-template <typename T>
-__device__ bool is_finite(T x) {
-  return fabs(x) < infinity<T>();
 }
 
 // A density or probability of zero, on the scale that was asked for.

@@ -32,16 +32,16 @@ struct Cumsum<int> {
     Count sum, low, high;
   };
   static __device__ State identity() { return {0, 0, 0}; }
-  static __device__ State lift(int x) { return {x, x, is_missing(x) ? Count{1} << 62 : x}; }
+  static __device__ State lift(int x) { return {x, x, is_na(x) ? Count{1} << 62 : x}; }
   static __device__ State join(State a, State b) {
     return {a.sum + b.sum, min(a.low, a.sum + b.low), max(a.high, a.sum + b.high)};
   }
   static __device__ bool is_valid(State s) {
     return s.low >= -kMaxInteger && s.high <= kMaxInteger;
   }
-  static __device__ int value(State s) { return is_valid(s) ? int(s.sum) : kMissingInteger; }
+  static __device__ int value(State s) { return is_valid(s) ? int(s.sum) : kNa; }
   static __device__ bool overflows(State before, int x) {
-    return is_valid(before) && !is_missing(x) && !is_valid(join(before, lift(x)));
+    return is_valid(before) && !is_na(x) && !is_valid(join(before, lift(x)));
   }
 };
 
@@ -76,7 +76,7 @@ struct CumulativeExtreme {
   static __device__ T identity() { return kLargest ? -largest(T()) : largest(T()); }
   static __device__ T lift(T x) { return x; }
   static __device__ T join(T a, T b) {
-    return is_missing(a) || (!is_missing(b) && (kLargest ? a > b : a < b)) ? a : b;
+    return is_na(a) || (!is_na(b) && (kLargest ? a > b : a < b)) ? a : b;
   }
   static __device__ T value(T extreme) { return extreme; }
   static __device__ bool overflows(T, T) { return false; }

@@ -66,6 +66,7 @@ __device__ inline double dbinom(double x, double size, double prob, bool give_lo
   if (prob == 0 || prob == 1) {
     return rint(x) == (prob == 0 ? 0 : rint(size)) ? from_log(0.0, give_log) : zero(give_log);
   }
+  if (!is_finite(size)) return zero(give_log);
   return from_log(log_binomial(rint(x), rint(size) - rint(x), prob), give_log);
 }
 

@@ -25,14 +25,14 @@ class Moments {
   }
 
   __device__ double covariance() const {
-    return count_ < 2 ? missing_double() : centred(xy_, x_, y_) / double(count_ - 1);
+    return count_ < 2 ? na_double() : centred(xy_, x_, y_) / double(count_ - 1);
   }
 
   template <typename Thread>
   __device__ double correlation(Thread& thread) const {
     const bool is_flat = count_ > 1 && (xx_ == 0 || yy_ == 0) && !any_nan(xx_, yy_);
     thread.warn(is_flat, kZeroDeviation);
-    if (count_ < 2 || is_flat) return missing_double();
+    if (count_ < 2 || is_flat) return na_double();
     const double r =
         centred(xy_, x_, y_) / (sqrt(centred(xx_, x_, x_)) * sqrt(centred(yy_, y_, y_)));
     return r > 1 ? 1 : r < -1 ? -1 : r;

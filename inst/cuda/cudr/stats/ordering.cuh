@@ -34,7 +34,7 @@ template <typename Vector>
 __device__ Count set_missing_aside(Vector x, Count n) {
   Count present = 0;
   for (Count i = 0; i < n; ++i) {
-    if (is_missing(x[i])) continue;
+    if (is_na(x[i])) continue;
     if (present != i) exchange(x, present, i);
     ++present;
   }
@@ -92,7 +92,7 @@ __device__ void select(Vector x, Count n, Count rank) {
 // R's default quantile. Rearranges x, which has no missing values.
 template <typename Vector>
 __device__ double quantile(Vector x, Count n, double p) {
-  if (n == 0 || any_nan(p)) return missing_double();
+  if (n == 0 || any_nan(p)) return na_double();
   const double place = 1 + double(n - 1) * fmin(fmax(p, 0.0), 1.0);
   const Count rank = Count(place) - 1;
   const double weight = place - floor(place);

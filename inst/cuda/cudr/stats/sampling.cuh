@@ -52,18 +52,4 @@ __device__ void add_up(Weights weights, Count n) {
   for (Count i = 1; i < n; ++i) weights[i] += weights[i - 1];
 }
 
-template <typename Sorted>
-__device__ Count count_not_above(double x, Sorted sorted, Count n) {
-  Count low = 0;
-  for (Count high = n; low < high;) {
-    const Count middle = (low + high) / 2;
-    if (sorted[middle] > x) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
 }  // namespace cudr::stats

@@ -22,7 +22,7 @@ template <typename T>
 __device__ auto sort_key(T x, bool decreasing, bool na_first) {
   using Key = decltype(ascending_key(x));
   const Key key = decreasing ? ~ascending_key(x) - 1 : ascending_key(x);
-  return Key((is_missing(x) ? ~Key{0} : key) + na_first);
+  return Key((is_na(x) ? ~Key{0} : key) + na_first);
 }
 
 }  // namespace cudr::stats
