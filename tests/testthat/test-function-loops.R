@@ -203,6 +203,16 @@ test_that("appends keep R's order, however many an iteration makes", {
   }
   expect_as_in_r(f, sample(0:9, 300, replace = TRUE))
   expect_as_in_r(f, c(0L, 0L))
+  in_field <- function(d) {
+    for (i in 1:3) d$x[length(d$x) + 1] <- i
+    d
+  }
+  expect_refusal(in_field, list(x = 0), message = "give it a name of its own")
+  columns <- function(d) {
+    for (i in 1:3) d[length(d) + 1] <- i
+    d
+  }
+  expect_refusal(columns, cars, message = "only numbers")
 })
 
 test_that("disjoint writes are proved through flattened and strided subscripts", {

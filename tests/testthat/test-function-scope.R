@@ -85,6 +85,24 @@ test_that("rm() removes a variable that is on the device", {
   expect_as_in_r(f, x)
 })
 
+test_that("R code that runs after the call sees its last variables", {
+  y <- 7
+  seen <- NULL
+  on_leaving <- function(x) {
+    on.exit(seen <<- y)
+    y <- x * 2
+    NULL
+  }
+  gpu_function(on_leaving)(x)
+  expect_identical(seen, x * 2)
+  getters <- function(x) {
+    made <- lapply(1:2, function(k) function() y * k)
+    y <- x * 2
+    made
+  }
+  expect_identical(gpu_function(getters)(x)[[2L]](), x * 4)
+})
+
 test_that("writing to a captured array leaves what was made of it", {
   captured <- gpu_array(x)
   f <- gpu_function(function() {

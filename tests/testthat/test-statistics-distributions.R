@@ -53,7 +53,8 @@ test_that("no finite count is likely in endless trials", {
 
 test_that("choose and lchoose match R for any real n", {
   skip_without_nvrtc()
-  n <- c(NA, NaN, 0:3, 29:31, 50, 60, 100, 1e3, 1e6, 1e15, 0.5, 7.5, 29.5, 45.25, -0.5, -1, -7, -40.5)
+  n <- c(NA, NaN, 0:3, 29:31, 50, 60, 100, 1e3, 1e6, 1e15,
+         0.5, 7.5, 29.5, 45.25, -0.5, -1, -7, -40.5)
   grid <- expand.grid(n, c(NA, -Inf, -1, 0:3, 25, 29:31, 45, 46, 97, 500))
   grid <- rbind(grid, expand.grid(c(Inf, -Inf), c(NA, -1, 0:3, 41)), list(5, Inf))
   expect_identical(disagreements(choose, grid, list(), 1e-300), character())

@@ -102,7 +102,8 @@ test_that("findInterval matches R with every option", {
   each <- function(x, vec, a, b, c) sapply(1:2, function(i) findInterval(x * i, vec, a, b, c))
   for (vec in list(c(0, 0, 1, 2, 2, 3, 3), c(-Inf, 1, Inf, Inf), 1:3, 2, numeric())) {
     for (k in seq_len(nrow(options))) {
-      for (f in list(whole, each)) expect_as_in_r(f, x, vec, options[k, 1], options[k, 2], options[k, 3])
+      set <- unlist(options[k, ], use.names = FALSE)
+      for (f in list(whole, each)) expect_as_in_r(f, x, vec, set[1], set[2], set[3])
     }
   }
   resample <- function(u, w) sapply(u, function(v) findInterval(v, cumsum(w)))

@@ -226,7 +226,7 @@ void Frame::compute_carried(const Names& carried) {
 }
 
 void Frame::close() {
-  if (made_closure) return expose();
+  if (may_be_kept) return expose();
   for (const auto& [symbol, cell] : cells_) give_up(cell->item);
 }
 

@@ -39,11 +39,11 @@ class Frame {
   void adopt_arrays(const Node& code);
   // Ends the chains that an iteration has left, so that each iteration uses the same kernels.
   void compute_carried(const Names& carried);
-  // Computes what nothing has used but might warn, and lets closures made here outlive the call.
+  // Computes what nothing has used but might warn, or lets R see it if the frame may be kept.
   void close();
 
   bool has_array_argument = false;
-  bool made_closure = false;
+  bool may_be_kept = false;  // by a closure, say, after the call
   // Of a helper; R itself keeps track of these for the outermost function.
   bool is_helper = false;
   Root stands_for;  // of a macro: the call that messages should quote

@@ -23,6 +23,10 @@ const Names kIntrospection = {"substitute",   "match.arg",       "match.call",  
                               "Recall",       "standardGeneric", "hasArg",       "eval",
                               "match.fun",    "...length",       "...elt"};
 
+// These let R code see the function's variables after it has returned.
+const Names kFrameKeepers = {"on.exit", "environment", "~", "delayedAssign", "local", "new.env"};
+const Names kJumps = {"break", "next"};
+
 // Closures that only want their arguments' values, which the device can then compute.
 const Names kPlainClosures = {"solve",  "chol",     "chol2inv", "backsolve", "forwardsolve",
                               "det",    "diag",     "eigen",    "svd",       "qr",
@@ -38,6 +42,12 @@ bool jumps_only_by_syntax(const Node& node, bool may_jump) {
   return std::all_of(node.arguments.begin(), node.arguments.end(), [&](const Branch& argument) {
     return jumps_only_by_syntax(*argument.value, may_jump);
   });
+}
+
+bool defines_function(const Node& node) {
+  return node.is(Kind::kFunction) ||
+         std::any_of(node.arguments.begin(), node.arguments.end(),
+                     [](const Branch& argument) { return defines_function(*argument.value); });
 }
 
 bool can_interpret(SEXP function) {
@@ -155,7 +165,7 @@ Item Interpreter::run_body() {
 Item Interpreter::run(const Node& node) {
   if (node.is(Kind::kCall)) return run_call(node);
   if (node.is(Kind::kFunction)) {
-    frame_.made_closure = true;
+    frame_.may_be_kept = true;
     return from_r(evaluate(origin_of(node), frame_.environment()));
   }
   if (!node.is(Kind::kName)) return literal_item(node);
@@ -178,7 +188,7 @@ const Builtin* Interpreter::row_called(const Node& call) {
 Item Interpreter::in_r(const Node& node) {
   if (Journal::is_active()) Journal::note_step(quote(node), "R", kBeyondSubset);
   frame_.adopt_arrays(node);
-  static const Names kJumps = {"break", "next"};
+  frame_.may_be_kept |= calls_any(node, kFrameKeepers) || defines_function(node);
   if (!in_loop_ || !calls_any(node, kJumps)) {
     return from_r(Frame::evaluate_in_r(origin_of(node), frame_.environment()));
   }

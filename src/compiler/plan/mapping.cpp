@@ -122,7 +122,7 @@ Item Interpreter::apply_loop(const Builtin& row, const Node& node) {
 // replicate()'s expression as a function of the iteration.
 Item Interpreter::replicated(const Node& expression) {
   static const Root& formals = *new Root(call_r("cudr", "iteration_formals"));
-  frame_.made_closure = true;
+  frame_.may_be_kept = true;
   return from_r(evaluate(Rf_lang3(Rf_install("function"), formals, origin_of(expression)),
                          frame_.environment()));
 }

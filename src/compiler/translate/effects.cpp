@@ -37,9 +37,14 @@ const char* accumulation_by(std::string_view function) {
   return nullptr;
 }
 
+bool is_plain_vector(const Value& x) {
+  return x.is(Kind::kNull) || (x.is(Kind::kData) && !x.is_factor);
+}
+
 // Whether `place` is v[length(v) + 1].
 bool is_one_past_end(const Node& place) {
-  if (!place.calls("[", 2) || !bare(place[1]).calls("+", 2)) return false;
+  if (!place.calls("[", 2) || !place[0].is(Node::Kind::kName) || !bare(place[1]).calls("+", 2))
+    return false;
   const Node& sum = bare(place[1]);
   return sum[0].calls("length", 1) && same(sum[0][0], place[0]) && sum[1].is(Node::Kind::kNumber) &&
          sum[1].number == 1;
@@ -198,7 +203,8 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
 bool Translator::try_reduction(const Node& node) {
   const Node& value = bare(node[1]);
   if (is_one_past_end(node[0]) && row_called(bare(node[0][1])) != nullptr &&
-      row_called(bare(node[0][1])[0]) != nullptr) {
+      row_called(bare(node[0][1])[0]) != nullptr &&
+      is_plain_vector(initial_value(node[0][0].text))) {
     append(node, {scalar_value(as_scalar(*this, translate(value)))});
     return true;
   }
@@ -206,8 +212,7 @@ bool Translator::try_reduction(const Node& node) {
   if (node[0].is(Node::Kind::kCall) || count_mentions(value, name) != 1) return false;
   const Builtin* row = row_called(value);
   const Value initial = initial_value(name);
-  if (row == nullptr || initial.is_factor || !(initial.is(Kind::kData) || initial.is(Kind::kNull)))
-    return false;
+  if (row == nullptr || !is_plain_vector(initial)) return false;
   bool skips_na = false;
   for (const Branch& argument : value.arguments) {
     const bool is_set = argument.value->is(Node::Kind::kNumber) && argument.value->number == 1;
