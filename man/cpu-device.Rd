@@ -95,8 +95,10 @@ two writes of one value. Global memory is not checked for races.
     double-precision operation are NaN, a GPU may pass on a different one, so \code{NA + NaN} can be
     either.}
   \item{Seen on an H100}{With CUDA 13.0, scalar video instructions with \code{.sat}, \code{.min} or
-    \code{.max} often departed from the PTX manual, and a kernel that loops over \code{grid.sync()}
-    gave wrong results under \code{-G}. The CPU device follows the manual in both.}
+    \code{.max} often departed from the PTX manual, a function's \code{.reg .b128} result was junk,
+    and a kernel that loops over \code{grid.sync()} gave wrong results under \code{-G}. The CPU
+    device follows the manual in these. \code{vmad} without \code{.sat} took a whole \code{.u32}
+    factor as signed, and so does the CPU device.}
   \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
     and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}

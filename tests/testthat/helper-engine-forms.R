@@ -267,7 +267,8 @@ matrix_instructions <- function() {
   loads <- spellings("ldmatrix.sync.aligned.m8n8", "x1|x2", "|trans", "|shared::cta|global", "b16")
   c(
     paste0(texts[!x$sparse], ";"), outer(texts[x$sparse], sprintf(", %%r, %d;", 0:2), paste0),
-    wmma_instructions(), each_with(loads, "{r, r}, [d]"),
+    paste0(texts[x$sparse], ", 0x44444444, 0;"), wmma_instructions(),
+    each_with(loads, "{r, r}, [d]"),
     "movmatrix.sync.aligned.m8n8.trans.b16 %r, %r;"
   )
 }

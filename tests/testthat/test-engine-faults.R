@@ -86,8 +86,8 @@ test_that("hand-written PTX faults at its own line, and undefined results are ju
   for (order in c("", ".volatile")) {
     expect_error(run_ptx(sprintf(wide, order)), "misaligned read of 16 bytes")
   }
-  sparse <- "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 %1$s, %1$s, %1$s, %1$s, 5, 0;"
-  expect_error(run_ptx(sprintf(sparse, "{%a, %b}"), n = 32), "invalid metadata 0x5")
+  sparse <- "mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 %1$s, %1$s, %1$s, %1$s, %%c, 0;"
+  expect_error(run_ptx(sprintf(sparse, "{%a, %b}"), c = 5, n = 32), "invalid metadata 0x5")
   expect_error(run_ptx("ld.shared.u32 %d, [%at];"), "out-of-bounds read")
   expect_error(
     run_ptx("{ .local .u32 l; cvta.local.u64 %w0, l; } red.add.u32 [%w0], 1;"), "illegal"

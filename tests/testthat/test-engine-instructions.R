@@ -115,7 +115,8 @@ test_that("vmad negates, scales and saturates an exact sum", {
   expect_ptx("vmad.s32.s32.u32 %d, -%a.h1, %b.b1, %c;", (7 - product) %% 2^32, a, b, 7)
   scaled <- ((product - 7) %/% 2^7) %% 2^32
   expect_ptx("vmad.s32.s32.u32.shr7 %d, %a.h1, %b.b1, -%c;", scaled, a, b, 7)
-  scaled <- ((a * (b %% 2^16) + b + 1) %/% 2^15) %% 2^32
+  # The manual has a whole .u32 word unsigned, and an H100 has it signed.
+  scaled <- ((signed(a) * (b %% 2^16) + b + 1) %/% 2^15) %% 2^32
   expect_ptx("vmad.u32.u32.u32.po.shr15 %d, %a, %b.h0, %c;", scaled, a, b, b)
   skip_on_gpu() # An H100 departs from the manual where video instructions clamp.
   expect_ptx("vmad.u32.u32.u32.sat %d, %a, %a, %c;", c(10, 2^32 - 1), c(3, 2^32 - 1), c = 1)
@@ -125,8 +126,8 @@ test_that("vmad negates, scales and saturates an exact sum", {
 test_that("128-bit registers pass through memory and calls", {
   prelude <- c(
     ".shared .align 16 .b8 box[16];",
-    ".func (.reg .b128 y) swap(.param .b128 x) { .reg .b64 w<2>; ld.param.b128 y, [x];",
-    "mov.b128 {w0, w1}, y; mov.b128 y, {w1, w0}; }"
+    ".func (.param .b128 y) swap(.param .b128 x) { .reg .b128 z; .reg .b64 w<2>;",
+    "ld.param.b128 z, [x]; mov.b128 {w0, w1}, z; mov.b128 z, {w1, w0}; st.param.b128 [y], z; }"
   )
   # The digits of the result are the four words of q.
   expect_words <- function(body, expected) {
@@ -144,8 +145,13 @@ test_that("128-bit registers pass through memory and calls", {
   expect_words("st.shared.v4.u32 [box], {5, 6, 7, 8}; ld.shared.b128 q, [box];", 5678)
   expect_words("st.release.cta.shared.b128 [box], s; ld.acquire.cta.shared.b128 q, [box];", 1234)
   expect_words("mov.b128 q, s; st.shared.b128 [box], s; ld.shared.u32 q, [box+8];", 3000)
-  expect_words("{ .param .b128 x; st.param.b128 [x], s; call (q), swap, (x); }", 3412)
+  expect_words(
+    "{ .param .b128 x, y; st.param.b128 [x], s; call (y), swap, (x); ld.param.b128 q, [y]; }", 3412
+  )
+  skip_on_gpu() # With CUDA 13.0, a result in a 128-bit register is junk on an H100.
   expect_words("call (q), swap, (s);", 3412)
+  prelude <- ".func (.reg .b128 y) same(.reg .b128 x) { mov.b128 y, x; }"
+  expect_words("call (q), same, (s);", 1234)
 })
 
 test_that("alloca gives each thread memory of its own size, until its function returns", {

@@ -134,6 +134,7 @@ Value multiply(Instruction& x) {
   x.expect_operands(product.sparse ? 6 : 4);
   Value metadata;
   if (product.sparse) {
+    x.require(x.operand(4).is_bare_name(), "its metadata must be in a register");
     metadata = x.source(4, "b32");
     x.require(x.constant(5) < 4 / product.metadata_lanes(), "its sparsity selector is too large");
     product.selector = x.constant(5);

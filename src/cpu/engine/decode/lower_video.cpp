@@ -47,8 +47,13 @@ class Video {
     how.is_signed = source_type(0).is_signed() || source_type(1).is_signed() ||
                     how.negates_product || how.negates_addend;
     how.saturates = x_.has("sat");
-    const Value a = element(word(1), field(1), source_type(0)),
-                b = element(word(2), field(2), source_type(1));
+    // Unlike the manual, a GPU takes a whole word as signed, which shows once the sum is scaled.
+    const auto factor = [&](size_t side) {
+      const Field part = field(side + 1);
+      return element(word(side + 1), part,
+                     part.bits == 32 && !how.saturates ? s64() : source_type(side));
+    };
+    const Value a = factor(0), b = factor(1);
     const Value scale = literal(x_.has("shr7") ? 7 : x_.has("shr15") ? 15 : 0);
     finish(build_.scalar(scalar::video_multiply_add, Width::k32, {a, b, word(3), scale}, 0,
                          bit_cast<uint8_t>(how)));
