@@ -90,6 +90,21 @@ test_that("a capture can add to a graph, and its dependencies can be changed", {
   expect_length(cuGraphNodeGetDependentNodes(root)$dependentNodes, 2L)
 })
 
+test_that("a graph can be instantiated while its capture goes on", {
+  skip_if(cuDriverGetVersion() < 12030)
+  stream <- side_stream()
+  x <- ints_at(0)
+  graph <- cuGraphCreate()
+  cuStreamBeginCaptureToGraph(stream, graph, mode = "CU_STREAM_CAPTURE_MODE_RELAXED")
+  cuMemsetD32Async(x, 5, 1, stream)
+  so_far <- cuGraphInstantiate(graph)
+  cuMemsetD32Async(x, 6, 1, stream)
+  cuStreamEndCapture(stream)
+  cuGraphLaunch(so_far, stream)
+  cuStreamSynchronize(stream)
+  expect_identical(readBin(cuMemcpyDtoH(x, 4), "integer"), 5L)
+})
+
 test_that("a thread's capture mode can be swapped", {
   relaxed <- "CU_STREAM_CAPTURE_MODE_RELAXED"
   before <- cuThreadExchangeStreamCaptureMode(relaxed)

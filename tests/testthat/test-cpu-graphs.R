@@ -41,13 +41,8 @@ test_that("an executable graph keeps the context of each function, and the kind 
   expect_match(failure$resultInfo$result, "UNSUPPORTED_FUNCTION_CHANGE")
 })
 
-test_that("a graph is not instantiated during its capture, and a cycle is blamed on its own node", {
-  stream <- side_stream()
+test_that("a cycle is blamed on one of its own nodes", {
   graph <- cuGraphCreate()
-  cuStreamBeginCaptureToGraph(stream, graph, mode = "CU_STREAM_CAPTURE_MODE_RELAXED")
-  expect_status(cuGraphInstantiate(graph), "ILLEGAL_STATE")
-  cuStreamEndCapture(stream)
-
   nodes <- replicate(3, cuGraphAddEmptyNode(graph))
   cuGraphAddDependencies(graph, nodes[c(2, 3, 3)], nodes[c(3, 2, 1)])
   failure <- expect_status(cuGraphInstantiateWithParams(graph, list()), "INVALID_VALUE")

@@ -95,7 +95,6 @@ void flatten(const Plan& plan, std::vector<WorkPtr>& works) {
 }
 
 CUgraphExec instantiate(Graph& graph, Plan plan, uint64_t flags) {
-  require(!graph.capturing, CUDA_ERROR_ILLEGAL_STATE, {"the graph is being captured"});
   require((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) == 0, CUDA_ERROR_NOT_SUPPORTED,
           {"kernels on the CPU device cannot launch graphs"});
   require_flags(flags, CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
