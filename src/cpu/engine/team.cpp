@@ -9,7 +9,7 @@
 namespace cudr::cpu {
 namespace {
 
-constexpr size_t kCachedRegisterBytes = size_t{32} * 1024;
+constexpr size_t kCachedRegisterBytes = size_t{512} * 1024;
 
 // Gathers the warps that can be made whole, and returns the earliest of their places.
 inline const Op* regroup(const Team& warps, Team& whole, const Op* end) {

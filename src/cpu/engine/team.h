@@ -15,7 +15,7 @@ struct Team {
   Warp* const* end() const { return warps + size; }
 };
 
-// How many of a kernel's warps fit in the processor's first cache.
+// How many of a kernel's warps fit in the processor's own caches.
 unsigned best_team_size(const Function& kernel);
 
 // Runs the warps for as long as two of them can go on. Warp::run() then takes each from there.
