@@ -1,7 +1,7 @@
 #include "algorithm/launch.h"
 
 #include "array/transfer.h"
-#include "module/generated_code.h"
+#include "module/launch/generated_code.h"
 
 namespace cudr::algorithm {
 namespace {

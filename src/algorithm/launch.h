@@ -8,7 +8,7 @@
 
 #include "../../inst/cuda/cudr/algorithm/tiles.h"
 #include "array/array.h"
-#include "module/launch.h"
+#include "module/launch/launch.h"
 
 namespace cudr::algorithm {
 

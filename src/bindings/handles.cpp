@@ -1,6 +1,6 @@
 // Handles, memory and host data.
 #include "bindings/convert.h"
-#include "module/image.h"
+#include "module/compile/image.h"
 
 namespace cudr::binding {
 namespace {

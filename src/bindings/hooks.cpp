@@ -5,7 +5,7 @@
 #include "bindings/callbacks.h"
 #include "bindings/stream_work.h"
 #include "driver/waiting.h"
-#include "module/image.h"
+#include "module/compile/image.h"
 
 namespace cudr::binding {
 namespace {

@@ -1,6 +1,6 @@
 // The `kernelParams` and `extra` of a launch.
 #include "bindings/convert.h"
-#include "module/arguments.h"
+#include "module/binding_arguments.h"
 
 namespace cudr::binding {
 namespace {

@@ -1,5 +1,5 @@
-// `kernelParams` in the bindings.
-#include "module/arguments.h"
+#include "module/binding_arguments.h"
+
 #include "module/kernel.h"
 
 namespace cudr {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "driver/failure.h"
-#include "module/characters.h"
-#include "module/diagnostics.h"
+#include "module/compile/diagnostics.h"
+#include "module/text/characters.h"
 
 namespace cudr {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "array/array.h"
 #include "array/r_vector.h"
-#include "module/element_types.h"
+#include "module/arguments/element_types.h"
 #include "module/module.h"
-#include "module/names.h"
+#include "module/signature/names.h"
 
 namespace cudr {
 namespace {

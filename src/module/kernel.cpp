@@ -4,10 +4,10 @@
 #include <stdexcept>
 
 #include "device/work.h"
-#include "module/declarations.h"
-#include "module/mangling.h"
-#include "module/names.h"
-#include "module/signatures.h"
+#include "module/signature/declarations.h"
+#include "module/signature/mangling.h"
+#include "module/signature/names.h"
+#include "module/signature/signatures.h"
 
 namespace cudr {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "module/arguments.h"
+#include "module/arguments/arguments.h"
 #include "module/fault_source.h"
 #include "module/module.h"
 

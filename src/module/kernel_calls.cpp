@@ -2,8 +2,8 @@
 #include <cudr/guard.h>
 
 #include "device/capture.h"
-#include "module/geometry.h"
 #include "module/kernel.h"
+#include "module/launch/geometry.h"
 
 namespace cudr {
 namespace {

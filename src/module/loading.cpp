@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 
-#include "module/characters.h"
-#include "module/files.h"
 #include "module/module.h"
-#include "module/signatures.h"
+#include "module/signature/signatures.h"
+#include "module/text/characters.h"
+#include "module/text/files.h"
 
 namespace cudr {
 namespace {

@@ -1,6 +1,6 @@
 #include "module/module.h"
 
-#include "module/names.h"
+#include "module/signature/names.h"
 
 namespace cudr {
 

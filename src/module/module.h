@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "module/compile.h"
-#include "module/loaded_image.h"
+#include "module/compile/compile.h"
+#include "module/launch/loaded_image.h"
 #include "saving/saving.h"
 
 namespace cudr {

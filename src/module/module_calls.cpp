@@ -2,7 +2,7 @@
 #include <cudr/guard.h>
 
 #include "module/kernel.h"
-#include "module/names.h"
+#include "module/signature/names.h"
 #include "saving/saved_form.h"
 
 namespace cudr {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "module/kernel.h"
-#include "module/names.h"
+#include "module/signature/names.h"
 
 namespace cudr {
 namespace {

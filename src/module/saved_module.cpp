@@ -1,5 +1,5 @@
 // The saved forms of modules and kernels.
-#include "module/archive.h"
+#include "module/compile/archive.h"
 #include "module/kernel.h"
 
 namespace cudr {

@@ -18,7 +18,7 @@
 #include "compiler/plan/uploads.h"
 #include "driver/driver.h"
 #include "driver/nvrtc_library.h"
-#include "module/generated_code.h"
+#include "module/launch/generated_code.h"
 
 namespace cudr::compiler {
 namespace {

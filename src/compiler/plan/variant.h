@@ -6,7 +6,7 @@
 #include "compiler/ir/print.h"
 #include "compiler/plan/object.h"
 #include "compiler/translate/translator.h"
-#include "module/launch.h"
+#include "module/launch/launch.h"
 
 namespace cudr::compiler {
 

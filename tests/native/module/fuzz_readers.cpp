@@ -7,9 +7,9 @@
 #include <random>
 #include <stdexcept>
 
-#include "module/archive.h"
-#include "module/declarations.h"
-#include "module/signatures.h"
+#include "module/compile/archive.h"
+#include "module/signature/declarations.h"
+#include "module/signature/signatures.h"
 
 namespace {
 

@@ -1,0 +1,137 @@
+// Structs, unions and arrays that are passed by value.
+#include <algorithm>
+#include <set>
+
+#include "module/arguments/arguments.h"
+#include "module/signature/names.h"
+
+namespace cudr {
+namespace {
+
+using Kind = CType::Kind;
+
+// One element of a list or an atomic vector, with its class.
+SEXP element_at(SEXP vector, R_xlen_t index) {
+  if (TYPEOF(vector) == VECSXP) return VECTOR_ELT(vector, index);
+  if (TYPEOF(vector) == REALSXP && Rf_isObject(vector) == FALSE) {
+    return Rf_ScalarReal(REAL_ELT(vector, index));
+  }
+  return call_r("base", "[", {vector, Protected(Rf_ScalarReal(static_cast<double>(index + 1)))});
+}
+
+// A field as R sees it: those of base classes and anonymous unions belong to the outer struct.
+struct Field {
+  const Member* member;
+  std::uint64_t base;
+  const CType* in_union;
+};
+
+void collect_fields(const CType& record, std::uint64_t base, std::vector<Field>& fields) {
+  for (const Member& member : record.members) {
+    if (member.name.empty()) {
+      if (member.type.is_record()) collect_fields(member.type, base + member.offset, fields);
+    } else {
+      fields.push_back({&member, base, record.kind == Kind::kUnion ? &record : nullptr});
+    }
+  }
+}
+
+std::string field_names(const std::vector<Field>& fields) {
+  std::vector<std::string> names;
+  for (const Field& field : fields) names.push_back(field.member->name);
+  return names.empty() ? "none" : list_names(names);
+}
+
+// The last match, as a struct's own field hides its base's.
+const Field& find_field(const std::vector<Field>& fields, const std::string& name,
+                        const Argument& where) {
+  const auto found = std::find_if(fields.rbegin(), fields.rend(),
+                                  [&](const Field& field) { return field.member->name == name; });
+  if (found == fields.rend()) {
+    fail(kArgumentError, "`", where.text(), "` has no field `", name, "`. Its fields are ",
+         field_names(fields), ".");
+  }
+  return *found;
+}
+
+}  // namespace
+
+void PackedArguments::put_record(const CType& type, SEXP value, char* target,
+                                 const Argument& where) {
+  std::vector<Field> fields;
+  collect_fields(type, 0, fields);
+  const R_xlen_t count = Rf_isVector(value) == TRUE ? XLENGTH(value) : -1;
+  const Protected names(count > 0 ? Rf_getAttrib(value, R_NamesSymbol) : R_NilValue);
+  // A struct that only wraps an array, as cuda::std::array does, takes the array's values.
+  if (count > 0 && names == R_NilValue && fields.size() == 1 &&
+      fields[0].member->type.kind == Kind::kArray) {
+    return put_field(*fields[0].member, value, target + fields[0].base, where);
+  }
+  // c(1, 2) is clear enough for a float2.
+  const bool in_order = names == R_NilValue && Rf_isVectorAtomic(value) == TRUE &&
+                        static_cast<std::size_t>(count) == fields.size() && uniform_number(type);
+  if (count != 0 && names == R_NilValue && !in_order) {
+    reject(where, concat("a named list for ", type.spelling, ", with fields ", field_names(fields)),
+           value);
+  }
+  std::set<const void*> filled;
+  for (R_xlen_t i = 0; i < count; ++i) {
+    const Field& field =
+        in_order ? fields[i] : find_field(fields, utf8(STRING_ELT(names, i)), where);
+    const Argument place = where.field(field.member->name.c_str());
+    if (!filled.insert(field.member).second) {
+      fail(kArgumentError, "`", place.text(), "` is given twice.");
+    }
+    if (field.in_union != nullptr && !filled.insert(&field.in_union->members).second) {
+      fail(kArgumentError, "`", place.text(),
+           "` is in a union, of which only one field can be set.");
+    }
+    put_field(*field.member, Protected(element_at(value, i)), target + field.base, place);
+  }
+}
+
+void PackedArguments::put_field(const Member& field, SEXP value, char* target,
+                                const Argument& where) {
+  target += field.offset;
+  if (field.bit_size == 0) return put(field.type, value, target, where);
+  const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - field.bit_size);
+  const bool is_signed = field.type.kind == Kind::kSigned;
+  const std::uint64_t bits =
+      as_integer_bits(value, where, is_signed ? -static_cast<std::int64_t>(all_ones / 2) - 1 : 0,
+                      is_signed ? all_ones / 2 : all_ones);
+  for (unsigned i = 0; i < field.bit_size; ++i) {
+    const unsigned at = field.bit_shift + i;
+    target[at / 8] = static_cast<char>(target[at / 8] | (bits >> i & 1) << at % 8);
+  }
+}
+
+// A list has one value for each element. A vector has every innermost element in memory order, so
+// a matrix for a[2][3] is 3 by 2.
+void PackedArguments::put_array(const CType& type, SEXP value, char* target,
+                                const Argument& where) {
+  const CType* element = &type;
+  std::vector<int> dim;
+  do {
+    const std::uint64_t size = element->target().size;
+    dim.insert(dim.begin(), static_cast<int>(size == 0 ? 0 : element->size / size));
+    element = &element->target();
+  } while (element->kind == Kind::kArray && TYPEOF(value) != VECSXP);
+  const auto count = static_cast<R_xlen_t>(element->size == 0 ? 0 : type.size / element->size);
+  if (Rf_isVector(value) == FALSE || XLENGTH(value) != count) {
+    reject(where,
+           concat(count, count == 1 ? " value" : " values", ", to fill the whole ", type.spelling),
+           value);
+  }
+  SEXP given = Rf_getAttrib(value, R_DimSymbol);
+  if (given != R_NilValue && dim.size() > 1 &&
+      dim != std::vector<int>(INTEGER(given), INTEGER(given) + XLENGTH(given))) {
+    fail(kArgumentError, "`", where.text(), "` is ", type.spelling,
+         ", whose last index runs fastest, so its dim must be the reverse. t() or aperm() does "
+         "that.");
+  }
+  for (R_xlen_t i = 0; i < count; ++i) {
+    put(*element, Protected(element_at(value, i)), target + i * element->size, where.element(i));
+  }
+}
+
+}  // namespace cudr

@@ -1,0 +1,291 @@
+// Parameter lists, scalars and pointers. Structs and arrays by value are in aggregates.cpp.
+#include "module/arguments/arguments.h"
+
+#include <cudr/rounding.h>
+
+#include <cstring>
+
+#include "array/r_vector.h"
+#include "array/transfer.h"
+#include "module/arguments/element_types.h"
+#include "module/signature/names.h"
+
+namespace cudr {
+namespace {
+
+using Kind = CType::Kind;
+
+constexpr std::size_t kSlotAlignment = 16;
+
+// The handles that a kernel takes as 64-bit integers.
+constexpr std::initializer_list<const char*> kIntegerHandles = {"CUtexObject", "CUsurfObject",
+                                                                "CUgraphConditionalHandle"};
+
+// Devices are little-endian, as are the hosts that have them.
+void store(std::uint64_t bits, char* target, std::size_t size) {
+  if (size == 4) return static_cast<void>(std::memcpy(target, &bits, 4));
+  std::memcpy(target, &bits, size);
+}
+
+bool is_raw_of_size(SEXP value, std::uint64_t size) {
+  return TYPEOF(value) == RAWSXP && static_cast<std::uint64_t>(XLENGTH(value)) == size;
+}
+
+bool is_pointer_like(SEXP value) { return value == R_NilValue || TYPEOF(value) == EXTPTRSXP; }
+
+[[noreturn]] void ask_for_signature(const Argument& where, const std::string& unknown,
+                                    const char* otherwise) {
+  fail(kArgumentError, "The image does not reveal ", unknown, " `", where.text(),
+       "`. Give the types with gpu_kernel(mod, name, signature = \"float *x, int n\") or ",
+       "gpu_load(x, source = \"file.cu\"), or pass ", otherwise, ".");
+}
+
+void check_count(const std::vector<Member>& parameters, SEXP values, const Argument* list) {
+  const auto count = static_cast<std::size_t>(Rf_xlength(values));
+  if (count == parameters.size()) return;
+  SEXP names = Rf_getAttrib(values, R_NamesSymbol);
+  for (std::size_t i = parameters.size(); list == nullptr && names != R_NilValue && i < count;
+       ++i) {
+    const std::string name = utf8(STRING_ELT(names, static_cast<R_xlen_t>(i)));
+    if (name.empty()) continue;
+    const bool lacks_dot = name == "threads" || name == "grid" || name == "block" ||
+                           name == "shared" || name == "stream";
+    fail(kArgumentError, "There is no parameter `", name, "`.",
+         lacks_dot ? concat(" The option is `.", name, "`.") : "",
+         name == ".cluster" || name == ".cooperative" ? " gpu_prepare() takes that option." : "");
+  }
+  fail(kArgumentError, "The kernel takes ", parameters.size(),
+       parameters.size() == 1 ? " argument, not " : " arguments, not ", count, ".");
+}
+
+std::optional<std::int64_t> enumerator_value(const CType& type, SEXP value, const Argument& where) {
+  if (type.enumerators.empty() || TYPEOF(value) != STRSXP) return std::nullopt;
+  const std::string name = as_string(value, where);
+  std::vector<std::string> names;
+  for (const Enumerator& enumerator : type.enumerators) {
+    if (enumerator.name == name) return enumerator.value;
+    names.push_back(enumerator.name);
+  }
+  reject(where, "a number or one of " + list_names(names), value);
+}
+
+// The element type in which a plain vector goes to the device.
+ElementType upload_type(const CType& target, SEXP value, const Argument& where) {
+  const ElementType own = r_element_type(value, where);
+  const std::optional<ElementType> wanted = element_type_of(target);
+  if (TYPEOF(value) == RAWSXP) {
+    if (points_at(target, own) || target.size == 1) return own;
+    reject(where, concat("numbers or an array, for a pointer to ", target.spelling), value);
+  }
+  if (target.is_void()) return own;
+  if (!wanted) {
+    if (target.kind == Kind::kOpaque) ask_for_signature(where, "the element type of", "an array");
+    reject(where, concat("an array or a raw vector, for a pointer to ", target.spelling), value);
+  }
+  if (points_at(target, own) && !target.is_record()) return own;
+  if (own == ElementType::kComplex128 && target.is_record()) {
+    if (wanted == ElementType::kFloat64) return own;
+    if (wanted == ElementType::kFloat32) return ElementType::kComplex64;
+  }
+  return *wanted;
+}
+
+SEXP c_string(SEXP value, const Argument& where) { return r_raw(as_string(value, where) + '\0'); }
+
+}  // namespace
+
+PackedArguments::Lists PackedArguments::spare_lists_;
+
+PackedArguments::~PackedArguments() {
+  lists_.bytes.clear();
+  lists_.pointers.clear();
+  lists_.uses.clear();
+  spare_lists_ = std::move(lists_);
+}
+
+void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
+  check_count(parameters, values, list_);
+  const auto slot = [](const Member& parameter) {
+    return round_up(parameter.type.size, kSlotAlignment);
+  };
+  std::size_t total = 0;
+  for (const Member& parameter : parameters) total += slot(parameter);
+  lists_.bytes.resize(total);
+  char* target = lists_.bytes.data();
+  for (const Member& parameter : parameters) {
+    const auto index = static_cast<R_xlen_t>(lists_.pointers.size());
+    SEXP value = VECTOR_ELT(values, index);
+    if (TYPEOF(value) == SYMSXP) fail(kArgumentError, "`", parameter.name, "` is missing.");
+    if (list_ == nullptr) {
+      put(parameter.type, value, target, parameter.name.c_str());
+    } else {
+      CType type = parameter.type;
+      if (TYPEOF(value) == RAWSXP) type = simple_type(Kind::kOpaque, type.size, type.spelling);
+      put(type, value, target, list_->element(index));
+      sizes_.push_back(type.size);
+    }
+    lists_.pointers.push_back(target);
+    target += slot(parameter);
+  }
+}
+
+void PackedArguments::put(const CType& type, SEXP value, char* target, const Argument& where) {
+  if (type.kind == Kind::kPointer) return store(address_of(type.target(), value, where), target, 8);
+  if (is_raw_of_size(value, type.size)) {
+    return static_cast<void>(std::memcpy(target, RAW(value), type.size));
+  }
+  if (TYPEOF(value) == RAWSXP) reject(where, concat(type.size, " bytes, if it is raw"), value);
+  switch (type.kind) {
+    case Kind::kBool:
+      return store(as_integer_bits(value, where, 0, 1), target, 1);
+    case Kind::kSigned:
+    case Kind::kUnsigned:
+    case Kind::kInteger:
+      return put_integer(type, value, target, where);
+    case Kind::kFloat:
+    case Kind::kBFloat:
+    case Kind::kComplex:
+      if (const auto element = element_type_of(type)) {
+        return convert_scalar(value, *element, target, where);
+      }
+      break;
+    case Kind::kStruct:
+    case Kind::kUnion:
+      return put_record(type, value, target, where);
+    case Kind::kArray:
+      return put_array(type, value, target, where);
+    default:
+      break;
+  }
+  const bool may_be_pointer = type.kind == Kind::kWord || type.spelling == "b64";
+  if (may_be_pointer && is_pointer_like(value)) {
+    return store(address_of(CType(), value, where), target, 8);
+  }
+  if (type.kind == Kind::kWord && Rf_xlength(value) == 1 && whole_number_at(value, 0)) {
+    return put_integer(type, value, target, where);
+  }
+  ask_for_signature(where, "the type of",
+                    may_be_pointer ? "an array" : "its bytes as a raw vector");
+}
+
+void PackedArguments::put_integer(const CType& type, SEXP value, char* target,
+                                  const Argument& where) {
+  if (const auto named = enumerator_value(type, value, where)) {
+    return store(static_cast<std::uint64_t>(*named), target, type.size);
+  }
+  if (Handle* handle = type.size == 8 ? find_handle(value, where) : nullptr) {
+    const auto object = native_value(*handle, kIntegerHandles);
+    if (object) return store(*object, target, 8);
+  }
+  const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - 8 * type.size);
+  const std::int64_t lowest =
+      type.kind == Kind::kUnsigned ? 0 : -static_cast<std::int64_t>(all_ones / 2) - 1;
+  const std::uint64_t highest = type.kind == Kind::kSigned ? all_ones / 2 : all_ones;
+  store(as_integer_bits(value, where, lowest, highest), target, type.size);
+}
+
+std::optional<std::uint64_t> PackedArguments::native_value(
+    Handle& handle, std::initializer_list<const char*> c_types) {
+  for (const char* c_type : c_types) {
+    if (const std::optional<Native> native = handle.native(c_type)) {
+      lists_.uses.push_back({&handle, nullptr, c_type, Access::kWrite});
+      return native->value;
+    }
+  }
+  return std::nullopt;
+}
+
+CUdeviceptr PackedArguments::address_of(const CType& target, SEXP value, const Argument& where) {
+  if (value == R_NilValue) return 0;
+  Handle* handle = find_handle(value, where);
+  if (handle == nullptr) return upload_vector(target, value, where);
+  // Array is final, so this is a dynamic_cast without its search.
+  if (typeid(*handle) == typeid(Array)) {
+    return address_of(target, static_cast<Array&>(*handle), where);
+  }
+  auto address = native_value(*handle, {"CUdeviceptr", "void*"});
+  if (!address && target.spelling.empty()) {
+    address = native_value(*handle, kIntegerHandles);
+  }
+  if (!address) reject(where, "an array, a vector or NULL", value);
+  return *address;
+}
+
+CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const Argument& where) {
+  if (!points_at(target, array.element_type())) {
+    const char* wanted = element_name(element_type_of(target).value_or(ElementType::kUint64));
+    fail(kArgumentError, "`", where.text(), "` points to ", target.spelling, ", so it must be a ",
+         wanted, " array, not ", element_name(array.element_type()), ". gpu_array(x, \"", wanted,
+         "\") converts.");
+  }
+  if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
+  if (array.allocation().freed()) fail(kArgumentError, "`", where.text(), "` has been freed.");
+  return note_use(array, target);
+}
+
+CUdeviceptr PackedArguments::note_use(Array& array, const CType& target) {
+  lists_.uses.push_back(
+      {&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite});
+  return array.address();
+}
+
+CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, const Argument& where) {
+  if (TYPEOF(value) == STRSXP && target.spelling == "const char") {
+    return upload_vector(target, Protected(c_string(value, where)), where);
+  }
+  Stream& stream = stream_ != nullptr ? *stream_ : current_stream();
+  const bool is_frame = Rf_inherits(value, "data.frame") == TRUE && element_type_of(target);
+  const ElementType type = is_frame ? *element_type_of(target) : upload_type(target, value, where);
+  if (!target.is_const) {
+    if (list_ != nullptr) reject(where, "an array, as the kernel can write to it", value);
+    stream.forbid_in_capture(concat("Returning the updated copy of `", where.text(), "`").c_str());
+  }
+  const ArrayPtr array = uploads_.emplace_back(upload(value, type, stream, where));
+  if (target.kind == Kind::kStruct &&
+      array->bytes() % std::max<std::uint64_t>(target.size, 1) != 0) {
+    fail(kArgumentError, "`", where.text(), "` has ", array->bytes(),
+         " bytes, which is not a whole number of ", target.spelling, " (", target.size,
+         " bytes each).");
+  }
+  if (!target.is_const) copies_.push_back({where.text(), array, TYPEOF(value) == RAWSXP});
+  if (list_ != nullptr) {
+    // The binding's stream is not known here.
+    array->wait();
+    return *native_value(*array, {"CUdeviceptr"});
+  }
+  return note_use(*array, target);
+}
+
+void PackedArguments::use(Stream& stream) const {
+  for (const Use& use : lists_.uses) {
+    if (use.array != nullptr) {
+      use.array->use(stream, use.access);
+    } else {
+      use.handle->native(use.c_type);
+      stream.keep_for_graph(use.handle->shared_from_this());
+    }
+  }
+}
+
+std::vector<std::shared_ptr<Handle>> PackedArguments::handles() const {
+  std::vector<std::shared_ptr<Handle>> result;
+  for (const Use& use : lists_.uses) result.push_back(use.handle->shared_from_this());
+  return result;
+}
+
+SEXP PackedArguments::download_copies() const {
+  ListBuilder list;
+  for (const Copy& copy : copies_) {
+    if (!copy.is_raw) {
+      list.add(copy.name, download(*copy.array, copy.name.c_str()));
+      continue;
+    }
+    const Protected bytes(new_vector(RAWSXP, static_cast<R_xlen_t>(copy.array->bytes())));
+    download_bytes(*copy.array, RAW(bytes));
+    copy.array->shape().apply_to(bytes);
+    list.add(copy.name, bytes);
+  }
+  return list.list();
+}
+
+}  // namespace cudr

@@ -1,0 +1,82 @@
+// The one place where R values become a kernel's arguments, for kernel calls and bindings alike.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "array/array.h"
+#include "module/signature/interface.h"
+
+namespace cudr {
+
+class PackedArguments {
+ public:
+  // Plain vectors are uploaded on `stream`.
+  explicit PackedArguments(Stream& stream) : stream_(&stream) {}
+  // For a binding: raw vectors pass as they are, and arrays are lent.
+  explicit PackedArguments(const Argument& list) : list_(&list) {}
+  PackedArguments(const PackedArguments&) = delete;
+  PackedArguments& operator=(const PackedArguments&) = delete;
+  ~PackedArguments();
+
+  // Checks and converts `values`, a list with one value for each parameter. To use the result once
+  // R may have dropped them, keep handles().
+  void pack(const std::vector<Member>& parameters, SEXP values);
+
+  // Orders a launch on `stream` with other work on the arrays, and checks that none was freed.
+  void use(Stream& stream) const;
+
+  void** pointers() { return lists_.pointers.data(); }
+  std::vector<std::size_t> sizes() const { return sizes_; }
+  // What the arguments point into.
+  std::vector<std::shared_ptr<Handle>> handles() const;
+
+  // Plain vectors that were given for pointers through which the kernel can write.
+  bool has_copies() const { return !copies_.empty(); }
+  // Those vectors as they now are, in a named list. Waits for the kernel.
+  SEXP download_copies() const;
+
+ private:
+  struct Use {
+    Handle* handle;
+    const Array* array;  // null for other memory, which is a `c_type`
+    const char* c_type;
+    Access access;
+  };
+  // Allocating these would cost a launch more than filling them, so one launch hands them on to
+  // the next.
+  struct Lists {
+    std::vector<char> bytes;
+    std::vector<void*> pointers;
+    std::vector<Use> uses;
+  };
+  static Lists spare_lists_;
+
+  struct Copy {
+    std::string name;
+    ArrayPtr array;
+    bool is_raw;
+  };
+
+  void put(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_integer(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_record(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_field(const Member& field, SEXP value, char* target, const Argument& where);
+  void put_array(const CType& type, SEXP value, char* target, const Argument& where);
+  CUdeviceptr address_of(const CType& target, SEXP value, const Argument& where);
+  CUdeviceptr address_of(const CType& target, Array& array, const Argument& where);
+  CUdeviceptr note_use(Array& array, const CType& target);
+  CUdeviceptr upload_vector(const CType& target, SEXP value, const Argument& where);
+  std::optional<std::uint64_t> native_value(Handle& handle,
+                                            std::initializer_list<const char*> c_types);
+
+  Stream* stream_ = nullptr;
+  const Argument* list_ = nullptr;
+  Lists lists_ = std::move(spare_lists_);
+  std::vector<std::size_t> sizes_;
+  std::vector<ArrayPtr> uploads_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace cudr

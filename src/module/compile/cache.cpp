@@ -1,0 +1,77 @@
+#include "module/compile/cache.h"
+
+#include <cudr/convert.h>
+#include <cudr/platform.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+#include "module/compile/archive.h"
+#include "module/text/bytes.h"
+#include "module/text/files.h"
+
+namespace cudr {
+namespace {
+
+constexpr double kDefaultBytes = 512 << 20;
+// Every store lists the folder, so the count is capped too.
+constexpr std::size_t kMostEntries = 4096;
+
+std::string cache_folder() {
+  const Protected checking(r_number(platform::under_r_cmd_check()));
+  return as_path(Protected(call_r("cudr", "cache_folder", {checking})), "CUDR_CACHE");
+}
+
+std::string entry_path(const std::string& folder, const std::string& key) {
+  return concat(folder, "/", format_address(hash_bytes(key)).substr(2), ".cudr-image");
+}
+
+double size_limit() {
+  const std::string text = platform::environment("CUDR_CACHE_SIZE");
+  if (text.empty()) return kDefaultBytes;
+  char* end = nullptr;
+  const double bytes = std::strtod(text.c_str(), &end);
+  if (*end != '\0' || !(bytes >= 0)) {
+    fail(kArgumentError, "CUDR_CACHE_SIZE must be a number of bytes, not \"", text, "\".");
+  }
+  return bytes;
+}
+
+// Keeps the most recently used. The pattern takes in drafts that a killed process left behind.
+void prune(const std::string& folder, const std::string& newest, double bytes_left) {
+  std::vector<std::pair<platform::FileStatus, std::string>> entries;
+  for (std::string& path : platform::match_files(folder, "*.cudr-image*")) {
+    if (path != newest) entries.emplace_back(platform::file_status(path), std::move(path));
+  }
+  std::sort(entries.begin(), entries.end(),
+            [](const auto& a, const auto& b) { return a.first.modified > b.first.modified; });
+  std::size_t count = 1;
+  for (const auto& [status, path] : entries) {
+    bytes_left -= static_cast<double>(status.size);
+    if (++count > kMostEntries || bytes_left < 0) std::remove(path.c_str());
+  }
+}
+
+}  // namespace
+
+// An entry begins with its whole key, so that two keys with one hash cannot be confused.
+std::optional<Image> find_cached(const std::string& key) {
+  const std::string path = entry_path(cache_folder(), key);
+  if (!platform::file_status(path).is_private) return std::nullopt;
+  const std::optional<std::string> entry = try_read_file(path);
+  if (!entry || !starts_with(*entry, key)) return std::nullopt;
+  platform::touch_file(path);
+  return image_from_bytes(std::string_view(*entry).substr(key.size()));
+}
+
+void store_cached(const std::string& key, const Image& image) {
+  const std::string entry = key + to_bytes(image);
+  const double bytes_left = size_limit() - static_cast<double>(entry.size());
+  if (bytes_left < 0) return;
+  const std::string folder = cache_folder(), path = entry_path(folder, key);
+  platform::make_private_folder(folder);
+  if (platform::replace_private_file(path, entry)) prune(folder, path, bytes_left);
+}
+
+}  // namespace cudr

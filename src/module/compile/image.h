@@ -1,0 +1,28 @@
+// Code that a driver can load, and what is known of its contents.
+#pragma once
+
+#include <string>
+
+#include "module/signature/interface.h"
+
+namespace cudr {
+
+struct Image {
+  std::string ptx;
+  std::string binary;  // a cubin or fatbin, loaded in preference to the PTX
+  Interface interface;
+  std::string warnings;
+  std::string instance_symbol;  // of the template instance that was asked for
+};
+
+inline constexpr const char* kImageError = "cudr_image_error";
+
+// PTX, a cubin or a fatbin that was made elsewhere. `name` is for errors.
+Image read_image(std::string bytes, const std::string& name);
+
+bool is_binary_image(std::string_view bytes);
+
+// PTX and cubins name the routines that they call. A fatbin is compressed, so it always may.
+bool may_print(std::string_view code);
+
+}  // namespace cudr

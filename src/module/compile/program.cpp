@@ -1,0 +1,67 @@
+#include "module/compile/program.h"
+
+namespace cudr {
+namespace {
+
+std::string fetch(nvrtcProgram program, Entry<nvrtcResult(nvrtcProgram, size_t*)>& get_size,
+                  Entry<nvrtcResult(nvrtcProgram, char*)>& get_bytes) {
+  std::size_t size = 0;
+  get_size(program, &size);
+  std::string bytes(size, '\0');
+  if (size > 0) get_bytes(program, bytes.data());
+  return bytes;
+}
+
+std::string without_terminator(std::string text) {
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+Program::Program(const Source& source, std::vector<std::string> options, std::string instance)
+    : options_(std::move(options)),
+      instance_(std::move(instance)),
+      compile_(nvrtc::nvrtcCompileProgram.function()) {
+  std::vector<const char*> names, texts;
+  for (const SourceFile& header : source.headers) {
+    names.push_back(header.name.c_str());
+    texts.push_back(header.text.c_str());
+  }
+  nvrtcProgram program = nullptr;
+  nvrtc::nvrtcCreateProgram(&program, source.main.text.c_str(), source.main.name.c_str(),
+                            static_cast<int>(names.size()), texts.data(), names.data());
+  program_.reset(program, [](nvrtcProgram old) { nvrtc::nvrtcDestroyProgram.quietly(&old); });
+  if (!instance_.empty()) nvrtc::nvrtcAddNameExpression(program, instance_.c_str());
+  for (const std::string& option : options_) option_pointers_.push_back(option.c_str());
+}
+
+void Program::compile() noexcept {
+  status_ = compile_(get(), static_cast<int>(option_pointers_.size()), option_pointers_.data());
+}
+
+bool Program::succeeded() const {
+  if (status_ == NVRTC_ERROR_COMPILATION || status_ == NVRTC_ERROR_INVALID_OPTION) return false;
+  nvrtc::nvrtcCompileProgram.check(status_);
+  return true;
+}
+
+std::string Program::log() const {
+  return without_terminator(fetch(get(), nvrtc::nvrtcGetProgramLogSize, nvrtc::nvrtcGetProgramLog));
+}
+
+std::string Program::ptx() const {
+  return without_terminator(fetch(get(), nvrtc::nvrtcGetPTXSize, nvrtc::nvrtcGetPTX));
+}
+
+std::string Program::cubin() const {
+  return fetch(get(), nvrtc::nvrtcGetCUBINSize, nvrtc::nvrtcGetCUBIN);
+}
+
+std::string Program::instance_symbol() const {
+  const char* symbol = "";
+  if (!instance_.empty()) nvrtc::nvrtcGetLoweredName(get(), instance_.c_str(), &symbol);
+  return symbol;
+}
+
+}  // namespace cudr

@@ -1,0 +1,42 @@
+// One run of NVRTC.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "generated/nvrtc_entries.h"
+#include "module/compile/source.h"
+
+namespace cudr {
+
+class Program {
+ public:
+  // `instance` names a kernel to instantiate, or is "".
+  Program(const Source& source, std::vector<std::string> options, std::string instance);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  // Safe on any thread.
+  void compile() noexcept;
+
+  // False if the code or an option is at fault. Any other failure raises nvrtc_error.
+  bool succeeded() const;
+  std::string log() const;
+  std::string ptx() const;
+  // Empty unless a real architecture was asked for.
+  std::string cubin() const;
+  std::string instance_symbol() const;
+
+ private:
+  nvrtcProgram get() const { return static_cast<nvrtcProgram>(program_.get()); }
+
+  std::shared_ptr<void> program_;
+  std::vector<std::string> options_;
+  std::vector<const char*> option_pointers_;
+  std::string instance_;
+  decltype(nvrtc::nvrtcCompileProgram)::Function compile_;
+  nvrtcResult status_ = NVRTC_ERROR_INVALID_PROGRAM;
+};
+
+}  // namespace cudr

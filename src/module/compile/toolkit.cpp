@@ -1,0 +1,108 @@
+#include "module/compile/toolkit.h"
+
+#include <cudr/platform.h>
+
+#include <algorithm>
+
+#include "driver/driver.h"
+#include "driver/nvrtc_library.h"
+#include "module/text/bytes.h"
+#include "module/text/files.h"
+
+namespace cudr {
+namespace {
+
+// From NVRTC's folder: a toolkit or one wheel, a conda prefix, a Linux distribution's packages.
+constexpr const char* kHeaderLayouts[] = {"../include", "../targets/*/include", "../../include"};
+// Before CUDA 13, each component is a wheel of its own.
+constexpr const char* kWheelLayout = "../../../nvidia/*/include";
+// One header of each component that kernels use.
+constexpr const char* kLandmarks[] = {"cuda_fp16.h", "curand_kernel.h", "nv/target",
+                                      "cccl/nv/target", "crt/mma.h"};
+
+bool has_file(const std::string& folder, const char* name) {
+  return platform::file_status(concat(folder, "/", name)).is_file;
+}
+
+void add_folder(const std::string& candidate, std::vector<std::string>& folders) {
+  const std::string folder = platform::real_path(candidate);
+  if (folder.empty() || std::find(folders.begin(), folders.end(), folder) != folders.end()) return;
+  if (std::none_of(std::begin(kLandmarks), std::end(kLandmarks),
+                   [&](const char* name) { return has_file(folder, name); })) {
+    return;
+  }
+  folders.push_back(folder);
+  add_folder(folder + "/cccl", folders);
+}
+
+std::vector<std::string> toolkit_folders() {
+  const std::string library_folder = folder_of(nvrtc_path());
+  std::vector<std::string> folders;
+  const auto add_matches = [&](const char* layout) {
+    for (const auto& path : platform::match_files(library_folder, layout)) {
+      add_folder(path, folders);
+    }
+  };
+  for (const char* layout : kHeaderLayouts) {
+    if (folders.empty()) add_matches(layout);
+  }
+  add_matches(kWheelLayout);
+  // Headers of another release are a last resort.
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const std::string root = platform::environment(variable);
+    if (folders.empty() && !root.empty()) add_folder(root + "/include", folders);
+  }
+  return folders;
+}
+
+std::string stamp(const std::string& path) {
+  const platform::FileStatus status = platform::file_status(path);
+  return concat(path, " ", status.size, " ", status.modified, "\n");
+}
+
+// By content, so that reinstalling cudr empties no cache.
+std::string stamp_contents(const std::string& folder) {
+  std::string stamps;
+  for (const std::string& path : platform::match_files(folder, "*")) {
+    const auto text = try_read_file(path);
+    stamps += text ? format_address(hash_bytes(path + *text)) : stamp_contents(path);
+  }
+  return format_address(hash_bytes(stamps));
+}
+
+}  // namespace
+
+const std::vector<std::string>& system_include_folders() {
+  static const std::vector<std::string> folders = [] {
+    std::vector<std::string> found = toolkit_folders();
+    const std::string own = platform::real_path(package_file("cuda"));
+    found.insert(found.begin(), {own, own + "/libc"});
+    return found;
+  }();
+  return folders;
+}
+
+bool is_system_header(const std::string& path) {
+  const std::vector<std::string>& folders = system_include_folders();
+  return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+    // A distribution's toolkit shares /usr/include with libraries that change apart from it.
+    return starts_with(path, folder + "/") &&
+           (folder != "/usr/include" || folder_of(path) == folder);
+  });
+}
+
+const std::string& toolkit_fingerprint() {
+  static const std::string fingerprint = [] {
+    const std::vector<std::string>& folders = system_include_folders();
+    std::string text = stamp(nvrtc_path()) + stamp_contents(folders.front()) + "\n";
+    // The first two are cudr's own.
+    for (auto folder = folders.begin() + 2; folder != folders.end(); ++folder) {
+      text += stamp(*folder);
+      for (const char* name : kLandmarks) text += stamp(concat(*folder, "/", name));
+    }
+    return text;
+  }();
+  return fingerprint;
+}
+
+}  // namespace cudr

@@ -1,0 +1,30 @@
+#include "module/launch/generated_code.h"
+
+#include <unordered_map>
+
+#include "module/compile/compile.h"
+#include "module/launch/loaded_image.h"
+
+namespace cudr {
+namespace {
+
+struct GeneratedImages {
+  explicit GeneratedImages(Device& /*device*/) {}
+  std::unordered_map<std::string, std::shared_ptr<LoadedImage>> by_source;
+};
+
+}  // namespace
+
+Function& generated_function(Device& device, const std::string& source, const std::string& name,
+                             const std::vector<std::string>& options) {
+  auto& images = device.state<GeneratedImages>().by_source;
+  std::shared_ptr<LoadedImage>& loaded = images[concat(join(options, "\n"), '\0', source)];
+  if (!loaded) {
+    const Source code{{"generated.cu", source}, {}, options};
+    loaded = std::make_shared<LoadedImage>(
+        device, std::make_shared<Image>(compile_plain(code, Target(device))), name);
+  }
+  return loaded->function(name, name);
+}
+
+}  // namespace cudr

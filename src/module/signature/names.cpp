@@ -1,0 +1,75 @@
+#include "module/signature/names.h"
+
+#include <cudr/text.h>
+
+#include <algorithm>
+#include <map>
+
+#include "module/signature/mangling.h"
+
+namespace cudr {
+namespace {
+
+std::string without_spaces(std::string_view name) {
+  std::string result(name);
+  result.erase(std::remove(result.begin(), result.end(), ' '), result.end());
+  return result;
+}
+
+template <typename Info>
+std::vector<std::size_t> find_named(const std::vector<Info>& all, const std::string& name) {
+  std::vector<std::size_t> found;
+  const auto search = [&](auto matches) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (matches(all[i])) found.push_back(i);
+    }
+    return !found.empty();
+  };
+  const auto exact = [&](const Info& info) { return info.name == name || info.symbol == name; };
+  const auto loose = [&](const Info& info) {
+    return same_name(unqualified(info.name), name) || same_name(info.name, name) ||
+           same_name(full_name(info.symbol), name);
+  };
+  if (!search(exact)) search(loose);
+  return found;
+}
+
+}  // namespace
+
+bool same_name(std::string_view a, std::string_view b) {
+  return without_spaces(a) == without_spaces(b);
+}
+
+std::vector<std::string> kernel_names(const Interface& interface) {
+  std::map<std::string, int> uses;
+  for (const KernelInfo& kernel : interface.kernels) ++uses[kernel.name];
+  std::vector<std::string> names;
+  for (const KernelInfo& kernel : interface.kernels) {
+    names.push_back(uses[kernel.name] > 1 ? full_name(kernel.symbol) : kernel.name);
+  }
+  return names;
+}
+
+std::vector<std::size_t> find_kernels(const Interface& interface, const std::string& name) {
+  return find_named(interface.kernels, name);
+}
+
+std::vector<std::size_t> find_globals(const Interface& interface, const std::string& name) {
+  return find_named(interface.globals, name);
+}
+
+bool is_declared_in_source(const GlobalInfo& global) {
+  const std::string& symbol = global.symbol;
+  return symbol.find('$') == std::string::npos && !starts_with(symbol, "__") &&
+         !starts_with(symbol, "_ZT");
+}
+
+std::string list_names(std::vector<std::string> names) {
+  constexpr std::size_t kMost = 12;
+  const std::size_t count = names.size();
+  names.resize(std::min(count, kMost));
+  return concat("`", join(names, "`, `"), "`",
+                count > kMost ? concat(" and ", count - kMost, " more") : "");
+}
+
+}  // namespace cudr

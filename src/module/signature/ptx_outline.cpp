@@ -1,0 +1,296 @@
+#include "module/signature/ptx_outline.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "module/text/characters.h"
+
+namespace cudr {
+namespace {
+
+using Kind = CType::Kind;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_name_character(char c) { return is_word_character(c) || c == '$'; }
+bool is_name(std::string_view token) {
+  return !token.empty() && !is_digit(token[0]) && (is_name_character(token[0]) || token[0] == '%');
+}
+std::uint64_t number(std::string_view token) {
+  return std::strtoull(std::string(token).c_str(), nullptr, 0);
+}
+
+// Splits at dots, so that `.param.u32` and `.param .u32` read alike.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text) : rest_(text) { next(); }
+
+  std::string_view peek() const { return token_; }
+  bool done() const { return token_.empty(); }
+
+  std::string_view next() {
+    const std::string_view previous = token_;
+    skip_blanks();
+    token_ = rest_.substr(0, rest_.empty() ? 0 : token_length());
+    rest_.remove_prefix(token_.size());
+    return previous;
+  }
+
+  bool accept(std::string_view token) {
+    if (token_ != token) return false;
+    next();
+    return true;
+  }
+
+  void skip_through(std::string_view token) {
+    while (!done() && next() != token) {
+    }
+  }
+
+ private:
+  std::size_t end_of(std::string_view closer, std::size_t from) const {
+    const std::size_t at = rest_.find(closer, from);
+    return at == std::string_view::npos ? rest_.size() : at + closer.size();
+  }
+
+  void skip_blanks() {
+    while (!rest_.empty()) {
+      if (rest_[0] <= ' ') {
+        rest_.remove_prefix(1);
+      } else if (rest_[0] == '/' && rest_.size() > 1 && (rest_[1] == '/' || rest_[1] == '*')) {
+        rest_.remove_prefix(end_of(rest_[1] == '/' ? "\n" : "*/", 2));
+      } else {
+        return;
+      }
+    }
+  }
+
+  std::size_t token_length() const {
+    const char first = rest_[0];
+    if (first == '"') return end_of("\"", 1);
+    if (!is_name_character(first) && first != '.' && first != '%') return 1;
+    std::size_t end = 1;
+    while (end < rest_.size() &&
+           (is_name_character(rest_[end]) || (rest_[end] == '.' && is_digit(first)))) {
+      ++end;
+    }
+    return end;
+  }
+
+  std::string_view rest_;
+  std::string_view token_;
+};
+
+// Compilers write .u32 for int and unsigned alike, and .u64 for pointers too.
+std::optional<CType> fundamental_type(std::string_view token) {
+  if (token.size() < 3 || token[0] != '.' ||
+      !std::all_of(token.begin() + 2, token.end(), is_digit)) {
+    return std::nullopt;
+  }
+  const std::uint64_t size = number(token.substr(2)) / 8;
+  const std::string spelling(token.substr(1));
+  if (size == 0 || size > 16) return std::nullopt;
+  switch (token[1]) {
+    case 'f':
+      return simple_type(Kind::kFloat, size, spelling);
+    case 's':
+    case 'u':
+      return simple_type(size == 8 ? Kind::kWord : Kind::kInteger, size, spelling);
+    case 'b':
+      return simple_type(Kind::kOpaque, size, spelling);
+    default:
+      return std::nullopt;
+  }
+}
+
+// The instructions in which a thread depends on its neighbours.
+constexpr std::string_view kCollectives[] = {"activemask", "bar",      "barrier", "ldmatrix",
+                                             "match",      "mbarrier", "mma",     "redux",
+                                             "shfl",       "vote",     "wgmma",   "wmma"};
+
+CType untyped_pointer() { return pointer_type(simple_type(Kind::kOpaque, 0, "?")); }
+
+class Reader {
+ public:
+  explicit Reader(std::string_view ptx) : tokens_(ptx) {
+    for (const std::string_view opcode : kCollectives) mentions_[opcode];
+  }
+
+  PtxOutline read() {
+    while (!tokens_.done()) {
+      const std::string_view token = tokens_.next();
+      if (token == ".extern") tokens_.skip_through(";");
+      if (token == ".entry") entry();
+      if (token == ".func") function();
+      if (token == ".global" || token == ".const") globals(token == ".const");
+      if (token == ".section") section();
+    }
+    for (KernelInfo& kernel : outline_.interface.kernels) follow_mentions(kernel);
+    return std::move(outline_);
+  }
+
+ private:
+  // Directives, then a name and its extents. `type` carries over in a list of names.
+  Member variable(CType& type) {
+    std::uint64_t lanes = 1;
+    while (!tokens_.done() && !is_name(tokens_.peek())) {
+      const std::string_view token = tokens_.next();
+      if (auto fundamental = fundamental_type(token)) type = *fundamental;
+      if (token == ".v2" || token == ".v4") lanes = number(token.substr(2));
+      if (token == ".ptr" && type.size == 8) type = untyped_pointer();
+    }
+    Member result{std::string(tokens_.next()), lanes > 1 ? array_type(type, lanes) : type};
+    std::uint64_t count = 1;
+    if (tokens_.peek() != "[") return result;
+    for (; tokens_.accept("["); tokens_.skip_through("]")) count *= number(tokens_.peek());
+    result.type = array_type(result.type, count);
+    if (type.kind == Kind::kOpaque) {
+      result.type = simple_type(Kind::kOpaque, result.type.size, result.type.spelling);
+    }
+    return result;
+  }
+
+  void entry() {
+    KernelInfo kernel;
+    const std::string_view symbol = tokens_.next();
+    kernel.symbol = symbol;
+    kernel.has_parameters = true;
+    if (tokens_.accept("(")) {
+      for (CType type; !tokens_.done() && !tokens_.accept(")"); tokens_.accept(",")) {
+        kernel.parameters.push_back(variable(type));
+      }
+    }
+    while (!tokens_.done() && tokens_.peek() != "{" && tokens_.peek() != ";") {
+      const std::string_view token = tokens_.next();
+      if (token == ".pragma") tokens_.skip_through(";");
+      if (token != ".reqntid") continue;
+      kernel.required_block = {1, 1, 1};
+      for (std::uint32_t& extent : kernel.required_block) {
+        extent = static_cast<std::uint32_t>(number(tokens_.next()));
+        if (!tokens_.accept(",")) break;
+      }
+    }
+    if (!tokens_.accept("{")) return;
+    body(symbol, kernel.parameters);
+    for (Member& parameter : kernel.parameters) parameter.name.clear();
+    outline_.interface.kernels.push_back(std::move(kernel));
+  }
+
+  void function() {
+    while (!tokens_.done() && !is_name(tokens_.peek())) {
+      if (tokens_.next() == "(") tokens_.skip_through(")");
+    }
+    const std::string_view symbol = tokens_.next();
+    mentions_[symbol];
+    while (!tokens_.done() && tokens_.peek() != "{" && tokens_.peek() != ";") tokens_.next();
+    std::vector<Member> no_parameters;
+    if (tokens_.accept("{")) body(symbol, no_parameters);
+  }
+
+  // Notes the symbols that the body mentions, and the parameters that it uses as addresses.
+  void body(std::string_view symbol, std::vector<Member>& parameters) {
+    std::unordered_set<std::string_view> mentioned;
+    std::unordered_map<std::string_view, Member*> words;  // by name, and by the register loaded
+    for (Member& parameter : parameters) {
+      if (parameter.type.size == 8) words[parameter.name] = &parameter;
+    }
+    std::string_view opcode, destination, previous;
+    for (int depth = 1; depth > 0 && !tokens_.done();) {
+      const std::string_view token = tokens_.next();
+      depth += (token == "{") - (token == "}");
+      if (token == "ld" || token == "cvta" || token == "mov" || token == ";") {
+        opcode = token;
+        destination = {};
+      } else if (is_name(token)) {
+        if (mentions_.count(token)) mentioned.insert(token);
+        note_operand(token, opcode, destination, previous == "[", words);
+      }
+      previous = token;
+    }
+    mentions_[symbol] = std::move(mentioned);
+  }
+
+  static void note_operand(std::string_view name, std::string_view opcode,
+                           std::string_view& destination, bool is_address,
+                           std::unordered_map<std::string_view, Member*>& words) {
+    if (destination.empty() && !is_address) {
+      destination = name;
+      words.erase(name);
+      return;
+    }
+    const auto found = words.find(name);
+    if (found == words.end()) return;
+    Member& parameter = *found->second;
+    if (parameter.type.kind != Kind::kWord && parameter.type.spelling != "b64") return;
+    if (name == parameter.name) {
+      if (opcode == "ld") words[destination] = &parameter;
+    } else if (opcode == "cvta" || is_address) {
+      parameter.type = untyped_pointer();
+    }
+  }
+
+  void globals(bool in_constant_memory) {
+    CType type;
+    do {
+      Member declared = variable(type);
+      GlobalInfo global{declared.name, "", std::move(declared.type), in_constant_memory};
+      for (int depth = 0; !tokens_.done(); tokens_.next()) {
+        const std::string_view token = tokens_.peek();
+        if (token == ";" || (token == "," && depth == 0)) break;
+        depth += (token == "{") - (token == "}");
+        global.holds_addresses |= is_name(token);
+      }
+      const std::string_view symbol = *global_symbols_.insert(global.symbol).first;
+      mentions_[symbol];
+      outline_.interface.globals.push_back(std::move(global));
+    } while (tokens_.accept(","));
+  }
+
+  void follow_mentions(KernelInfo& kernel) const {
+    std::unordered_set<std::string_view> seen{kernel.symbol};
+    for (std::vector<std::string_view> pending{kernel.symbol}; !pending.empty();) {
+      const std::string symbol(pending.back());
+      pending.pop_back();
+      if (global_symbols_.count(symbol)) kernel.globals.push_back(symbol);
+      for (const std::string_view next : mentions_.at(symbol)) {
+        if (seen.insert(next).second) pending.push_back(next);
+      }
+    }
+    kernel.threads_interact = std::any_of(std::begin(kCollectives), std::end(kCollectives),
+                                          [&](std::string_view name) { return seen.count(name); });
+    std::sort(kernel.globals.begin(), kernel.globals.end());
+  }
+
+  // Labels stand for addresses, which nothing here needs, so they read as zero.
+  void section() {
+    const std::string_view name = tokens_.next();
+    std::string* bytes = name == ".debug_info"     ? &outline_.debug_info
+                         : name == ".debug_abbrev" ? &outline_.debug_abbrev
+                                                   : nullptr;
+    if (!bytes || !tokens_.accept("{")) return tokens_.skip_through("}");
+    for (std::uint64_t width = 0; !tokens_.done() && !tokens_.accept("}");) {
+      const std::string_view token = tokens_.next();
+      if (token.size() > 2 && token[0] == '.' && token[1] == 'b' && is_digit(token[2])) {
+        width = std::min<std::uint64_t>(number(token.substr(2)) / 8, 8);
+      } else if (token != "," || width == 0) {
+        continue;
+      }
+      const std::uint64_t value =
+          tokens_.accept("-") ? -number(tokens_.next()) : number(tokens_.next());
+      for (std::uint64_t i = 0; i < width; ++i) bytes->push_back(static_cast<char>(value >> 8 * i));
+    }
+  }
+
+  Tokens tokens_;
+  PtxOutline outline_;
+  std::unordered_set<std::string> global_symbols_;
+  std::unordered_map<std::string_view, std::unordered_set<std::string_view>> mentions_;
+};
+
+}  // namespace
+
+PtxOutline read_ptx_outline(std::string_view ptx) { return Reader(ptx).read(); }
+
+}  // namespace cudr
