@@ -48,8 +48,8 @@ error in one is raised from there. The stream does not wait for the R function, 
 already have started.
 
 A function lives as long as the graph, program or work that may call it. The destructor of a user
-object lives until it has run, and a function added to a \code{\link{gpu_graph}} until it is replaced
-or the graph is collected, so neither should be able to reach that object or graph.
+object, and all that it can reach, lives until it has run. If it can reach the object itself, release
+that with \code{\link{cuUserObjectRelease}()}, as the collector cannot.
 
 A callback that returns a value runs at once. An error in it is raised when the routine has
 returned.

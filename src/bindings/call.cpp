@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "device/graph.h"
-
 namespace cudr::binding {
 
 std::uint64_t load_integer(const Type& type, const void* source) {
@@ -129,9 +127,7 @@ Uses Call::uses(const Handle* keeper) const {
       if (keeper == nullptr || !resource->descends_from(*keeper)) resource->add_uses(all);
     } else if (input->handle != keeper) {
       all.objects.push_back(input->handle->shared_from_this());
-      if (const auto* graph = dynamic_cast<const Graph*>(input->handle)) {
-        for (const auto& [purpose, kept] : graph->additions) all.objects.push_back(kept);
-      }
+      add_additions(input->handle, all);
     }
   }
   return all;

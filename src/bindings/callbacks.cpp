@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "bindings/convert.h"
-#include "bindings/weak_reference.h"
+#include "core/weak_reference.h"
 
 namespace cudr::binding {
 

@@ -21,7 +21,8 @@ void keep_arguments(Call& call) {
   Resource* owner = Resource::of(keeper) == nullptr ? nullptr : &Resource::of(keeper)->owner();
   // The result of gpu_graph(), or a node of it.
   if (auto* graph = dynamic_cast<Graph*>(owner == nullptr ? keeper : owner->parent())) {
-    graph->additions[purpose] = std::make_shared<Uses>(call.uses(graph));
+    graph->additions[purpose] =
+        std::make_shared<Kept>(call.uses(graph), [&] { return graph->anchor.get(); });
   } else if (owner != nullptr) {
     owner->keep(purpose, call.uses(owner));
     if (call.options != nullptr) owner->options = call.options;

@@ -5,7 +5,7 @@
 #include <typeinfo>
 #include <unordered_map>
 
-#include "device/capture.h"
+#include "device/graph.h"
 #include "driver/driver.h"
 
 namespace cudr::binding {
@@ -31,6 +31,28 @@ void Uses::add(const Uses& more) {
   objects.insert(objects.end(), more.objects.begin(), more.objects.end());
   callbacks.insert(callbacks.end(), more.callbacks.begin(), more.callbacks.end());
   on_host |= more.on_host;
+}
+
+Kept::Kept(Uses uses, FunctionRef<SEXP()> anchor)
+    : objects_(std::make_shared<const Keepsakes>(std::move(uses.objects))) {
+  for (const HeldCallback& held : uses.callbacks) {
+    callbacks_.emplace_back(held, Protected(anchor()));
+  }
+}
+
+void Kept::add_to(Uses& uses) const {
+  uses.objects.push_back(objects_);
+  for (const auto& [callback, link] : callbacks_) {
+    if (link.value() != R_NilValue) uses.callbacks.push_back({callback, Root(link.value())});
+  }
+}
+
+void add_additions(const Handle* handle, Uses& uses) {
+  const auto* graph = dynamic_cast<const Graph*>(handle);
+  if (graph == nullptr) return;
+  for (const auto& [purpose, kept] : graph->additions) {
+    static_cast<const Kept*>(kept.get())->add_to(uses);
+  }
 }
 
 Ownership::~Ownership() {
@@ -112,12 +134,9 @@ Resource& Resource::owner() {
 }
 
 SEXP Resource::anchor() {
-  std::optional<WeakReference>& anchor = owner().anchor_;
-  if (!anchor || anchor->key() == R_NilValue) {
-    const Protected made(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
-    anchor.emplace(made);
-  }
-  return anchor->key();
+  Resource& whole = owner();
+  auto* graph = dynamic_cast<Graph*>(whole.parent());
+  return (graph != nullptr ? graph->anchor : whole.anchor_).get();
 }
 
 bool Resource::is_usable() const {
@@ -227,18 +246,8 @@ Resource::Purpose Resource::new_purpose() {
 void Resource::keep(Purpose purpose, Uses uses) {
   // A handle that another package made may have no anchor.
   if (!is_anchored(type_)) uses.objects.push_back(std::make_shared<Callbacks>(uses.callbacks));
-  Kept kept{std::make_shared<const Keepsakes>(std::move(uses.objects)), {}};
-  for (const HeldCallback& held : uses.callbacks)
-    kept.callbacks.emplace_back(held, Protected(anchor()));
-  holdings_.kept[purpose] = std::move(kept);
   keeps_host_objects_ |= uses.on_host;
-}
-
-void Resource::Kept::add_to(Uses& uses) const {
-  uses.objects.push_back(objects);
-  for (const auto& [callback, link] : callbacks) {
-    if (link.value() != R_NilValue) uses.callbacks.push_back({callback, Root(link.value())});
-  }
+  holdings_.kept.insert_or_assign(purpose, Kept(std::move(uses), [&] { return anchor(); }));
 }
 
 void Resource::add_uses(Uses& uses) {
@@ -249,6 +258,7 @@ void Resource::add_uses(Uses& uses) {
   // A graph's copies go on using what it held when they were made.
   if (type_.is(kPeers)) return;
   for (const auto& [purpose, kept] : owned.kept) kept.add_to(uses);
+  add_additions(owned.parent.get(), uses);
 }
 
 void Resource::attach(const Release& release, std::uint64_t value, std::uint64_t detail,

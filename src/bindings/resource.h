@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "bindings/callbacks.h"
-#include "bindings/weak_reference.h"
+#include "core/weak_reference.h"
 #include "driver/context.h"
 
 namespace cudr::binding {
@@ -31,6 +31,28 @@ struct Uses {
 
   void add(const Uses& more);
 };
+
+// Uses that a handle keeps, whose callbacks' functions hang from its anchor.
+class Kept {
+ public:
+  Kept(Uses uses, FunctionRef<SEXP()> anchor);
+
+  void add_to(Uses& uses) const;
+
+ private:
+  struct AnchoredCallback {
+    AnchoredCallback(const HeldCallback& held, SEXP anchor)
+        : callback(held.callback), link(anchor, held.closure) {}
+    std::shared_ptr<Callback> callback;
+    WeakReference link;
+  };
+
+  std::shared_ptr<const Keepsakes> objects_;
+  std::list<AnchoredCallback> callbacks_;
+};
+
+// If `handle` is the result of gpu_graph(), adds what bindings have made it keep.
+void add_additions(const Handle* handle, Uses& uses);
 
 // The duty to release a handle, which the destructor carries out unless the context is gone.
 class Ownership {
@@ -96,8 +118,7 @@ class Resource final : public Handle {
   // The nearest ancestor, or this, that is not borrowed.
   Resource& owner();
   Handle* parent() const { return holdings_.parent.get(); }
-  // An R object that R's pointers to a keeper, or to a part of one, keep alive. The functions
-  // of its callbacks hang from it, where the collector can see that they lead back to the handle.
+  // The Anchor that R's pointers to a keeper, or to a part of one, hold.
   SEXP anchor();
 
   bool is_usable() const;
@@ -136,20 +157,6 @@ class Resource final : public Handle {
   std::optional<std::vector<std::size_t>> parameter_sizes;
 
  private:
-  struct AnchoredCallback {
-    AnchoredCallback(const HeldCallback& held, SEXP anchor)
-        : callback(held.callback), link(anchor, held.closure) {}
-    std::shared_ptr<Callback> callback;
-    WeakReference link;
-  };
-
-  struct Kept {
-    std::shared_ptr<const Keepsakes> objects;
-    std::list<AnchoredCallback> callbacks;
-
-    void add_to(Uses& uses) const;
-  };
-
   // The members go from last to first, which is the safe order.
   struct Holdings {
     std::shared_ptr<Handle> parent;
@@ -169,7 +176,7 @@ class Resource final : public Handle {
   bool keeps_host_objects_ = false;
   const char* parent_type_ = nullptr;
   std::shared_ptr<Context> context_;
-  std::optional<WeakReference> anchor_;
+  Anchor anchor_;
   Holdings holdings_;
 };
 

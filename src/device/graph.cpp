@@ -11,7 +11,7 @@ namespace {
 SEXP graph_record(SEXP body) {
   auto graph = std::make_shared<Graph>(current_device());
   graph->record([&] { call_r(body); });
-  return wrap_handle(std::move(graph));
+  return wrap_handle(graph, graph->anchor.get());
 }
 CUDR_EXPORT(graph_record);
 

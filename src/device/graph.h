@@ -1,6 +1,7 @@
 // gpu_graph(): records work once, and replays it with one launch.
 #pragma once
 
+#include "core/weak_reference.h"
 #include "device/capture.h"
 
 namespace cudr {
@@ -17,8 +18,9 @@ class Graph final : public Handle {
   std::string summary() const override;
   std::optional<Native> native(std::string_view c_type) override;
 
-  // What bindings have made the graph use, by routine and node.
+  // What bindings have made the graph use, by routine and node. Each is a binding::Kept.
   std::map<std::pair<const void*, std::uint64_t>, std::shared_ptr<const void>> additions;
+  Anchor anchor;
 
  private:
   Device& device_;

@@ -107,3 +107,15 @@ test_recorded("a user object's destructor runs when its last reference goes", {
   cu_run_callbacks()
   expect_identical(destroyed, "mine")
 })
+
+test_recorded("a user object that its destructor can reach goes when it is released", {
+  collected <- FALSE
+  local({
+    reg.finalizer(environment(), function(scope) collected <<- TRUE)
+    object <- cuUserObjectCreate(NULL, function() object, 1)
+    cuUserObjectRelease(object, 1)
+  })
+  cu_run_callbacks()
+  gc()
+  expect_true(collected)
+})

@@ -2,7 +2,9 @@
 
 #include <cudr/r.h>
 
-namespace cudr::binding {
+#include <optional>
+
+namespace cudr {
 
 // Refers to `key`, an external pointer, without keeping it alive. `value` lives while both the key
 // and this object do, and unlike a Root it may lead back to the key.
@@ -22,4 +24,21 @@ class WeakReference {
   Root reference_;
 };
 
-}  // namespace cudr::binding
+// An R object that lives only while R's pointers to some handle hold it. What hangs from it by a
+// WeakReference lives as long, and the collector can see if that leads back to the handle.
+class Anchor {
+ public:
+  // Made anew if there is none, so the caller must protect it.
+  SEXP get() {
+    if (!reference_ || reference_->key() == R_NilValue) {
+      const Protected made(R_MakeExternalPtr(nullptr, R_NilValue, R_NilValue));
+      reference_.emplace(made);
+    }
+    return reference_->key();
+  }
+
+ private:
+  std::optional<WeakReference> reference_;
+};
+
+}  // namespace cudr
