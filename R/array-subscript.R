@@ -68,3 +68,8 @@ select_cells <- function(x, ...) {
 `[[<-.gpu_array` <- `[<-.gpu_array`
 
 `$<-.gpu_array` <- function(x, name, value) `[<-.gpu_array`(x)
+
+`$.gpu_array` <- function(x, name) {
+  subscript <- if (length(dim(x)) == 2L) "x[, %s] reads a column." else "x[%s] reads an element."
+  refuse_argument("`$` does not work on an array. ", sprintf(subscript, deparse(name)), call = NULL)
+}

@@ -1,4 +1,7 @@
-gpu_graph <- function(expr) graph_function(.Call(C_graph_record, function() expr))
+gpu_graph <- function(expr) {
+  require_code(substitute(expr))
+  graph_function(.Call(C_graph_record, function() expr))
+}
 
 # Apart from gpu_graph(), so that the function does not keep the value of `expr` alive.
 graph_function <- function(graph) {

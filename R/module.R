@@ -18,6 +18,16 @@ gpu_ptx <- function(mod) .Call(C_module_ptx, mod)
   .Call(C_module_kernel, x, if (is.numeric(i)) names(x)[[i]] else i, NULL)
 }
 
+`[[<-.gpu_module` <- function(x, i, value) {
+  refuse_argument(
+    "A module cannot be changed by assignment. ",
+    "gpu_write(gpu_global(mod, name), value) sets one of its variables.",
+    call = NULL
+  )
+}
+
+`$<-.gpu_module` <- function(x, name, value) `[[<-.gpu_module`(x)
+
 names.gpu_module <- function(x) .Call(C_module_names, x)
 
 length.gpu_module <- function(x) length(names(x))

@@ -1,4 +1,5 @@
 gpu_profile <- function(expr) {
+  require_code(substitute(expr))
   spans <- .Call(C_profile_run, function() expr)
   class(spans) <- c("gpu_profile", "data.frame")
   spans

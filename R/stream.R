@@ -14,4 +14,17 @@ gpu_sync <- function(x = NULL) {
   invisible(x)
 }
 
-gpu_time <- function(expr) .Call(C_device_time, function() expr)
+gpu_time <- function(expr) {
+  require_code(substitute(expr))
+  .Call(C_device_time, function() expr)
+}
+
+# Evaluating `function() ...` runs nothing, which would be timed or recorded without a word.
+require_code <- function(code) {
+  if (is.call(code) && identical(code[[1L]], quote(`function`))) {
+    refuse_argument(
+      "`expr` must be the code to run, not a function. Leave out `function()`.",
+      call = sys.call(-1L)
+    )
+  }
+}

@@ -80,7 +80,7 @@ tests run on the CPU device where there is no GPU.
 }
 \value{
 A \code{gpu_module}. \code{names()} lists its kernels, and \code{print()} shows
-their signatures, registers and memory. \code{gpu_ptx()} gives a string.
+their signatures, registers and memory, and its templates and variables. \code{gpu_ptx()} gives a string.
 
 Code that does not compile raises a \code{cudr_compile_error}, with the fields
 \code{log}, \code{file}, \code{line} and \code{source_line}. An image that the

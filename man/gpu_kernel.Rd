@@ -49,10 +49,16 @@ Any of these \tab Its bytes, as a raw vector \cr
   \code{CUdeviceptr} or \code{NULL} \cr
 \code{int *} \tab Also a \code{logical} array \cr
 \code{const char *} \tab Also a string \cr
-\code{void *}, pointer to a struct \tab An array of any type \cr
+\code{void *}, pointer to a struct \tab An array of any type, whose bytes are taken as they are \cr
+Pointer to a struct \tab Also a data frame, with a row for each struct and columns
+  named after fields \cr
+\code{const} pointer to a struct \tab Also a named list, or a list of them \cr
+\code{T **} \tab A list of what \code{T *} takes \cr
 Texture or surface object \tab Its handle
 }
 An R vector given for a pointer is converted and uploaded, and is never modified.
+Matrices are stored by column, so one that holds a \code{float2} for each point has
+two \emph{rows}.
 
 PTX and binaries hold types only in mangled names, which \code{extern "C"} kernels
 lack, and hold no parameter names, so these are \code{arg1}, \code{arg2} and so on.
@@ -67,7 +73,7 @@ them across. To avoid that, instantiate it in the source:
 }
 \value{
 A function of class \code{gpu_kernel}. It queues the launch and returns
-\code{NULL} invisibly, so a fault shows at the next wait. If R vectors were given
+\code{NULL} invisibly, so a fault shows at the next wait. If R vectors or data frames were given
 for pointers that are not \code{const}, it waits and returns their updated copies
 in a named list, as \code{\link{.C}} does.
 

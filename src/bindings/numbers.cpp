@@ -29,12 +29,20 @@ const Enumerator* find_enumerator(const Type& type, std::int64_t value) {
 }
 
 [[noreturn]] void reject_enumerator(const Type& type, SEXP value, const Argument& where) {
-  constexpr int kShown = 6;
+  constexpr std::size_t kShown = 6;
+  // The usual slip is to leave out the prefix, so names that hold what was given come first.
+  const bool is_name = TYPEOF(value) == STRSXP && XLENGTH(value) == 1;
+  const std::string given = is_name ? utf8(STRING_ELT(value, 0)) : "";
   std::vector<std::string> names;
-  for (int i = 0; i < std::min(kShown, type.enumerators.size()); ++i) {
-    names.push_back(concat("\"", type.enumerators[i].name, "\""));
+  for (const Enumerator& enumerator : type.enumerators) {
+    names.push_back(concat("\"", enumerator.name, "\""));
   }
-  if (type.enumerators.size() > kShown) names.emplace_back("...");
+  std::stable_partition(names.begin(), names.end(),
+                        [&](const std::string& name) { return contains(name, given); });
+  if (names.size() > kShown) {
+    names.resize(kShown);
+    names.emplace_back("...");
+  }
   const bool combines = type.kind == Kind::kFlags || type.is(kBitSet);
   reject(where,
          concat(combines ? "a number or names from " : "the name or number of a ", type.name, " (",

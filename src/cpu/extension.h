@@ -14,8 +14,8 @@ struct CudrCpuInterruption {
 };
 
 struct CudrCpuExtension {
-  // Explains the calling thread's latest failing status; "" if there is nothing to add. The text
-  // lasts until the thread's next call.
+  // Explains the calling thread's latest failing status; "" if there is nothing to add, or if it
+  // has been explained already. The text lasts until the thread's next call.
   const char* (*last_fault)();
   // Stops running kernels and drops queued ones. The device stays usable.
   void (*cancel)();

@@ -8,6 +8,9 @@ namespace {
 using Kind = CType::Kind;
 
 CType type_by_value(SEXP value, const Argument& where) {
+  if ((TYPEOF(value) == INTSXP || TYPEOF(value) == REALSXP) && XLENGTH(value) != 1) {
+    reject(where, "one number or, for a pointer, memory from cuMemAlloc() or gpu_array()", value);
+  }
   if (is_integer64(value)) return simple_type(Kind::kSigned, 8, "long long");
   switch (TYPEOF(value)) {
     case INTSXP:

@@ -22,9 +22,7 @@ std::string resolve_global(const Module& module, const std::string& name) {
       fail(kNameError, "`", name, "` names several variables: ", list_names(names), ".");
     }
   }
-  for (const GlobalInfo& global : module.image().interface.globals) {
-    if (is_declared_in_source(global)) names.push_back(global.name);
-  }
+  for (const GlobalInfo* global : module.own_globals()) names.push_back(global->name);
   fail(kNameError, "There is no `__device__` or `__constant__` variable `", name, "` in ",
        module.name(), ". It has ", names.empty() ? "none" : list_names(names), ".");
 }

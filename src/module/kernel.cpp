@@ -43,14 +43,35 @@ bool agrees(const KernelInfo& kernel, const std::vector<Member>& claimed) {
 
 [[noreturn]] void fail_to_find(const Module& module, const std::string& name) {
   const std::vector<std::string> names = kernel_names(module.image().interface);
+  const std::vector<std::string>& templates = module.templates();
   std::string message = concat("There is no kernel `", name, "` in ", module.name(), ". It has ",
                                names.empty() ? "none" : list_names(names), ".");
   if (!find_globals(module.image().interface, name).empty()) {
     message += concat(" For the variable, use gpu_global(mod, \"", name, "\").");
-  } else if (module.source() && contains(module.source()->main.text, "template")) {
-    message += concat(" For a template, name an instance: gpu_kernel(mod, \"", name, "<float>\").");
+  } else if (!templates.empty()) {
+    message += concat(" For a template (", list_names(templates),
+                      "), name an instance with its arguments, as in gpu_kernel(mod, \"",
+                      templates.size() == 1 ? templates[0] : name, "<float>\").");
+  } else if (names.empty() && module.source()) {
+    message += " A kernel is a function that is declared `__global__ void`.";
   }
   throw Error(kNameError, message);
+}
+
+// The compiler needs the namespace that a user may leave out.
+std::string qualified_instance(const Module& module, const std::string& instance) {
+  const std::size_t open = instance.find('<');
+  const std::string name = instance.substr(0, open);
+  std::vector<std::string> found;
+  for (const std::string& candidate : module.templates()) {
+    if (same_name(candidate, name)) return instance;
+    if (same_name(unqualified(candidate), name)) found.push_back(candidate);
+  }
+  if (found.size() > 1) {
+    fail(kNameError, "`", name, "` names ", found.size(), " templates. Choose one of ",
+         list_names(found), ".");
+  }
+  return found.empty() ? instance : found[0] + instance.substr(open);
 }
 
 void copy(Allocation& from, Allocation& to, Stream& stream) {
@@ -80,7 +101,8 @@ void Kernel::find(const std::optional<std::vector<Member>>& claimed) {
   const std::string& name = request_.name;
   std::vector<std::size_t> found = find_kernels(image().interface, name);
   if (found.empty() && module_->source() && name.find('<') != std::string::npos) {
-    const std::size_t unit = module_->instantiate(name, current_device());
+    const std::size_t unit =
+        module_->instantiate(qualified_instance(*module_, name), current_device());
     // The name may be another spelling of an instance that the module has already.
     const std::string& symbol = module_->image(unit).instance_symbol;
     if (find_kernels(image().interface, symbol).empty()) unit_ = unit;

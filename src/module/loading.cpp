@@ -36,7 +36,9 @@ std::vector<std::string> as_folders(SEXP include) {
 }
 
 Source source_of(const std::string& name, const std::string& bytes, SEXP options, SEXP include) {
-  return gather_source({name, plain_text(bytes, name)}, folder_of(name),
+  // NVRTC would take such a name for an option.
+  const std::string path = starts_with(name, "-") ? "./" + name : name;
+  return gather_source({path, plain_text(bytes, name)}, folder_of(name),
                        as_strings(options, "options"), as_folders(include));
 }
 
@@ -57,6 +59,9 @@ SEXP module_compile(SEXP code, SEXP options, SEXP include) {
   if (text.find_first_of("\n;") == std::string::npos &&
       has_extension(text, {".cu", ".cuh", ".ptx", ".cubin", ".fatbin"})) {
     fail(kArgumentError, "`code` must be CUDA C++ text. For a file, use gpu_load(\"", text, "\").");
+  }
+  if (contains(text, "\n.version ") && contains(text, "\n.target ")) {
+    fail(kArgumentError, "`code` must be CUDA C++. For PTX text, use gpu_load().");
   }
   return compiled_module(source_of("code.cu", text, options, include));
 }

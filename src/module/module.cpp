@@ -1,5 +1,8 @@
 #include "module/module.h"
 
+#include <set>
+
+#include "module/compile/source_names.h"
 #include "module/signature/names.h"
 
 namespace cudr {
@@ -36,6 +39,29 @@ std::size_t Module::instantiate(const std::string& instance, Device& device) {
                     std::make_shared<Image>(compile_with_signatures(*source_, target, instance)),
                     target});
   return units_.size() - 1;
+}
+
+const std::vector<std::string>& Module::templates() const {
+  if (!templates_) templates_ = source_ ? kernel_templates(*source_) : std::vector<std::string>();
+  return *templates_;
+}
+
+std::vector<const GlobalInfo*> Module::own_globals() const {
+  constexpr std::size_t kFewGlobals = 20;
+  const Interface& interface = image().interface;
+  const auto words = source_ ? std::make_optional<SourceWords>(*source_) : std::nullopt;
+  std::set<std::string> reached;
+  for (const KernelInfo& kernel : interface.kernels) {
+    reached.insert(kernel.globals.begin(), kernel.globals.end());
+  }
+  std::vector<const GlobalInfo*> own;
+  for (const GlobalInfo& global : interface.globals) {
+    const bool is_own =
+        words ? words->spell(global.name)
+              : interface.globals.size() <= kFewGlobals || reached.count(global.symbol) > 0;
+    if (is_own && is_declared_in_source(global)) own.push_back(&global);
+  }
+  return own;
 }
 
 Module::Global Module::find_global(const std::string& name, Device& device) {

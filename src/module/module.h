@@ -36,6 +36,12 @@ class Module final : public Handle, public Saveable {
   // The unit that holds a template instance, compiled on first use. Needs the source.
   std::size_t instantiate(const std::string& instance, Device& device);
 
+  // The names of its kernels' templates, if it has its source.
+  const std::vector<std::string>& templates() const;
+
+  // The variables worth showing: libraries' headers declare hundreds.
+  std::vector<const GlobalInfo*> own_globals() const;
+
   // Every unit has its own copy of a variable. The one that counts is in the first that has it.
   struct Global {
     LoadedImage* image = nullptr;
@@ -54,6 +60,7 @@ class Module final : public Handle, public Saveable {
   std::string name_;
   std::optional<Source> source_;
   std::deque<Unit> units_;
+  mutable std::optional<std::vector<std::string>> templates_;
 };
 
 // The handle's parent is a list with a place for the R function of each kernel in the first unit.

@@ -1,15 +1,10 @@
 // The lines that print() shows for modules and kernels.
 #include <cudr/guard.h>
 
-#include <set>
-
 #include "module/kernel.h"
-#include "module/signature/names.h"
 
 namespace cudr {
 namespace {
-
-constexpr std::size_t kMostGlobalsShown = 20;
 
 std::string resources(const Function& function) {
   const auto bytes = [&](CUfunction_attribute attribute) {
@@ -37,20 +32,6 @@ SEXP kernel_lines(SEXP value) {
 }
 CUDR_EXPORT(kernel_lines);
 
-// Libraries' headers declare hundreds of variables that no kernel touches.
-void add_globals(const Image& image, std::vector<std::string>& lines) {
-  std::set<std::string> reached;
-  for (const KernelInfo& kernel : image.interface.kernels) {
-    reached.insert(kernel.globals.begin(), kernel.globals.end());
-  }
-  const bool show_all = image.interface.globals.size() <= kMostGlobalsShown;
-  for (const GlobalInfo& global : image.interface.globals) {
-    if (!is_declared_in_source(global) || !(show_all || reached.count(global.symbol))) continue;
-    lines.push_back(concat(global.in_constant_memory ? "  __constant__ " : "  __device__ ",
-                           declaration_of({global.name, global.type})));
-  }
-}
-
 SEXP module_lines(SEXP value) {
   Module& module = as_module(value, "x");
   std::vector<std::string> lines{concat("<gpu_module ", module.summary(), ">")};
@@ -59,7 +40,13 @@ SEXP module_lines(SEXP value) {
     lines.push_back("  " + kernel.declaration());
     lines.push_back("    " + resources(kernel));
   }
-  add_globals(module.image(), lines);
+  for (const std::string& name : module.templates()) {
+    lines.push_back(concat("  template ", name, "<...>, whose instances gpu_kernel() compiles"));
+  }
+  for (const GlobalInfo* global : module.own_globals()) {
+    lines.push_back(concat(global->in_constant_memory ? "  __constant__ " : "  __device__ ",
+                           declaration_of({global->name, global->type})));
+  }
   return r_strings(lines);
 }
 CUDR_EXPORT(module_lines);

@@ -47,7 +47,3 @@ is_allocated <- function(address) {
   found <- tryCatch(cuMemGetAddressRange(cu_handle(address, "CUdeviceptr")), cuda_error = identity)
   !inherits(found, "cuda_error")
 }
-
-expect_bad_argument <- function(call, pattern, class = "cudr_argument_error") {
-  expect_error({{ call }}, pattern, class = class, fixed = TRUE)
-}

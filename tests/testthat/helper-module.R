@@ -32,10 +32,6 @@ answer_of <- function(mod) mod$answer(0L, .grid = 1, .block = 1)[[1L]]
 
 answer_code <- function(value) sprintf("__global__ void answer(int *out) { *out = %s; }", value)
 
-expect_argument_error <- function(object, pattern) {
-  expect_error(object, pattern, class = "cudr_argument_error")
-}
-
 local_kernel_cache <- function(frame = parent.frame()) {
   folder <- file.path(withr::local_tempdir(.local_envir = frame), "cache")
   withr::local_envvar(CUDR_CACHE = folder, .local_envir = frame)

@@ -88,10 +88,12 @@ test_that("functions that cannot take an array say what to do, where R lets them
     diag(gpu_view(x))
   )
   for (call in calls) {
-    expect_argument_error(eval(call), paste0("^", call[[1L]], "\\(\\).* Give it x\\[\\]"))
+    expect_argument_error(
+      eval(call), paste0("^", call[[1L]], "\\(\\).* Give it x\\[\\]"), fixed = FALSE
+    )
   }
-  expect_argument_error(pmax(x, 2), "needs x\\[\\]")
-  expect_argument_error(write.table(x, nullfile()), "Give that function x\\[\\]")
+  expect_argument_error(pmax(x, 2), "needs x[]")
+  expect_argument_error(write.table(x, nullfile()), "Give that function x[]")
   expect_identical(sprintf("%.1f", gpu_array(2)), "2.0")
   expect_identical(x[], matrix(c(1, 2, 4, 3), 2))
 })

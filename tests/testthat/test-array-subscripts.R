@@ -208,3 +208,8 @@ test_that("a long mask or a reversal takes no more of R's memory than the result
   expect_lt(cells_beyond(reversed <- rev(x)), 1e5)
   expect_true(identical(reversed, rev(values)))
 })
+
+test_that("`$` points to the subscript that works", {
+  expect_argument_error(gpu_array(cars)$speed, 'x[, "speed"]')
+  expect_argument_error(gpu_array(c(a = 1))$a, 'x["a"]')
+})

@@ -53,7 +53,7 @@ test_that("a callback with a result runs at once, and its error waits for the ro
   best <- function(shared) cuOccupancyMaxPotentialBlockSize(kernel, shared, 0, 0)$blockSize
   expect_lt(best(function(threads) if (threads > 64) 2^30 else 0), 65)
   expect_error(best(function(threads) stop("no answer")), "no answer")
-  expect_bad_argument(best(function(threads) "lots"), "the callback's result")
+  expect_argument_error(best(function(threads) "lots"), "the callback's result")
   expect_identical(callCC(function(leave) best(function(threads) leave("left"))), "left")
   expect_error(best(function(threads) cuModuleUnload(cuFuncGetModule(kernel))), "a callback may")
   expect_gt(best(NULL), 64)
@@ -100,6 +100,32 @@ test_that("a graph is collected even if its callbacks lead back to it", {
   cuStreamSynchronize(stream)
   expect_true(added$is_collected())
   expect_true(captured$is_collected())
+})
+
+test_that("the result of gpu_graph() is collected even if its callbacks lead back to it", {
+  scope <- in_watched_scope({
+    replay <- gpu_graph(gpu_zeros(1))
+    cuGraphAddHostNode(replay, NULL, list(fn = function() NULL))
+    NULL
+  })
+  expect_true(scope$is_collected())
+})
+
+test_that("a callback that was added to gpu_graph() lasts while a node or a copy does", {
+  calls <- 0
+  make <- function(part) {
+    replay <- gpu_graph(gpu_zeros(1))
+    count <- function() calls <<- calls + 1
+    node <- cuGraphAddHostNode(replay, NULL, list(fn = count))
+    switch(part, replay = replay, node = node, executable = cuGraphInstantiate(replay))
+  }
+  parts <- sapply(c("replay", "node", "executable"), make, simplify = FALSE)
+  gc()
+  cuGraphHostNodeGetParams(parts$node)$fn()
+  cuGraphLaunch(parts$executable)
+  cuGraphLaunch(cuGraphInstantiate(parts$replay))
+  gpu_sync()
+  expect_identical(calls, 3)
 })
 
 test_that("a callback lasts while anything can call it or read it back", {

@@ -22,15 +22,15 @@ test_that("a handle that the user released is not released again", {
 test_that("each kind of bad handle has its own error", {
   p <- cuMemAlloc(8)
   part <- p + 4
-  expect_bad_argument(cuStreamQuery(p), "not a CUdeviceptr", "cudr_handle_type_error")
+  expect_argument_error(cuStreamQuery(p), "not a CUdeviceptr", "cudr_handle_type_error")
   saved <- unserialize(serialize(p, NULL))
-  expect_bad_argument(cuMemFree(saved), "read from a file", "cudr_saved_handle_error")
-  expect_bad_argument(cuMemFree(part), "borrowed", "cudr_ownership_error")
-  expect_bad_argument(cuIpcCloseMemHandle(p), "for cuMemFree()", "cudr_ownership_error")
-  expect_bad_argument(cuMemFree(cu_address(p)), "must be a CUdeviceptr")
+  expect_argument_error(cuMemFree(saved), "read from a file", "cudr_saved_handle_error")
+  expect_argument_error(cuMemFree(part), "borrowed", "cudr_ownership_error")
+  expect_argument_error(cuIpcCloseMemHandle(p), "for cuMemFree()", "cudr_ownership_error")
+  expect_argument_error(cuMemFree(cu_address(p)), "must be a CUdeviceptr")
   cuMemFree(p)
-  expect_bad_argument(cuMemFree(p), "has been released", "cudr_released_handle_error")
-  expect_bad_argument(cuMemsetD8(part, 0, 1), "came from", "cudr_released_handle_error")
+  expect_argument_error(cuMemFree(p), "has been released", "cudr_released_handle_error")
+  expect_argument_error(cuMemsetD8(part, 0, 1), "came from", "cudr_released_handle_error")
 })
 
 test_that("a borrowed handle keeps its owner alive, and dies with it", {
@@ -38,7 +38,7 @@ test_that("a borrowed handle keeps its owner alive, and dies with it", {
   gc()
   expect_gt(cuFuncGetAttribute("CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK", kernel), 0)
   cuModuleUnload(cuFuncGetModule(kernel))
-  expect_bad_argument(cuFuncGetModule(kernel), "CUmodule", "cudr_released_handle_error")
+  expect_argument_error(cuFuncGetModule(kernel), "CUmodule", "cudr_released_handle_error")
 })
 
 test_that("destroying a context ends what was made in it", {

@@ -10,8 +10,9 @@ test_that("a bare function's parameters are counted and measured", {
   skip_if(cuDriverGetVersion() < 12040)
   x <- cuMemAlloc(4)
   launch <- function(...) cuLaunchKernel(bare_saxpy(), 1, 1, 1, 1, 1, 1, 0, NULL, list(...))
-  expect_bad_argument(launch(1L, float_bytes(2), x), "has 3 values, but the kernel has 4")
-  expect_bad_argument(launch(1L, 2, x, x), "`kernelParams[[2]]` has 8 bytes")
+  expect_argument_error(launch(1L, float_bytes(2), x), "has 3 values, but the kernel has 4")
+  expect_argument_error(launch(1L, 2, x, x), "`kernelParams[[2]]` has 8 bytes")
+  expect_argument_error(launch(1L, float_bytes(2), c(1, 2), x), "memory from cuMemAlloc()")
 })
 
 test_that("`extra` takes the packed arguments", {
@@ -31,8 +32,8 @@ test_that("runtime objects stand in for their handles", {
   cuStreamSynchronize(stream)
   expect_identical(gpu_read(y), c(2, 4, 6, 8))
   expect_identical(cuModuleGetGlobal(module, "counter")$bytes, 4)
-  expect_bad_argument(cuMemcpyDtoH(y, 17), "`srcDevice` has 16 bytes")
-  expect_bad_argument(cuMemFree(y), "belongs to a gpu_array", "cudr_ownership_error")
+  expect_argument_error(cuMemcpyDtoH(y, 17), "`srcDevice` has 16 bytes")
+  expect_argument_error(cuMemFree(y), "belongs to a gpu_array", "cudr_ownership_error")
 })
 
 test_that("outputs come back as a value, a named list or an answer", {
@@ -61,8 +62,9 @@ test_that("enums and flags go in by name or number", {
   expect_identical(cuStreamGetFlags(cuStreamCreate("CU_STREAM_NON_BLOCKING")), 1)
   pinned <- cuMemHostAlloc(8, c("CU_MEMHOSTALLOC_WRITECOMBINED", "CU_MEMHOSTALLOC_DEVICEMAP"))
   expect_identical(cuMemHostGetFlags(pinned), 6)
-  expect_bad_argument(cuDeviceGetAttribute("WARP", 0), "`attrib` must be the name or number")
-  expect_bad_argument(cuStreamCreate("CU_EVENT_DISABLE_TIMING"), "CU_STREAM_NON_BLOCKING")
+  expect_argument_error(cuDeviceGetAttribute("WARP", 0), "`attrib` must be the name or number")
+  expect_argument_error(cuDeviceGetAttribute("WARP_SIZE", 0), '("CU_DEVICE_ATTRIBUTE_WARP_SIZE"')
+  expect_argument_error(cuStreamCreate("CU_EVENT_DISABLE_TIMING"), "CU_STREAM_NON_BLOCKING")
 })
 
 test_that("constants are found by name", {
@@ -71,12 +73,12 @@ test_that("constants are found by name", {
   expect_identical(cu_address(cu_constant("CU_STREAM_PER_THREAD")), 2)
   expect_null(cuStreamSynchronize("CU_STREAM_LEGACY"))
   expect_true(all(c("CUlimit", "nvrtcResult") %in% cu_enum()))
-  expect_bad_argument(cu_enum("CUnothing"), "`name` must be the name of an enum")
+  expect_argument_error(cu_enum("CUnothing"), "`name` must be the name of an enum")
 })
 
 test_that("integers must be whole and in range, and are never rounded", {
   for (bad in list(1.5, NA, -1, 2^64, "many", NULL, 1:2)) {
-    expect_bad_argument(cuMemAlloc(bad), "`bytesize` must be a whole number")
+    expect_argument_error(cuMemAlloc(bad), "`bytesize` must be a whole number")
   }
   pool <- cuMemPoolCreate(pool_properties())
   threshold <- "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD"
@@ -90,14 +92,14 @@ test_that("counts stay within known extents", {
   p <- device_copy_of(as.raw(1:16))
   expect_identical(cuMemcpyDtoH(p + 12, 4), as.raw(13:16))
   expect_identical(cuMemcpyDtoH(p + 12 - 8, 1), as.raw(5))
-  expect_bad_argument(cuMemcpyDtoH(p + 12, 5), "has 4 bytes")
-  expect_bad_argument(cuMemcpyHtoD(p, 1:5), "asked to use 20")
-  expect_bad_argument(cuMemsetD32(p, 0, 5), "asked to use 20")
-  expect_bad_argument(cuMemsetD2D8(p, 8, 0, 4, 3), "asked to use 20")
-  expect_bad_argument(cuMemcpyDtoHAsync(cu_buffer(8), p, 16), "`dstHost` has 8 bytes")
-  expect_bad_argument(p + 17, "`offset`")
-  expect_bad_argument(p - 1, "`offset`")
-  expect_bad_argument(p * 2, "does not apply")
+  expect_argument_error(cuMemcpyDtoH(p + 12, 5), "has 4 bytes")
+  expect_argument_error(cuMemcpyHtoD(p, 1:5), "asked to use 20")
+  expect_argument_error(cuMemsetD32(p, 0, 5), "asked to use 20")
+  expect_argument_error(cuMemsetD2D8(p, 8, 0, 4, 3), "asked to use 20")
+  expect_argument_error(cuMemcpyDtoHAsync(cu_buffer(8), p, 16), "`dstHost` has 8 bytes")
+  expect_argument_error(p + 17, "`offset`")
+  expect_argument_error(p - 1, "`offset`")
+  expect_argument_error(p * 2, "does not apply")
 })
 
 test_that("buffers are read and written in place", {
@@ -107,9 +109,9 @@ test_that("buffers are read and written in place", {
   p <- cuMemAlloc(8)
   cuMemcpyHtoD(p, cu_view(buffer, 4, 8))
   expect_identical(cuMemcpyDtoH(p, 8), writeBin(c(7L, 8L), raw()))
-  expect_bad_argument(cu_write(buffer, 1:5), "has only 16")
-  expect_bad_argument(cu_read(p), "must be a cu_buffer")
-  expect_bad_argument(cu_read(buffer, "half"), "`what` must be one of")
+  expect_argument_error(cu_write(buffer, 1:5), "has only 16")
+  expect_argument_error(cu_read(p), "must be a cu_buffer")
+  expect_argument_error(cu_read(buffer, "half"), "`what` must be one of")
   values <- list(double = c(0.5, NA), logical = c(TRUE, NA, FALSE, TRUE), complex = 1 - 2i)
   for (what in names(values)) {
     cu_write(buffer, values[[what]])
@@ -129,15 +131,15 @@ test_that("a struct is a named list, and a copy that it describes is bounded", {
   )
   cuMemcpy2D(copy)
   expect_identical(cu_read(target), as.raw(c(6, 7, 10, 11)))
-  expect_bad_argument(cuMemcpy2D(modifyList(copy, list(srcY = 2))), "`pCopy$srcHost` has 12")
-  expect_bad_argument(cuMemcpy2D(modifyList(copy, list(dstPitch = 3))), "`pCopy$dstHost` has 4")
-  expect_bad_argument(cuMemcpy2D(modifyList(copy, list(dstHost = raw(4)))), "must be a cu_buffer")
-  expect_bad_argument(cuMemcpy2D(c(copy, Depth = 1)), "has no field \"Depth\"")
+  expect_argument_error(cuMemcpy2D(modifyList(copy, list(srcY = 2))), "`pCopy$srcHost` has 12")
+  expect_argument_error(cuMemcpy2D(modifyList(copy, list(dstPitch = 3))), "`pCopy$dstHost` has 4")
+  expect_argument_error(cuMemcpy2D(modifyList(copy, list(dstHost = raw(4)))), "must be a cu_buffer")
+  expect_argument_error(cuMemcpy2D(c(copy, Depth = 1)), "has no field \"Depth\"")
 })
 
 test_that("a union takes only the member that its tag selects", {
   node <- list(type = "CU_GRAPH_NODE_TYPE_KERNEL", memset = list(width = 1))
-  expect_bad_argument(
+  expect_argument_error(
     cuGraphAddNode(cuGraphCreate(), nodeParams = node),
     "`nodeParams$memset` goes only with CU_GRAPH_NODE_TYPE_MEMSET"
   )
@@ -164,7 +166,7 @@ test_that("arrays go in with their counts, and two-call queries give lists", {
     lapply(list(first, second), cu_address)
   )
   expect_length(cuGraphGetEdges(graph)$from, 3)
-  expect_bad_argument(
+  expect_argument_error(
     cuGraphAddDependencies(graph, list(first, second), list(third)), "`to` must have length 2"
   )
 })
@@ -185,7 +187,7 @@ test_that("JIT logs come back on success and travel with a failure", {
     class = "CUDA_ERROR_INVALID_PTX"
   )
   expect_match(error$log, "nonsense")
-  expect_bad_argument(cuModuleLoadDataEx(binding_ptx, list(CU_JIT_NOTHING = 1)), "must be one of")
+  expect_argument_error(cuModuleLoadDataEx(binding_ptx, list(CU_JIT_NOTHING = 1)), "must be one of")
 })
 
 test_that("code may be one string, lines or unterminated bytes", {

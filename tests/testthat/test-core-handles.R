@@ -18,3 +18,8 @@ test_that("a finalizer that meets a collected handle gets a clear error", {
     expect_match(conditionMessage(error), "collector has already released")
   }
 })
+
+test_that("str() shows a handle in one line, as print() does", {
+  handles <- list(stream = gpu_stream(), graph = gpu_graph(NULL), memory = cuMemAlloc(8))
+  for (handle in handles) expect_identical(capture.output(str(handle)), paste("", format(handle)))
+})

@@ -64,3 +64,10 @@ test_that("gpu_memory() counts what arrays hold", {
   expect_identical(gpu_memory()[counts], before[counts])
   expect_output(print(before), "kept for reuse")
 })
+
+test_that("an impossible request does not repeat an earlier failure's reason", {
+  skip_on_gpu()
+  expect_error(cuMemAlloc(0), "must not be 0")
+  refusal <- expect_error(gpu_empty(2^50), class = "CUDA_ERROR_OUT_OF_MEMORY")
+  expect_false(grepl("must not be 0", conditionMessage(refusal)))
+})

@@ -31,3 +31,9 @@ test_that("profiling ends with an error in its code, and may find nothing", {
   expect_output(print(gpu_profile(NULL)), "No device work")
   expect_error(plot(gpu_profile(NULL)), "no device work", class = "cudr_argument_error")
 })
+
+test_that("a function is not taken for the code in it", {
+  expect_argument_error(gpu_time(function() gpu_zeros(1)), "Leave out `function()`")
+  expect_argument_error(gpu_profile(function() gpu_zeros(1)), "Leave out `function()`")
+  expect_argument_error(gpu_graph(function() gpu_zeros(1)), "Leave out `function()`")
+})

@@ -44,7 +44,9 @@ test_that("a wrong count or element type is an error before the launch", {
   expect_argument_error(saxpy(1, 2, x, y, 1, .threads = 1), "takes 4 arguments, not 5")
   expect_argument_error(saxpy(1, 2, x, y, z = 1, .threads = 1), "no parameter `z`")
   expect_argument_error(saxpy(1, 2, x, y, threads = 1), "The option is `.threads`")
-  expect_argument_error(saxpy(1, 2, gpu_array(1), y, .threads = 1), "`x`.*float32.*not float64")
+  expect_argument_error(
+    saxpy(1, 2, gpu_array(1), y, .threads = 1), "`x`.*float32.*not float64", fixed = FALSE
+  )
   expect_argument_error(saxpy(1, 2, "a", y, .threads = 1), "`x`")
   expect_argument_error(saxpy(1, 2, raw(4), y, .threads = 1), "`x`")
   expect_argument_error(saxpy(1, 2, gpu_stream(), y, .threads = 1), "`x`")
@@ -78,7 +80,7 @@ test_that("untyped pointers take any array, and every pointer takes NULL", {
   expect_identical(run(gpu_array(7, "int16"), gpu_array(c(0, 8)), 1:4, "aA"), c(7, 8, 3, 65))
   bytes <- writeBin(c(0, 2.5), raw())
   expect_identical(run(as.raw(1:2), bytes, c(0, 9i + 5), NULL), c(513, 2.5, 5, -1))
-  expect_argument_error(run(NULL, c(0, 8), NULL, NULL), "`p`.*raw vector")
+  expect_argument_error(run(NULL, c(0, 8), NULL, NULL), "`p`.*raw vector", fixed = FALSE)
   expect_argument_error(run(NULL, NULL, 1:3, NULL), "whole number of const float2")
 })
 
@@ -173,4 +175,115 @@ test_that("arguments survive a collection at every allocation", {
   result <- try(k(0, model, numeric(13), .threads = 1))
   gctorture(FALSE)
   expect_identical(result, expected)
+})
+
+structs_code <- "
+  struct Tagged { char tag; };
+  struct Entry : Tagged { int row; float weight; bool skip; double value; int bits : 3; };
+  __global__ void total(const Entry *e, int n, double *out) {
+    for (int i = 0; i < n; ++i) {
+      if (!e[i].skip) out[e[i].row] += e[i].weight * e[i].value + e[i].bits;
+    }
+  }
+  __global__ void advance(Entry *e, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) { e[i].value += e[i].row * e[i].tag; e[i].skip = !e[i].skip; }
+  }
+  __global__ void lengths(const double2 *p, double *out) {
+    out[threadIdx.x] = hypot(p[threadIdx.x].x, p[threadIdx.x].y);
+  }
+  __global__ void add_up(const double **from, int n, double **to) {
+    for (int i = 0; i < n; ++i) to[0][threadIdx.x] += from[i][threadIdx.x];
+  }"
+
+test_that("a data frame is an array of structs, a row to each", {
+  mod <- compile_or_skip(structs_code)
+  n <- 10000
+  entries <- data.frame(value = runif(n), row = 1:n %% 3L, weight = 0.5, skip = runif(n) < 0.3)
+  expected <- with(entries[!entries$skip, ], as.vector(tapply(weight * value, row, sum)))
+  expect_equal(mod$total(entries, n, numeric(3), .threads = 1)$out, expected)
+  expect_identical(mod$total(entries[0, ], 0, 7, .threads = 1)$out, 7)
+  points <- data.frame(x = c(3, 5, 8), y = c(4, 12, 15))
+  expect_equal(mod$lengths(points, numeric(3), .grid = 1, .block = 3)$out, c(5, 13, 17))
+})
+
+test_that("structs that a kernel changes come back as a data frame", {
+  mod <- compile_or_skip(structs_code)
+  n <- 10000
+  before <- data.frame(row = seq_len(n), skip = runif(n) < 0.5, tag = 2L, value = as.double(n:1))
+  rownames(before) <- paste0("entry", seq_len(n))
+  expected <- transform(before, value = value + row * tag, skip = !skip)
+  expect_identical(mod$advance(before, n, .threads = n), list(e = expected))
+  step <- gpu_prepare(mod$advance, before, n, .threads = n)
+  step()
+  expect_identical(step()$e, expected)
+  expect_identical(before$value, as.double(n:1))
+})
+
+test_that("a data frame that does not fit its struct is refused by column", {
+  mod <- compile_or_skip(structs_code)
+  total <- function(...) mod$total(data.frame(..., check.names = FALSE), 0, 0, .threads = 1)
+  expect_argument_error(total(rows = 1), "`e` has no field `rows`")
+  expect_argument_error(total(row = 1, row = 2), "`e$row` is given twice")
+  expect_argument_error(total(row = c(1:5000, 0.5)), "Element 5001 of `e$row` is 0.5")
+  expect_argument_error(total(row = factor(1)), "`e$row` is a factor")
+  expect_argument_error(total(skip = NA), "`e$skip` is NA")
+  expect_argument_error(total(value = I(diag(2))), "`e$value` must be one column")
+  expect_argument_error(total(bits = 1), "`e$bits` is not a plain number")
+  expect_argument_error(mod$total(unname(cars), 0, 0, .threads = 1), "columns are named")
+})
+
+test_that("lists give one struct, several, or a table of pointers", {
+  mod <- compile_or_skip(structs_code)
+  one <- list(row = 1, weight = 2, value = 4, bits = -1)
+  expect_identical(mod$total(one, 1, c(0, 0), .threads = 1)$out, c(0, 7))
+  several <- list(one, list(bits = 3), one)
+  expect_identical(mod$total(several, 3, c(0, 0), .threads = 1)$out, c(3, 14))
+  expect_argument_error(mod$total(list(one, list(row = 0.5)), 0, 0, .threads = 1), "`e[[2]]$row`")
+  expect_argument_error(mod$advance(one, 1, .threads = 1), "Declare the pointer `const`")
+
+  add_up <- function(from, to) mod$add_up(from, length(from), to, .grid = 1, .block = 2)
+  sums <- gpu_zeros(2)
+  expect_null(add_up(list(gpu_array(c(1, 2)), c(10, 20)), list(sums)))
+  expect_identical(sums[], c(11, 22))
+  expect_identical(add_up(data.frame(a = 1:2, b = 3:4), list(c(0, 0))), list(`to[[1]]` = c(4, 6)))
+  expect_argument_error(add_up(list(gpu_array(1:2)), list(sums)), "`from[[1]]` points to")
+  expect_argument_error(add_up(diag(2), list(sums)), "a list of arrays")
+})
+
+test_that("a union has one column, and a struct behind a second pointer has none", {
+  mod <- compile_or_skip("union Word { unsigned bits; float value; };
+    struct Node { double value; const Node *rest; };
+    __global__ void bits(const Word *word, unsigned *out) { *out = word->bits; }
+    __global__ void first(const Node *node, double *out) { *out = node->value; }")
+  expect_identical(mod$bits(data.frame(value = 2), 0, .threads = 1)$out, 2^30)
+  expect_argument_error(mod$bits(data.frame(value = 2, bits = 1), 0, .threads = 1), "in a union")
+  expect_argument_error(
+    mod$first(list(rest = list(value = 1)), 0, .threads = 1), "not known where `node$rest` points"
+  )
+})
+
+test_that("a graph keeps the arrays of a table of pointers", {
+  mod <- compile_or_skip(structs_code)
+  sums <- gpu_zeros(2)
+  replay <- local({
+    from <- list(gpu_array(c(1, 2)), c(10, 20))
+    gpu_graph(mod$add_up(from, 2, list(sums), .grid = 1, .block = 2))
+  })
+  gc()
+  replay()
+  replay()
+  expect_identical(sums[], c(22, 44))
+})
+
+test_that("near misses in a call are accepted or explained", {
+  mod <- compile_or_skip("enum class Op { Set = 3, Add };
+    __global__ void k(Op op, char *text, int (*out)[2]) { out[0][0] = int(op); }")
+  expect_identical(mod$k("Op::Add", NULL, 1:2, .threads = 1)$out, c(4L, 2L))
+  expect_argument_error(mod$k(3, "a", NULL, .threads = 1), "only a `const char *` takes a string")
+  expect_argument_error(mod$k(3, NULL, NULL, .thread = 1), "The options are `.threads`")
+  expect_output(print(mod$k), "int (*out)[2]", fixed = TRUE)
+  out <- gpu_zeros(2, "int32")
+  gpu_free(out)
+  expect_error(mod$k(3, NULL, out, .threads = 1), "`out`", class = "cudr_freed_error")
 })

@@ -199,3 +199,23 @@ test_that("without NVRTC, compiling names the remedy and PTX still runs", {
   expect_match(conditionMessage(result$error), "gpu_install_nvrtc")
   expect_identical(result$y, c(2, 4))
 })
+
+test_that("a file whose name looks like an option compiles", {
+  skip_without_nvrtc()
+  withr::local_dir(withr::local_tempdir())
+  writeLines(answer_code(3), "-a.cu")
+  expect_identical(answer_of(gpu_load("-a.cu")), 3L)
+})
+
+test_that("two options in one string do not become one macro", {
+  skip_without_nvrtc()
+  expect_argument_error(gpu_compile(answer_code("A"), "-DA=1 -DB=2"), "one option to a string")
+  expect_identical(answer_of(gpu_compile(answer_code("A"), "-DA=5 - 2")), 3L)
+})
+
+test_that("the slips of writing C++ inside R get advice", {
+  skip_without_nvrtc()
+  expect_error(gpu_compile('__global__ void k() { printf("a\n"); }'), "is a line break")
+  expect_error(gpu_compile(c("#include <cmath>", answer_code("std::max(1, 2)"))), "CUDA's own min")
+  expect_argument_error(gpu_compile(gpu_ptx(gpu_compile(answer_code(1)))), "use gpu_load()")
+})

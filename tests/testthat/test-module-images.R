@@ -20,10 +20,16 @@ test_that("PTX declarations serve for numbers and arrays, and nothing is guessed
   mod$plain(2, 1.5, x, y, 2, .threads = 2)
   expect_identical(y[], c(1.5, 0, 3))
   expect_argument_error(mod$plain(1.5, 1, x, y, 1, .threads = 1), "`arg1`")
-  expect_argument_error(mod$plain(2, 1, c(1, 2), y, 1, .threads = 1), "`arg3`.*signature")
-  expect_argument_error(mod$plain(1, 1, 5, y, 1, .threads = 1), "`arg3`.*signature")
-  expect_argument_error(mod$plain(1, 1, x, y, 0.5, .threads = 1), "`arg5`.*signature")
-  expect_argument_error(mod$affine(list(slope = 1), y, .threads = 1), "`arg1`.*signature")
+  expect_argument_error(
+    mod$plain(2, 1, c(1, 2), y, 1, .threads = 1), "`arg3`.*signature", fixed = FALSE
+  )
+  expect_argument_error(mod$plain(1, 1, 5, y, 1, .threads = 1), "`arg3`.*signature", fixed = FALSE)
+  expect_argument_error(
+    mod$plain(1, 1, x, y, 0.5, .threads = 1), "`arg5`.*signature", fixed = FALSE
+  )
+  expect_argument_error(
+    mod$affine(list(slope = 1), y, .threads = 1), "`arg1`.*signature", fixed = FALSE
+  )
   expect_identical(gpu_global(mod, "weights", "float32")[], c(1, 2, 3))
   expect_identical(gpu_global(mod, "launches")[], 0L)
 })

@@ -122,3 +122,32 @@ test_that("a module follows gpu_use(), with globals for each device", {
   expect_identical(result[[1]], 1:2)
   expect_true("cudr_device_error" %in% result[[2]])
 })
+
+test_that("templates are listed, and found without their namespace", {
+  mod <- compile_or_skip("
+    namespace a::b {
+      struct Unrelated { template <class T> __device__ T get() { return 0; } };
+      template <int N = 1> __global__ void __launch_bounds__(32) answer(int *out) { *out = N; }
+      template __global__ void answer<5>(int *);
+      template <class T> __global__ void twice(T *) {}
+    }
+    // template <class T> __global__ void remark(T *);
+    namespace c { namespace { template <class T> __global__ void twice(T *); } }
+    template <class T> __global__ void plain(T *) {}")
+  shown <- grep("template", capture.output(print(mod)), value = TRUE)
+  expect_identical(
+    sub(" *template (.*)<.*", "\\1", shown), c("a::b::answer", "a::b::twice", "c::twice", "plain")
+  )
+  expect_identical(gpu_kernel(mod, "answer<7>")(0L, .grid = 1, .block = 1)$out, 7L)
+  expect_error(mod$`twice<int>`, "`a::b::twice`, `c::twice`", class = "cudr_name_error")
+  expect_error(mod$`plane<int>`, "`plane<int>`.*undefined.*`plain`", class = "cudr_compile_error")
+  expect_error(compile_or_skip("__device__ void f() {}")$f, "declared `__global__ void`")
+})
+
+test_that("only the user's own variables are listed", {
+  mod <- compile_with_headers(c("#include <curand_kernel.h>", "__constant__ double weights[3];"))
+  expect_error(gpu_global(mod, "weight"), "It has `weights`.", fixed = TRUE)
+  expect_identical(capture.output(print(mod))[-1L], "  __constant__ double weights[3]")
+  expect_argument_error(mod$weights <- 1:3, "gpu_write(gpu_global(")
+  expect_argument_error(mod[["weights"]] <- 1:3, "gpu_write(gpu_global(")
+})

@@ -46,9 +46,9 @@ test_that("bad launch options are refused by name", {
   for (block in list(0, 2048, c(1, 1, 128), c(2^32, 2^32))) {
     expect_argument_error(count(0L, .grid = 1, .block = block), "`.block`")
   }
-  expect_argument_error(count(0L, .grid = c(1, 70000), .block = 1), "`.grid`.*65535")
+  expect_argument_error(count(0L, .grid = c(1, 70000), .block = 1), "`.grid`.*65535", fixed = FALSE)
   expect_argument_error(count(0L, .threads = 1, .shared = -1), "`.shared`")
-  expect_argument_error(count(0L, .threads = 1, .shared = 1e6), "`.shared`.*at most")
+  expect_argument_error(count(0L, .threads = 1, .shared = 1e6), "`.shared`.*at most", fixed = FALSE)
   expect_argument_error(count(0L, .threads = 1, .stream = 1), "`.stream`")
 })
 

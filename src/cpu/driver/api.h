@@ -100,6 +100,7 @@ struct ThreadState {
   bool null_stream_is_per_thread = false;
   bool in_callback = false;
   std::string last_fault;
+  std::string taken_fault;
 };
 
 ThreadState& this_thread();

@@ -2,6 +2,7 @@
 #include <cudr/platform.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "cpu/driver/device.h"
 #include "cpu/driver/scheduler.h"
@@ -33,8 +34,14 @@ void start() {
   phase = Phase::kRunning;
 }
 
+const char* take_last_fault() {
+  ThreadState& thread = this_thread();
+  thread.taken_fault = std::exchange(thread.last_fault, {});
+  return thread.taken_fault.c_str();
+}
+
 constexpr CudrCpuExtension kExtension{
-    [] { return this_thread().last_fault.c_str(); },
+    take_last_fault,
     [] { api([] { cancel_kernels(); }); },
     [](const CudrCpuInterruption* interruption) { api([&] { allow_interruption(interruption); }); },
 };

@@ -1,9 +1,6 @@
-// Structs, unions and arrays that are passed by value.
-#include <algorithm>
-#include <set>
-
+// Structs, unions and arrays that are passed by value, and lists of them.
 #include "module/arguments/arguments.h"
-#include "module/signature/names.h"
+#include "module/arguments/fields.h"
 
 namespace cudr {
 namespace {
@@ -19,47 +16,12 @@ SEXP element_at(SEXP vector, R_xlen_t index) {
   return call_r("base", "[", {vector, Protected(Rf_ScalarReal(static_cast<double>(index + 1)))});
 }
 
-// A field as R sees it: those of base classes and anonymous unions belong to the outer struct.
-struct Field {
-  const Member* member;
-  std::uint64_t base;
-  const CType* in_union;
-};
-
-void collect_fields(const CType& record, std::uint64_t base, std::vector<Field>& fields) {
-  for (const Member& member : record.members) {
-    if (member.name.empty()) {
-      if (member.type.is_record()) collect_fields(member.type, base + member.offset, fields);
-    } else {
-      fields.push_back({&member, base, record.kind == Kind::kUnion ? &record : nullptr});
-    }
-  }
-}
-
-std::string field_names(const std::vector<Field>& fields) {
-  std::vector<std::string> names;
-  for (const Field& field : fields) names.push_back(field.member->name);
-  return names.empty() ? "none" : list_names(names);
-}
-
-// The last match, as a struct's own field hides its base's.
-const Field& find_field(const std::vector<Field>& fields, const std::string& name,
-                        const Argument& where) {
-  const auto found = std::find_if(fields.rbegin(), fields.rend(),
-                                  [&](const Field& field) { return field.member->name == name; });
-  if (found == fields.rend()) {
-    fail(kArgumentError, "`", where.text(), "` has no field `", name, "`. Its fields are ",
-         field_names(fields), ".");
-  }
-  return *found;
-}
-
 }  // namespace
 
 void PackedArguments::put_record(const CType& type, SEXP value, char* target,
                                  const Argument& where) {
-  std::vector<Field> fields;
-  collect_fields(type, 0, fields);
+  RecordFields unfilled(type);
+  const std::vector<RecordField>& fields = unfilled.all();
   const R_xlen_t count = Rf_isVector(value) == TRUE ? XLENGTH(value) : -1;
   const Protected names(count > 0 ? Rf_getAttrib(value, R_NamesSymbol) : R_NilValue);
   // A struct that only wraps an array, as cuda::std::array does, takes the array's values.
@@ -71,21 +33,13 @@ void PackedArguments::put_record(const CType& type, SEXP value, char* target,
   const bool in_order = names == R_NilValue && Rf_isVectorAtomic(value) == TRUE &&
                         static_cast<std::size_t>(count) == fields.size() && uniform_number(type);
   if (count != 0 && names == R_NilValue && !in_order) {
-    reject(where, concat("a named list for ", type.spelling, ", with fields ", field_names(fields)),
+    reject(where, concat("a named list for ", type.spelling, ", with fields ", unfilled.names()),
            value);
   }
-  std::set<const void*> filled;
   for (R_xlen_t i = 0; i < count; ++i) {
-    const Field& field =
-        in_order ? fields[i] : find_field(fields, utf8(STRING_ELT(names, i)), where);
+    const RecordField& field =
+        in_order ? fields[i] : unfilled.take(utf8(STRING_ELT(names, i)), where);
     const Argument place = where.field(field.member->name.c_str());
-    if (!filled.insert(field.member).second) {
-      fail(kArgumentError, "`", place.text(), "` is given twice.");
-    }
-    if (field.in_union != nullptr && !filled.insert(&field.in_union->members).second) {
-      fail(kArgumentError, "`", place.text(),
-           "` is in a union, of which only one field can be set.");
-    }
     put_field(*field.member, Protected(element_at(value, i)), target + field.base, place);
   }
 }
@@ -132,6 +86,18 @@ void PackedArguments::put_array(const CType& type, SEXP value, char* target,
   for (R_xlen_t i = 0; i < count; ++i) {
     put(*element, Protected(element_at(value, i)), target + i * element->size, where.element(i));
   }
+}
+
+SEXP PackedArguments::list_bytes(const CType& element, SEXP list, const Argument& where) {
+  const bool is_one = element.is_record() && Rf_getAttrib(list, R_NamesSymbol) != R_NilValue;
+  const R_xlen_t count = is_one ? 1 : XLENGTH(list);
+  const Protected bytes(r_raw(std::string(count * element.size, '\0')));
+  auto* target = reinterpret_cast<char*>(RAW(bytes));
+  for (R_xlen_t i = 0; i < count; ++i) {
+    put(element, is_one ? list : VECTOR_ELT(list, i), target + i * element.size,
+        is_one ? where : where.element(i));
+  }
+  return bytes;
 }
 
 }  // namespace cudr

@@ -8,6 +8,8 @@
 #include "array/r_vector.h"
 #include "array/transfer.h"
 #include "module/arguments/element_types.h"
+#include "module/arguments/frames.h"
+#include "module/signature/mangling.h"
 #include "module/signature/names.h"
 
 namespace cudr {
@@ -40,6 +42,15 @@ bool is_pointer_like(SEXP value) { return value == R_NilValue || TYPEOF(value) =
        "gpu_load(x, source = \"file.cu\"), or pass ", otherwise, ".");
 }
 
+std::string option_advice(const std::string& name) {
+  const std::vector<std::string> options{".threads", ".grid", ".block", ".shared", ".stream"};
+  if (name == ".cluster" || name == ".cooperative") return " gpu_prepare() takes that option.";
+  for (const std::string& option : options) {
+    if (option.substr(1) == name) return concat(" The option is `", option, "`.");
+  }
+  return name[0] == '.' ? concat(" The options are ", list_names(options), ".") : "";
+}
+
 void check_count(const std::vector<Member>& parameters, SEXP values, const Argument* list) {
   const auto count = static_cast<std::size_t>(Rf_xlength(values));
   if (count == parameters.size()) return;
@@ -48,11 +59,7 @@ void check_count(const std::vector<Member>& parameters, SEXP values, const Argum
        ++i) {
     const std::string name = utf8(STRING_ELT(names, static_cast<R_xlen_t>(i)));
     if (name.empty()) continue;
-    const bool lacks_dot = name == "threads" || name == "grid" || name == "block" ||
-                           name == "shared" || name == "stream";
-    fail(kArgumentError, "There is no parameter `", name, "`.",
-         lacks_dot ? concat(" The option is `.", name, "`.") : "",
-         name == ".cluster" || name == ".cooperative" ? " gpu_prepare() takes that option." : "");
+    fail(kArgumentError, "There is no parameter `", name, "`.", option_advice(name));
   }
   fail(kArgumentError, "The kernel takes ", parameters.size(),
        parameters.size() == 1 ? " argument, not " : " arguments, not ", count, ".");
@@ -63,24 +70,37 @@ std::optional<std::int64_t> enumerator_value(const CType& type, SEXP value, cons
   const std::string name = as_string(value, where);
   std::vector<std::string> names;
   for (const Enumerator& enumerator : type.enumerators) {
-    if (enumerator.name == name) return enumerator.value;
+    if (enumerator.name == unqualified(name)) return enumerator.value;
     names.push_back(enumerator.name);
   }
   reject(where, "a number or one of " + list_names(names), value);
 }
 
+// What a pointer to `target` takes, when numbers will not do.
+const char* pointer_forms(const CType& target) {
+  return target.is_record()              ? "a data frame, a list, an array or a raw vector"
+         : target.kind == Kind::kPointer ? "a list of arrays or vectors"
+                                         : "an array or a raw vector";
+}
+
 // The element type in which a plain vector goes to the device.
 ElementType upload_type(const CType& target, SEXP value, const Argument& where) {
+  if (TYPEOF(value) == STRSXP && target.spelling == "char") {
+    reject(where, "a raw vector, as only a `const char *` takes a string", value);
+  }
   const ElementType own = r_element_type(value, where);
   const std::optional<ElementType> wanted = element_type_of(target);
   if (TYPEOF(value) == RAWSXP) {
     if (points_at(target, own) || target.size == 1) return own;
-    reject(where, concat("numbers or an array, for a pointer to ", target.spelling), value);
+    reject(where,
+           concat(wanted ? "numbers or an array" : pointer_forms(target), ", for a pointer to ",
+                  target.spelling),
+           value);
   }
   if (target.is_void()) return own;
   if (!wanted) {
     if (target.kind == Kind::kOpaque) ask_for_signature(where, "the element type of", "an array");
-    reject(where, concat("an array or a raw vector, for a pointer to ", target.spelling), value);
+    reject(where, concat(pointer_forms(target), ", for a pointer to ", target.spelling), value);
   }
   if (points_at(target, own) && !target.is_record()) return own;
   if (own == ElementType::kComplex128 && target.is_record()) {
@@ -219,7 +239,10 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
          "\") converts.");
   }
   if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
-  if (array.allocation().freed()) fail(kArgumentError, "`", where.text(), "` has been freed.");
+  if (array.allocation().freed()) {
+    throw Error({"cudr_freed_error", kArgumentError},
+                concat("`", where.text(), "` has been freed."));
+  }
   return note_use(array, target);
 }
 
@@ -233,14 +256,13 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
   if (TYPEOF(value) == STRSXP && target.spelling == "const char") {
     return upload_vector(target, Protected(c_string(value, where)), where);
   }
-  Stream& stream = stream_ != nullptr ? *stream_ : current_stream();
+  if (TYPEOF(value) == VECSXP && (target.is_record() || target.kind == Kind::kPointer)) {
+    return upload_list(target, value, where);
+  }
   const bool is_frame = Rf_inherits(value, "data.frame") == TRUE && element_type_of(target);
   const ElementType type = is_frame ? *element_type_of(target) : upload_type(target, value, where);
-  if (!target.is_const) {
-    if (list_ != nullptr) reject(where, "an array, as the kernel can write to it", value);
-    stream.forbid_in_capture(concat("Returning the updated copy of `", where.text(), "`").c_str());
-  }
-  const ArrayPtr array = uploads_.emplace_back(upload(value, type, stream, where));
+  if (!target.is_const) require_returnable(value, where);
+  const ArrayPtr array = add_upload(value, type, where);
   if (target.kind == Kind::kStruct &&
       array->bytes() % std::max<std::uint64_t>(target.size, 1) != 0) {
     fail(kArgumentError, "`", where.text(), "` has ", array->bytes(),
@@ -248,12 +270,45 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
          " bytes each).");
   }
   if (!target.is_const) copies_.push_back({where.text(), array, TYPEOF(value) == RAWSXP});
-  if (list_ != nullptr) {
-    // The binding's stream is not known here.
-    array->wait();
-    return *native_value(*array, {"CUdeviceptr"});
+  return note_upload(*array, target);
+}
+
+CUdeviceptr PackedArguments::upload_list(const CType& target, SEXP list, const Argument& where) {
+  // Signatures leave out those of a struct behind a second pointer, or that no code looks into.
+  if (target.is_record() && target.members.empty()) {
+    fail(kArgumentError, "The fields of ", target.spelling, " are not known where `", where.text(),
+         "` points, so it must be an array or a raw vector.");
   }
-  return note_use(*array, target);
+  const bool is_frame = target.is_record() && Rf_inherits(list, "data.frame") == TRUE;
+  // A changed pointer would mean nothing to R, so only structs come back.
+  const bool comes_back = target.is_record() && !target.is_const;
+  if (comes_back && !is_frame) {
+    fail(kArgumentError, "`", where.text(), "` is a list, which cannot take back what the kernel ",
+         "writes. Declare the pointer `const`, or give a data frame, an array or a raw vector.");
+  }
+  if (comes_back) require_returnable(list, where);
+  const Protected bytes(is_frame ? frame_to_structs(target, list, where)
+                                 : list_bytes(target, list, where));
+  const ArrayPtr array = add_upload(bytes, ElementType::kUint8, where);
+  if (comes_back) copies_.push_back({where.text(), array, true, Root(list), &target});
+  return note_upload(*array, target);
+}
+
+void PackedArguments::require_returnable(SEXP value, const Argument& where) const {
+  if (list_ != nullptr) reject(where, "an array, as the kernel can write to it", value);
+  upload_stream().forbid_in_capture(
+      concat("Returning the updated copy of `", where.text(), "`").c_str());
+}
+
+const ArrayPtr& PackedArguments::add_upload(SEXP value, ElementType type, const Argument& where) {
+  return uploads_.emplace_back(upload(value, type, upload_stream(), where));
+}
+
+CUdeviceptr PackedArguments::note_upload(Array& array, const CType& target) {
+  if (list_ == nullptr) return note_use(array, target);
+  // The binding's stream is not known here.
+  array.wait();
+  return *native_value(array, {"CUdeviceptr"});
 }
 
 void PackedArguments::use(Stream& stream) const {
@@ -283,7 +338,9 @@ SEXP PackedArguments::download_copies() const {
     const Protected bytes(new_vector(RAWSXP, static_cast<R_xlen_t>(copy.array->bytes())));
     download_bytes(*copy.array, RAW(bytes));
     copy.array->shape().apply_to(bytes);
-    list.add(copy.name, bytes);
+    list.add(copy.name, copy.record == nullptr ? bytes
+                                               : frame_from_structs(*copy.record, copy.frame, bytes,
+                                                                    copy.name.c_str()));
   }
   return list.list();
 }

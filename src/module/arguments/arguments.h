@@ -57,6 +57,9 @@ class PackedArguments {
     std::string name;
     ArrayPtr array;
     bool is_raw;
+    // The data frame that gave an array of structs, and their type.
+    Root frame{};
+    const CType* record = nullptr;
   };
 
   void put(const CType& type, SEXP value, char* target, const Argument& where);
@@ -64,10 +67,17 @@ class PackedArguments {
   void put_record(const CType& type, SEXP value, char* target, const Argument& where);
   void put_field(const Member& field, SEXP value, char* target, const Argument& where);
   void put_array(const CType& type, SEXP value, char* target, const Argument& where);
+  // A raw vector of structs or pointers. A named list is a single struct.
+  SEXP list_bytes(const CType& element, SEXP list, const Argument& where);
   CUdeviceptr address_of(const CType& target, SEXP value, const Argument& where);
   CUdeviceptr address_of(const CType& target, Array& array, const Argument& where);
   CUdeviceptr note_use(Array& array, const CType& target);
   CUdeviceptr upload_vector(const CType& target, SEXP value, const Argument& where);
+  CUdeviceptr upload_list(const CType& target, SEXP list, const Argument& where);
+  const ArrayPtr& add_upload(SEXP value, ElementType type, const Argument& where);
+  CUdeviceptr note_upload(Array& array, const CType& target);
+  void require_returnable(SEXP value, const Argument& where) const;
+  Stream& upload_stream() const { return stream_ != nullptr ? *stream_ : current_stream(); }
   std::optional<std::uint64_t> native_value(Handle& handle,
                                             std::initializer_list<const char*> c_types);
 

@@ -144,7 +144,7 @@ Image compile_user_code(const Source& source, Target target, const std::string& 
     if (as_nvcc.build.succeeded()) return described_image(as_nvcc, source, target);
     if (count_errors(as_nvcc.build.log()) < count_errors(log)) log = as_nvcc.build.log();
   }
-  throw compile_error(source, log);
+  throw compile_error(source, log, instance);
 }
 
 Image cached(const Source& source, Target target, const std::string& variant,

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "module/compile/source_names.h"
 #include "module/compile/toolkit.h"
+#include "module/signature/names.h"
 #include "module/text/characters.h"
 
 namespace cudr {
@@ -147,6 +149,13 @@ std::string advice_for(const Diagnostic& error) {
   if (contains(heading, "unrecognized token") && ascii_only(error.text) != error.text) {
     return "Outside strings and comments, code must be ASCII. Look for a curly quote or a dash.";
   }
+  if (contains(heading, "missing closing quote")) {
+    return R"x(In an R string, "\n" is a line break. Write "\\n", or put the code in r"(...)".)x";
+  }
+  if (contains(heading, "namespace \"std\" has no member")) {
+    return "Kernels have CUDA's own min(), max() and abs(), and <cuda/std/...> for the C++ "
+           "library.";
+  }
   if (contains(heading, "unrecognized option")) {
     return "`options` takes NVRTC's options, one to a string. It optimises by default.";
   }
@@ -161,10 +170,26 @@ std::vector<Diagnostic> errors_in(const std::string& log) {
   return errors;
 }
 
+// NVRTC puts the name of an instance in this file, where one mistake makes many errors.
+constexpr std::string_view kInstanceFile = "__nv_name_map";
+
+std::string instance_message(const Source& source, const std::string& instance,
+                             const Diagnostic& error) {
+  const std::string heading = error.text.substr(0, error.text.find('\n'));
+  const std::vector<std::string> templates = kernel_templates(source);
+  return printable(concat(
+      "Cannot compile `", instance, "` in ", source.main.name, heading.substr(heading.find(':')),
+      templates.empty() ? "" : concat("\nIts templates are ", list_names(templates), ".")));
+}
+
 }  // namespace
 
-Error compile_error(const Source& source, const std::string& log) {
+Error compile_error(const Source& source, const std::string& log, const std::string& instance) {
   const std::vector<Diagnostic> errors = errors_in(log);
+  if (!errors.empty() && errors[0].file == kInstanceFile) {
+    return Error(kCompileError, instance_message(source, instance, errors[0]))
+        .with("log", printable(log));
+  }
   std::string message = concat("Cannot compile ", source.main.name, ":\n",
                                errors.empty() ? log : show(source, errors));
   for (const Diagnostic& error : errors) {

@@ -12,7 +12,8 @@ namespace cudr {
 inline constexpr const char* kCompileError = "cudr_compile_error";
 
 // Has the fields `log` and, where the log gives a place, `file`, `line` and `source_line`.
-Error compile_error(const Source& source, const std::string& log);
+// `instance` is the template instance that was asked for, if any.
+Error compile_error(const Source& source, const std::string& log, const std::string& instance = "");
 
 // The warnings about the user's own files; "" if there are none.
 std::string user_warnings(const Source& source, const std::string& log);

@@ -1,10 +1,10 @@
 #include "module/compile/source.h"
 
+#include <cudr/convert.h>
 #include <cudr/platform.h>
 #include <cudr/text.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -12,91 +12,12 @@
 #include "module/compile/toolkit.h"
 #include "module/text/characters.h"
 #include "module/text/files.h"
+#include "module/text/lexer.h"
 
 namespace cudr {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
-
-// Splits C++ just finely enough to tell a directive from a comment or a string.
-class Lexer {
- public:
-  explicit Lexer(std::string_view text) : text_(text) {}
-
-  std::size_t position() const { return at_; }
-
-  // A word, a literal, a line's end or one other character; empty at the end.
-  std::string_view next() {
-    skip_blanks();
-    if (at_ == text_.size()) return {};
-    const char first = text_[at_];
-    if (first == '"' || first == '\'') return take_until(literal_end(first));
-    if (!is_word_character(first)) return take_until(at_ + 1);
-    const bool is_number = std::isdigit(static_cast<unsigned char>(first)) != 0;
-    std::size_t end = at_;
-    while (end < text_.size() &&
-           (is_word_character(text_[end]) || (is_number && text_[end] == '\''))) {
-      ++end;
-    }
-    const bool is_raw_string = text_.substr(end - 1, 2) == "R\"" && end - at_ <= 3;
-    return take_until(is_raw_string ? raw_string_end(end + 1) : end);
-  }
-
-  // "name" or <name> with its delimiters, or nothing.
-  std::string_view header_name() {
-    skip_blanks();
-    if (at_ == text_.size() || (text_[at_] != '"' && text_[at_] != '<')) return {};
-    const std::size_t close = text_.find_first_of(text_[at_] == '<' ? ">\n" : "\"\n", at_ + 1);
-    return close == kNone || text_[close] == '\n' ? std::string_view() : take_until(close + 1);
-  }
-
- private:
-  std::string_view take_until(std::size_t end) {
-    const std::string_view token = text_.substr(at_, end - at_);
-    at_ += token.size();
-    return token;
-  }
-
-  std::size_t after(std::string_view closer, std::size_t from) const {
-    const std::size_t found = text_.find(closer, from);
-    return found == kNone ? text_.size() : found + closer.size();
-  }
-
-  void skip_blanks() {
-    while (at_ < text_.size()) {
-      const std::string_view pair = text_.substr(at_, 2);
-      if (pair == "/*") {
-        at_ = after("*/", at_ + 2);
-      } else if (pair == "//") {
-        at_ = std::min(text_.find('\n', at_), text_.size());
-      } else if (pair == "\\\n") {
-        at_ += 2;
-      } else if (pair[0] != '\n' && std::isspace(static_cast<unsigned char>(pair[0]))) {
-        ++at_;
-      } else {
-        return;
-      }
-    }
-  }
-
-  std::size_t literal_end(char quote) const {
-    std::size_t end = at_ + 1;
-    while (end < text_.size() && text_[end] != '\n') {
-      if (text_[end] == quote) return end + 1;
-      end += text_[end] == '\\' ? 2 : 1;
-    }
-    return end;
-  }
-
-  std::size_t raw_string_end(std::size_t start) const {
-    const std::size_t length = text_.substr(start, 17).find('(');
-    if (length == kNone) return start - 1;
-    return after(concat(")", text_.substr(start, length), "\""), start);
-  }
-
-  std::string_view text_;
-  std::size_t at_ = 0;
-};
 
 // The compiler refuses a no-break space, except in a string or a comment.
 std::string with_plain_spaces(std::string_view text) {
@@ -123,6 +44,16 @@ std::optional<std::string> option_value(const std::vector<std::string>& options,
   return options[++index];
 }
 
+// NVRTC would take all of "-DA=1 -DB=2" after the first `=` as the value of A.
+void require_one_option(const std::string& option) {
+  if (!starts_with(option, "-D") && !starts_with(option, "--define-macro")) return;
+  for (const char* next : {" -D", " -U", " -I", " --", " -std=", " -arch="}) {
+    if (!contains(option, next)) continue;
+    fail(kArgumentError, "`options` must have one option to a string, as in c(\"-DA=1\", ",
+         "\"-DB=2\"), not \"", option, "\".");
+  }
+}
+
 class Gatherer {
  public:
   Source gather(SourceFile main, const std::string& folder, const std::vector<std::string>& options,
@@ -134,6 +65,7 @@ class Gatherer {
       } else if (const auto header = option_value(options, i, "-include", "--pre-include")) {
         first_headers.push_back(*header);
       } else {
+        require_one_option(options[i]);
         source_.options.push_back(options[i]);
       }
     }

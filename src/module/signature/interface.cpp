@@ -104,6 +104,11 @@ std::string declaration_of(const Member& member) {
     const std::size_t extents = type.find('[');
     return type.substr(0, extents) + " " + member.name + type.substr(extents);
   }
+  if (ends_with(type, "] *")) {
+    const std::size_t extents = type.find('[');
+    return concat(type.substr(0, extents), " (*", member.name, ")",
+                  type.substr(extents, type.size() - 2 - extents));
+  }
   return type + (!type.empty() && type.back() == '*' ? "" : " ") + member.name;
 }
 

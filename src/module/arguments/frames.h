@@ -1,0 +1,16 @@
+// A data frame as an array of structs: a row for each struct, and a column for each field given.
+#pragma once
+
+#include <cudr/convert.h>
+
+#include "module/signature/interface.h"
+
+namespace cudr {
+
+// A raw vector.
+SEXP frame_to_structs(const CType& record, SEXP frame, const Argument& where);
+
+// A copy of `frame` whose columns come from `structs`, a raw vector that it once gave.
+SEXP frame_from_structs(const CType& record, SEXP frame, SEXP structs, const Argument& where);
+
+}  // namespace cudr
