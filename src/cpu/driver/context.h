@@ -42,12 +42,18 @@ struct Context : Object, ContextState {
 
 void create_primary_context(Device& device);
 
+Context& current_even_if_faulty();
+// The current one for a null handle. It may be faulty too.
+Context& given_or_current(CUcontext handle);
+
 // Each fails if the context is not active, or has a sticky fault.
 Context& usable(Context& context);
 Context& current_context();
 Context& context_or_current(CUcontext handle);
 
 void require_cache_config(CUfunc_cache config);
+
+void print_output(Context& context);
 
 // What follows a wait by the client: prints kernels' output, trims pools and fails with the
 // fault of earlier work, if any, which is then forgotten unless faults are sticky.
