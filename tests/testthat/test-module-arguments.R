@@ -207,6 +207,15 @@ test_that("a data frame is an array of structs, a row to each", {
   expect_equal(mod$lengths(points, numeric(3), .grid = 1, .block = 3)$out, c(5, 13, 17))
 })
 
+test_that("a matrix with a column for each field is not scrambled into structs", {
+  mod <- compile_or_skip(structs_code)
+  lengths <- function(p) mod$lengths(p, numeric(3), .grid = 1, .block = 3)$out
+  points <- cbind(x = c(3, 5, 8), y = c(4, 12, 15))
+  expect_argument_error(lengths(points), "`p` has a column for each field")
+  expect_argument_error(lengths(gpu_array(as.data.frame(points))), "or the matrix's transpose")
+  expect_equal(lengths(gpu_array(t(points))), c(5, 13, 17))
+})
+
 test_that("structs that a kernel changes come back as a data frame", {
   mod <- compile_or_skip(structs_code)
   n <- 10000

@@ -238,6 +238,7 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
          wanted, " array, not ", element_name(array.element_type()), ". gpu_array(x, \"", wanted,
          "\") converts.");
   }
+  if (target.kind == Kind::kStruct) refuse_fields_by_column(target, array.shape(), where);
   if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
   if (array.allocation().freed()) {
     throw Error({"cudr_freed_error", kArgumentError},
@@ -263,6 +264,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
   const ElementType type = is_frame ? *element_type_of(target) : upload_type(target, value, where);
   if (!target.is_const) require_returnable(value, where);
   const ArrayPtr array = add_upload(value, type, where);
+  if (target.kind == Kind::kStruct) refuse_fields_by_column(target, array->shape(), where);
   if (target.kind == Kind::kStruct &&
       array->bytes() % std::max<std::uint64_t>(target.size, 1) != 0) {
     fail(kArgumentError, "`", where.text(), "` has ", array->bytes(),

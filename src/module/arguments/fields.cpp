@@ -22,12 +22,17 @@ std::string RecordFields::names() const {
   return names.empty() ? "none" : list_names(names);
 }
 
-const RecordField& RecordFields::take(const std::string& name, const Argument& where) {
+const RecordField* RecordFields::find(const std::string& name) const {
   // The last match, as a struct's own field hides its base's.
   const auto found = std::find_if(fields_.rbegin(), fields_.rend(), [&](const RecordField& field) {
     return field.member->name == name;
   });
-  if (found == fields_.rend()) {
+  return found == fields_.rend() ? nullptr : &*found;
+}
+
+const RecordField& RecordFields::take(const std::string& name, const Argument& where) {
+  const RecordField* found = find(name);
+  if (found == nullptr) {
     fail(kArgumentError, "`", where.text(), "` has no field `", name, "`. Its fields are ", names(),
          ".");
   }

@@ -24,6 +24,9 @@ class RecordFields {
   // "`x`, `y`"
   std::string names() const;
 
+  // Null for an unknown name.
+  const RecordField* find(const std::string& name) const;
+
   // Refuses an unknown name, and a field that overlaps one already taken. `where` is the struct.
   const RecordField& take(const std::string& name, const Argument& where);
 

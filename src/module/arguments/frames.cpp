@@ -103,4 +103,24 @@ SEXP frame_from_structs(const CType& record, SEXP frame, SEXP structs, const Arg
   return result;
 }
 
+void refuse_fields_by_column(const CType& record, const Shape& shape, const Argument& where) {
+  if (shape.dim.size() != 2 || shape.dim[0] < 2 || shape.dim[1] < 2 ||
+      shape.dimnames.get() == R_NilValue) {
+    return;
+  }
+  const RecordFields fields(record);
+  const auto names_fields = [&](SEXP names) {
+    for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+      if (fields.find(utf8(STRING_ELT(names, i))) == nullptr) return false;
+    }
+    return names != R_NilValue;
+  };
+  if (!names_fields(VECTOR_ELT(shape.dimnames, 1)) || names_fields(VECTOR_ELT(shape.dimnames, 0))) {
+    return;
+  }
+  fail(kArgumentError, "`", where.text(), "` has a column for each field of ", record.spelling,
+       ", but a matrix is stored by column and a struct's fields lie together. Give a data frame",
+       uniform_number(record) == nullptr ? "." : ", or the matrix's transpose.");
+}
+
 }  // namespace cudr
