@@ -51,6 +51,13 @@ struct Slot {
   uint32_t offset : 29;
 };
 
+// Whether it holds the same in all the threads of a block.
+constexpr bool is_uniform(Slot slot) {
+  const size_t row = slot.offset / sizeof(Row);
+  if (slot.bank == kLaunchBank) return row < kLaneRow || row >= kMultiprocessorsRow;
+  return slot.bank == kLiteralBank || (slot.bank == kBlockBank && row != kScratchRow);
+}
+
 // A generic address is a device address, or one of these plus an address in that space.
 constexpr uint64_t kSharedWindow = uint64_t{1} << 56;
 constexpr uint64_t kLocalWindow = uint64_t{2} << 56;

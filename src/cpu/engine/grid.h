@@ -61,6 +61,7 @@ void broadcast(void* row, T value) {
 }
 
 inline Dim3 coordinates(uint64_t index, Dim3 extent) {
+  if (index < extent.x) return {static_cast<uint32_t>(index), 0, 0};
   return {static_cast<uint32_t>(index % extent.x),
           static_cast<uint32_t>(index / extent.x % extent.y),
           static_cast<uint32_t>(index / extent.x / extent.y)};

@@ -26,8 +26,8 @@ void run_kernels(const std::shared_ptr<const Program>& program, bool check_races
   for (const Kernel& kernel : program->kernels) {
     TestMemory memory;
     Launch launch = memory.prepare(program, kernel, memory.add(1000).base);
-    launch.grid.x = 2;
-    launch.block.x = 40;
+    launch.grid.x = 3;  // a lone block, and a team that goes on to a second
+    launch.block.x = 72;
     launch.dynamic_shared_bytes = 100;
     RunOptions options;
     options.check_races = check_races;

@@ -158,7 +158,7 @@ void assemble(const Draft& draft, LiteralPool& literals, Function& function) {
     append(function.lists, step.listed);
     allocator.release_after(i);
     function.ops.push_back(op);
-    function.team_handlers.push_back(team_handler_for(op.run));
+    function.team_handlers.push_back(team_handler_for(op));
   }
   function.register_rows = allocator.rows();
 }

@@ -86,6 +86,18 @@ Value absolute(Instruction& x) { return x.build.op("abs", {x.build.extend(x.a, x
 Value negate(Instruction& x) { return x.build.op("sub", {literal(0, x.a.width), x.a}); }
 Value complement(Instruction& x) { return x.build.invert(x.a); }
 Value count_bits(Instruction& x) { return x.build.op(x.opcode(), {x.a}, Width::k32); }
+Value reverse_bits(Instruction& x) { return x.build.op("brev", {x.a}); }
+
+// The first bit that differs from the sign. Where there is none, the result is all ones.
+Value find_leading_bit(Instruction& x) {
+  Builder& build = x.build;
+  const unsigned last = x.type().bits - 1;
+  const Value bits =
+      x.type().is_signed() ? build.op("xor", {x.a, build.shift_right(x.a, last, true)}) : x.a;
+  const Value zeros = build.op("clz", {bits}, Width::k32);
+  if (!x.has("shiftamt")) return build.op("sub", {literal(last), zeros});
+  return build.select(build.is_nonzero(bits), zeros, literal(UINT32_MAX));
+}
 
 Value logical_not(Instruction& x) {
   const Value set = x.build.is_nonzero(x.build.extend(x.a, x.type()));
@@ -134,9 +146,9 @@ Value insert_field(Instruction& x) {
 
 template <ScalarFunction kFunction>
 Value by_lane(Instruction& x) {
-  const uint32_t variant = x.choice("shiftamt|wrap") >= 0 ? scalar::kVariant : 0;
-  return x.build.scalar(kFunction, x.is("bfind") ? Width::k32 : x.a.width, {x.a, x.b, x.c},
-                        x.type().bits, sign_mode(x.type()) | variant);
+  const uint32_t variant = x.has("wrap") ? scalar::kVariant : 0;
+  return x.build.scalar(kFunction, x.a.width, {x.a, x.b, x.c}, x.type().bits,
+                        sign_mode(x.type()) | variant);
 }
 
 Value lookup_logic(Instruction& x) {
@@ -205,9 +217,9 @@ std::vector<Form> integer_forms() {
       {"shr", "", "b16|b32|b64|u16|u32|u64|s16|s32|s64", "T=Tu", shift},
       {"shf", "l|r clamp|wrap", "b32", "T=TTu", funnel_shift},
       {"popc|clz", "", "b32|b64", "u=T", count_bits},
-      {"bfind", "shiftamt?", kWords, "u=T", by_lane<scalar::find_leading_bit>},
+      {"bfind", "shiftamt?", kWords, "u=T", find_leading_bit},
       {"fns", "", "b32", "T=Tbs", by_lane<scalar::find_nth_set>},
-      {"brev", "", "b32|b64", "T=T", by_lane<scalar::reverse_bits>},
+      {"brev", "", "b32|b64", "T=T", reverse_bits},
       {"bfe", "", kWords, "T=Tuu", extract_field},
       {"bfi", "", "b32|b64", "T=TTuu", insert_field},
       {"bmsk", "clamp|wrap", "b32", "T=uu", by_lane<scalar::bit_mask>},

@@ -25,7 +25,7 @@ const LaneEngine& choose_engine() {
 
 struct Index {
   std::unordered_map<std::string_view, Handler> by_name;
-  std::unordered_map<Handler, TeamHandler> for_teams;
+  std::unordered_map<Handler, const TeamHandler*> for_teams;
 
   explicit Index(const LaneEngine& engine) {
     for (size_t i = 0; i < engine.table_size; ++i) {
@@ -55,9 +55,14 @@ Handler handler_named(std::string_view name) {
   return found == handler_index().by_name.end() ? nullptr : found->second;
 }
 
-TeamHandler team_handler_for(Handler run) {
-  const auto found = handler_index().for_teams.find(run);
-  return found == handler_index().for_teams.end() ? lane_engine().run_unlisted : found->second;
+TeamHandler team_handler_for(const Op& op) {
+  const auto found = handler_index().for_teams.find(op.run);
+  if (found == handler_index().for_teams.end()) return lane_engine().run_unlisted;
+  unsigned variant = 0;
+  for (unsigned i = 0; 1U << i < Handlers::kVariants; ++i) {
+    variant |= unsigned{is_uniform(op.sources[i])} << i;
+  }
+  return found->second[variant] ? found->second[variant] : found->second[0];
 }
 
 }  // namespace cudr::cpu

@@ -12,8 +12,12 @@
 namespace cudr::cpu {
 
 struct Handlers {
+  static constexpr unsigned kVariants = 8;
+
   Handler run;
-  TeamHandler run_team;
+  // Bit i of the index says that source i is the same in all of a block's threads. The first
+  // stands in for any that is null.
+  TeamHandler run_team[kVariants];
 };
 
 struct NamedHandlers {
@@ -41,6 +45,6 @@ extern const LaneEngine kAvx2Lanes, kAvx512Lanes;
 const LaneEngine& lane_engine();
 // Null if its table has no such name.
 Handler handler_named(std::string_view name);
-TeamHandler team_handler_for(Handler run);
+TeamHandler team_handler_for(const Op& op);
 
 }  // namespace cudr::cpu

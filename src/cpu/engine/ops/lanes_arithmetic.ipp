@@ -156,9 +156,20 @@ inline uint32_t count_ones(T a) {
   return __builtin_popcountll(a);
 }
 
+// For 32 bits it is read from a double's exponent, which takes several lanes at a time.
 template <typename T>
 inline uint32_t count_leading_zeros(T a) {
-  return a == 0 ? kBitsIn<T> : __builtin_clzll(a) - (64 - kBitsIn<T>);
+  if constexpr (sizeof(T) == 8) return a == 0 ? 64 : __builtin_clzll(a);
+  return 1023 + 31 - static_cast<uint32_t>(bit_cast<uint64_t>(static_cast<double>(a) + 0.5) >> 52);
+}
+
+// Swaps neighbouring runs of bits, each twice as long as the last.
+template <typename T, unsigned kRun = 1>
+inline T reverse_bits(T a) {
+  constexpr T kLowerRuns = ~T{0} / ((T{1} << kRun) + 1);
+  const T swapped = ((a >> kRun) & kLowerRuns) | (a & kLowerRuns) << kRun;
+  if constexpr (2 * kRun < kBitsIn<T>) return reverse_bits<T, 2 * kRun>(swapped);
+  return swapped;
 }
 
 inline float fused_single(float a, float b, float c) { return canonical(__builtin_fmaf(a, b, c)); }

@@ -11,59 +11,13 @@ inline void fill_lanes(std::byte* row, T value) {
   CUDR_EACH_LANE(lane) reinterpret_cast<T*>(row)[lane] = value;
 }
 
-template <typename Function, Function f>
-struct Map;
-
-template <typename Result, typename... Arguments, Result (*f)(Arguments...)>
-struct Map<Result (*)(Arguments...), f> {
-  static void apply(Result* results, const Arguments*... arguments) {
-#ifdef __clang__
-    Result staged[kLanes];
-    CUDR_EACH_LANE(lane) staged[lane] = f(arguments[lane]...);
-    std::memcpy(results, staged, sizeof staged);
-#else
-    CUDR_EACH_LANE(lane) results[lane] = f(arguments[lane]...);
-#endif
-  }
-
-  template <size_t... kIndex>
-  static void apply(const Warp& warp, const Op* op, std::byte* out,
-                    std::index_sequence<kIndex...>) {
-    apply(reinterpret_cast<Result*>(out), warp.row<Arguments>(op->sources[kIndex])...);
-  }
-
-  static const Op* run(Warp& warp, const Op* op, std::byte* out) {
-    apply(warp, op, out, std::index_sequence_for<Arguments...>());
-    return op + 1;
-  }
-};
-
-// The handler that applies a scalar function to every lane, idle or not.
-template <auto f>
-constexpr Handlers each = straight<Map<decltype(f), f>::run>;
-
-// The same for a shift by op->immediate, which is less than the width.
+// A shift by op->immediate, which is less than the width.
 template <typename T, bool kLeft>
 const Op* shift_by_immediate(Warp& warp, const Op* op, std::byte* out) {
   const T* a = warp.row<T>(op->sources[0]);
   const auto count = static_cast<unsigned>(op->immediate);
   CUDR_EACH_LANE(lane)
   reinterpret_cast<T*>(out)[lane] = kLeft ? a[lane] << count : a[lane] >> count;
-  return op + 1;
-}
-
-template <typename T, bool (*holds)(T, T)>
-inline LaneMask lanes_where(const T* a, const T* b) {
-  BitsOf<T> flags[kLanes];
-  CUDR_EACH_LANE(lane) flags[lane] = 0 - BitsOf<T>{holds(a[lane], b[lane])};
-  return lanes_flagged(flags);
-}
-
-// op->mode is all ones to invert the result.
-template <typename T, bool (*holds)(T, T)>
-const Op* compare(Warp& warp, const Op* op, std::byte* out) {
-  *reinterpret_cast<LaneMask*>(out) =
-      op->mode ^ lanes_where<T, holds>(warp.row<T>(op->sources[0]), warp.row<T>(op->sources[1]));
   return op + 1;
 }
 

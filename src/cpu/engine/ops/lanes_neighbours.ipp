@@ -114,7 +114,7 @@ class Neighbours {
 };
 
 template <typename Access>
-constexpr Handlers handlers_of{Access::run, Access::run_team};
+constexpr Handlers handlers_of{Access::run, {Access::run_team}};
 template <typename Addresses, typename T>
 constexpr Handlers load = handlers_of<Neighbours<Addresses, T, Access::kRead>>;
 template <typename Addresses, typename T>

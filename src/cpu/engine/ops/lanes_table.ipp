@@ -6,6 +6,7 @@ namespace {
 #include "cpu/engine/ops/lanes_team.ipp"
 
 #include "cpu/engine/ops/lanes_loops.ipp"
+#include "cpu/engine/ops/lanes_map.ipp"
 
 #include "cpu/engine/ops/lanes_arithmetic.ipp"
 #include "cpu/engine/ops/lanes_memory.ipp"
@@ -14,9 +15,9 @@ namespace {
 
 constexpr NamedHandlers kTable[] = {
     {"jump", forking<jump>},
-    {"branch", {branch, branch_team}},
+    {"branch", {branch, {branch_team}}},
     {"barrier", forking<barrier>},
-    {"exit", {exit_thread, exit_team}},
+    {"exit", {exit_thread, {exit_team}}},
     {"mov.b32", each<same<uint32_t>>},
     {"mov.b64", each<same<uint64_t>>},
     {"add.b32", each<add<uint32_t>>},
@@ -47,6 +48,8 @@ constexpr NamedHandlers kTable[] = {
     {"popc.b64", each<count_ones<uint64_t>>},
     {"clz.b32", each<count_leading_zeros<uint32_t>>},
     {"clz.b64", each<count_leading_zeros<uint64_t>>},
+    {"brev.b32", each<reverse_bits<uint32_t>>},
+    {"brev.b64", each<reverse_bits<uint64_t>>},
     {"min.u32", each<least<uint32_t>>},
     {"min.u64", each<least<uint64_t>>},
     {"min.s32", each<least<int32_t>>},
@@ -88,22 +91,22 @@ constexpr NamedHandlers kTable[] = {
     {"xor.pred", straight<combine_predicates<bit_xor<LaneMask>>>},
     {"selp.b32", straight<select<uint32_t>>},
     {"selp.b64", straight<select<uint64_t>>},
-    {"eq.b32", straight<compare<uint32_t, equal<uint32_t>>>},
-    {"eq.b64", straight<compare<uint64_t, equal<uint64_t>>>},
-    {"eq.f32", straight<compare<float, equal<float>>>},
-    {"eq.f64", straight<compare<double, equal<double>>>},
-    {"lt.u32", straight<compare<uint32_t, less<uint32_t>>>},
-    {"lt.u64", straight<compare<uint64_t, less<uint64_t>>>},
-    {"lt.s32", straight<compare<int32_t, less<int32_t>>>},
-    {"lt.s64", straight<compare<int64_t, less<int64_t>>>},
-    {"lt.f32", straight<compare<float, less<float>>>},
-    {"lt.f64", straight<compare<double, less<double>>>},
-    {"le.f32", straight<compare<float, at_most<float>>>},
-    {"le.f64", straight<compare<double, at_most<double>>>},
-    {"ne.f32", straight<compare<float, differs<float>>>},
-    {"ne.f64", straight<compare<double, differs<double>>>},
-    {"nan.f32", straight<compare<float, unordered<float>>>},
-    {"nan.f64", straight<compare<double, unordered<double>>>},
+    {"eq.b32", compare<uint32_t, equal<uint32_t>>},
+    {"eq.b64", compare<uint64_t, equal<uint64_t>>},
+    {"eq.f32", compare<float, equal<float>>},
+    {"eq.f64", compare<double, equal<double>>},
+    {"lt.u32", compare<uint32_t, less<uint32_t>>},
+    {"lt.u64", compare<uint64_t, less<uint64_t>>},
+    {"lt.s32", compare<int32_t, less<int32_t>>},
+    {"lt.s64", compare<int64_t, less<int64_t>>},
+    {"lt.f32", compare<float, less<float>>},
+    {"lt.f64", compare<double, less<double>>},
+    {"le.f32", compare<float, at_most<float>>},
+    {"le.f64", compare<double, at_most<double>>},
+    {"ne.f32", compare<float, differs<float>>},
+    {"ne.f64", compare<double, differs<double>>},
+    {"nan.f32", compare<float, unordered<float>>},
+    {"nan.f64", compare<double, unordered<double>>},
     {"rounded.b32", straight<with_rounding>},
     {"abs.f32", each<change_sign<float, false>>},
     {"abs.f64", each<change_sign<double, false>>},

@@ -27,9 +27,9 @@ const Op* follow_first(Team& team, const Op* op) {
 
 // For a handler that always goes on to the next Op, and for one that may not.
 template <Handler run>
-constexpr Handlers straight{run, run_for_each<run>};
+constexpr Handlers straight{run, {run_for_each<run>}};
 template <Handler run>
-constexpr Handlers forking{run, follow_first<run>};
+constexpr Handlers forking{run, {follow_first<run>}};
 
 inline const Op* dispatch(Warp& warp, const Op* op, std::byte* out) {
   return op->run(warp, op, out);

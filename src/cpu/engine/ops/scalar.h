@@ -10,12 +10,11 @@ using Function = uint64_t(const Scalars&);
 // Bits of `mode` for integers.
 constexpr uint32_t kSigned = 1, kSecondSigned = 2, kVariant = 4;
 
-Function extract_field, insert_field, reverse_bits, find_nth_set, bit_mask;
-Function find_leading_bit;  // variant: as a shift amount
-Function extend_from_bit;   // variant: the bit wraps
-Function lookup_logic;      // d is the truth table
-Function dot_product;       // `bits` in each element of a; variant: the high half of b
-Function permute;           // `mode` is a PermuteMode
+Function extract_field, insert_field, find_nth_set, bit_mask;
+Function extend_from_bit;  // variant: the bit wraps
+Function lookup_logic;     // d is the truth table
+Function dot_product;      // `bits` in each element of a; variant: the high half of b
+Function permute;          // `mode` is a PermuteMode
 enum PermuteMode : uint8_t {
   kBySelector,
   kForward,

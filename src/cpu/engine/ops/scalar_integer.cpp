@@ -59,22 +59,6 @@ uint64_t insert_field(const Scalars& in) {
   return (in.b & ~field) | ((in.a << position) & field);
 }
 
-uint64_t reverse_bits(const Scalars& in) {
-  uint64_t x = __builtin_bswap64(in.a);
-  x = ((x >> 4) & 0x0F0F0F0F0F0F0F0F) | (x & 0x0F0F0F0F0F0F0F0F) << 4;
-  x = ((x >> 2) & 0x3333333333333333) | (x & 0x3333333333333333) << 2;
-  x = ((x >> 1) & 0x5555555555555555) | (x & 0x5555555555555555) << 1;
-  return x >> (64 - in.bits);
-}
-
-uint64_t find_leading_bit(const Scalars& in) {
-  const bool negative = (in.mode & kSigned) && sign_extend(in.a, in.bits) < 0;
-  const uint64_t value = (negative ? ~in.a : in.a) & low_bits(in.bits);
-  if (value == 0) return kNotFound;
-  const unsigned position = 63 - __builtin_clzll(value);
-  return in.mode & kVariant ? in.bits - 1 - position : position;
-}
-
 uint64_t find_nth_set(const Scalars& in) {
   const int64_t offset = sign_extend(in.c, 32), step = offset > 0 ? 1 : -1;
   if (offset == 0) return in.b < 32 && ((in.a >> in.b) & 1) ? in.b : kNotFound;
