@@ -70,7 +70,8 @@ Once cudr is loaded, knitr has a \code{cuda} engine. A chunk that begins
 \verb{```{cuda, output.var = "mod"}} compiles to the module \code{mod}, for later
 chunks to use. Without \code{output.var}, the name is the chunk's label, or
 \code{mod} if it has none. \code{engine.opts} is a list that may hold
-\code{options} and \code{include}.
+\code{options} and \code{include}. With \code{error = TRUE}, the compiler's errors are
+shown in the document.
 }
 \section{In a package}{
 Put the files under \file{inst/}, and call

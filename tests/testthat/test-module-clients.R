@@ -19,6 +19,7 @@ test_that("a knitr `cuda` chunk becomes a module for later chunks", {
     chunk("cuda first", answer_code(1)),
     chunk("cuda, output.var = 'second', engine.opts = list(options = '-DN=2')", answer_code("N")),
     chunk("cuda", answer_code(3)),
+    chunk("cuda, error = TRUE", answer_code("unknown")),
     chunk("cuda, eval = FALSE", "not code"),
     chunk(
       "r, dev = 'pdf'",
@@ -30,5 +31,6 @@ test_that("a knitr `cuda` chunk becomes a module for later chunks", {
   })
   expect_false(result$loaded)
   expect_match(result$text, "``` ?cpp\n__global__")
+  expect_match(result$text, '## [^\n]*"unknown" is undefined')
   expect_match(result$text, "## [1] 1 2 3", fixed = TRUE)
 })
