@@ -20,7 +20,7 @@ for (work in names(sources)) {
   file <- tempfile(fileext = ".cu")
   writeLines(sources[[work]], file)
   compile_time <- function(cache) {
-    Sys.setenv(CUDR_CACHE = cache)
+    Sys.setenv(CUDR_CACHE = "", R_USER_CACHE_DIR = cache)
     time_in_new_r(
       "k <- gpu_compile(code)$k",
       before = sprintf(

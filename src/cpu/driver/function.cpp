@@ -98,7 +98,7 @@ int blocks_per_multiprocessor(const ModuleFunction& function, int threads, size_
       dynamic_shared > static_cast<size_t>(max_dynamic_shared_bytes(function))) {
     return 0;
   }
-  const size_t warps = round_up(threads, kWarpSize) / kWarpSize;
+  const size_t warps = divide_up(threads, kWarpSize);
   const size_t registers =
       round_up(std::max<size_t>(kernel.registers, 1) * kWarpSize, kRegisterUnit);
   const size_t shared =

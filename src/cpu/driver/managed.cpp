@@ -31,9 +31,9 @@ Pages pages_of(CUdeviceptr address, size_t size) {
   require_value(size > 0, {"the size must not be 0"});
   require_inside(allocation, address, size);
   const size_t page = platform::page_size(), offset = address - allocation.base;
-  allocation.advice.resize(round_up(allocation.size, page) / page);
+  allocation.advice.resize(divide_up(allocation.size, page));
   PageAdvice* pages = allocation.advice.data();
-  return {pages + offset / page, pages + round_up(offset + size, page) / page};
+  return {pages + offset / page, pages + divide_up(offset + size, page)};
 }
 
 CUdevice processor_at(const CUmemLocation& location) {

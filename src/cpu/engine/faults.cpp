@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 
-#include <charconv>
 #include <cstdlib>
 
 #include "cpu/engine/block.h"
@@ -28,11 +27,6 @@ size_t parameter_list_start(const std::string& text) {
 }
 
 }  // namespace
-
-std::string hexadecimal(uint64_t value) {
-  char digits[16];
-  return "0x" + std::string(digits, std::to_chars(digits, digits + sizeof digits, value, 16).ptr);
-}
 
 std::string count_of_bytes(uint64_t count) {
   return std::to_string(count) + (count == 1 ? " byte" : " bytes");

@@ -1,6 +1,8 @@
 // The wording of faults.
 #pragma once
 
+#include <cudr/text.h>
+
 #include <string>
 
 #include "cpu/engine/code.h"
@@ -10,7 +12,6 @@ namespace cudr::cpu {
 
 struct Frame;
 
-std::string hexadecimal(uint64_t value);
 std::string count_of_bytes(uint64_t count);
 std::string describe(Dim3 position);
 std::string describe(const SharedVariable& variable);

@@ -65,7 +65,7 @@ void Grid::fill_launch_rows() {
 }
 
 void Grid::fill_warp_rows() {
-  const uint64_t warps = round_up(launch.block.count(), kLanes) / kLanes;
+  const uint64_t warps = divide_up(launch.block.count(), kLanes);
   warp_rows.resize(warps * kWarpRows);
   Dim3 thread{0, 0, 0};
   for (uint32_t warp = 0; warp < warps; ++warp) {

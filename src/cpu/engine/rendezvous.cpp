@@ -40,8 +40,9 @@ const Op* Warp::exchange(const Op* op, std::byte* out) {
     for (unsigned lane : LanesOf{active_}) {
       if (!has_lane(members[lane], lane)) {
         fault(*op, lane, Fault::Kind::kIllegalInstruction,
-              "the mask " + hexadecimal(members[lane]) + " of a warp operation leaves out lane " +
-                  std::to_string(lane) + ", which executes it");
+              "the mask " + format_address(members[lane]) +
+                  " of a warp operation leaves out lane " + std::to_string(lane) +
+                  ", which executes it");
       }
       named |= members[lane];
     }

@@ -72,7 +72,7 @@ Fault describe_bad_access(Warp& warp, const Op& op, uint64_t address) {
   if (!target) {
     const uint64_t shown = address - window_of(op.space);
     fault.message =
-        "out-of-bounds " + access + " at address " + hexadecimal(shown) +
+        "out-of-bounds " + access + " at address " + format_address(shown) +
         (shown < kNullPage && op.space != Space::kShared ? ", through a null pointer"
                                                          : ", which is in no buffer or variable");
     return fault;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cudr/rounding.h>
+
 #include <cstdint>
 
 namespace cudr::cpu {
@@ -21,9 +23,5 @@ constexpr int64_t sign_extend(uint64_t value, unsigned bits) {
 }
 
 constexpr bool is_power_of_two(uint64_t value) { return value != 0 && (value & (value - 1)) == 0; }
-
-constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 }  // namespace cudr::cpu

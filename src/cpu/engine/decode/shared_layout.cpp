@@ -25,7 +25,7 @@ class Reach {
       variables_.push_back(i);
     }
     add_indirect_calls(context.code);
-    words_ = round_up(variables_.size(), 64) / 64;
+    words_ = divide_up(variables_.size(), 64);
     sets_.resize(nodes_.size() * words_);
     ComponentFinder finder(nodes_.size());
     for (uint32_t start = 0; start < nodes_.size() && words_ > 0; ++start) {

@@ -125,7 +125,7 @@ class Formatter {
       const uint64_t value = argument(type == 'c' ? 4 : 8);
       if (type != 's') precision_ = -1;
       const std::string text = type == 'c'   ? std::string(1, static_cast<char>(value))
-                               : type == 'p' ? (value == 0 ? "(nil)" : hexadecimal(value))
+                               : type == 'p' ? (value == 0 ? "(nil)" : format_address(value))
                                : value == 0  ? "(null)"
                                              : caller_.read_string(value, precision_);
       append("s", text.c_str());
@@ -173,7 +173,7 @@ const Op* call_builtin(Warp& warp, const Op* op, Function::Builtin builtin) {
       caller.word(1) = grid.memory.heap_allocate(caller.word(0));
     } else if (caller.word(0) != 0 && !grid.memory.heap_free(caller.word(0))) {
       warp.fault(*op, lane, Fault::Kind::kFreed,
-                 "free() of " + hexadecimal(caller.word(0)) +
+                 "free() of " + format_address(caller.word(0)) +
                      ", which malloc() did not return or which is already free");
     }
   }

@@ -48,7 +48,7 @@ const Op* call_indirectly(Warp& warp, const Op* op, std::byte*) {
   if (index >= functions.size() || pointers[lead] % kFunctionSpacing != 0 ||
       !functions[index].address_taken || functions[index].entry) {
     warp.fault(*op, lead, Fault::Kind::kIllegalInstruction,
-               "call through " + hexadecimal(pointers[lead]) + ", which is no device function");
+               "call through " + format_address(pointers[lead]) + ", which is no device function");
   }
   if (functions[index].signature != op->mode) {
     warp.fault(*op, lead, Fault::Kind::kIllegalInstruction,

@@ -172,7 +172,7 @@ unsigned sparse_column(Warp& warp, const Op& op, unsigned row, unsigned kept) {
   if (bits == 32 ? code != 0b0100 && code != 0b1110
                  : first == second || (product.ordered && first > second)) {
     warp.fault(op, lane, Fault::Kind::kIllegalInstruction,
-               "a sparse matrix has the invalid metadata " + hexadecimal(code));
+               "a sparse matrix has the invalid metadata " + format_address(code));
   }
   const unsigned filled = 4 * chunk + (place % 2 == 0 ? first : second);
   return (filled * place_bits + kept * bits % place_bits) / bits;
