@@ -3,6 +3,7 @@
 #include <cudr/platform.h>
 
 #include <cstring>
+#include <deque>
 #include <new>
 
 #include "cpu/driver/api.h"
@@ -17,7 +18,6 @@ constexpr std::align_val_t kAlignment{256};
 constexpr size_t kGapBytes = 256;
 constexpr size_t kMappedUnit = size_t{128} << 10;
 constexpr size_t kMaxSpareBytes = size_t{512} << 20;
-constexpr size_t kMaxSpareBlocks = 64;
 
 // Recently freed blocks. Touching fresh pages costs more than most kernels do.
 class SpareBlocks {
@@ -39,10 +39,10 @@ class SpareBlocks {
     const std::lock_guard lock(mutex_);
     blocks_.push_back({pages, size});
     bytes_ += size;
-    while (bytes_ > kMaxSpareBytes || blocks_.size() > kMaxSpareBlocks) {
+    while (bytes_ > kMaxSpareBytes) {
       platform::unmap_pages(blocks_.front().pages, blocks_.front().size);
       bytes_ -= blocks_.front().size;
-      blocks_.erase(blocks_.begin());
+      blocks_.pop_front();
     }
   }
 
@@ -53,7 +53,7 @@ class SpareBlocks {
   };
 
   std::mutex mutex_;
-  std::vector<Block> blocks_;
+  std::deque<Block> blocks_;
   size_t bytes_ = 0;
 };
 
