@@ -6,6 +6,9 @@ beyond_subset <- function() marked("beyond_subset", NULL)
 
 count_before <- function(x, sorted, strictly = FALSE) findInterval(x, sorted, left.open = strictly)
 
+# A third row, which a loop asks about once, before the launch, if it does not change `x`.
+is_sorted <- function(x) !anyNA(x) && (length(x) < 2L || !any(x[-1L] < x[-length(x)]))
+
 macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
   x <- c(...)
   if (finite) x <- x[is.finite(x)]
@@ -36,9 +39,7 @@ macro_mad <- function(x, center = stats::median(x), constant = 1.4826) {
 macro_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE,
                                 left.open = FALSE) {
   n <- length(vec)
-  if (anyNA(vec) || (n > 1L && any(vec[-1L] < vec[-n]))) {
-    stop("'vec' must be sorted non-decreasingly and not contain NAs")
-  }
+  if (!is_sorted(vec)) stop("'vec' must be sorted non-decreasingly and not contain NAs")
   x <- as.double(x)
   k <- count_before(x, vec, left.open)
   if (all.inside) return(k + (k == 0L) - (k == n))
@@ -63,7 +64,7 @@ macro_rank <- function(x, na.last = TRUE, ties.method = "average") {
 # nolint end
 
 macro_in <- function(x, table) {
-  vapply(x, function(v) {
+  vapply(as.vector(x), function(v) {
     if (is.na(v)) any(is.na(table) & is.nan(table) == is.nan(v)) else any(table == v, na.rm = TRUE)
   }, NA)
 }

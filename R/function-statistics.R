@@ -3,6 +3,7 @@
 
 whole_cov <- function(x, y = NULL) {
   if (is.null(y) && !is.matrix(x)) return(NULL)
+  if (!is.null(c(names(dimnames(x)), names(dimnames(y))))) return(NULL)
   n <- NROW(x)
   if (n < 2L || (!is.null(y) && NROW(y) != n)) return(NULL)
   if (!is.matrix(x) && !is.matrix(y)) return(sum((x - mean(x)) * (y - mean(y))) / (n - 1))

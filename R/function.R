@@ -49,18 +49,16 @@ gpu_independent <- function(x) marked("gpu_independent", x)
 
 # What the plan asks of R
 
-expose_variable <- function(name, cell, frame) {
+# `owner` is the environment of a promise in the cell, which `access` keeps alive.
+expose_variable <- function(name, cell, frame, owner) {
   text <- as.character(name)
   if (exists(text, frame, inherits = FALSE)) rm(list = text, envir = frame)
   access <- function(value) {
     if (missing(value)) .Call(C_variable_get, cell) else .Call(C_variable_set, cell, value)
   }
   force(cell)
+  force(owner)
   makeActiveBinding(name, access, frame)
-}
-
-delay_default <- function(name, code, frame) {
-  do.call(delayedAssign, list(as.character(name), code, frame, frame))
 }
 
 has_value <- function(name, from) {
@@ -101,9 +99,19 @@ elements_of <- function(sequence) {
 
 are_distinct <- function(x) !anyNA(x) && all(x == trunc(x)) && anyDuplicated(x) == 0L
 
-# What sapply() calls results that each have one element of that name.
-repeated_name <- function(name, outer, count) {
-  if (is.null(outer)) rep(name, count) else paste0(outer, ifelse(nzchar(outer), ".", ""), name)
+# What sapply() calls results that each have one element.
+nested_names <- function(inner, outer, count) {
+  inner <- rep_len(inner, count)
+  if (is.null(outer)) return(inner)
+  paste0(outer, ifelse(nzchar(outer) & nzchar(inner), ".", ""), inner)
+}
+
+percentages <- function(probs) names(stats::quantile(0, probs))
+
+with_last_names <- function(x, last) {
+  all <- if (is.null(names(x))) character(length(x)) else names(x)
+  all[length(x) - length(last) + seq_along(last)] <- last
+  all
 }
 
 iteration_formals <- function() formals(function(.iteration) NULL)

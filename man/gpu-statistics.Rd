@@ -58,9 +58,10 @@ Inside a loop:
     \code{nbins}, and \code{var()}, \code{cov()} and \code{cor()} take vectors.
   \item \code{rank()} puts \code{NA} last, and takes the ties \code{"average"}, \code{"min"},
     \code{"max"} and \code{"first"}.
-  \item Each call of \code{findInterval()} checks that \code{vec} is sorted, as in R. For a long one,
-    call it once on a whole vector.
-  \item Quantiles have names only where \code{probs} is written out in numbers.
+  \item \code{findInterval()} checks that \code{vec} is sorted once, if it is a variable that the
+    loop leaves alone, and otherwise at each call.
+  \item Quantiles have names only where \code{probs} is written out in numbers, or is a
+    variable from outside the loop.
   \item The median of integers is a double unless their number is known to be odd.
   \item \code{seq}, \code{diff}, \code{cbind}, \code{rbind}, \code{head}, \code{tail} and
     \code{\%in\%} work too.

@@ -47,8 +47,9 @@ proved, as in \code{y[p[i]] <- v}, promise it with \code{\link{gpu_independent}}
 \item{Vectors}{Of any length that has a bound at the launch. Those of up to 8 elements (32 if the
   length is written in the code) live in registers, and the rest in scratch memory. A vector cannot
   grow in an inner loop.}
-\item{Subscripts}{Positive, logical, empty, or negative when written as \code{x[-k]}. Reading past the
-  end gives \code{NA}. A subscript of zero, an \code{NA} in a matrix subscript and a write past the end
+\item{Subscripts}{Positive, logical, empty, negative when written as \code{x[-k]}, or a name to read
+  by, as in \code{m[i, "age"]}. Reading past the end gives \code{NA}.
+  A subscript of zero, an \code{NA} in a matrix subscript and a write past the end
   are refused when they happen. A vector that each iteration extends with \code{out[i] <-} is grown
   first.}
 }
@@ -94,12 +95,14 @@ earliest iteration is raised; in a nest it may be a later one.
 \item \code{is.na} agrees with R, but which of \code{NA} and \code{NaN} survives arithmetic may not.
 \item Where R's type depends on the data, as in \code{if (a) 1L else 0.5} or \code{ifelse}, the result
   has the widest of the types. A vector that a loop promotes is read as promoted from the start.
-\item On whole vectors, \code{ifelse} computes both branches, and so gives the warnings of both. A
-  helper's arguments are evaluated when it is called, so \code{missing} is \code{FALSE} for one
-  that is the caller's own default.
+\item On whole vectors, \code{ifelse} computes both branches, and so gives the warnings of both.
+  Within a loop, a helper's arguments are evaluated when it is called.
 \item A reduction by \code{&&} or \code{||} evaluates its operand in every iteration, so an error
   that R would never have reached is raised.
-\item Elements read within a loop, and the results of reductions, lose their names.
+\item Within a loop, names follow subscripts, arithmetic, \code{c} and the matrix functions. They are
+  lost by \code{sort}, \code{cbind} and \code{rbind}, by a value that an inner loop carries or a
+  vector that a branch picks, and inside \code{\link{gpu_graph}}. A total of vectors takes on only
+  the names of a whole vector, row or column.
 \item \code{float32} data is computed in single precision, also when combined with scalars.
   \code{float16} and \code{bfloat16} become \code{float32}; \code{bool} becomes logical; 8- and 16-bit
   integers become integers, and \code{uint32} doubles. 64-bit integers and complex numbers are left

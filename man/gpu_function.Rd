@@ -29,7 +29,7 @@ With neither a GPU nor NVRTC, each loop is checked and then run in plain R, with
 \value{
 A function with the formals of \code{f}. A result of length one is an R value. Other results,
 including those in a \code{list()}, are arrays if an argument that the function used was an array,
-and R values otherwise.
+and R values otherwise. A result with attributes besides names and dimensions is an R value.
 
 What cannot be translated faithfully raises an error of class \code{cudr_translate_error}, which
 quotes the expression and says what to write instead.

@@ -132,3 +132,67 @@ test_that("an element's name picks the right element, or is refused", {
   })
   expect_error(gpu_function(by_step)(x), "changes its names", class = "cudr_translate_error")
 })
+
+test_that("a helper's argument is evaluated once, and only when it is needed", {
+  or_else <- function(a, b) if (is.null(a)) b else a
+  expect_as_in_r(function(x) or_else(x, stop("no x")) * or_else(NULL, x + 1), x)
+  guarded <- function(a) tryCatch(a, error = function(e) 0)
+  expect_as_in_r(function(x) guarded(stop("no")) + x, x)
+  twice <- function(a) a + a
+  expect_output(gpu_function(function(x) twice(x + length(cat("once"))))(x), "^once$")
+  late <- function(x, s) {
+    times <- function(a) function(v) v * a
+    scaled <- times(x * s)
+    s <- 0
+    scaled(2)
+  }
+  expect_as_in_r(late, x, 3)
+  expect_as_in_r(function(x) (function(...) ..1 * 2)(x), x)
+  expect_error(gpu_function(function(x) (function(a = a) a)())(x), "depends on itself")
+})
+
+test_that("closures that R runs, and defaults, see an array argument as its value", {
+  fit <- function(x) {
+    loss <- function(centre) sum((x - centre)^2) / var(x)
+    optimize(loss, c(-9, 9))$minimum
+  }
+  expect_equal(gpu_function(fit)(gpu_array(x)), fit(x))
+  by_default <- function(x, spread = var(x)) sum(x) / spread + missing(spread)
+  expect_equal(gpu_function(by_default)(gpu_array(x)), by_default(x))
+  expect_identical(bytes_moved(gpu_explain(by_default, gpu_array(x)), "download"), 0)
+})
+
+test_that("a warning is given where R gives it, though the value is dropped or used later", {
+  v <- c(4, -1)
+  dropped <- function(v) {
+    sqrt(v)
+    1
+  }
+  expect_warning(gpu_function(dropped)(v), "NaNs produced")
+  expect_warning(gpu_function(function(v) length(sqrt(v)))(v), "NaNs produced")
+  before_handler <- function(v) {
+    roots <- sqrt(v)
+    tryCatch(roots[1], warning = function(w) "caught")
+  }
+  expect_warning(got <- gpu_function(before_handler)(v), "NaNs produced")
+  expect_identical(got, 2)
+})
+
+test_that("a missing argument can be passed on to R", {
+  expect_as_in_r(function(a, b) solve(a * 2, b), diag(2))
+})
+
+test_that("promises keep no environment alive", {
+  freed <- 0
+  watch <- function(f) reg.finalizer(environment(f), function(e) freed <<- freed + 1)
+  helper <- function(v, unused = v * 2, act = function(z) z + 1) {
+    nchar("R sees the variables")
+    watch(act)
+    act(v)
+  }
+  expect_identical(gpu_function(function(x) helper(x * 2))(x), x * 2 + 1)
+  # The first collection releases the cells.
+  gc()
+  gc()
+  expect_identical(freed, 1)
+})

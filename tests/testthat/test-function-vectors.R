@@ -198,3 +198,18 @@ test_that("a long chain is cut into kernels of bounded size", {
   body(f) <- as.call(c(quote(`{`), rep(list(quote(x <- x * x - x / 2)), 40), quote(x)))
   expect_as_in_r(f, c(0.3, 0.9))
 })
+
+test_that("calls for which R has a rule of its own give R's result", {
+  x <- c(1.5, -2, 3)
+  expect_as_in_r(function(x) (array(x, 3) * 2)[2:3], x)
+  expect_as_in_r(function(x) (x * 2)[], structure(x, unit = "kg"))
+  expect_as_in_r(function(f, level) f == level, factor(c("a", "NA")), NA_character_)
+  expect_as_in_r(function(x) `-`(e2 = x, e1 = 1), x)
+  expect_as_in_r(function(m) apply(m, 2, mean, trim = 0.1), matrix(sqrt(1:6000), 2000))
+  reassigning <- function(x) {
+    w <- x * 2
+    w[length(w <- x * 3)] <- 0
+    w
+  }
+  expect_as_in_r(reassigning, x)
+})

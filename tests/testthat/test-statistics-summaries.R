@@ -174,3 +174,22 @@ test_that("what the device has no rule for is left to R", {
   expect_warning(gpu_function(cor)(x, rep(0.1, 5000)), "deviation is zero")
   expect_error(gpu_function(var)(x, x[-1]), "incompatible dimensions")
 })
+
+test_that("a loop checks once that a vector that it does not change is sorted", {
+  bins <- function(x, breaks) sapply(x, function(v) findInterval(v, breaks))
+  x <- c(-1, 0.5, 2, NA, 7)
+  expect_as_in_r(bins, x, c(0, 1, 2, 4))
+  expect_identical(gpu_read(gpu_function(bins)(x, gpu_array(c(0, 1, 2, 4)))), c(0L, 1L, 3L, NA, 4L))
+  expect_error(gpu_function(bins)(x, c(0, 2, 1, 4)), "must be sorted")
+  expect_error(gpu_function(bins)(x, c(0, NA, 1, 4)), "must be sorted")
+  expect_false(grepl("bool sorted", gpu_source(bins, x, c(0, 1, 2, 4))))
+  scaled <- function(x, breaks) sapply(x, function(v) findInterval(1, breaks * v))
+  expect_as_in_r(scaled, c(0.5, 2), c(0, 1, 2, 4))
+  expect_match(gpu_source(scaled, c(0.5, 2), c(0, 1, 2, 4)), "bool sorted")
+  expect_error(gpu_function(scaled)(c(0.5, -2), c(0, 1, 2, 4)), "must be sorted")
+})
+
+test_that("seq() from a number to itself has that number's type", {
+  expect_as_in_r(function(n) sapply(1:2, function(i) seq(n, n, by = 0.5)), 5L)
+  expect_as_in_r(function(n) sapply(1:2, function(i) seq(n, n, by = 0)), 5L)
+})

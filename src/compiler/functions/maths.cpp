@@ -61,8 +61,8 @@ const Rows kRows = {
     total_function("cosh", "cosh($0)"),
     total_function("tanh", "tanh($0)"),
     total_function("asinh", "asinh($0)"),
-    elementwise("round", "x, digits?", round_to),
-    elementwise("log", "x, base?", logarithm),
+    elementwise("round", "x, digits?", round_to, Labels::kLongest),
+    elementwise("log", "x, base?", logarithm, Labels::kLongest),
     maths("sqrt", "sqrt($0)", [](const double* y) { return std::sqrt(y[0]); }),
     maths("log2", "log2($0)", [](const double* y) { return std::log2(y[0]); }),
     maths("log10", "log10($0)"),
@@ -93,7 +93,7 @@ const Rows kRows = {
 
 Builtin scalar_function(const char* name, const char* formals, Precision precision,
                         const char* code, const char* header, Fold fold) {
-  Builtin row = elementwise(name, formals, nullptr);
+  Builtin row = elementwise(name, formals, nullptr, Labels::kLongest);
   row.lower = [formals = row.formals, precision, code, header, fold](Translator& t, Values& x) {
     if (header != nullptr) t.include(header);
     Values numbers;
@@ -125,7 +125,15 @@ Builtin scalar_function(const char* name, const char* formals, Precision precisi
       return operation(working, "cudr::checked(thread, $0, $1)", {result, witness},
                        [](const double* y) { return y[0]; });
     };
-    return map_as(t, numbers, working, type, rule, Recycling::kQuiet);
+    Values flat = numbers;
+    for (Value& number : flat) number.dims.clear();
+    Value result = map_as(t, flat, working, type, rule, Recycling::kQuiet);
+    for (const Value& number : numbers) {
+      if (!is_as_long(t, number, result)) continue;
+      result.dims = number.dims;
+      break;
+    }
+    return result;
   };
   return row;
 }

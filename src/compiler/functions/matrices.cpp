@@ -168,7 +168,7 @@ Value summarize_lines(Translator& t, Values& x) {
   Value result = vector_value(
       t, type, m.rows, [summary, m](const Expr& i) { return summary(i, m.columns); }, operands);
   result.cost = Value::Cost::kLoop;
-  return result;
+  return with_labels(result, {labels_along(x[0], of_rows ? 0 : 1)});
 }
 
 const Rows kRows = {

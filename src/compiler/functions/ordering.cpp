@@ -51,6 +51,7 @@ Builtin cumulative(const char* name, const char* operation, Type at_least) {
                      {copy.where(), copy.values.length}),
            "kCumsumOverflow");
     copy.values.names = x[0].names;
+    if (x[0].dims.size() < 2) copy.values.labels = x[0].labels;
     return copy.values;
   });
 }
@@ -155,8 +156,10 @@ Value quantile(Translator& t, Values& x) {
   });
   Value result = stored_value(t, quantiles, probs.length);
   if (probs.is_scalar()) result = scalar_value(t.let(result.at(index(0))));
-  if (as_flag(t, x[3])->is_constant(1)) result.names = percentages(probs);
-  return result;
+  if (!as_flag(t, x[3])->is_constant(1)) return result;
+  result.names = percentages(probs);
+  if (probs.lookup < 0 || !probs.sources.empty()) return result;
+  return with_labels(result, {input_labels(t, probs.lookup, kPercentages, probs.length)});
 }
 
 Value which(Translator& t, Values& x) {
@@ -172,7 +175,8 @@ Value which(Translator& t, Values& x) {
   });
   Value result = stored_value(t, positions, read(count));
   result.is_distinct = true;
-  return result;
+  const Value names = names_of(t, mask);
+  return names.is_given() ? with_labels(result, {lower(t, "[", {names, result})}) : result;
 }
 
 Value tabulate(Translator& t, Values& x) {
@@ -180,9 +184,10 @@ Value tabulate(Translator& t, Values& x) {
   x[0].is_factor = false;
   const Value bins = as_data(t, x[0]);
   t.require(boolean(bins.type != Type::kLogical), "'bin' must be numeric or a factor");
+  const Value codes = lower(t, "as.integer", {bins});
   const Copy counts = copy_of(t, lower(t, "integer", {x[1]}), Type::kInteger, "counts");
   t.repeat(bins.length, [&](const Expr& k) {
-    const Expr bin = t.let(minus(convert(bins.at(k), Type::kIndex), index(1)), "bin");
+    const Expr bin = t.let(minus(convert(codes.at(k), Type::kIndex), index(1)), "bin");
     t.when(below(bin, counts.values.length), [&] { t.run("++$0[$1]", {counts.where(), bin}); });
   });
   return counts.values;

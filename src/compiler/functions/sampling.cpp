@@ -152,7 +152,21 @@ Value search(Translator& t, Values& x) {
   return result;
 }
 
+Value is_sorted(Translator& t, Values& x) {
+  const Value data = as_data(t, x[0]);
+  if (data.lookup >= 0 && data.sources.empty())
+    return t.field(data, "is_sorted", Lookup::Mode::kQuery);
+  const Variable& sorted = t.declare("sorted", boolean(true));
+  t.repeat(data.length, [&](const Expr& k) {
+    const Expr element = t.let(data.at(k));
+    const Expr before = data.at(t.let(larger(minus(k, index(1)), index(0)), "k"));
+    t.assign(sorted, both(read(sorted), both(negation(is_na(element)), at_most(before, element))));
+  });
+  return scalar_value(read(sorted));
+}
+
 const Rows kRows = {
+    {"is_sorted", "x", Role::kInThread, Labels::kNone, is_sorted},
     {"count_before", "x, sorted, strictly = FALSE", Role::kCombining, Labels::kNone, search},
     macro("findInterval", "macro_find_interval"),
     {"sample.int", "n, size?, replace = FALSE, prob = NULL", Role::kDrawing, Labels::kNone,

@@ -27,6 +27,8 @@ Value stepped(Translator& t, const Value& from, const Value& by, const Value& co
 Value by_step(Translator& t, const Value& from, const Value& to, const Value& by) {
   const Expr zero = number(0).scalar;
   const Expr step = convert(by.scalar, Type::kDouble);
+  if (t.assume(equal(convert(from.scalar, Type::kDouble), convert(to.scalar, Type::kDouble))))
+    return t.assume(equal(convert(to.scalar, Type::kDouble), zero)) ? to : from;
   t.expect(negation(equal(step, zero)), "`by` is zero");
   const Value span = lower(t, "/", {lower(t, "-", {lower(t, "as.double", {to}), from}), by});
   t.require(at_most(zero, span.scalar), "wrong sign in 'by' argument");
@@ -87,7 +89,9 @@ Value difference(Translator& t, Values& x) {
         vector_value(t, data.type, length,
                      [data, first](const Expr& k) { return data.at(plus(k, first)); }, {data});
     if (part.capacity == nullptr) part.capacity = data.capacity;
-    return part;
+    const auto position = [first](const Expr& k) { return plus(k, first); };
+    return with_labels(
+        part, {labels_at(t, names_of(t, data), vector_value(t, Type::kIndex, length, position))});
   };
   return lower(t, "-", {from(lag), from(index(0))});
 }

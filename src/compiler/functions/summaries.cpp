@@ -89,7 +89,9 @@ Builtin position_of_extreme(const char* name, const char* key) {
         });
     if (t.is_whole_vector()) return result;
     t.expect(negation(is_na(result.scalar)), "there is no value but NA, so the result is empty");
-    return scalar_value(known_present(result.scalar));
+    const Expr found = known_present(result.scalar);
+    const Value position = scalar_value(minus(convert(found, Type::kIndex), index(1)));
+    return with_labels(scalar_value(found), {labels_at(t, names_of(t, data), position)});
   };
   return {name, "x", Role::kSummary, Labels::kUnknown, rule};
 }

@@ -120,7 +120,7 @@ Value filled(Translator& t, const Value& x, const Expr& length) {
   return bounded(t, result, largest_value(result.length));
 }
 
-Value rep(Translator& t, Values& x) {
+Value repeated(Translator& t, const Values& x) {
   Value data = reusable(t, as_data(t, x[0]));
   const Expr each = as_count(t, x[3], "invalid 'each' argument");
   if (!each->is_constant(1)) {
@@ -133,30 +133,42 @@ Value rep(Translator& t, Values& x) {
   return filled(t, data, times(data.length, as_count(t, x[1], "invalid 'times' argument")));
 }
 
+Value rep(Translator& t, Values& x) {
+  const Value result = repeated(t, x);
+  x[0] = names_of(t, x[0]);
+  return with_labels(result, {x[0].is_given() ? repeated(t, x) : Value()});
+}
+
 Value reverse(Translator& t, Values& x) {
   const Value data = as_data(t, x[0]);
-  if (data.is_scalar()) return with_dims(t, data, {});
+  if (data.is_scalar()) return with_labels(with_dims(t, data, {}), {names_of(t, data)});
   const Expr last = t.let(minus(data.length, index(1)));
   Value result = vector_value(
       t, data.type, data.length,
       [&t, data, last](const Expr& k) { return data.at(t.let(minus(last, k), "k")); }, {data});
   result.is_distinct = data.is_distinct;
-  return result;
+  const Value names = names_of(t, data);
+  Values reversed = {names};
+  return with_labels(result, {names.is_given() ? reverse(t, reversed) : names});
 }
 
 Value combine(Translator& t, Values& x) {
   Value result = concatenate(t, x);
   std::vector<std::string> names;
   bool named = false;
+  bool labelled = false;
   for (const Value& part : x) {
     named |= !part.tag.empty() || !part.names.empty();
+    labelled |= !part.labels.empty() && part.dims.size() < 2;
     if (part.is_scalar() && part.names.empty()) names.push_back(part.tag);
     for (const std::string& name : part.names) {
       if (part.tag.empty() || !name.empty())
         names.push_back(part.tag.empty() ? name : part.tag + "." + name);
     }
   }
+  if (!result.is_given()) return result;
   if (named && result.length->is_constant(static_cast<double>(names.size()))) result.names = names;
+  if (labelled || (named && result.names.empty())) result.labels = {joined_labels(t, x)};
   return result;
 }
 

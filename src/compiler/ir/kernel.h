@@ -125,6 +125,7 @@ struct Effect {
   Storage* storage = nullptr;
   std::string how{};
   bool may_be_function = false;
+  int axis = -1;  // if set, the effect is on the variable's names along that axis
 };
 
 struct Kernel {
@@ -148,7 +149,9 @@ struct Kernel {
   std::vector<Reduction> reductions;
   std::vector<Effect> effects;
   std::set<std::string> headers;
-  std::vector<std::string> row_names;  // of the result of sapply()
+  std::vector<std::string> row_names;   // of the result of sapply()
+  std::vector<std::string> tags;        // see translate/labels.h
+  std::vector<Storage*> result_labels;  // codes for each axis of one result of sapply(), or null
   Storage* result = nullptr;
   Storage* side_result = nullptr;
   // The lengths of the vectors and loops that one thread works through.

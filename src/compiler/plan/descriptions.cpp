@@ -37,6 +37,7 @@ std::string describe_grid(const Kernel& kernel, const Verdict& verdict, const In
     text += "; watched for races";
   std::vector<std::string> private_names;
   for (const Effect& effect : kernel.effects) {
+    if (effect.axis >= 0) continue;
     if (effect.kind == Effect::Kind::kPrivate || effect.kind == Effect::Kind::kLost) {
       private_names.push_back(effect.name);
     } else {

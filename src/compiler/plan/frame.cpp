@@ -6,6 +6,7 @@
 
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
+#include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
@@ -14,27 +15,53 @@ class Cell final : public Handle {
  public:
   const char* type() const override { return "cudr_variable"; }
 
+  Cell(SEXP symbol, SEXP home, Item item) : item(std::move(item)), symbol_(symbol), home_(home) {}
+
+  // Evaluates a promise.
+  Item value();
+
   Item item;
   bool is_exposed = false;
+
+ private:
+  SEXP symbol_;
+  SEXP home_;
+  bool is_being_forced_ = false;
 };
+
+Item Cell::value() {
+  if (item->promised == nullptr) return item;
+  const auto self = share(*this);
+  const Item promise = item;
+  if (is_being_forced_) {
+    stop_in_r(concat("the argument `", promise->name, "` depends on itself"), promise->call.code);
+  }
+  const Setting<bool> setting(is_being_forced_, true);
+  Frame* owner = Frame::of(promise->promised_in);
+  item = owner != nullptr ? Interpreter(*owner).run(*promise->promised)
+                          : from_r(evaluate(promise->call.code, promise->promised_in));
+  if (!item->in_r || item->is_data()) return item;
+  // In a cell, a closure would keep the environments around it alive for ever.
+  if (Frame* frame = Frame::of(home_)) frame->forget(symbol_);
+  call_safely([&] {
+    R_removeVarFromFrame(symbol_, home_);
+    Rf_defineVar(symbol_, item->r, home_);
+    return R_NilValue;
+  });
+  return item;
+}
 
 namespace {
 
 Frame* innermost_frame = nullptr;
 
-SEXP variable_get(SEXP cell) { return to_r(as_handle<Cell>(cell, "cell", "a variable").item); }
+SEXP variable_get(SEXP cell) { return to_r(as_handle<Cell>(cell, "cell", "a variable").value()); }
 CUDR_EXPORT(variable_get);
 
 void variable_set(SEXP cell, SEXP value) {
   as_handle<Cell>(cell, "cell", "a variable").item = from_r(value);
 }
 CUDR_EXPORT(variable_set);
-
-// R would have given the warning whether or not the value was used.
-void give_up(const Item& item) {
-  if (item.use_count() == 1 && item->is_pending() && item->may_warn && !item->was_fused)
-    compute(*item);
-}
 
 bool reads_captured(const Object& x) {
   if (x.is_borrowed) return !x.in_r && !x.is_argument;
@@ -65,17 +92,16 @@ Frame* Frame::of(SEXP environment) {
 void Frame::expose() {
   for (const auto& [symbol, cell] : cells_) {
     if (cell->is_exposed) continue;
-    call_r("cudr", "expose_variable", {symbol, Protected(wrap_handle(cell)), environment_});
+    call_r("cudr", "expose_variable",
+           {symbol, Protected(wrap_handle(cell)), environment_, cell->item->promised_in});
     cell->is_exposed = true;
-  }
-  for (const auto& [symbol, code] : std::exchange(defaults, {})) {
-    call_r("cudr", "delay_default", {symbol, origin_of(*code), environment_});
   }
 }
 
 SEXP Frame::evaluate_in_r(SEXP code, SEXP environment) {
   const Protected kept(code);
   for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) {
+    for (const Node* closure : std::exchange(frame->closures_, {})) frame->adopt_arrays(*closure);
     frame->compute_from_captured();
     frame->expose();
   }
@@ -84,6 +110,15 @@ SEXP Frame::evaluate_in_r(SEXP code, SEXP environment) {
     frame->forget_removed();
   }
   return value;
+}
+
+void Frame::give_warnings() {
+  for (Frame* frame = innermost_frame; frame != nullptr; frame = frame->caller_) {
+    for (const auto& [symbol, cell] : frame->cells_) {
+      if (const Item item = cell->item; item->owes_warning()) compute(*item);
+    }
+  }
+  collect_warnings();
 }
 
 // R code may write to an array that the function captures, and what was made of it must not change.
@@ -101,9 +136,17 @@ void Frame::forget_removed() {
   cells_.erase(std::remove_if(cells_.begin(), cells_.end(), is_removed), cells_.end());
 }
 
-const Node* Frame::pending_default(SEXP symbol) const {
-  for (const auto& [name, code] : defaults) {
-    if (name == symbol) return code;
+Item Frame::promise(const Node& code) const {
+  auto item = std::make_shared<Object>();
+  item->promised_in = environment_;
+  item->promised = &code;
+  item->call.code = Root(origin_of(code));
+  return item;
+}
+
+Item Frame::forced(SEXP symbol) {
+  for (const auto& [name, cell] : cells_) {
+    if (name == symbol) return cell->value();
   }
   return nullptr;
 }
@@ -127,19 +170,19 @@ const Node* Frame::default_of(SEXP symbol) const {
 
 Item Frame::get(SEXP symbol, SEXP environment) {
   for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
-    if (Item item = frame->in_cell(symbol)) return item;
-    if (const Node* code = frame->pending_default(symbol)) {
-      frame->forget_default(symbol);
-      Item item = Interpreter(*frame).run(*code);
-      frame->set(symbol, item);
-      frame->left_out.push_back(symbol);
-      return item;
-    }
+    if (Item item = frame->forced(symbol)) return item;
     const Node* fallback = frame->default_of(symbol);
     if (fallback == nullptr && R_existsVarInFrame(frame->environment_, symbol) != TRUE) continue;
-    // A default may read the function's variables.
-    if (fallback != nullptr && (fallback->is(Node::Kind::kCall) || fallback->is(Node::Kind::kName)))
+    // A default may read the function's variables, and R would have to download the arrays.
+    if (fallback != nullptr &&
+        (fallback->is(Node::Kind::kCall) || fallback->is(Node::Kind::kName))) {
+      if (frame->is_first_sight(symbol) && frame->adopt_arrays(*fallback)) {
+        frame->set(symbol, frame->promise(*fallback));
+        frame->left_out.push_back(symbol);
+        return frame->forced(symbol);
+      }
       frame->expose();
+    }
     Item item = from_r(evaluate(symbol, environment));
     item->is_argument = fallback != nullptr && !frame->is_helper;
     frame->has_array_argument |= item->is_argument && item->array != nullptr;
@@ -150,15 +193,14 @@ Item Frame::get(SEXP symbol, SEXP environment) {
 
 bool Frame::exists(SEXP symbol, SEXP environment) {
   for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
-    if (frame->in_cell(symbol) != nullptr || frame->pending_default(symbol) != nullptr) return true;
+    if (frame->in_cell(symbol) != nullptr) return true;
   }
   return Rf_asLogical(call_r("cudr", "has_value", {symbol, environment})) == TRUE;
 }
 
 SEXP Frame::function_named(SEXP symbol, SEXP environment) {
   for (Frame* frame = of(environment); frame != nullptr; frame = frame->enclosing_) {
-    if (frame->pending_default(symbol) != nullptr) get(symbol, frame->environment_);
-    if (const Item item = frame->in_cell(symbol)) {
+    if (const Item item = frame->forced(symbol)) {
       if (item->may_be_function || Rf_isFunction(item->r) == TRUE) return to_r(item);
       // R would download the data, to see that it is not a function.
       environment = parent_environment(frame->environment_);
@@ -170,14 +212,13 @@ SEXP Frame::function_named(SEXP symbol, SEXP environment) {
   return call_safely([&] { return Rf_findFun(symbol, environment); });
 }
 
-void Frame::forget_default(SEXP symbol) {
-  defaults.erase(std::remove_if(defaults.begin(), defaults.end(),
-                                [&](const auto& pending) { return pending.first == symbol; }),
-                 defaults.end());
+bool Frame::is_first_sight(SEXP symbol) {
+  if (is_helper || std::count(seen_by_r_.begin(), seen_by_r_.end(), symbol) != 0) return false;
+  seen_by_r_.push_back(symbol);
+  return is_missing(symbol);
 }
 
 void Frame::set(SEXP symbol, Item item) {
-  forget_default(symbol);
   left_out.erase(std::remove(left_out.begin(), left_out.end(), symbol), left_out.end());
   if (item->name.empty() && !item->is_scalar()) item->name = CHAR(PRINTNAME(symbol));
   for (const auto& [name, cell] : cells_) {
@@ -190,14 +231,18 @@ void Frame::set(SEXP symbol, Item item) {
     });
     return;
   }
-  cells_.emplace_back(symbol, std::make_shared<Cell>());
-  cells_.back().second->item = std::move(item);
+  cells_.emplace_back(symbol, std::make_shared<Cell>(symbol, environment_, std::move(item)));
+}
+
+void Frame::forget(SEXP symbol) {
+  const auto is_it = [&](const auto& entry) { return entry.first == symbol; };
+  cells_.erase(std::remove_if(cells_.begin(), cells_.end(), is_it), cells_.end());
 }
 
 bool Frame::is_missing(SEXP symbol) const {
-  if (is_helper) return std::count(left_out.begin(), left_out.end(), symbol) != 0;
+  if (std::count(left_out.begin(), left_out.end(), symbol) != 0) return true;
   static SEXP missing = function_of(builtin_named("missing"));
-  return in_cell(symbol) == nullptr &&
+  return !is_helper && in_cell(symbol) == nullptr &&
          Rf_asLogical(evaluate(Rf_lang2(missing, symbol), environment_)) == TRUE;
 }
 
@@ -206,16 +251,25 @@ bool Frame::lacks(const Node& code) const {
   return fallback != nullptr && fallback->is(Node::Kind::kEmpty) && is_missing(origin_of(code));
 }
 
-void Frame::adopt_arrays(const Node& code) {
-  if (code.is(Node::Kind::kName) && !is_helper) {
-    SEXP symbol = origin_of(code);
-    if (default_of(symbol) == nullptr || in_cell(symbol) != nullptr || code.text == "...") return;
-    if (is_missing(symbol)) return;
-    const Item item = get(symbol, environment_);
-    if (item->array != nullptr) set(symbol, item);
-  }
-  for (const Branch& argument : code.arguments) adopt_arrays(*argument.value);
-  if (code.is(Node::Kind::kFunction)) adopt_arrays(*code.head);
+bool Frame::adopt_arrays(const Node& code) {
+  // A helper's own variables are in cells already.
+  if (is_helper) return enclosing_ != nullptr && enclosing_->adopt_arrays(code);
+  bool has_any = code.is(Node::Kind::kFunction) && adopt_arrays(*code.head);
+  for (const Branch& argument : code.arguments) has_any |= adopt_arrays(*argument.value);
+  if (!code.is(Node::Kind::kName) || code.text == "...") return has_any;
+  SEXP symbol = origin_of(code);
+  if (const Item item = in_cell(symbol)) return !item->in_r;
+  const Node* fallback = default_of(symbol);
+  if (fallback == nullptr) return false;
+  if (is_missing(symbol)) return is_first_sight(symbol) && adopt_arrays(*fallback);
+  const Item item = get(symbol, environment_);
+  if (item->array != nullptr) set(symbol, item);
+  return item->array != nullptr;
+}
+
+void Frame::note_closure(const Node& code) {
+  may_be_kept = true;
+  closures_.insert(&code);
 }
 
 void Frame::compute_carried(const Names& carried) {
@@ -226,6 +280,8 @@ void Frame::compute_carried(const Names& carried) {
 }
 
 void Frame::close() {
+  // A promise that outlives this frame needs the caller's.
+  if (may_be_kept && is_helper && caller_ != nullptr) caller_->may_be_kept = true;
   if (may_be_kept) return expose();
   for (const auto& [symbol, cell] : cells_) give_up(cell->item);
 }

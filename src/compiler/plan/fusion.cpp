@@ -7,6 +7,7 @@
 #include "compiler/plan/frame.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
+#include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
@@ -17,6 +18,7 @@ namespace {
 using Cost = Value::Cost;
 
 constexpr int kMostFused = 64;
+constexpr std::size_t kMostGraphs = 1024;
 
 std::vector<WholeArrayRule>& whole_array_rules() {
   static std::vector<WholeArrayRule> rules;
@@ -41,8 +43,18 @@ bool is_function(const Object& x) { return Rf_isFunction(x.r) == TRUE; }
 
 // Something that only R knows what to do with.
 bool is_foreign(const Object& x) {
-  const bool is_string = TYPEOF(x.r) == STRSXP && Rf_xlength(x.r) == 1;
-  return !x.is_data() && !x.is_null() && !x.is_absent() && !is_string && !is_function(x);
+  return !x.is_data() && !x.is_null() && !x.is_absent() && !is_one_string(x.r) && !is_function(x);
+}
+
+// When `recent` is full it becomes `older`, so what is in use stays and the rest goes.
+std::shared_ptr<Variants> variants_for(const std::string& key) {
+  using Cache = std::unordered_map<std::string, std::shared_ptr<Variants>>;
+  static Cache& recent = *new Cache();
+  static Cache& older = *new Cache();
+  if (const auto found = recent.find(key); found != recent.end()) return found->second;
+  const auto old = older.extract(key);
+  if (recent.size() == kMostGraphs) older = std::exchange(recent, {});
+  return recent[key] = old.empty() ? std::make_shared<Variants>() : old.mapped();
 }
 
 // A call, with the pending calls beneath it if it is `deep`.
@@ -59,9 +71,8 @@ class Graph {
   // `purpose` tells apart the jobs that one graph may be given.
   std::shared_ptr<Variant> variant(char purpose,
                                    FunctionRef<void(Translator&, Variant&, Values&)> finish) {
-    static auto& cache = *new std::unordered_map<std::string, Variants>();
     key_ += purpose;
-    return cache[key_].find(resolver, [&](Translator& t, Variant& variant) {
+    return variants_for(key_)->find(resolver, [&](Translator& t, Variant& variant) {
       std::size_t next = 0;
       Values arguments = operands(t, call_, next);
       finish(t, variant, arguments);
@@ -247,6 +258,28 @@ void settle_operands(Object& result) {
   }
 }
 
+// Whether R has a rule of its own for the operands' attributes.
+bool has_odd_attributes(const Call& call) {
+  const Builtin& row = *call.row;
+  int attributed = 0;
+  for (const Item& item : call.items) {
+    attributed += item->attributes.get() != R_NilValue ? 1 : 0;
+    const Shape& shape = item->shape;
+    const bool is_odd = row.labels == Labels::kUnknown ||
+                        (row.role == Role::kCombining && shape.dim.size() == 1) ||
+                        (shape.dim.size() > 1 && shape.names.get() != R_NilValue);
+    if (is_odd && item->has_labels()) return true;
+  }
+  return attributed > 1;
+}
+
+// R objects where a 1 by 1 matrix is recycled, and is given small operands to say so.
+void object_to_recycling(Call call) {
+  for (Item& item : call.items)
+    item = from_r(position_vector(item->shape.dim.empty() ? Shape(2) : item->shape));
+  apply_in_r(call);
+}
+
 // Constant memory is filled from the host, with the kernel's other arguments.
 Item as_constant(const Item& x) {
   if (!x->is_vector() || x->type == Type::kFloat ||
@@ -305,6 +338,13 @@ void compute(Object& pending) {
   pending.call = {};
 }
 
+void give_up(const Item& item) {
+  if (item.use_count() != 1) return;
+  if (item->owes_warning()) compute(*item);
+  if (item->kind != Object::Kind::kList) return;
+  for (const Item& field : item->call.items) give_up(field);
+}
+
 ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job) {
   const Call& call = pending.call;
   prepare_to_fuse(call);
@@ -341,11 +381,8 @@ Item apply_in_r(const Call& call) {
 
 Item apply_fused(const Call& call) {
   const Builtin& row = *call.row;
-  if (row.lower == nullptr || row.role == Role::kInThread ||
-      (row.labels == Labels::kUnknown &&
-       any_item(call, [](const Object& x) { return x.has_labels(); }))) {
+  if (row.lower == nullptr || row.role == Role::kInThread || has_odd_attributes(call))
     return nullptr;
-  }
   Graph graph(call, 0, false);
   const auto form = graph.variant('e', [&](Translator& t, Variant& variant, Values& arguments) {
     examine(row, t, variant, arguments);
@@ -361,6 +398,11 @@ Item apply_fused(const Call& call) {
   if (is_all_in_r && result->shape.length < shortest) return nullptr;
   if (row.role == Role::kDrawing) result->value = draw_seed();
   if (row.role == Role::kDrawing) workload.add(static_cast<double>(result->shape.length));
+  if (row.labels == Labels::kOperands && result->shape.dim.empty() &&
+      any_item(call, [](const Object& x) { return !x.shape.dim.empty(); })) {
+    if (any_item(call, [](const Object& x) { return x.has_labels(); })) return nullptr;
+    object_to_recycling(call);
+  }
   copy_labels(call, *result);
   settle_operands(*result);
   // A function may read variables, which may change.
@@ -375,7 +417,7 @@ Item apply(Call call) {
   }
   if (row.role == Role::kShape && call.items.size() == 1 && call.items[0]->is_data() &&
       !call.items[0]->in_r) {
-    call.items[0] = stand_in(row, *call.items[0]);
+    give_up(std::exchange(call.items[0], stand_in(row, *call.items[0])));
   }
   const bool has_vector = any_item(call, [](const Object& x) { return x.is_vector(); });
   if (row.role == Role::kShape || row.role == Role::kMarker || any_item(call, is_foreign))

@@ -25,7 +25,10 @@ void note_download(const Call& call, const char* why);
 // Gives a pending value its array.
 void compute(Object& pending);
 
-// The same, by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
+// For a value that is dropped: R would have warned whether or not it was used.
+void give_up(const Item& item);
+
+// compute(), by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
 // output, or null with nothing done if the value is not computed from `leaf`.
 using SideJob = FunctionRef<void(Translator&, const Value& value, const Value& leaf)>;
 ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job);
@@ -39,9 +42,6 @@ struct WholeArrayRule {
 struct WholeArrayRules {
   WholeArrayRules(std::initializer_list<WholeArrayRule> rules);
 };
-
-// Gives `result` the names, dimnames and other attributes that R would.
-void copy_labels(const Call& call, Object& result);
 
 // `[<-`, with the items x, the subscripts and the value. Null if R has to do it.
 Item assign_elements(const Call& call);

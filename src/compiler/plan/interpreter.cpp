@@ -17,15 +17,15 @@ using Kind = Node::Kind;
 constexpr const char* kBeyondSubset = "it is beyond the subset";
 
 // A helper that uses one of these needs a real R call.
-const Names kIntrospection = {"substitute",   "match.arg",       "match.call",   "sys.call",
-                              "sys.function", "sys.frame",       "parent.frame", "on.exit",
-                              "UseMethod",    "NextMethod",      "nargs",        "environment",
-                              "Recall",       "standardGeneric", "hasArg",       "eval",
-                              "match.fun",    "...length",       "...elt"};
+const Names kIntrospection = {
+    "substitute",   "match.arg",       "match.call", "sys.call",   "sys.function", "sys.frame",
+    "parent.frame", "on.exit",         "UseMethod",  "NextMethod", "nargs",        "environment",
+    "Recall",       "standardGeneric", "hasArg",     "eval",       "match.fun"};
 
 // These let R code see the function's variables after it has returned.
 const Names kFrameKeepers = {"on.exit", "environment", "~", "delayedAssign", "local", "new.env"};
 const Names kJumps = {"break", "next"};
+const Names kHandlers = {"tryCatch", "withCallingHandlers", "suppressWarnings"};
 
 // Closures that only want their arguments' values, which the device can then compute.
 const Names kPlainClosures = {"solve",  "chol",     "chol2inv", "backsolve", "forwardsolve",
@@ -50,6 +50,13 @@ bool defines_function(const Node& node) {
                      [](const Branch& argument) { return defines_function(*argument.value); });
 }
 
+bool reads_dots(const Node& node) {
+  return (!node.is(Kind::kString) && starts_with(node.text, "..")) ||
+         (node.head != nullptr && reads_dots(*node.head)) ||
+         std::any_of(node.arguments.begin(), node.arguments.end(),
+                     [](const Branch& argument) { return reads_dots(*argument.value); });
+}
+
 bool can_interpret(SEXP function) {
   if (TYPEOF(function) != CLOSXP || Rf_isObject(function) == TRUE ||
       R_IsNamespaceEnv(closure_environment(function)) == TRUE) {
@@ -58,7 +65,7 @@ bool can_interpret(SEXP function) {
   const Tree tree = read_closure(function);
   auto& answer = notes_on<std::optional<bool>>(*tree);
   if (!answer) {
-    answer = !calls_any(*tree, kIntrospection) && count_mentions(*tree, "...") == 0 &&
+    answer = !calls_any(*tree, kIntrospection) && !reads_dots(*tree) &&
              jumps_only_by_syntax(*tree->head, true);
   }
   return *answer;
@@ -133,12 +140,12 @@ Item call_helper(SEXP closure, const Call& arguments) {
       frame.set(TAG(formal), arguments.items[position]);
       continue;
     }
-    frame.left_out.push_back(TAG(formal));
     if ((*function)[k].is(Kind::kEmpty)) {
       Rf_defineVar(TAG(formal), R_MissingArg, environment);
     } else {
-      frame.defaults.emplace_back(TAG(formal), &(*function)[k]);
+      frame.set(TAG(formal), frame.promise((*function)[k]));
     }
+    frame.left_out.push_back(TAG(formal));
   }
   return Interpreter(frame).run_body();
 }
@@ -165,7 +172,7 @@ Item Interpreter::run_body() {
 Item Interpreter::run(const Node& node) {
   if (node.is(Kind::kCall)) return run_call(node);
   if (node.is(Kind::kFunction)) {
-    frame_.may_be_kept = true;
+    frame_.note_closure(node);
     return from_r(evaluate(origin_of(node), frame_.environment()));
   }
   if (!node.is(Kind::kName)) return literal_item(node);
@@ -188,6 +195,7 @@ const Builtin* Interpreter::row_called(const Node& call) {
 Item Interpreter::in_r(const Node& node) {
   if (Journal::is_active()) Journal::note_step(quote(node), "R", kBeyondSubset);
   frame_.adopt_arrays(node);
+  if (calls_any(node, kHandlers)) Frame::give_warnings();
   frame_.may_be_kept |= calls_any(node, kFrameKeepers) || defines_function(node);
   if (!in_loop_ || !calls_any(node, kJumps)) {
     return from_r(Frame::evaluate_in_r(origin_of(node), frame_.environment()));
@@ -200,13 +208,20 @@ Item Interpreter::in_r(const Node& node) {
   return null();
 }
 
-Call Interpreter::arguments_of(const Node& node, std::size_t first, bool is_helper) {
+Item Interpreter::argument(const Node& node, Passing passing) {
+  static const Names kExits = {"return", "break", "next"};
+  if (passing != Passing::kValues && frame_.lacks(node)) return from_r(R_MissingArg);
+  const bool waits =
+      passing == Passing::kPromises && node.is(Kind::kCall) && !calls_any(node, kExits);
+  return waits ? frame_.promise(node) : run(node);
+}
+
+Call Interpreter::arguments_of(const Node& node, std::size_t first, Passing passing) {
   Call call;
   call.items.reserve(node.arguments.size());
   for (std::size_t k = first; k < node.arguments.size(); ++k) {
     if (!node[k].is_name("...")) {
-      call.items.push_back(is_helper && frame_.lacks(node[k]) ? from_r(R_MissingArg)
-                                                              : run(node[k]));
+      call.items.push_back(argument(node[k], passing));
       call.tags.push_back(node.arguments[k].name);
       continue;
     }
@@ -228,18 +243,25 @@ Item Interpreter::run_call(const Node& node) {
   const Protected function(original_of(callee(node)));
   const Builtin* row = row_of(function);
   if (row != nullptr && row->role == Role::kSyntax) return run_syntax(*row, node);
-  const bool takes_values = row != nullptr || TYPEOF(function) == BUILTINSXP ||
-                            can_interpret(function) || node.text.empty() ||
+  const bool is_helper = row == nullptr && can_interpret(function);
+  const bool takes_values = row != nullptr || TYPEOF(function) == BUILTINSXP || is_helper ||
+                            node.text.empty() ||
                             (kPlainClosures.count(node.text) != 0 && TYPEOF(function) == CLOSXP &&
                              is_standard_environment(closure_environment(function)));
   if (!takes_values || (row != nullptr && row->reads_code)) return in_r(node);
-  Call call = arguments_of(node, 0, row == nullptr && TYPEOF(function) == CLOSXP);
+  const bool is_closure = row == nullptr && TYPEOF(function) == CLOSXP;
+  Call call = arguments_of(node, 0,
+                           is_helper    ? Passing::kPromises
+                           : is_closure ? Passing::kValuesOrGaps
+                                        : Passing::kValues);
   if (flow_ != Flow::kOn) return null();
   call.code = frame_.stands_for.get() != R_NilValue ? frame_.stands_for : Root(origin_of(node));
   call.row = row;
-  const Item result = row != nullptr
-                          ? apply(std::move(call))
-                          : call_function(function, std::move(call), frame_.environment());
+  const Item result = row != nullptr ? apply(std::move(call))
+                      : is_helper    ? call_helper(function, call)
+                                  : call_function(function, std::move(call), frame_.environment());
+  // R words the error for arguments that do not match.
+  if (result == nullptr) return in_r(node);
   // One number is of most use in R, and does not make kernels think of it as a vector.
   if (result->is_data() && result->shape.length == 1 && result->shape.dim.empty()) to_r(result);
   return result;
@@ -286,7 +308,7 @@ Item Interpreter::pick(const Node& node) {
 bool Interpreter::iterate(const Node& body, const Names& carried) {
   check_interrupt();
   const Setting<bool> setting(in_loop_, true);
-  run(body);
+  give_up(run(body));
   frame_.compute_carried(carried);
   if (flow_ == Flow::kReturn) return false;
   return std::exchange(flow_, Flow::kOn) != Flow::kBreak;
@@ -295,7 +317,9 @@ bool Interpreter::iterate(const Node& body, const Names& carried) {
 void Interpreter::assign_part(const Node& node, const Item& value) {
   const Node& place = node[0];
   SEXP symbol = origin_of(assigned_variable(place));
-  if (place.calls("[") && place[0].is(Kind::kName) && can_launch() &&
+  static const Names kAssignments = {"<-", "=", "<<-"};
+  if (place.calls("[") && place[0].is(Kind::kName) && !calls_any(place, kAssignments) &&
+      can_launch() &&
       TYPEOF(Frame::function_named(Rf_install("[<-"), frame_.environment())) == SPECIALSXP) {
     Call call = arguments_of(place, 1);
     call.items.push_back(value);
@@ -344,7 +368,7 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
     case Syntax::kParentheses:
       for (std::size_t k = 0; k < count && flow_ == Flow::kOn; ++k) {
         // A value that is still held cannot be overwritten in place.
-        result = nullptr;
+        give_up(std::exchange(result, nullptr));
         result = run(node[k]);
       }
       break;
@@ -377,7 +401,7 @@ Item Interpreter::run_syntax(const Builtin& row, const Node& node) {
     case Syntax::kOr:
       return count == 2 ? short_circuit(node, row.syntax == Syntax::kAnd) : in_r(node);
     case Syntax::kField:
-      return count == 2 ? field_of(run(node[0]), node[1].text, false) : in_r(node);
+      return count == 2 ? field_of(run(node[0]), node[1].text, R_DollarSymbol) : in_r(node);
     case Syntax::kNamespace:
       return from_r(evaluate(origin_of(node), R_BaseEnv));
     case Syntax::kMissing:

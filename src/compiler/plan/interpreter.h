@@ -33,6 +33,8 @@ class Interpreter {
 
  private:
   enum class Flow : unsigned char { kOn, kBreak, kNext, kReturn };
+  // A closure can be passed an argument that is missing, and a helper one that is not evaluated.
+  enum class Passing : unsigned char { kValues, kValuesOrGaps, kPromises };
   // Why a loop is not the grid. One that was refused must give the device some work from the host.
   struct Reason {
     std::string text;
@@ -45,7 +47,8 @@ class Interpreter {
   Item run_call(const Node& node);
   Item run_syntax(const Builtin& row, const Node& node);
   Item in_r(const Node& node);
-  Call arguments_of(const Node& call, std::size_t first = 0, bool is_helper = false);
+  Item argument(const Node& node, Passing passing);
+  Call arguments_of(const Node& call, std::size_t first = 0, Passing passing = Passing::kValues);
   Item assign(const Node& node);
   void assign_part(const Node& node, const Item& value);
   void assign_in_r(SEXP target, const Item& value);
@@ -62,7 +65,8 @@ class Interpreter {
   void conditional_loop(const Node& node);
   // Nothing, if the loop has run.
   std::optional<Reason> try_parallel(const Node& node, const Header& header, const Item& sequence);
-  void apply_effects(const Node& node, const Kernel& kernel, const class Launch& launch);
+  void apply_effects(const Node& node, const Kernel& kernel, const class Launch& launch,
+                     const Resolver& resolver);
   // Runs `step` until it gives false.
   void on_host(const Node& loop, std::size_t count, const Reason& reason,
                FunctionRef<bool()> may_work, FunctionRef<bool(std::size_t)> step);

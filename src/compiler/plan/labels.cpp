@@ -1,6 +1,8 @@
-// The names and dimnames of results, by the rules in each function's row.
+#include "compiler/plan/labels.h"
 
-#include "compiler/plan/fusion.h"
+#include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace cudr::compiler {
 namespace {
@@ -63,7 +65,67 @@ void copy_dropped(const Object& x, Object& result) {
   if (kept.size() == 1) result.shape.names = Root(kept[0].labels);
 }
 
+Root source_names(int source, const Resolver& resolver) {
+  const Item& input = resolver.items[(source - 1) / kSourcesPerInput];
+  const int axis = (source - 1) % kSourcesPerInput;
+  return Root(axis == kPercentages ? call_r("cudr", "percentages", {to_r(input)})
+                                   : labels_of(*input, axis));
+}
+
 }  // namespace
+
+SEXP labels_of(const Object& x, std::size_t axis) {
+  return (axis == 0 ? elements_of(x) : axis_of(x, axis)).labels;
+}
+
+void set_labels(Object& x, std::size_t axis, SEXP labels) {
+  if (is_null(labels)) return;
+  if (x.shape.dim.empty()) {
+    x.shape.names = Root(labels);
+    return;
+  }
+  std::vector<Axis> axes;
+  for (std::size_t k = 0; k < x.shape.dim.size(); ++k) axes.push_back(axis_of(x, k));
+  axes[axis].labels = labels;
+  set_axes(x, axes);
+}
+
+unsigned labelled_axes(const Object& x) {
+  // Codes have to be read back, which a graph cannot do.
+  if (!x.has_labels() || current_stream().capture() != nullptr) return 0;
+  unsigned axes = 0;
+  for (int axis = 0; axis < kPercentages; ++axis)
+    axes |= is_null(labels_of(x, axis)) ? 0 : 1U << axis;
+  return axes;
+}
+
+Root decoded(const Item& codes, const Kernel& kernel, const Resolver& resolver) {
+  SEXP numbers = to_r(codes);
+  Root names(new_vector(STRSXP, Rf_xlength(numbers)));
+  std::map<int, Root> sources;
+  bool has_any = false;
+  for (R_xlen_t k = 0; k < Rf_xlength(numbers); ++k) {
+    const double code = REAL_ELT(numbers, k);
+    has_any |= code != 0;
+    if (ISNAN(code)) {
+      SET_STRING_ELT(names, k, NA_STRING);
+      continue;
+    }
+    const auto tag = static_cast<std::size_t>(code / kTagUnit);
+    const auto source = static_cast<int>(std::fmod(code, kTagUnit) / kSourceUnit);
+    const auto position = static_cast<R_xlen_t>(std::fmod(code, kSourceUnit));
+    if (source != 0 && sources.count(source) == 0) sources[source] = source_names(source, resolver);
+    SEXP name = source != 0 ? STRING_ELT(sources[source], position - 1) : R_BlankString;
+    if (tag != 0) {
+      const std::string rest = name != R_BlankString ? "." + utf8(name)
+                               : position != 0       ? concat(position)
+                                                     : "";
+      name = r_char(kernel.tags[tag - 1] + rest);
+    }
+    SET_STRING_ELT(names, k, name);
+  }
+  return has_any ? names : Root();
+}
 
 void copy_labels(const Call& call, Object& result) {
   const Labels rule = call.row->labels;
@@ -76,6 +138,11 @@ void copy_labels(const Call& call, Object& result) {
   }
   if (rule == Labels::kFirst)
     operands = {call.row->formals[0].name == "..." ? call.items[0] : operands[0]};
+  if (rule == Labels::kLongest) {
+    operands = {*std::max_element(
+        operands.begin(), operands.end(),
+        [](const Item& a, const Item& b) { return a->shape.length < b->shape.length; })};
+  }
   const Object& x = *operands[0];
   const Object& y = *operands[operands.size() > 1 ? 1 : 0];
   switch (rule) {

@@ -1,11 +1,13 @@
 // for, while and repeat outside loops: on the grid if they can be, and otherwise on the host.
 
 #include <cmath>
+#include <numeric>
 
 #include "compiler/plan/descriptions.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
+#include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/placement.h"
 #include "compiler/plan/r_functions.h"
@@ -127,6 +129,28 @@ Item joined(const Item& before, const Item& values, Type type) {
   return apply("c", {before, apply(coercion, {values})});
 }
 
+// x, with the names that the loop has given it.
+Item named(const Item& x, const Effect& effect, const Kernel& kernel, const Launch& launch,
+           const Resolver& resolver) {
+  const bool appends = effect.kind == Effect::Kind::kAppended;
+  if (!x->is_data() || x->shape.length == 0) return x;
+  const std::size_t count = x->shape.dim.empty() ? x->shape.length : x->shape.dim[effect.axis];
+  const Item codes = appends ? launch.appended(*effect.storage, effect.reduction)
+                             : from_r(new_vector(REALSXP, static_cast<R_xlen_t>(count)));
+  if (!appends) std::iota(REAL(codes->r), REAL(codes->r) + count, launch.result(effect.reduction));
+  Root names = decoded(codes, kernel, resolver);
+  if (names.get() == R_NilValue) return x;
+  if (appends)
+    names = Root(call_r("cudr", "with_last_names", {Protected(position_vector(x->shape)), names}));
+  if (x->in_r && x->shape.dim.empty()) return from_r(call_r("stats", "setNames", {x->r, names}));
+  const Item result = from_array(to_array(x));
+  result->is_borrowed = x->is_borrowed;
+  result->shape = x->shape;
+  result->attributes = x->attributes;
+  set_labels(*result, effect.axis, names);
+  return result;
+}
+
 }  // namespace
 
 void Interpreter::note_grid(const Node& loop, Variant& variant, const Verdict& verdict,
@@ -138,7 +162,8 @@ void Interpreter::note_grid(const Node& loop, Variant& variant, const Verdict& v
   if (!can_launch()) printed(variant, verdict.care);
 }
 
-void Interpreter::apply_effects(const Node& node, const Kernel& kernel, const Launch& launch) {
+void Interpreter::apply_effects(const Node& node, const Kernel& kernel, const Launch& launch,
+                                const Resolver& resolver) {
   for (const Effect& effect : kernel.effects) {
     SEXP symbol = symbol_named(effect.name);
     if (effect.kind == Effect::Kind::kWritten) {
@@ -148,6 +173,9 @@ void Interpreter::apply_effects(const Node& node, const Kernel& kernel, const La
     } else if (const Reduction& reduction = kernel.reductions[effect.reduction];
                !launch.is_flagged(reduction.flag)) {
       continue;
+    } else if (effect.axis >= 0) {
+      frame_.set(symbol,
+                 named(Frame::get(symbol, frame_.environment()), effect, kernel, launch, resolver));
     } else if (effect.kind == Effect::Kind::kAppended) {
       frame_.set(symbol,
                  joined(Frame::get(symbol, frame_.environment()),
@@ -173,7 +201,7 @@ std::optional<Interpreter::Reason> Interpreter::try_parallel(const Node& node, c
   if (can_launch()) {
     Launch launch(*grid.variant, grid.verdict.care, grid.resolver, origin_of(node));
     launch.run();
-    apply_effects(node, kernel, launch);
+    apply_effects(node, kernel, launch, grid.resolver);
   } else {
     frame_.adopt_arrays(node);
     Frame::evaluate_in_r(

@@ -7,6 +7,7 @@
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/interpreter.h"
 #include "compiler/plan/journal.h"
+#include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/placement.h"
 #include "compiler/plan/r_functions.h"
@@ -18,25 +19,24 @@ namespace {
 using Mapping = Interpreter::Mapping;
 
 Root names_of(const Object& x) {
-  return x.shape.dim.size() == 1 && x.has_labels() ? Root(VECTOR_ELT(x.shape.dimnames, 0))
-                                                   : x.shape.names;
+  return x.shape.dim.size() == 1 ? Root(labels_of(x, 0)) : x.shape.names;
 }
 
-// The results of sapply() or vapply() as R would label them.
-void label_results(Object& result, const Object& over, const std::vector<std::string>& row_names,
-                   const Item& model) {
+// The results of sapply() or vapply() as R would label them. `inner` has the labels of one result.
+void label_results(Object& result, const Object& over, std::vector<Root> inner, const Item& model) {
   const Root columns = names_of(over);
-  Root rows = model != nullptr ? model->shape.names : Root();
-  if (rows.get() == R_NilValue && !row_names.empty()) rows = Root(r_strings(row_names));
+  inner.resize(std::max<std::size_t>(result.shape.dim.size(), 2) - 1);
   if (result.shape.dim.empty()) {
-    const bool is_named = model == nullptr && !row_names.empty();
-    result.shape.names = is_named
-                             ? Root(call_r("cudr", "repeated_name",
-                                           {rows, columns, Root(r_number(result.shape.length))}))
-                             : columns;
-  } else if (rows.get() != R_NilValue || columns.get() != R_NilValue) {
-    result.shape.dimnames = Root(call_r("base", "list", {rows, columns}));
+    const bool is_named = model == nullptr && inner[0].get() != R_NilValue;
+    result.shape.names =
+        is_named ? Root(call_r("cudr", "nested_names",
+                               {inner[0], columns, Root(r_number(result.shape.length))}))
+                 : columns;
+    return;
   }
+  if (model != nullptr && model->has_labels()) inner[0] = model->shape.names;
+  inner.push_back(columns);
+  for (std::size_t axis = 0; axis < inner.size(); ++axis) set_labels(result, axis, inner[axis]);
 }
 
 // Null unless the results are plain vectors on the device, all alike.
@@ -122,7 +122,7 @@ Item Interpreter::apply_loop(const Builtin& row, const Node& node) {
 // replicate()'s expression as a function of the iteration.
 Item Interpreter::replicated(const Node& expression) {
   static const Root& formals = *new Root(call_r("cudr", "iteration_formals"));
-  frame_.may_be_kept = true;
+  frame_.note_closure(expression);
   return from_r(evaluate(Rf_lang3(Rf_install("function"), formals, origin_of(expression)),
                          frame_.environment()));
 }
@@ -176,7 +176,12 @@ Item Interpreter::run_mapping(const Node& node, const Mapping& mapping) {
   Launch launch(*variant, "", resolver, origin_of(node));
   launch.run();
   Item result = launch.written(*kernel.result);
-  label_results(*result, over, kernel.row_names, mapping.model);
+  std::vector<Root> inner;
+  for (const Storage* codes : kernel.result_labels) {
+    inner.push_back(codes == nullptr ? Root() : decoded(launch.written(*codes), kernel, resolver));
+  }
+  if (inner.empty() && !kernel.row_names.empty()) inner = {Root(r_strings(kernel.row_names))};
+  label_results(*result, over, inner, mapping.model);
   return result;
 }
 

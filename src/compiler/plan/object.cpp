@@ -209,8 +209,9 @@ SEXP to_result(const Item& item, bool as_arrays) {
     return make_list(*item, [&](const Item& field) { return to_result(field, as_arrays); });
   }
   const bool is_one = item->shape.length == 1 && item->shape.dim.empty();
-  return as_arrays && !is_one && (item->is_data() || item->array != nullptr) ? to_gpu_array(item)
-                                                                             : to_r(item);
+  const bool fits =
+      (item->is_data() || item->array != nullptr) && item->attributes.get() == R_NilValue;
+  return as_arrays && !is_one && fits ? to_gpu_array(item) : to_r(item);
 }
 
 }  // namespace cudr::compiler

@@ -49,6 +49,11 @@ struct Object {
   bool may_be_function = false;      // though it is lost
   std::string name;
 
+  // Of an argument that is yet to be evaluated. A running frame keeps the environment alive, and
+  // later R does.
+  const Node* promised = nullptr;
+  SEXP promised_in = R_NilValue;
+
   // Of a pending value.
   Value::Cost cost = Value::Cost::kLoad;
   int operations = 0;
@@ -57,6 +62,7 @@ struct Object {
 
   bool is_data() const { return kind == Kind::kData; }
   bool is_pending() const { return is_data() && call.row != nullptr; }
+  bool owes_warning() const { return is_pending() && may_warn && !was_fused; }
   bool is_scalar() const { return is_data() && in_r && shape.length == 1 && shape.dim.empty(); }
   bool is_vector() const { return is_data() && !is_scalar(); }
   bool is_null() const { return in_r && r.get() == R_NilValue; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compiler/plan/frame.h"
+#include "compiler/plan/fusion.h"
+#include "compiler/plan/labels.h"
 #include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
@@ -52,6 +54,7 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
     found.type = item->type;
     found.rank =
         item->is_scalar() && !as_array ? Found::kScalar : static_cast<int>(item->shape.dim.size());
+    found.labelled = labelled_axes(*item);
     found.is_factor = item->is_factor;
     found.is_constant = item->is_constant && !as_array;
   } else if (item->kind == Object::Kind::kList || TYPEOF(value) == VECSXP ||
@@ -61,7 +64,7 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
     found.kind = Kind::kNull;
   } else if (Rf_isFunction(value) == TRUE) {
     return describe_function(item, name, frame);
-  } else if (TYPEOF(value) == STRSXP && Rf_xlength(value) == 1) {
+  } else if (is_one_string(value)) {
     found.kind = Kind::kString;
     found.text = utf8(STRING_ELT(value, 0));
   } else if (item->kind == Object::Kind::kLost) {
@@ -106,16 +109,15 @@ bool fits(const Variant& variant, Resolver& resolver) {
 
 }  // namespace
 
-Item field_of(const Item& list, const std::string& name, bool exact) {
+Item field_of(const Item& list, const std::string& name, SEXP accessor) {
   if (list->kind == Object::Kind::kList) {
     const auto& names = list->call.tags;
     const auto place = std::find(names.begin(), names.end(), name);
     if (place != names.end()) return list->call.items[place - names.begin()];
   }
   const Protected label(r_string(name));
-  Item field = from_r(evaluate(
-      Rf_lang3(exact ? R_Bracket2Symbol : R_DollarSymbol, Protected(quoted(to_r(list))), label),
-      R_GlobalEnv));
+  Item field =
+      from_r(evaluate(Rf_lang3(accessor, Protected(quoted(to_r(list))), label), R_GlobalEnv));
   field->name = name;
   field->is_argument = list->is_argument;
   field->may_change_in_place = Rf_inherits(list->r, "data.table") == TRUE;
@@ -147,13 +149,14 @@ void Resolver::rewind() {
 
 Item Resolver::find(const Lookup& lookup) {
   const Item parent = lookup.parent == Lookup::kFrame ? nullptr : items[lookup.parent];
-  if (lookup.mode == Mode::kField || lookup.mode == Mode::kElement) {
-    return field_of(parent, lookup.name, lookup.mode == Mode::kElement);
-  }
-  if (lookup.mode == Mode::kQuery)
-    return from_r(call_r("base", lookup.name.c_str(), {to_r(parent)}));
-  if (lookup.mode == Mode::kLevel) {
-    SEXP levels = Rf_getAttrib(parent->r, R_LevelsSymbol);
+  if (lookup.mode == Mode::kField) return field_of(parent, lookup.name, R_DollarSymbol);
+  if (lookup.mode == Mode::kElement) return field_of(parent, lookup.name, R_Bracket2Symbol);
+  if (lookup.mode == Mode::kPart) return field_of(parent, lookup.name, R_BracketSymbol);
+  if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
+  if (lookup.mode == Mode::kLevel || lookup.mode == Mode::kRow || lookup.mode == Mode::kColumn) {
+    SEXP levels = lookup.mode == Mode::kLevel
+                      ? Rf_getAttrib(parent->r, R_LevelsSymbol)
+                      : labels_of(*parent, lookup.mode == Mode::kRow ? 0 : 1);
     return from_r(call_r("base", "match",
                          {Protected(r_string(lookup.name)), levels, Protected(r_number(0))}));
   }

@@ -31,8 +31,8 @@ class Resolver final : public Outside {
   SEXP environment_;
 };
 
-// list$name or list[["name"]], without touching the other fields.
-Item field_of(const Item& list, const std::string& name, bool exact);
+// list$name, or the same by `[[` or `[`, without touching the other fields.
+Item field_of(const Item& list, const std::string& name, SEXP accessor);
 
 struct Compiled {
   Source source;

@@ -4,6 +4,7 @@
 
 #include "algorithm/matrix.h"
 #include "array/transfer.h"
+#include "compiler/plan/labels.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/whole_rules.h"
 #include "compiler/translate/translator.h"
@@ -165,7 +166,8 @@ Item summarize_lines(const Call& call) {
   if (x.empty() || !suits_device(x[0]) || !is_matrix(*x[0])) return apply_in_r(call);
   const Builtin* summary = row_of(x[2]->r);
   const double axis = scalar_or(x[1], 0).value_or(0);
-  if (summary == nullptr || (axis != 1 && axis != 2) ||
+  const bool has_other_options = x.size() > 4 && call.tags.back() != "na.rm";
+  if (summary == nullptr || x.size() > 5 || has_other_options || (axis != 1 && axis != 2) ||
       !has_fixed_type(*summary, x[0]->type, x.size() > 4)) {
     return apply_in_r(call);
   }
@@ -179,8 +181,7 @@ Item summarize_lines(const Call& call) {
   // A thread takes a whole line.
   const Item result = lines.width() <= kManySums ? apply_fused(call) : nullptr;
   if (result == nullptr) return apply_in_r(call);
-  if (x[0]->shape.dimnames.get() != R_NilValue)
-    result->shape.names = Root(VECTOR_ELT(x[0]->shape.dimnames, axis == 1 ? 0 : 1));
+  set_labels(*result, 0, labels_of(*x[0], axis == 1 ? 0 : 1));
   return result;
 }
 

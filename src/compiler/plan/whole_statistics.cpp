@@ -113,6 +113,7 @@ Item by_definition(const Call& call) {
   return result == nullptr || result->is_null() ? nullptr : result;
 }
 
+constexpr char kIsSorted[] = "is_sorted";
 constexpr char kVar[] = "whole_var";
 constexpr char kSd[] = "whole_sd";
 constexpr char kCov[] = "whole_cov";
@@ -170,6 +171,7 @@ const WholeArrayRules kRules = {
     {"quantile", by_array_method},
     {"which", which},
     {"tabulate", tabulate},
+    {"is_sorted", by_definition<kIsSorted>},
     {"var", by_definition<kVar>},
     {"sd", by_definition<kSd>},
     {"cov", by_definition<kCov>},

@@ -72,6 +72,10 @@ Item subset(const Call& call) {
   std::size_t count = 0;
   while (count + 1 < call.items.size() && call.tags[count + 1].empty()) ++count;
   if (Item element = one_element(call)) return element;
+  // R keeps the attributes of x[], and the dim of an array of rank 1.
+  if (call.items[0]->shape.dim.size() == 1) return apply_in_r(call);
+  if (call.row->name == "[" && call.items.size() == 2 && call.items[1]->is_absent())
+    return call.items[0];
   Call plain = call;
   for (std::size_t axis = 0; axis < count; ++axis) {
     Item& subscript = plain.items[axis + 1];

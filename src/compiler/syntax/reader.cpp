@@ -37,6 +37,7 @@ void read_constant(SEXP code, Node& node) {
     return;
   }
   if (TYPEOF(code) == STRSXP) {
+    if (!is_one_string(code)) return;
     node.kind = Kind::kString;
     node.text = utf8(STRING_ELT(code, 0));
     return;
@@ -122,6 +123,10 @@ Tree read_closure(SEXP closure) {
     old = old->second.expired() ? trees.erase(old) : ++old;
   trees[key] = function;
   return function;
+}
+
+bool is_one_string(SEXP value) {
+  return TYPEOF(value) == STRSXP && Rf_xlength(value) == 1 && STRING_ELT(value, 0) != NA_STRING;
 }
 
 SEXP closure_environment(SEXP closure) { return R_ClosureEnv(closure); }

@@ -9,6 +9,9 @@ namespace cudr::compiler {
 
 // A closure's formals and body. Closures made from one piece of code share a tree.
 Tree read_closure(SEXP closure);
+// NA is not one.
+bool is_one_string(SEXP value);
+
 SEXP closure_environment(SEXP closure);
 SEXP parent_environment(SEXP environment);
 

@@ -68,7 +68,7 @@ bool Translator::split_chain(const Node& chain, const Node& target, bool product
   const bool negative = row->name == "-";
   for (std::size_t side = 0; side < (negative ? 1U : 2U); ++side) {
     if (!split_chain(node[side], target, product, terms)) continue;
-    terms.push_back({&node[1 - side], negative});
+    terms.push_back({&node[1 - side], negative, side == 1});
     return true;
   }
   return false;
@@ -114,6 +114,12 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
       expect(equal(addend.length, selection.length()), "the two sides differ in length");
     }
     if (node[0].is(Node::Kind::kName) && !addend.is_scalar()) require_shape(*this, target, addend);
+    const bool lends_labels = node[0].is(Node::Kind::kName) && !target.is_shared() &&
+                              target.labels.empty() && target.dims.size() == addend.dims.size() &&
+                              !addend.labels.empty() && have_fixed_labels(addend, addend) &&
+                              is_as_long(*this, addend, target);
+    for (int axis = 0; lends_labels && axis < static_cast<int>(addend.labels.size()); ++axis)
+      offer_name(node[0].text, axis, "FirstBest", index(0), addend.labels[axis]);
     addends.push_back(apart_from(*this, addend, target.storage));
   }
   require_type(target, addends, Type::kInteger);

@@ -34,6 +34,7 @@ enum class Labels : unsigned char {
   kNone,
   kOperands,  // as for arithmetic
   kFirst,
+  kLongest,  // the first operand that is as long as the result
   kTransposed,
   kDropped,
   kProduct,

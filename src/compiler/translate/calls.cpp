@@ -24,7 +24,10 @@ Value lower(Translator& translator, std::string_view name, Values arguments) {
 
 Value Translator::bind_arguments_and_lower(const Builtin& row, Values arguments) {
   if (row.lower == nullptr) refuse(concat("`", row.name, "` works only outside loops"));
-  const Matching matching = match_arguments(row.formals, tags_of(arguments));
+  const std::vector<std::string> tags = tags_of(arguments);
+  if (row.name.find_first_of("+-*/^%<>=&|:") == 0 && !join(tags, "").empty())
+    refuse("an operator ignores the names of its operands; leave them out");
+  const Matching matching = match_arguments(row.formals, tags);
   if (!matching.problem.empty()) refuse(matching.problem);
   Values ordered;
   for (std::size_t k = 0; k < row.formals.size(); ++k) {
@@ -39,6 +42,7 @@ Value Translator::bind_arguments_and_lower(const Builtin& row, Values arguments)
   }
   for (const int position : matching.dots) ordered.push_back(arguments[position]);
   Value result = row.lower(*this, ordered);
+  pass_on_labels(*this, row, ordered, result);
   result.tag.clear();
   return result;
 }
@@ -114,14 +118,15 @@ Value Translator::run_body(Scope& scope, const std::string& name) {
   const bool falls_out = reachable_ && scope.returns.size() == 1;
   const bool is_constant = result.is_scalar() && result.scalar->is_constant();
   reachable_ = !scope.returns.empty();
-  if (falls_out && (!result.is_scalar() || is_constant)) {
+  if (falls_out && (!result.is_scalar() || is_constant || !result.labels.empty())) {
     emit({Statement::Kind::kSplice, nullptr, {}, body});
+    if (result.is_scalar()) result.scalar = let(result.scalar);
     return result;
   }
   result = merge_values(name + "_result", scope.returns, *declarations,
                         [](const Arm& path) { return &path.value; });
   if (result.is(Kind::kUnset) && reachable_) refuse("the helper returns different kinds of value");
-  if (!result.is_scalar() || result.scalar->is_constant()) {
+  if (!result.is_scalar() || result.scalar->is_constant() || !result.labels.empty()) {
     emit({Statement::Kind::kScope, nullptr, {}, body, {}, scope.label});
     return result;
   }
@@ -142,6 +147,7 @@ Value Translator::conform(const Value& result, const Value& model) {
   if (converted.is_scalar()) return converted;
   Value sized = vector_value(*this, model.type, model.length, converted.element, {converted});
   sized.names = data.names;
+  sized.labels = data.dims.size() > 1 ? Values() : data.labels;
   return sized;
 }
 
@@ -191,7 +197,7 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   kernel().has_serial_loops = true;
   if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
   const Value all = stored_value(*this, *storage, times(height, over.length));
-  return with_dims(*this, all, dims);
+  return with_labels(with_dims(*this, all, dims), {dims.empty() ? names_of(*this, over) : Value()});
 }
 
 }  // namespace cudr::compiler

@@ -42,7 +42,13 @@ class Merger {
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
-    result.names = first.names;
+    if (all([](const Value& x) { return x.labels.empty() || !x.names.empty(); }))
+      result.names = first.names;
+    if (all([&](const Value& x) { return have_fixed_labels(first, x); })) {
+      if (first.dims.size() == result.dims.size()) result.labels = first.labels;
+    } else if (result.is_scalar()) {
+      result.labels = {merge_name(values)};
+    }
     result.may_be_integer =
         is_real(result.type) && std::any_of(values.begin(), values.end(), may_be_integer);
     return result;
@@ -80,6 +86,17 @@ class Merger {
   Value merge_scalars(const Values& values) {
     return scalar_value(
         merge_parts(common_type(values), values, [](const Value& x) { return x.scalar; }));
+  }
+
+  Value merge_name(const Values& values) {
+    std::vector<Expr> codes;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      builder_.within(*arms_[k].tail, [&] {
+        const Value name = names_of(builder_, values[k]);
+        codes.push_back(name.is_given() ? name.at(index(0)) : constant(Type::kDouble, 0));
+      });
+    }
+    return scalar_value(merge_exprs(Type::kDouble, codes));
   }
 
   Value merge_vectors(const Values& values) {
@@ -207,7 +224,9 @@ Value Translator::if_else(const Node& node) {
   path(is_true(picks), &node[1]);
   path(equal(picks, constant(picks->type, 0)), &node[2]);
   path(is_na(picks), nullptr);
-  return merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  return with_labels(
+      merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; }),
+      {names_of(*this, test)});
 }
 
 Value Translator::branch(const Node& node, bool wanted) {

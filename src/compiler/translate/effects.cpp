@@ -122,6 +122,43 @@ Value Translator::initial_value(const std::string& name) {
   return look_outside(Lookup::Mode::kVariable, name, Lookup::kFrame);
 }
 
+Value Translator::names_given_to(const std::string& name, const Value& x) {
+  const Value names = names_of(*this, x);
+  const std::string key = "names of " + name;
+  if (widenings_.count(key) == 0 && names.is_given()) widen(key, {});
+  if (widenings_.count(key) == 0 || names.is_given()) return names;
+  return vector_value(*this, Type::kDouble, x.length,
+                      [](const Expr&) { return constant(Type::kDouble, 0); });
+}
+
+// It sorts after the treatment of the variable itself.
+Translator::Treatment& Translator::treat_names(const std::string& name, int axis,
+                                               Effect::Kind kind) {
+  Treatment& treatment = treat(concat(name, '\1', axis), kind, "");
+  treatment.effect.name = name;
+  treatment.effect.axis = axis;
+  return treatment;
+}
+
+// The labels with the largest key become the variable's. The code of the first stands for them all.
+void Translator::offer_name(const std::string& name, int axis, const std::string& reducer,
+                            const Expr& key, const Value& labels) {
+  if (!labels.is_given()) return;
+  const Reduction& best = reduction_for(treat_names(name, axis, Effect::Kind::kReduced), reducer);
+  once([&] {
+    raise_flag(best.flag);
+    run("$0.add($1, $2, $3)",
+        {read(*best.variable), convert(key, Type::kDouble), order(), labels.at(index(0))});
+  });
+}
+
+// A total has the name of its leftmost term.
+void Translator::name_total(const std::string& name, const Value& term, bool leads) {
+  const Expr place = plus(known_present(order()), index(1));
+  offer_name(name, 0, "FirstBest", index(0), names_of(*this, initial_value(name)));
+  offer_name(name, 0, "FirstBest", leads ? place : minus(index(0), place), names_of(*this, term));
+}
+
 void Translator::note_private(const std::string& name, const Value& x) {
   if (!at_root()) return;
   Treatment& treatment = treat(name, Effect::Kind::kPrivate, "");
@@ -132,6 +169,7 @@ void Translator::note_private(const std::string& name, const Value& x) {
     raise_flag(last.flag);
     run("$0.add(0, $1, $2)", {read(*last.variable), order(), convert(x.scalar, Type::kDouble)});
   });
+  offer_name(name, 0, "LastBest", index(0), names_given_to(name, x));
 }
 
 void Translator::accumulate(const Node& node, const std::string& how, const Values& values,
@@ -154,22 +192,29 @@ void Translator::accumulate(const Node& node, const std::string& how, const Valu
   }
 }
 
+void Translator::write_to_log(Treatment& treatment, const Value& x) {
+  const int flag = reduction_for(treatment, "").flag;
+  Storage*& log = treatment.effect.storage;
+  if (log == nullptr)
+    log = &new_storage(treatment.effect.name, Type::kDouble, Storage::Space::kLog, nullptr);
+  once([&] {
+    raise_flag(flag);
+    repeat(x.length, [&](const Expr& k) {
+      run(concat("$0.append(thread, ", treatment.effect.reduction, ", $1)"),
+          {address(*log), convert(x.at(k), Type::kDouble)});
+    });
+  });
+}
+
 void Translator::append(const Node& node, const Values& values) {
   const std::string& name = assigned_variable(node[0]).text;
   Treatment& treatment = treat(name, Effect::Kind::kAppended, "");
-  const int flag = reduction_for(treatment, "").flag;
-  Storage*& log = treatment.effect.storage;
-  if (log == nullptr) log = &new_storage(name, Type::kDouble, Storage::Space::kLog, nullptr);
-  for (const Value& value : values) {
+  for (const Value& value : values.empty() ? Values{value_of(Kind::kNull)} : values) {
     const Value x = as_data(*this, value);
     treatment.seen.push_back(x);
-    once([&] {
-      raise_flag(flag);
-      repeat(x.length, [&](const Expr& k) {
-        run(concat("$0.append(thread, ", treatment.effect.reduction, ", $1)"),
-            {address(*log), convert(x.at(k), Type::kDouble)});
-      });
-    });
+    write_to_log(treatment, x);
+    if (const Value names = names_given_to(name, x); names.is_given())
+      write_to_log(treat_names(name, 0, Effect::Kind::kAppended), names);
   }
 }
 
@@ -194,6 +239,7 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
       one.dims = x.dims;
       accumulate(node, product ? "product" : "sum", {one},
                  term.negative ? "$0.add(-$1)" : "$0.add($1)");
+      name_total(node[0].text, x, term.leads);
     }
     return true;
   }
@@ -241,6 +287,7 @@ bool Translator::try_reduction(const Node& node) {
     if (bare(*argument.value).is_name(name) || argument.name == "na.rm") continue;
     const Value x = as_data(*this, translate(*argument.value));
     operands.push_back(row->role == Role::kSummary ? x : scalar_value(as_scalar(*this, x)));
+    if (row->labels == Labels::kOperands) name_total(name, x, !bare(value[0]).is_name(name));
   }
   if (skips_na)
     expect(negation(is_na(initial.scalar)),
@@ -296,14 +343,18 @@ void Translator::keep_best(const Node& test, int side, const std::vector<const N
       Treatment& treatment = treat((*update)[0].text, Effect::Kind::kReduced, how);
       if (!treatment.seen.empty()) refuse_carried((*update)[0].text);
       treatment.seen = {payload};
-      const Reduction& best =
-          reduction_for(treatment, test.text.size() == 1 ? "FirstBest" : "LastBest");
+      const char* reducer = test.text.size() == 1 ? "FirstBest" : "LastBest";
+      const Reduction& best = reduction_for(treatment, reducer);
       once([&] {
         raise_flag(best.flag);
         run(seeks_largest ? "$0.add($1, $2, $3)" : "$0.add(-$1, $2, $3)",
             {read(*best.variable), convert(candidate, Type::kDouble), order(),
              convert(payload.scalar, Type::kDouble)});
       });
+      const Expr key = convert(candidate, Type::kDouble);
+      offer_name((*update)[0].text, 0, reducer,
+                 seeks_largest ? key : operation(Type::kDouble, "(-$0)", {key}),
+                 names_of(*this, payload));
     }
   });
 }

@@ -81,6 +81,11 @@ Value Translator::value_from(int number) {
     value = stored_value(*this, input_storage(number), extent(number, -1));
     for (int axis = 0; axis < found.rank; ++axis) value.dims.push_back(extent(number, axis));
   }
+  for (int axis = 0; found.labelled != 0 && axis < std::max(found.rank, 1); ++axis) {
+    const Expr& length = found.rank > 0 ? value.dims[axis] : value.length;
+    const bool has_names = axis < kPercentages && (found.labelled >> axis & 1U) != 0;
+    value.labels.push_back(has_names ? input_labels(*this, number, axis, length) : Value());
+  }
   value.is_factor = found.is_factor;
   value.may_be_function = found.kind == Kind::kUnset;
   value.builtin = found.builtin;

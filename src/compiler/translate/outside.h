@@ -11,7 +11,8 @@ struct Found {
 
   Value::Kind kind = Value::Kind::kAbsent;  // kUnset: something that loops cannot use
   Type type = Type::kLogical;
-  int rank = kScalar;  // the number of dims; 0 for a plain vector
+  int rank = kScalar;     // the number of dims; 0 for a plain vector
+  unsigned labelled = 0;  // a bit for each axis that has names
   bool is_factor = false;
   bool is_constant = false;
   // A function that was made in the loop's own function, or an absent name that is to be looked up
@@ -23,9 +24,9 @@ struct Found {
 
   bool operator==(const Found& other) const {
     return kind == other.kind && type == other.type && rank == other.rank &&
-           is_factor == other.is_factor && is_constant == other.is_constant &&
-           in_frame == other.in_frame && text == other.text && builtin == other.builtin &&
-           function == other.function;
+           labelled == other.labelled && is_factor == other.is_factor &&
+           is_constant == other.is_constant && in_frame == other.in_frame && text == other.text &&
+           builtin == other.builtin && function == other.function;
   }
 };
 
@@ -35,8 +36,11 @@ struct Lookup {
     kVariable,
     kArray,  // a variable, as an array even if it has one element
     kFunction,
-    kField,     // parent$name
-    kElement,   // parent[["name"]]
+    kField,    // parent$name
+    kElement,  // parent[["name"]]
+    kPart,     // parent["name"]
+    kRow,      // the position of `name` among the row names of `parent`, or 0
+    kColumn,
     kLevel,     // the code of the level `name` in the factor `parent`, or 0
     kQuery,     // name(parent), for a function such as nrow()
     kExported,  // "package::name"

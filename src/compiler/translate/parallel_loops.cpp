@@ -100,6 +100,21 @@ void Translator::parallel_apply(const Value& model, bool keeps_dims,
   kernel().row_names = one.names;
   repeat(one.length,
          [&](const Expr& k) { store(result, plus(k, times(one.length, position)), one.at(k)); });
+  const bool is_single = result.dims.empty();
+  if (is_single ? model.is_given() || !one.dims.empty() : one.dims.size() > 1 && !keeps_dims)
+    return;
+  // R names each single value, and otherwise takes the names of the first result.
+  for (const Value& labels : one.labels) {
+    Storage*& codes = kernel().result_labels.emplace_back();
+    if (!labels.is_given()) continue;
+    const std::size_t axis = kernel().result_labels.size() - 1;
+    codes = &new_storage("names", Type::kDouble, Storage::Space::kOutput,
+                         is_single ? sequence.length : result.dims[axis]);
+    if (is_single) return store(*codes, position, labels.at(index(0)));
+    when(equal(position, index(0)), [&] {
+      repeat(result.dims[axis], [&](const Expr& k) { store(*codes, k, labels.at(k)); });
+    });
+  }
 }
 
 void Translator::whole_vector(const Value& x) {

@@ -54,6 +54,7 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
   } else {
     value = initial.owned && initial.type == type ? initial : own(initial, name, type);
   }
+  if (wider.changes_labels) value.labels.clear();
   value.is_factor = first.is_factor;
   value.may_be_integer = is_real(type) && may_be_integer(initial);
   slot.binding = scope_->bindings[name] = std::make_shared<Value>(std::move(value));
@@ -96,7 +97,9 @@ void Translator::update_slot(const Slot& slot, const Value& x) {
   const bool varies = wider.capacity == nullptr && !(held.is_scalar() && x.is_scalar()) &&
                       held.dims.empty() && x.capacity != nullptr &&
                       (held.is_scalar() || !assume(equal(held.length, x.length)));
-  if (type != held.type || turns_strong || varies) {
+  const bool changes_labels = !held.labels.empty() && !have_fixed_labels(held, x);
+  if (type != held.type || turns_strong || varies || changes_labels) {
+    wider.changes_labels |= changes_labels;
     wider.is_strong |= turns_strong;
     wider.type = type;
     if (varies) wider.capacity = without_variables(x.capacity);

@@ -8,29 +8,44 @@ namespace cudr::compiler {
 namespace {
 
 using Kind = Value::Kind;
+using Mode = Lookup::Mode;
 
 Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), position); }
 
-Value by_name(Translator& t, const Value& x, const std::string& name) {
-  const auto place = std::find(x.names.begin(), x.names.end(), name);
-  if (place != x.names.end()) return scalar_value(x.at(index(place - x.names.begin())));
+Value by_name(Translator& t, const Value& x, const std::string& name, Mode mode = Mode::kElement) {
+  if (const auto place = std::find(x.names.begin(), x.names.end(), name); place != x.names.end()) {
+    return with_labels(scalar_value(x.at(index(place - x.names.begin()))),
+                       {mode == Mode::kPart ? written_labels(t, {name}) : Value()});
+  }
   if (x.lookup < 0 && !x.is(Kind::kList))
     t.refuse("the vector's names are not known here; use positions");
   if (!x.sources.empty()) t.refuse("the loop changes the vector, so use positions, not names");
-  return t.field(x, name, Lookup::Mode::kElement);
+  return t.field(x, name, mode);
+}
+
+Value position_named(Translator& t, const Value& x, std::size_t axis, const std::string& name) {
+  if (x.lookup < 0) t.refuse("the matrix's names are not known here; use positions");
+  Value position = t.field(x, name, axis == 0 ? Mode::kRow : Mode::kColumn);
+  t.require(less(index(0), as_index(t, position.scalar)), "subscript out of bounds");
+  return position;
 }
 
 // x[0] is the vector, x[1] is `drop`, and the rest are subscripts.
 Value subset(Translator& t, Values& x) {
-  const Values subscripts(x.begin() + 2, x.end());
+  Values subscripts(x.begin() + 2, x.end());
   if (x[0].is(Kind::kList) && subscripts.size() == 2 && subscripts[1].is(Kind::kString)) {
     return lower(t, "[", {by_name(t, x[0], subscripts[1].text), subscripts[0]});
   }
+  if (x[0].is(Kind::kList)) t.refuse("a list or a data frame can be read only by a field's name");
   if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
   if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
     return x[0];
   if (subscripts.size() == 1 && subscripts[0].is(Kind::kString))
-    return by_name(t, x[0], subscripts[0].text);
+    return by_name(t, x[0], subscripts[0].text, Mode::kPart);
+  for (std::size_t axis = 0; subscripts.size() == 2 && axis < 2; ++axis) {
+    Value& subscript = subscripts[axis];
+    if (subscript.is(Kind::kString)) subscript = position_named(t, x[0], axis, subscript.text);
+  }
   const Expr drop = as_flag(t, x[1]);
   if (!drop->is_constant()) t.refuse("`drop` varies between iterations");
   return Selection(t, x[0], subscripts).read(drop->value != 0);
@@ -54,7 +69,7 @@ Value subset_one(Translator& t, Values& x) {
     t.require(at_most(as_index(t, x[1].scalar), x[0].length), "subscript out of bounds");
   }
   x.insert(x.begin() + 1, scalar_value(boolean(true)));
-  return subset(t, x);
+  return with_labels(subset(t, x), {});
 }
 
 const Rows kRows = {
@@ -79,6 +94,8 @@ Selection::Selection(Builder& builder, const Value& x, const Values& subscripts)
   for (std::size_t k = 0; k < subscripts.size(); ++k) {
     axes_.push_back(axis_positions(subscripts[k], is_flat ? x.length : x.dims[k]));
     const Value& axis = axes_.back();
+    const Value labels = is_flat ? names_of(builder, x) : labels_along(x, k);
+    labels_.push_back(subscripts[k].is(Kind::kAbsent) ? labels : labels_at(builder, labels, axis));
     if (!axis.is_scalar()) length_ = builder.let(times(length(), axis.length));
   }
 }
@@ -252,6 +269,10 @@ Value Selection::read(bool drop) const {
     result = with_dims(builder_, result, dims);
     if (drop) result = dropped(builder_, result);
   }
+  std::vector<Expr> extents;
+  for (const Value& axis : axes_) extents.push_back(axis.length);
+  if (!x_.labels.empty() || !x_.names.empty())
+    result = with_labels(result, drop ? dropped_labels(builder_, extents, labels_) : labels_);
   result.is_factor = x_.is_factor;
   result.factor_lookup = x_.factor_lookup;
   return result;

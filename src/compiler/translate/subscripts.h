@@ -33,7 +33,8 @@ class Selection {
 
   Builder& builder_;
   Value x_;
-  Values axes_;  // of type Index, from 0, and not yet checked
+  Values axes_;    // of type Index, from 0, and not yet checked
+  Values labels_;  // of what each axis selects
   Expr length_;
 };
 

@@ -8,7 +8,7 @@
 
 #include <map>
 
-#include "compiler/translate/builtin.h"
+#include "compiler/translate/labels.h"
 #include "compiler/translate/outside.h"
 
 namespace cudr::compiler {
@@ -60,6 +60,7 @@ struct Widening {
   Type type = Type::kLogical;
   bool is_strong = false;
   Expr capacity;  // set if its length varies
+  bool changes_labels = false;
 };
 using Widenings = std::map<std::string, Widening>;
 
@@ -123,6 +124,7 @@ class Translator : public Builder {
   struct Addend {
     const Node* node;
     bool negative;
+    bool leads = false;  // it stands to the left of the total
   };
 
   Translator(Kernel& kernel, Outside& outside, std::vector<Lookup>& lookups, Widenings& widenings);
@@ -203,7 +205,14 @@ class Translator : public Builder {
   void keep_best(const Node& test, int side, const std::vector<const Node*>& updates);
   void accumulate(const Node& node, const std::string& how, const Values& values, const char* code);
   void append(const Node& node, const Values& values);
+  void write_to_log(Treatment& treatment, const Value& x);
   void note_private(const std::string& name, const Value& x);
+  // The names of x, perhaps blank. Absent if nothing that the loop gives the variable has any.
+  Value names_given_to(const std::string& name, const Value& x);
+  Treatment& treat_names(const std::string& name, int axis, Effect::Kind kind);
+  void offer_name(const std::string& name, int axis, const std::string& reducer, const Expr& key,
+                  const Value& labels);
+  void name_total(const std::string& name, const Value& term, bool leads);
   Treatment& treat(const std::string& name, Effect::Kind kind, const std::string& how);
   Reduction& reduction_for(Treatment& treatment, const std::string& reducer);
   Value initial_value(const std::string& name);

@@ -168,6 +168,7 @@ Value with_dims(Builder& builder, Value x, std::vector<Expr> dims) {
   x.owned = false;
   x.lookup = -1;
   x.names.clear();
+  x.labels.clear();
   x.negated = nullptr;
   return x;
 }
@@ -200,6 +201,11 @@ Value as_data(Builder& builder, const Value& x) {
 
 Expr length_of(Builder& builder, const Value& x) {
   return x.is(Kind::kData) ? x.length : as_data(builder, x).length;
+}
+
+bool is_as_long(Builder& builder, const Value& x, const Value& other) {
+  return x.is(Kind::kData) &&
+         (same(x.length, other.length) || builder.assume(equal(x.length, other.length)));
 }
 
 Expr as_scalar(Builder& builder, const Value& x) {
@@ -267,6 +273,7 @@ Value materialize(Builder& builder, const Value& x, const std::string& name, Typ
   Value result = stored_value(builder, storage, x.length);
   result.dims = x.dims;
   result.names = x.names;
+  result.labels = x.labels;
   result.is_factor = x.is_factor;
   return result;
 }

@@ -54,8 +54,9 @@ struct Value {
   std::shared_ptr<const Value> negated;  // x, if this is -x
 
   std::string text;
-  std::string tag;  // its name as an argument
-  std::vector<std::string> names;
+  std::string tag;                 // its name as an argument
+  std::vector<std::string> names;  // if they are written out in the code
+  std::vector<Value> labels;       // none, or one for each axis: see labels.h
   std::vector<Value> fields;
   const Builtin* builtin = nullptr;
   const Node* function = nullptr;
@@ -88,6 +89,8 @@ Value dropped(Builder& builder, const Value& x);
 Value as_data(Builder& builder, const Value& x);
 // Of a vector, a factor or NULL.
 Expr length_of(Builder& builder, const Value& x);
+// Whether x is known to be as long as `other`.
+bool is_as_long(Builder& builder, const Value& x, const Value& other);
 // The one element of x. The length is checked at run time if need be.
 Expr as_scalar(Builder& builder, const Value& x);
 // A Bool for an argument such as na.rm.
