@@ -140,7 +140,11 @@ rowsum.gpu_array <- function(x, group, reorder = TRUE, ...) {
 
 seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 
-split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(f), drop, ...)
+split.gpu_array <- function(x, f, drop = FALSE, ...) {
+  # Newer versions of tapply() do not check the length of an object.
+  if (length(f) != length(x)) refuse_callers("tapply", what = "a gpu_array unlike INDEX in length")
+  split(gpu_read(x), on_host(f), drop, ...)
+}
 
 subset.gpu_array <- function(x, subset, ...) subset(gpu_read(x), on_host(subset), ...)
 
