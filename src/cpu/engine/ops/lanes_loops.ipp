@@ -6,11 +6,6 @@ inline T lane_fill(LaneMask lanes, unsigned lane) {
   return (lanes & kLane<T>.bit[lane]) == 0 ? 0 : ~T{0};
 }
 
-template <typename T>
-inline void fill_lanes(std::byte* row, T value) {
-  CUDR_EACH_LANE(lane) reinterpret_cast<T*>(row)[lane] = value;
-}
-
 // A shift by op->immediate, which is less than the width.
 template <typename T, bool kLeft>
 const Op* shift_by_immediate(Warp& warp, const Op* op, std::byte* out) {

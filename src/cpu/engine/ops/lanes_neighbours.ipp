@@ -103,7 +103,7 @@ class Neighbours {
       return true;
     }
     if (kAccess != Access::kRead || offset >= word_starts_ || !counts_by<0>(indices)) return false;
-    fill_lanes<BitsOf<T>>(out, *reinterpret_cast<const T*>(host_ + offset));
+    broadcast<BitsOf<T>>(out, *reinterpret_cast<const T*>(host_ + offset));
     return true;
   }
 

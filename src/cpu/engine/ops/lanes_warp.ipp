@@ -11,7 +11,7 @@ const Op* ballot_whole_warp(Warp& warp, const Op* op, std::byte* out) {
   if (!is_whole_warp(warp, *op)) return warp.exchange(op, out);
   const auto *choices = warp.row<uint32_t>(op->sources[0]),
              *yes = warp.row<uint32_t>(op->sources[1]);
-  fill_lanes(out, lanes_where<uint32_t, equal<uint32_t>>(choices, yes));
+  broadcast(out, lanes_where<uint32_t, equal<uint32_t>>(choices, yes));
   return op + 1;
 }
 
