@@ -98,7 +98,8 @@ two writes of one value. Global memory is not checked for races.
     \code{.max} often departed from the PTX manual, a function's \code{.reg .b128} result was junk,
     and a kernel that loops over \code{grid.sync()} gave wrong results under \code{-G}. The CPU
     device follows the manual in these. \code{vmad} without \code{.sat} took a whole \code{.u32}
-    factor as signed, and so does the CPU device.}
+    factor as signed, and so does the CPU device. On an H200, \code{vmad} with a shift still differs
+    where both factors are unsigned, as does a \code{.b128} value passed through a call.}
   \item{Junk}{Fresh global memory holds bytes \code{0xF5}. Fresh shared memory holds \code{0xCD},
     and so does a shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}
