@@ -33,6 +33,7 @@ The steps include each that R took on data that is not small, with the reason an
 \item{transfers}{A data frame of \code{direction}, \code{name}, \code{times} and \code{bytes}.
   Scalars are left out.}
 \item{kernels}{A data frame of \code{name}, \code{source} and \code{times}.}
+\item{waits}{How many times R waited for the device.}
 \item{value}{The result of the call.}
 }
 \seealso{\link{gpu-subset}, \code{\link{gpu_profile}}}

@@ -24,6 +24,7 @@ constexpr microseconds kLongestNap{2000};
 constexpr int kNapDivisor = 64;
 
 std::vector<void (*)()> observers;
+std::uint64_t waits = 0;
 int observer_pauses = 0;
 int printing_modules = 0;
 bool diverted = false;
@@ -58,6 +59,7 @@ void wait_until_ready(EntryBase& entry, FunctionRef<CUresult()> query) {
 }
 
 void wait_and_report(FunctionRef<void()> wait) {
+  ++waits;
   {
     const KernelOutput output;
     wait();
@@ -110,6 +112,8 @@ void wait_quietly(std::optional<CUstream> stream) noexcept {
     if (!unreported_fault) unreported_fault = std::make_unique<Error>(fault);
   }
 }
+
+std::uint64_t waits_so_far() { return waits; }
 
 void after_each_wait(void (*observer)()) { observers.push_back(observer); }
 

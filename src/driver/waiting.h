@@ -3,6 +3,7 @@
 
 #include <cudr/function_ref.h>
 
+#include <cstdint>
 #include <optional>
 
 #include "generated/cuda_entries.h"
@@ -17,6 +18,9 @@ void wait_for_context();
 // For destructors: waits for `stream`, or with none for the context. The CPU device reports a fault
 // only once, so one that is met here is kept for the next wait.
 void wait_quietly(std::optional<CUstream> stream = std::nullopt) noexcept;
+
+// How many times the three waits above have been called.
+std::uint64_t waits_so_far();
 
 // `observer` runs after every later wait that succeeds. It may call R, warn and throw.
 void after_each_wait(void (*observer)());

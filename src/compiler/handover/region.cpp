@@ -15,8 +15,6 @@ namespace {
 using Kind = Node::Kind;
 using Left = Offer::Left;
 
-// Enough of a test to see, as a rule, that both of ifelse()'s branches are needed.
-constexpr std::size_t kSampledTests = 256;
 constexpr int kDepthBetweenChecks = 16;
 
 constexpr const char* kOpenLoop =
@@ -47,8 +45,6 @@ bool is_standard(SEXP function, const std::string& name, const Names& names) {
   SEXP home = closure_environment(function);
   return is_standard_environment(home) && function_if_any(symbol_named(name), home) == function;
 }
-
-bool is_array(SEXP value) { return Rf_inherits(value, "gpu_array") == TRUE; }
 
 // R is to see no class that its own result might take on.
 void drop_array_classes(const Node& call, Operands& operands) {
@@ -81,75 +77,7 @@ Item as_matrix(const Node& call, Operand& x, SEXP frame) {
   return offer(square).result;
 }
 
-// Whether a logical or a number is TRUE or FALSE. Nothing for NA and for any other value.
-std::optional<bool> truth_of(SEXP value) {
-  const int type = TYPEOF(value);
-  if ((type != LGLSXP && type != INTSXP && type != REALSXP) || XLENGTH(value) != 1 ||
-      Rf_isObject(value) == TRUE) {
-    return std::nullopt;
-  }
-  const int truth = ALTREP(value) == 0 ? Rf_asLogical(value) : Rf_asLogical(to_r(from_r(value)));
-  return truth == NA_LOGICAL ? std::nullopt : std::optional(truth != 0);
-}
-
-// Whether a test has an element that is `wanted`.
-bool has_element(const Item& test, const Item& sample, bool wanted) {
-  const auto look = [&](const Item& flags) {
-    const Item matches = apply(wanted ? "!=" : "==", {flags, from_number(Type::kInteger, 0)});
-    return apply("any", {matches, from_number(Type::kLogical, 1)}, {"", "na.rm"})->value == 1;
-  };
-  if (sample != nullptr) {
-    const Protected flags(Rf_coerceVector(to_r(sample), LGLSXP));
-    const int* first = LOGICAL(flags);
-    if (std::count(first, first + XLENGTH(flags), wanted ? 1 : 0) != 0) return true;
-    if (sample == test) return false;
-  }
-  return look(test);
-}
-
 }  // namespace
-
-Operand Operand::stand_in(SEXP function) {
-  Operand operand(function);
-  operand.stands_in_ = true;
-  return operand;
-}
-
-bool Operand::is_object() const {
-  if (!is_rs_ || Rf_isObject(value_) != TRUE) return false;
-  SEXP classes = Rf_getAttrib(value_, R_ClassSymbol);
-  const std::string_view first = Rf_xlength(classes) == 0 ? "" : CHAR(STRING_ELT(classes, 0));
-  const R_xlen_t usual = first == "ordered" || TYPEOF(value_) == EXTPTRSXP ? 2 : 1;
-  return (first != "gpu_array" && first != "factor" && first != "ordered") ||
-         XLENGTH(classes) != usual;
-}
-
-bool Operand::is_on_device() const {
-  return is_rs_ ? contents_of(value_) != nullptr || is_array(value_)
-                : item_ != nullptr && !item_->in_r;
-}
-
-bool Operand::is_large() const {
-  if (!is_rs_)
-    return item_ != nullptr && item_->shape.length >= std::max<std::size_t>(smallest_large(), 2);
-  SEXP value = value_;
-  if (TYPEOF(value) == VECSXP && Rf_inherits(value, "data.frame") == TRUE && XLENGTH(value) > 0) {
-    value = VECTOR_ELT(value, 0);
-  }
-  return Rf_isVector(value) == TRUE &&
-         static_cast<std::size_t>(XLENGTH(value)) >= std::max<std::size_t>(smallest_large(), 2);
-}
-
-const Item& Operand::item() {
-  if (item_ == nullptr) item_ = from_r(value_);
-  return item_;
-}
-
-SEXP Operand::value() {
-  if (!is_rs_) value_ = Root(expose(item_));
-  is_rs_ = true;
-  return value_;
-}
 
 SEXP loan_name(const Node& node) {
   if (node.is(Kind::kName)) return origin_of(node);
@@ -191,17 +119,6 @@ SEXP Region::run(Site& site) {
   const Protected value(is_result ? session_.result_of(result.item()) : result.value());
   set_visible(true);
   return value;
-}
-
-SEXP Region::test(const Node& node) {
-  Operand condition = evaluate(node);
-  if (const std::optional<bool> truth = truth_of(condition.value()))
-    return Rf_ScalarLogical(*truth ? 1 : 0);
-  // R words the error.
-  Loans loans(frame_);
-  const Protected lent(loans.lend(loan_name(node), condition.value()));
-  return cudr::evaluate(Rf_lang4(Rf_install("if"), lent, Rf_ScalarLogical(1), Rf_ScalarLogical(0)),
-                        frame_);
 }
 
 Operand Region::leaf(const Node& node) {
@@ -490,73 +407,6 @@ Operand Region::joining(const Node& node, const std::string& name) {
   Operand result = in_r(node, operands, only_moved());
   session_.note_foreign_code();
   return result;
-}
-
-// R evaluates a branch only if the test picks it somewhere, and the type comes from those alone.
-Operand Region::if_else(const Builtin& row, const Node& node) {
-  const Matching matching = match_arguments(row.formals, argument_names(node));
-  if (node.arguments.size() != 3 || !matching.problem.empty() || count_mentions(node, "...") != 0) {
-    return foreign(node, function_of(row));
-  }
-  Operands operands(3);
-  Operand& test = operands[matching.formals[0]] = evaluate(node[matching.formals[0]]);
-  if (test.is_object() || !(test.is_on_device() || test.is_large()) || !test.item()->is_vector() ||
-      test.item()->is_factor || test.item()->shape.length == 0 || !can_launch()) {
-    return in_r(node, operands, Left::kAsTrivial);
-  }
-  const Item flags = test.item();
-  // A graph cannot wait for the answer.
-  const bool may_look = current_stream().capture() == nullptr;
-  Item sample = may_look ? first_elements(flags, kSampledTests) : nullptr;
-  if (may_look && flags->shape.length <= kSampledTests) sample = flags;
-  Call call{&row, {flags, nullptr, nullptr}, {"", "", ""}, Root(origin_of(node)), frame_};
-  const auto take = [&](int branch, bool is_needed) {
-    const int position = matching.formals[branch];
-    if (is_needed) operands[position] = evaluate(node[position]);
-    call.items[branch] =
-        is_needed ? operands[position].item() : from_number(Type::kLogical, NA_REAL);
-  };
-  // A number in the code need not be asked about if the other branch settles the type.
-  const int first = node[matching.formals[1]].is(Kind::kNumber) ? 2 : 1;
-  take(first, !may_look || has_element(flags, sample, first == 1));
-  const Node& other = node[matching.formals[3 - first]];
-  const bool is_harmless = other.is(Kind::kNumber) && call.items[first]->is_data &&
-                           other.type <= call.items[first]->type;
-  take(3 - first, is_harmless || !may_look || has_element(flags, sample, first == 2));
-  return offered(node, call, operands);
-}
-
-Operand Region::short_circuit(const Node& node, bool is_and) {
-  Operands operands(2);
-  operands[0] = evaluate(node[0]);
-  if (operands[0].is_on_device() && operands[0].item()->shape.length == 1)
-    operands[0] = Operand(to_r(operands[0].item()));
-  const std::optional<bool> left = truth_of(operands[0].value());
-  if (left && *left == is_and) operands[1] = evaluate(node[1]);
-  if (!left) session_.note_foreign_code();
-  return in_r(node, operands, Left::kAsTrivial);
-}
-
-// The conditions of stopifnot() are tested where the data is. R takes over at the first in doubt.
-Operand Region::check_claims(const Node& node) {
-  const auto is_special = [](const Branch& claim) {
-    return starts_with(claim.name, "expr") || claim.name == "local" ||
-           claim.value->is_name("...") || claim.value->calls("all.equal");
-  };
-  if (std::any_of(node.arguments.begin(), node.arguments.end(), is_special)) {
-    return foreign(node, function_of(builtin_named("stopifnot")));
-  }
-  Operands claims(node.arguments.size());
-  for (std::size_t k = 0; k < claims.size(); ++k) {
-    claims[k] = evaluate(node[k]);
-    const bool is_logical = !claims[k].is_object() && claims[k].item()->is_data &&
-                            claims[k].item()->type == Type::kLogical;
-    if (is_logical && apply("all", {claims[k].item()})->value == 1) continue;
-    session_.note_foreign_code();
-    return in_r(node, claims, Left::kAsTrivial);
-  }
-  set_visible(false);
-  return Operand(R_NilValue);
 }
 
 }  // namespace cudr::compiler

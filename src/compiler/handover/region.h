@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/handover/loan.h"
+#include "compiler/handover/operand.h"
 #include "compiler/handover/session.h"
 #include "compiler/ir/dependence.h"
 #include "compiler/plan/fusion.h"
@@ -12,37 +13,6 @@ namespace cudr::compiler {
 
 class Launch;
 struct Mapping;
-
-// What a piece of code gave: R's own value, or work for the device.
-class Operand {
- public:
-  // Not evaluated.
-  Operand() = default;
-  explicit Operand(SEXP value) : value_(value), is_rs_(true) {}
-  explicit Operand(Item item) : item_(std::move(item)) {}
-
-  // What R is to be given in the place of a function, even where the call has that written out.
-  static Operand stand_in(SEXP function);
-
-  bool stands_in() const { return stands_in_; }
-  bool is_evaluated() const { return is_rs_ || item_ != nullptr; }
-  bool is_rs() const { return is_rs_; }
-  // Whether it has a class that may have methods. Arrays and factors do not count.
-  bool is_object() const;
-  // Whether it is an array, or a temporary that R has not read.
-  bool is_on_device() const;
-  bool is_large() const;
-
-  const Item& item();
-  SEXP value();
-
- private:
-  Root value_;
-  bool is_rs_ = false;
-  bool stands_in_ = false;
-  Item item_;
-};
-using Operands = std::vector<Operand>;
 
 // What is kept from one visit of a call to the next.
 struct CallNotes {
@@ -105,6 +75,8 @@ class Region {
   Operand by_row(const Builtin& row, SEXP function, const Node& node);
   Operand offered(const Node& node, const Call& call, Operands& operands);
   Operand by_values(SEXP function, const Node& node);
+
+  // conditions.cpp
   Operand if_else(const Builtin& row, const Node& node);
   Operand short_circuit(const Node& node, bool is_and);
   Operand check_claims(const Node& node);

@@ -1,10 +1,8 @@
 #include "compiler/plan/fusion.h"
 
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
 
-#include "array/transfer.h"
+#include "compiler/plan/call_graph.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
@@ -16,13 +14,11 @@ namespace cudr::compiler {
 namespace {
 
 using Cost = Value::Cost;
-
 using Left = Offer::Left;
 
 constexpr int kMostFused = 64;
 // Operators on arrays cannot tell that a loop has come round, so their chains are kept short.
 constexpr int kMostFusedWithoutCode = 16;
-constexpr std::size_t kMostGraphs = 1024;
 constexpr const char* kNoRule =
     "the device has no rule for these arguments; ?\"gpu-subset\" and ?\"gpu-statistics\" list the "
     "forms that it takes";
@@ -55,168 +51,6 @@ bool is_foreign(const Object& x) {
   return !x.is_data && !x.is_null() && !x.is_absent() && !is_one_string(x.r) && !is_function(x);
 }
 
-// When `recent` is full it becomes `older`, so what is in use stays and the rest goes.
-std::shared_ptr<Variants> variants_for(const std::string& key) {
-  using Cache = std::unordered_map<std::string, std::shared_ptr<Variants>>;
-  static Cache& recent = *new Cache();
-  static Cache& older = *new Cache();
-  if (const auto found = recent.find(key); found != recent.end()) return found->second;
-  const auto old = older.extract(key);
-  if (recent.size() == kMostGraphs) older = std::exchange(recent, {});
-  return recent[key] = old.empty() ? std::make_shared<Variants>() : old.mapped();
-}
-
-// A call, with the pending calls beneath it if it is `deep`.
-class Graph {
- public:
-  Graph(const Call& call, double seed, bool deep)
-      : resolver(call.environment), call_(call), deep_(deep) {
-    key_.reserve(64);
-    visit(call, seed);
-  }
-
-  // `purpose` tells apart the jobs that one graph may be given.
-  std::shared_ptr<Variant> variant(char purpose,
-                                   FunctionRef<void(Translator&, Variant&, Values&)> finish) {
-    key_ += purpose;
-    return variants_for(key_)->find(resolver, [&](Translator& t, Variant& variant) {
-      std::size_t next = 0;
-      Values arguments = operands(t, call_, next);
-      finish(t, variant, arguments);
-    });
-  }
-
-  // The place of `item` among the leaves, or -1. The job may then depend on it.
-  int single_out(const Item& item) {
-    const int place = place_of(item);
-    add_key(place);
-    return place < static_cast<int>(resolver.items.size()) ? place : -1;
-  }
-
-  Resolver resolver;
-
- private:
-  template <typename T>
-  void add_key(const T& part) {
-    key_.append(reinterpret_cast<const char*>(&part), sizeof part);
-  }
-
-  bool is_inner(const Object& x) const { return deep_ && x.is_pending(); }
-
-  void visit(const Call& call, double seed) {
-    add_key(call.row);
-    for (std::size_t k = 0; k < call.items.size(); ++k) {
-      const Item& item = call.items[k];
-      key_.append(call.tags[k]).push_back('\0');
-      if (is_inner(*item)) {
-        key_ += '(';
-        visit(item->call, item->value);
-      } else if (item->is_literal) {
-        key_ += static_cast<char>(item->type);
-        add_key(item->value);
-      } else {
-        key_ += '@';
-        add_key(add_leaf(item));
-      }
-    }
-    key_ += ')';
-    if (call.row->role == Role::kDrawing) add_leaf(from_number(Type::kDouble, seed));
-  }
-
-  int place_of(const Item& item) const {
-    const auto is_same = [&](const Item& old) {
-      if (!item->is_vector() || old == item) return item->is_vector();
-      if (item->array != nullptr)
-        return old->array == item->array && old->shape.dim == item->shape.dim;
-      return item->in_r && old->array == nullptr && old->r.get() == item->r.get();
-    };
-    const Items& items = resolver.items;
-    return static_cast<int>(std::find_if(items.begin(), items.end(), is_same) - items.begin());
-  }
-
-  int add_leaf(const Item& item) {
-    const int place = place_of(item);
-    if (place == static_cast<int>(resolver.items.size()))
-      resolver.give(item, item->name.empty() ? "x" : item->name);
-    leaves_.push_back(place);
-    return place;
-  }
-
-  Values operands(Translator& t, const Call& call, std::size_t& next) const {
-    Values values;
-    for (std::size_t k = 0; k < call.items.size(); ++k) {
-      const Object& x = *call.items[k];
-      values.push_back(is_inner(x)
-                           ? t.bind_arguments_and_lower(*x.call.row, operands(t, x.call, next))
-                       : x.is_literal ? scalar_value(constant(x.type, x.value))
-                                      : t.given(leaves_[next++]));
-      values.back().tag = call.tags[k];
-    }
-    t.give_seed(call.row->role == Role::kDrawing
-                    ? t.let(convert(t.given(leaves_[next++]).scalar, Type::kIndex), "seed")
-                    : index(0));
-    return values;
-  }
-
-  const Call& call_;
-  bool deep_;
-  std::string key_;
-  std::vector<int> leaves_;
-};
-
-// A value that a second kernel needs is worth keeping. And one that owes a warning from an earlier
-// call must not give it to the handlers of this one.
-void prepare_to_fuse(const Call& call, WarningTime time) {
-  for (const Item& item : call.items) {
-    if (!item->is_pending()) continue;
-    const Pending& pending = item->pending;
-    if ((pending.was_fused && pending.cost != Cost::kLoad && time != WarningTime::kNever) ||
-        (time == WarningTime::kNow && pending.is_exposed && pending.may_warn &&
-         are_warnings_watched())) {
-      compute(*item);
-    } else {
-      prepare_to_fuse(item->call, time);
-    }
-  }
-}
-
-void mark_fused(const Call& call) {
-  for (const Item& item : call.items) {
-    item->pending.was_fused = true;
-    if (item->is_pending()) mark_fused(item->call);
-  }
-}
-
-WarningTime time_for(const Pending& pending) {
-  return pending.was_fused    ? WarningTime::kNever
-         : pending.is_exposed ? WarningTime::kLate
-                              : WarningTime::kNow;
-}
-
-// The first call in a chain that may warn.
-SEXP blamed_for(const Call& call) {
-  for (const Item& item : call.items) {
-    if (item->owes_warning()) return item->pending.blamed;
-  }
-  return call.code;
-}
-
-// Work that was put off runs where it would have run then.
-class StreamFor {
- public:
-  explicit StreamFor(const Object& pending) {
-    Stream& current = current_stream();
-    if (&current.device() != pending.pending.device) {
-      scope_.emplace(pending.pending.device->default_stream());
-    } else if (current.capture() != nullptr && !pending.is_from_capture) {
-      scope_.emplace(current.outside_capture());
-    }
-  }
-
- private:
-  std::optional<StreamScope> scope_;
-};
-
 // Translates the call alone, to learn the form of its result. A refusal leaves the call to R.
 void examine(const Builtin& row, Translator& t, Variant& variant, Values& arguments) {
   const bool summarizes = row.role == Role::kSummary;
@@ -236,36 +70,6 @@ void examine(const Builtin& row, Translator& t, Variant& variant, Values& argume
   variant.length = result.length;
   variant.dims = result.dims;
   variant.cost = result.cost;
-}
-
-std::shared_ptr<Variant> fused(Graph& graph, const Builtin& row) {
-  auto variant = graph.variant('f', [&](Translator& t, Variant&, Values& arguments) {
-    if (row.role != Role::kSummary)
-      return t.whole_vector(t.bind_arguments_and_lower(row, arguments));
-    t.whole_summary(row, arguments);
-  });
-  if (!variant->kernel->refusal.empty()) fail(kTranslateError, variant->kernel->refusal);
-  return variant;
-}
-
-Launch run_fused(Variant& variant, Graph& graph, const Call& call, WarningTime time) {
-  const Root blamed(blamed_for(call));
-  mark_fused(call);
-  note_call(call, "device", "fused");
-  Launch launch(variant, "", graph.resolver, call.code);
-  launch.warn(time, blamed);
-  launch.run();
-  return launch;
-}
-
-Item summary_of(const Call& call, Type type) {
-  prepare_to_fuse(call, WarningTime::kNow);
-  Graph graph(call, 0, true);
-  const auto variant = fused(graph, *call.row);
-  const double value = run_fused(*variant, graph, call, WarningTime::kNow).result(0);
-  if (std::isnan(value) && starts_with(call.row->name, "which"))
-    return from_r(new_vector(INTSXP, 0));
-  return from_number(std::fabs(value) > kLargestInteger ? Type::kDouble : type, value);
 }
 
 Item pending_result(const Call& call, Variant& form, const Inputs& inputs) {
@@ -436,70 +240,6 @@ WholeArrayRules::WholeArrayRules(std::initializer_list<WholeArrayRule> rules) {
   whole_array_rules().insert(whole_array_rules().end(), rules);
 }
 
-void compute(Object& pending) {
-  // A warning's handler may compute the value too, and so end `pending.call`.
-  const Call call = pending.call;
-  const StreamFor stream(pending);
-  if (pending.shape.length == 0) {
-    pending.array = Array::create(current_stream(), element_type_of(pending.type), pending.shape);
-  } else {
-    const WarningTime time = time_for(pending.pending);
-    prepare_to_fuse(call, time);
-    Graph graph(call, pending.value, true);
-    const auto variant = fused(graph, *call.row);
-    pending.array = run_fused(*variant, graph, call, time).written(*variant->kernel->result)->array;
-  }
-  pending.call = {};
-}
-
-Item first_elements(const Item& item, std::size_t count) {
-  if (item->shape.length <= count) return nullptr;
-  if (!item->is_pending()) return from_array(to_array(item)->view(0, count));
-  Graph graph(item->call, item->value, true);
-  const auto variant = graph.variant('h', [&](Translator& t, Variant&, Values& arguments) {
-    const Value all = t.bind_arguments_and_lower(*item->call.row, arguments);
-    const Expr length = index(static_cast<double>(count));
-    t.assume(less(length, all.length));
-    t.whole_vector(vector_value(t, all.type, length, all.element, {all}));
-  });
-  if (!variant->kernel->refusal.empty()) return nullptr;
-  Launch launch(*variant, "", graph.resolver, item->call.code);
-  launch.warn(WarningTime::kNever, R_NilValue);
-  launch.run();
-  return launch.written(*variant->kernel->result);
-}
-
-void hand_to_r(const Item& item) {
-  if (item->is_pending() &&
-      (item->pending.cannot_wait ||
-       (item->owes_warning() && !item->pending.is_exposed && are_warnings_watched()))) {
-    compute(*item);
-  }
-  if (!preserve(item)) {
-    item->array = cast(*item->array, item->array->element_type(), item->array->stream(), "x");
-    item->is_borrowed = false;
-  }
-  item->pending.is_exposed = true;
-}
-
-ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job) {
-  const Call call = pending.call;
-  const WarningTime time = time_for(pending.pending);
-  prepare_to_fuse(call, time);
-  Graph graph(call, pending.value, true);
-  const int place = graph.single_out(leaf);
-  if (place < 0) return nullptr;
-  const auto variant = graph.variant(purpose, [&](Translator& t, Variant&, Values& arguments) {
-    job(t, t.bind_arguments_and_lower(*call.row, arguments), t.given(place));
-  });
-  const Kernel& kernel = *variant->kernel;
-  if (!kernel.refusal.empty()) return nullptr;
-  const Launch launch = run_fused(*variant, graph, call, time);
-  pending.array = launch.written(*kernel.result)->array;
-  pending.call = {};
-  return launch.written(*kernel.side_result)->array;
-}
-
 SEXP call_in_r(const Call& call) {
   // By name, so that a message shows it.
   const Protected code(Rf_lang1(Rf_install(call.row->name.c_str())));
@@ -541,7 +281,7 @@ Offer offer_fused(const Call& call) {
         "with unname() or as.vector()");
   }
   if (!has_lowering) return unable(kNoRule);
-  Graph graph(call, 0, false);
+  CallGraph graph(call, 0, false);
   const auto form = graph.variant('e', [&](Translator& t, Variant& variant, Values& arguments) {
     examine(row, t, variant, arguments);
   });

@@ -2,7 +2,7 @@
 // becomes one kernel when a summary ends it or its value is needed.
 #pragma once
 
-#include "compiler/plan/object.h"
+#include "compiler/plan/compute.h"
 
 namespace cudr::compiler {
 
@@ -47,19 +47,6 @@ Item in_precision_of(const Call& call, Item result);
 
 // Adds a step to the journal, if one is being kept.
 void note_call(const Call& call, const char* where, const std::string& why);
-
-// Gives a pending value its array.
-void compute(Object& pending);
-// The first elements of data, downloaded with no other effect. Null if it has no more than those.
-Item first_elements(const Item& item, std::size_t count);
-
-// For a value that is about to be R's: does what may not wait until it is read.
-void hand_to_r(const Item& item);
-
-// compute(), by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
-// output, or null with nothing done if the value is not computed from `leaf`.
-using SideJob = FunctionRef<void(Translator&, const Value& value, const Value& leaf)>;
-ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job);
 
 // A rule that offer() tries first, for work that is not a function of one position: sorting, say.
 // Rules exist only where kernels can be launched.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/syntax/reader.h"
+#include "driver/waiting.h"
 
 namespace cudr::compiler {
 namespace {
@@ -13,7 +14,7 @@ Journal* active = nullptr;
 
 }  // namespace
 
-Journal::Journal() : outer_(active) { active = this; }
+Journal::Journal() : outer_(active), first_wait_(waits_so_far()) { active = this; }
 
 Journal::~Journal() { active = outer_; }
 
@@ -97,7 +98,8 @@ SEXP Journal::tables() const {
   ListBuilder result;
   result.add("steps", table(steps_, {"code", "where", "why"}, false));
   result.add("transfers", table(transfers_, {"direction", "name"}, true));
-  return result.add("kernels", table(kernels_, {"name", "source"}, false)).list();
+  result.add("kernels", table(kernels_, {"name", "source"}, false));
+  return result.add("waits", r_number(static_cast<double>(waits_so_far() - first_wait_))).list();
 }
 
 }  // namespace cudr::compiler

@@ -34,7 +34,7 @@ class Journal {
     Journal* journal_ = nullptr;
   };
 
-  // A list of the data frames `steps`, `transfers` and `kernels`.
+  // A list of the data frames `steps`, `transfers` and `kernels`, and the number of `waits`.
   SEXP tables() const;
 
  private:
@@ -50,6 +50,7 @@ class Journal {
                     bool with_bytes);
 
   Journal* outer_;
+  std::uint64_t first_wait_;
   std::string alias_;
   Entries steps_;
   Entries transfers_;
