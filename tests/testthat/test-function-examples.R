@@ -17,7 +17,7 @@ test_that("time steps run on the host while the field stays on the device", {
   expect_match(explanation$steps$why[[2L]], "a grid of 28 x 38 threads")
   expect_identical(bytes_moved(explanation, "download"), 9600)
   expect_identical(bytes_moved(explanation, "upload"), 9600)
-  expect_match(gpu_source(diffuse, u, 1), "__device__ [^(]* double bend\\(")
+  expect_match(gpu_source(diffuse, u, 1), "// bend()", fixed = TRUE)
 })
 
 test_that("an edge loop increments, reduces and appends", {

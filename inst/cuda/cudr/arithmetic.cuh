@@ -37,6 +37,11 @@ __device__ inline Index to_index(double x) {
   return x < 0 && x > -infinity() ? -kMissingIndex : kMissingIndex;
 }
 
+// The last element of from:to. R forgives an end that falls short by a rounding error.
+__device__ inline Index range_end(double from, double to) {
+  return to_index(from <= to ? floor(to + 0x1p-23) : ceil(to - 0x1p-23));
+}
+
 // Integers
 
 __device__ inline int narrow(Thread& thread, Index wide, bool missing) {
@@ -225,9 +230,9 @@ __device__ inline float logarithm(float x, float base) {
   return is_nearly_whole ? float(logarithm(double(x), double(base))) : rough;
 }
 
-template <typename T>
-__device__ T logarithm_in(T x, int base) {
-  return logarithm(x, T(base));
+template <int kBase, typename T>
+__device__ T logarithm_in(T x) {
+  return logarithm(x, T(kBase));
 }
 
 template <typename T>

@@ -80,4 +80,7 @@ __device__ inline double significant(double x, double digits) {
   return rint(x * scale * extra) / scale / extra;
 }
 
+__device__ inline double factorial(double x) { return gamma(x + 1); }
+__device__ inline double log_factorial(double x) { return lgamma(x + 1); }
+
 }  // namespace cudr

@@ -39,7 +39,7 @@ void spare_standard_logistic(Builtin& row) {
     const Type type = real_type({x[0]});
     return map_as(t, {x[0]}, type, type,
                   [type, tail = as_flag(t, x[3]), logs = as_flag(t, x[4])](const Exprs& e) {
-                    return operation(type, "cudr::stats::plogis($0, $1, $2, $3, $4)",
+                    return operation(type, row_for(function("cudr::stats::plogis")),
                                      {e[0], constant(type, 0), constant(type, 1), tail, logs});
                   });
   };
@@ -51,13 +51,13 @@ Builtin row_of(const Family& family, const Kind& kind) {
   Builtin row = elementwise(name.c_str(), formals.c_str(), nullptr, Labels::kLongest);
   row.lower = [name, formals = row.formals, family, kind](Translator& t, Values& x) {
     t.include(concat("cudr/stats/", family.header, ".cuh").c_str());
-    const std::string function = settle_parameters(t, name, formals, x);
+    const std::string callee = settle_parameters(t, name, formals, x);
     // Apart from the density, log(sd) is taken once for a whole vector. A negative sd is left for
     // the density to warn of.
     if (name == "dnorm") x.insert(x.end() - 1, lower(t, "log", {lower(t, "abs", {x[2]})}));
-    const char* thread = family.is_discrete && name[0] == 'd' ? "thread, " : "";
-    const std::string code = concat(function, "(", thread, placeholders(x.size()), ")");
-    return map_scalar_function(t, x, kind.flag_count, family.precision, code);
+    Operation op = function(callee);
+    op.warns = family.is_discrete && name[0] == 'd';
+    return map_scalar_function(t, x, kind.flag_count, family.precision, row_for(op));
   };
   if (name == "plogis") spare_standard_logistic(row);
   return row;
@@ -118,12 +118,6 @@ std::string settle_parameters(Translator& t, const std::string& name,
   }
   x.erase(second->is_given() ? first : second);
   return function;
-}
-
-std::string placeholders(std::size_t count) {
-  std::string text = "$0";
-  for (std::size_t k = 1; k < count; ++k) text += concat(", $", k);
-  return text;
 }
 
 }  // namespace cudr::compiler

@@ -10,9 +10,6 @@ namespace cudr::compiler {
 std::string settle_parameters(Translator& translator, const std::string& name,
                               const std::vector<Branch>& formals, Values& x);
 
-// "$0, $1" and so on.
-std::string placeholders(std::size_t count);
-
 // The generator for one element of a random vector, as an operand of device code.
 Expr random_stream(const Expr& seed, const Expr& element);
 

@@ -7,8 +7,16 @@
 namespace cudr::compiler {
 namespace {
 
-Builtin comparison(const char* name, Fold fold) {
-  return elementwise(name, "e1, e2", [name, fold](Translator& t, Values& x) {
+constexpr Operation kCompared = function("cudr::compared", [](const double* y) {
+  return std::isnan(y[1]) || std::isnan(y[2]) ? std::nan("") : y[0];
+});
+constexpr Operation kLogicalNot =
+    function("cudr::logical_not", [](const double* y) { return 1 - y[0]; });
+constexpr Operation kIsNan = function("cudr::is_nan");
+constexpr Operation kIsInfinite = function("cudr::is_infinite");
+
+Builtin comparison(const char* name, const Operation& test) {
+  return elementwise(name, "e1, e2", [name, &test](Translator& t, Values& x) {
     if (x[0].is(Value::Kind::kString) && x[1].is(Value::Kind::kString) && name[1] == '=' &&
         (name[0] == '=' || name[0] == '!')) {
       return scalar_value(boolean((x[0].text == x[1].text) == (name[0] == '=')));
@@ -21,15 +29,12 @@ Builtin comparison(const char* name, Fold fold) {
       x[0].is_factor = false;
     }
     const Type type = common_type(x, Type::kInteger);
-    return map_as(t, x, type, Type::kLogical, [&t, name, fold](Exprs e) {
+    return map_as(t, x, type, Type::kLogical, [&t, &test](Exprs e) {
       const bool present = e[0]->never_na && e[1]->never_na;
       if (!present) e = {t.let(e[0]), t.let(e[1])};
-      const Expr result = operation(Type::kBool, concat("($0 ", name, " $1)"), e, fold);
+      const Expr result = operation(Type::kBool, test, e);
       if (present) return result;
-      return operation(Type::kLogical, "cudr::compared($0, $1, $2)", {result, e[0], e[1]},
-                       [](const double* y) {
-                         return std::isnan(y[1]) || std::isnan(y[2]) ? std::nan("") : y[0];
-                       });
+      return operation(Type::kLogical, kCompared, {result, e[0], e[1]});
     });
   });
 }
@@ -42,8 +47,7 @@ Builtin logic(const char* name, const char* formals, Expr (*rule)(const Exprs&))
 
 Expr logical_not(const Exprs& e) {
   if (e[0]->never_na) return negation(is_true(e[0]));
-  return operation(Type::kLogical, "cudr::logical_not($0)", e,
-                   [](const double* y) { return 1 - y[0]; });
+  return operation(Type::kLogical, kLogicalNot, e);
 }
 
 Expr logical_xor(const Exprs& e) {
@@ -118,18 +122,18 @@ Lower parallel_extreme(bool largest) {
   };
 }
 
-Builtin bitwise(const char* name, const char* code) {
+Builtin bitwise(const char* name, const char* sign) {
   return elementwise(
       name, "a, b",
-      [code](Translator& t, Values& x) {
+      [&op = row_for(infix(sign))](Translator& t, Values& x) {
         if (x[0].type != Type::kInteger || x[1].type != Type::kInteger) {
           t.refuse("both operands must be integers; use as.integer()");
         }
         for (Value& operand : x) operand.dims.clear();
-        const auto rule = [&t, code](Exprs e) {
+        const auto rule = [&t, &op](Exprs e) {
           e = {t.let(e[0]), t.let(e[1])};
           return select(either(is_na(e[0]), is_na(e[1])), missing(Type::kInteger),
-                        operation(Type::kInteger, code, e));
+                        operation(Type::kInteger, op, e));
         };
         return map_elements(t, x, Type::kInteger, Recycling::kQuiet, rule);
       },
@@ -137,27 +141,26 @@ Builtin bitwise(const char* name, const char* code) {
 }
 
 const Rows kRows = {
-    comparison("==", [](const double* y) -> double { return y[0] == y[1]; }),
-    comparison("!=", [](const double* y) -> double { return y[0] != y[1]; }),
-    comparison("<", [](const double* y) -> double { return y[0] < y[1]; }),
-    comparison(">", [](const double* y) -> double { return y[0] > y[1]; }),
-    comparison("<=", [](const double* y) -> double { return y[0] <= y[1]; }),
-    comparison(">=", [](const double* y) -> double { return y[0] >= y[1]; }),
+    comparison("==", op::kEqual),
+    comparison("!=", op::kUnequal),
+    comparison("<", op::kLess),
+    comparison(">", op::kGreater),
+    comparison("<=", op::kAtMost),
+    comparison(">=", op::kAtLeast),
     logic("!", "x", logical_not),
     logic("&", "e1, e2", [](const Exprs& e) { return logical_and(e[0], e[1]); }),
     logic("|", "e1, e2", [](const Exprs& e) { return logical_or(e[0], e[1]); }),
     logic("xor", "x, y", logical_xor),
-    bitwise("bitwAnd", "($0 & $1)"),
-    bitwise("bitwOr", "($0 | $1)"),
-    bitwise("bitwXor", "($0 ^ $1)"),
+    bitwise("bitwAnd", "&"),
+    bitwise("bitwOr", "|"),
+    bitwise("bitwXor", "^"),
 
     predicate("is.na", is_na),
-    predicate("is.nan",
-              [](const Expr& e) { return operation(Type::kBool, "cudr::is_nan($0)", {e}); }),
+    predicate("is.nan", [](const Expr& e) { return operation(Type::kBool, kIsNan, {e}); }),
     predicate("is.finite",
-              [](const Expr& e) { return operation(Type::kBool, "cudr::is_finite($0)", {e}); }),
+              [](const Expr& e) { return operation(Type::kBool, op::kIsFinite, {e}); }),
     predicate("is.infinite",
-              [](const Expr& e) { return operation(Type::kBool, "cudr::is_infinite($0)", {e}); }),
+              [](const Expr& e) { return operation(Type::kBool, kIsInfinite, {e}); }),
     coercion("as.double", Type::kDouble),
     coercion("as.integer", Type::kInteger),
     coercion("as.logical", Type::kLogical),
@@ -183,11 +186,8 @@ Builtin elementwise(const char* name, const char* formals, Lower lower, Labels l
 
 Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,
                      const Expr& skip_na) {
-  const Fold most = [](const double* y) { return std::isnan(y[1]) || y[1] > y[0] ? y[1] : y[0]; };
-  const Fold least = [](const double* y) { return std::isnan(y[1]) || y[1] < y[0] ? y[1] : y[0]; };
   const auto pick = [&](const Expr& x, const Expr& y) {
-    Expr result = operation(x->type, largest ? "cudr::pair_max($0, $1)" : "cudr::pair_min($0, $1)",
-                            {x, y}, largest ? most : least);
+    Expr result = operation(x->type, largest ? op::kPairMax : op::kPairMin, {x, y});
     return x->never_na && y->never_na ? known_present(result) : result;
   };
   if (skip_na->is_constant(0)) return pick(a, b);

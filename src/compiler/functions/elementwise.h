@@ -7,9 +7,6 @@ namespace cudr::compiler {
 
 inline Type real_type(const Values& x) { return common_type(x, Type::kDouble); }
 
-// The host computes in double precision, so it leaves floats to the device.
-inline Fold unless_float(Type type, Fold fold) { return type == Type::kFloat ? nullptr : fold; }
-
 // Applies `rule` to operands of type `from`.
 Value map_as(Translator& t, const Values& x, Type from, Type to, std::function<Expr(Exprs)> rule,
              Recycling recycling = Recycling::kArithmetic);
@@ -18,13 +15,13 @@ Builtin elementwise(const char* name, const char* formals, Lower lower,
                     Labels labels = Labels::kOperands);
 
 // A function of scalars that applies to each element. Formals with a logical default are flags,
-// which come last and reach `code` as bools. A NaN from operands that are not NA gives R's warning.
+// which come last and reach `op` as bools. A NaN from operands that are not NA gives R's warning.
 enum class Precision { kEither, kDouble };
 Builtin scalar_function(const char* name, const char* formals, Precision precision,
-                        const char* code, const char* header = nullptr, Fold fold = nullptr);
+                        const Operation& op, const char* header = nullptr);
 // The rule of such a row.
 Value map_scalar_function(Translator& t, const Values& x, std::size_t flag_count,
-                          Precision precision, const std::string& code, Fold fold = nullptr);
+                          Precision precision, const Operation& op);
 
 // The larger or the smaller of two numbers of one type.
 Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,

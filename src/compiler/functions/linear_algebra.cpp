@@ -45,7 +45,7 @@ Work copy_of(Translator& t, const char* name, const Value& x) {
   t.repeat(times(copy.rows, copy.columns), [&](const Expr& k) {
     const Expr element = t.let(convert(m.data.at(k), Type::kDouble));
     t.store(*copy.storage, k, element);
-    t.assign(zero, operation(Type::kDouble, "fma($0, 0.0, $1)", {element, read(zero)}));
+    t.assign(zero, operation(Type::kDouble, op::kMultiplyAdd, {element, real(0), read(zero)}));
   });
   t.expect(equal(read(zero), real(0)), "a matrix holds NA or an infinity");
   return copy;
@@ -74,9 +74,8 @@ Work right_side(Translator& t, const Work& a, const Value& b) {
 }
 
 // Runs device code now, and keeps its result.
-Expr outcome(Translator& t, Type type, const std::string& code, Exprs operands) {
-  return known_present(
-      read(t.declare("outcome", operation(type, "cudr::linear::" + code, std::move(operands)))));
+Expr outcome(Translator& t, Type type, const std::string& name, Exprs operands) {
+  return known_present(t.outcome(type, procedure("cudr::linear::" + name), std::move(operands)));
 }
 
 Value as_result(Translator& t, const Work& work, bool is_matrix) {
@@ -108,22 +107,22 @@ Value solve(Translator& t, Values& x) {
   const Work a = square_copy(t, x[0]);
   const Work b = right_side(t, a, x[1]);
   const Expr& n = a.rows;
-  const Expr norm = outcome(t, Type::kDouble, "one_norm($0, $1)", {a.where(), n});
-  t.run("cudr::linear::factorize($0, $1, $2, $3)", {a.where(), n, b.where(), b.columns});
-  const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal($0, $1)", {a.where(), n});
+  const Expr norm = outcome(t, Type::kDouble, "one_norm", {a.where(), n});
+  t.run(procedure("cudr::linear::factorize"), {a.where(), n, b.where(), b.columns});
+  const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal", {a.where(), n});
   t.require_of_iteration(equal(zero, constant(Type::kInteger, 0)),
                          "Lapack routine dgesv: system is exactly singular: U[\2,\2] = 0",
                          {zero, zero});
   const Expr tolerance = t.let(convert(as_scalar(t, x[2]), Type::kDouble));
   const Work work = room_for(t, "work", n, index(1), a.storage->capacity);
-  const Expr condition = outcome(t, Type::kDouble, "reciprocal_condition($0, $1, $2, $3, $4)",
+  const Expr condition = outcome(t, Type::kDouble, "reciprocal_condition",
                                  {a.where(), n, norm, tolerance, work.where()});
   // R only estimates the number, and may be out by a small factor.
   t.require_of_iteration(negation(less(times(condition, real(4)), tolerance)),
                          "system is computationally singular: reciprocal condition number = \3",
                          {condition});
   t.expect(at_most(tolerance, condition), "the matrix is on the verge of being singular");
-  t.run("cudr::linear::solve_factored($0, $1, $2, $3)", {a.where(), n, b.where(), b.columns});
+  t.run(procedure("cudr::linear::solve_factored"), {a.where(), n, b.where(), b.columns});
   return solution(t, b, x[0], x[1], matrix_labels(t, x[0], 0));
 }
 
@@ -136,10 +135,11 @@ Determinant determinant_of(Translator& t, const Value& x, const Expr& as_logarit
   t.include(kLu);
   if (x.dims.size() != 2) t.refuse("its operand must be a matrix");
   const Work a = square_copy(t, x);
-  const Expr sign = outcome(t, Type::kInteger, "factorize($0, $1, $0, 0)", {a.where(), a.rows});
-  return {read(t.declare("modulus", operation(Type::kDouble, "cudr::linear::modulus($0, $1, $2)",
-                                              {a.where(), a.rows, as_logarithm}))),
-          outcome(t, Type::kInteger, "determinant_sign($0, $1, $2)", {a.where(), a.rows, sign})};
+  const Expr sign =
+      outcome(t, Type::kInteger, "factorize", {a.where(), a.rows, a.where(), index(0)});
+  return {t.outcome(Type::kDouble, procedure("cudr::linear::modulus"),
+                    {a.where(), a.rows, as_logarithm}),
+          outcome(t, Type::kInteger, "determinant_sign", {a.where(), a.rows, sign})};
 }
 
 Value determinant(Translator& t, Values& x) {
@@ -158,7 +158,7 @@ Value det(Translator& t, Values& x) {
 Value chol(Translator& t, Values& x) {
   t.include(kTriangular);
   const Work a = square_copy(t, x[0]);
-  const Expr minor = outcome(t, Type::kInteger, "cholesky($0, $1)", {a.where(), a.rows});
+  const Expr minor = outcome(t, Type::kInteger, "cholesky", {a.where(), a.rows});
   t.require_of_iteration(equal(minor, constant(Type::kInteger, 0)), kNotPositive, {minor});
   return with_labels(as_result(t, a, true), {matrix_labels(t, x[0], 0), matrix_labels(t, x[0], 1)});
 }
@@ -166,12 +166,11 @@ Value chol(Translator& t, Values& x) {
 Value chol2inv(Translator& t, Values& x) {
   t.include(kTriangular);
   const Work a = square_copy(t, x[0]);
-  const Expr zero =
-      outcome(t, Type::kInteger, "first_zero_on_diagonal($0, $1)", {a.where(), a.rows});
+  const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal", {a.where(), a.rows});
   t.require_of_iteration(equal(zero, constant(Type::kInteger, 0)),
                          "element (\2, \2) is zero, so the inverse cannot be computed",
                          {zero, zero});
-  t.run("cudr::linear::invert_by_cholesky($0, $1)", {a.where(), a.rows});
+  t.run(procedure("cudr::linear::invert_by_cholesky"), {a.where(), a.rows});
   return as_result(t, a, true);
 }
 
@@ -182,11 +181,10 @@ Value triangular_solve(Translator& t, Values& x) {
   if (x[2].is_given())
     t.expect(equal(as_index(t, as_scalar(t, x[2])), a.rows), "`k` must be the order of the matrix");
   const Work b = right_side(t, a, as_data(t, x[1]));
-  const Expr zero =
-      outcome(t, Type::kInteger, "first_zero_on_diagonal($0, $1)", {a.where(), a.rows});
+  const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal", {a.where(), a.rows});
   t.require_of_iteration(equal(zero, constant(Type::kInteger, 0)),
                          "singular matrix in 'backsolve'. First zero in diagonal [\2]", {zero});
-  t.run("cudr::linear::solve_triangular($0, $1, $2, $3, $4, $5)",
+  t.run(procedure("cudr::linear::solve_triangular"),
         {a.where(), a.rows, as_flag(t, x[3]), as_flag(t, x[4]), b.where(), b.columns});
   return as_result(t, b, x[1].dims.size() == 2);
 }
@@ -205,10 +203,10 @@ Fit least_squares(Translator& t, const Value& x, const Value& y, const Value& to
   const Work diagonal = room_for(t, "diagonal", a.columns, index(1), a.storage->capacity);
   const Work coefficients = room_for(t, "coefficients", a.columns, b.columns,
                                      b.columns->is_constant(1) ? a.storage->capacity : nullptr);
-  const Expr rank = outcome(t, Type::kInteger, "factorize_orthogonally($0, $1, $2, $3, $4)",
+  const Expr rank = outcome(t, Type::kInteger, "factorize_orthogonally",
                             {a.where(), a.rows, a.columns,
                              convert(as_scalar(t, tolerance), Type::kDouble), diagonal.where()});
-  t.run("cudr::linear::fit($0, $1, $2, $3, $4, $5, $6, $7)",
+  t.run(procedure("cudr::linear::fit"),
         {a.where(), a.rows, a.columns, diagonal.where(), b.where(), b.columns, coefficients.where(),
          boolean(wants_residuals)});
   return {coefficients, b, rank};
@@ -271,7 +269,7 @@ Value eigen(Translator& t, Values& x) {
   t.include("cudr/linear/eigen.cuh");
   const Work a = square_copy(t, x[0]);
   t.expect(x[1].is_given() ? as_flag(t, x[1])
-                           : outcome(t, Type::kBool, "is_symmetric($0, $1)", {a.where(), a.rows}),
+                           : outcome(t, Type::kBool, "is_symmetric", {a.where(), a.rows}),
            "the matrix is not symmetric");
   const Expr only_values = as_flag(t, x[2]);
   if (!only_values->is_constant()) t.refuse("`only.values` varies between iterations");
@@ -279,7 +277,7 @@ Value eigen(Translator& t, Values& x) {
   const Work values = room_for(t, "values", a.rows, index(1), a.storage->capacity);
   const Work vectors =
       wants_vectors ? room_for(t, "vectors", a.rows, a.rows, a.storage->capacity) : a;
-  t.run("cudr::linear::eigen($0, $1, $2, $3, $4)",
+  t.run(procedure("cudr::linear::eigen"),
         {a.where(), a.rows, values.where(), vectors.where(), boolean(wants_vectors)});
   return partial_list(
       "eigen", {{"values", as_result(t, values, false)},

@@ -21,7 +21,7 @@ Value generate(Translator& t, Type type, const Expr& rows, const Expr& columns,
   }
   const auto element = [&t, rows, columns, rule = std::move(rule)](const Expr& k) {
     if (columns->is_constant(1)) return rule(k, index(0));
-    if (k->meaning == Term::Meaning::kOffset && same(k->operands[1], rows)) {
+    if (k->meaning == Meaning::kOffset && same(k->operands[1], rows)) {
       return rule(k->operands[0], k->operands[2]);
     }
     return rule(t.let(remainder(k, rows), "i"), t.let(quotient(k, rows), "j"));
@@ -53,7 +53,7 @@ Value multiply(Translator& t, Matrix a, Matrix b) {
     t.repeat(a.columns, [&](const Expr& k) {
       const Expr left = convert(a.at(i, k), type);
       t.assign(sum,
-               operation(type, "fma($0, $1, $2)", {left, convert(b.at(k, j), type), read(sum)}));
+               operation(type, op::kMultiplyAdd, {left, convert(b.at(k, j), type), read(sum)}));
     });
     return read(sum);
   };
@@ -121,10 +121,10 @@ Builtin margin(const char* name, bool of_rows, const char* reducer) {
       t.repeat(m.columns, [&](const Expr& j) {
         const Expr value = t.let(m.at(i, j));
         t.when(negation(both(skip_na, is_na(value))), [&] {
-          t.run("$0.add($1)", {state, convert(value, Type::kDouble)});
+          t.run(op::kAccumulate, {state, convert(value, Type::kDouble)});
         });
       });
-      return convert(t.let(operation(Type::kDouble, "$0.result(thread)", {state})), type);
+      return convert(t.let(operation(Type::kDouble, op::kTotal, {state})), type);
     };
     Value result = vector_value(t, type, m.rows, element, {m.data});
     result.cost = Value::Cost::kLoop;

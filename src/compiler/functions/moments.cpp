@@ -5,19 +5,21 @@
 namespace cudr::compiler {
 namespace {
 
-constexpr const char* kCorrelation = "$0.correlation(thread)";
+constexpr Operation kCorrelation = method("correlation").warning();
+constexpr Operation kCovariance = method("covariance");
+constexpr Operation kDeviation = method("deviation");
 
-Value of_columns(Translator& t, const Value& first, const Value& second, const char* code);
+Value of_columns(Translator& t, const Value& first, const Value& second, const Operation& measure);
 
-// Runs over the pairs, and gives `code` of their cudr::stats::Moments.
+// Runs over the pairs, and gives `measure` of their cudr::stats::Moments.
 Value from_moments(Translator& t, const Value& first, const Value& second, const Expr& skip_na,
-                   const char* code) {
+                   const Operation& measure) {
   const Value x = as_data(t, first);
   const Value y = second.is_given() ? as_data(t, second) : x;
   if (x.dims.size() == 2 || y.dims.size() == 2) {
     t.expect(negation(skip_na),
              "`na.rm` works only for vectors; leave out the incomplete rows first");
-    return of_columns(t, x, second, code);
+    return of_columns(t, x, second, measure);
   }
   t.require(equal(x.length, y.length), "incompatible dimensions");
   t.include("cudr/stats/moments.cuh");
@@ -26,15 +28,15 @@ Value from_moments(Translator& t, const Value& first, const Value& second, const
     const Expr a = t.let(convert(x.at(k), Type::kDouble));
     const Expr b = second.is_given() ? t.let(convert(y.at(k), Type::kDouble)) : a;
     t.when(negation(both(skip_na, either(is_na(a), is_na(b)))), [&] {
-      t.run("$0.add($1, $2)", {moments, a, b});
+      t.run(op::kAccumulate, {moments, a, b});
     });
   });
-  const Expr result = t.let(operation(Type::kDouble, code, {moments}));
+  const Expr result = t.let(operation(Type::kDouble, measure, {moments}));
   return scalar_value(convert(result, common_type({x, y}, Type::kDouble)));
 }
 
 // The same for each column of one matrix with each of another, or of itself.
-Value of_columns(Translator& t, const Value& first, const Value& second, const char* code) {
+Value of_columns(Translator& t, const Value& first, const Value& second, const Operation& measure) {
   const Matrix x = as_matrix(t, reusable(t, first));
   const Matrix y = second.is_given() ? as_matrix(t, reusable(t, as_data(t, second))) : x;
   t.require(equal(x.rows, y.rows), "incompatible dimensions");
@@ -42,9 +44,9 @@ Value of_columns(Translator& t, const Value& first, const Value& second, const c
            "a matrix has under two rows, or no columns");
   const Type type = common_type({x.data, y.data}, Type::kDouble);
   const bool is_own = !second.is_given();
-  const bool has_unit_diagonal = is_own && std::string_view(code) == kCorrelation;
-  const auto rule = [&t, x, y, code, type, is_own, has_unit_diagonal](const Expr& i,
-                                                                      const Expr& j) {
+  const bool has_unit_diagonal = is_own && &measure == &kCorrelation;
+  const auto rule = [&t, x, y, &measure, type, is_own, has_unit_diagonal](const Expr& i,
+                                                                          const Expr& j) {
     const auto column = [&](const Matrix& m, const Expr& place) {
       return vector_value(t, m.data.type, x.rows,
                           [&m, place](const Expr& k) { return m.at(k, place); });
@@ -52,7 +54,7 @@ Value of_columns(Translator& t, const Value& first, const Value& second, const c
     // The same operands in the same order make the result exactly symmetric.
     const Value left = column(x, is_own ? t.let(smaller(i, j)) : i);
     const Value right = column(y, is_own ? t.let(larger(i, j)) : j);
-    const Expr cell = from_moments(t, left, right, boolean(false), code).scalar;
+    const Expr cell = from_moments(t, left, right, boolean(false), measure).scalar;
     return has_unit_diagonal ? select(equal(i, j), constant(type, 1), cell) : cell;
   };
   Value result = generate(t, type, x.columns, y.columns, rule, {x.data, y.data});
@@ -64,27 +66,26 @@ Builtin moment(const char* name, const char* formals, Lower lower) {
   return {name, formals, Role::kInThread, Labels::kNone, std::move(lower)};
 }
 
-Builtin of_pair(const char* name, const char* code) {
-  return moment(name, "x, y = NULL", [code](Translator& t, Values& x) {
+Builtin of_pair(const char* name, const Operation& measure) {
+  return moment(name, "x, y = NULL", [&measure](Translator& t, Values& x) {
     t.require(boolean(x[1].is_given() || x[0].dims.size() == 2),
               "supply both 'x' and 'y' or a matrix-like 'x'");
-    return from_moments(t, x[0], x[1], boolean(false), code);
+    return from_moments(t, x[0], x[1], boolean(false), measure);
   });
 }
 
 Value variance(Translator& t, Values& x) {
-  return from_moments(t, x[0], x[1], as_flag(t, x[2]), "$0.covariance()");
+  return from_moments(t, x[0], x[1], as_flag(t, x[2]), kCovariance);
 }
 
 Value deviation(Translator& t, Values& x) {
-  return from_moments(t, with_dims(t, as_data(t, x[0]), {}), {}, as_flag(t, x[1]),
-                      "sqrt($0.covariance())");
+  return from_moments(t, with_dims(t, as_data(t, x[0]), {}), {}, as_flag(t, x[1]), kDeviation);
 }
 
 const Rows kRows = {
     defined_whole(moment("var", "x, y = NULL, na.rm = FALSE", variance), "whole_var"),
     defined_whole(moment("sd", "x, na.rm = FALSE", deviation), "whole_sd"),
-    defined_whole(of_pair("cov", "$0.covariance()"), "whole_cov"),
+    defined_whole(of_pair("cov", kCovariance), "whole_cov"),
     defined_whole(of_pair("cor", kCorrelation), "whole_cor"),
     macro("weighted.mean", "macro_weighted_mean"),
     macro("IQR", "macro_iqr"),

@@ -35,19 +35,14 @@ Copy copy_of(Translator& t, const Value& x, Type type, const char* name) {
   return copy;
 }
 
-// Runs code that changes a vector, and gives its result.
-Expr result_of(Translator& t, Type type, const std::string& code, std::vector<Expr> operands) {
-  return read(t.declare("outcome", operation(type, code, std::move(operands))));
-}
-
 Builtin cumulative(const char* name, const char* operation, Type at_least) {
   return in_thread(name, "x", [=](Translator& t, Values& x) {
     t.include("cudr/stats/cumulative.cuh");
     const Type type = common_type(x, at_least);
     Copy copy = copy_of(t, x[0], type, "running");
-    t.warn(result_of(t, Type::kBool,
-                     concat("cudr::stats::accumulate<cudr::stats::", operation, "<",
-                            cuda_name(type), ">>($0, $1)"),
+    t.warn(t.outcome(Type::kBool,
+                     procedure(concat("cudr::stats::accumulate<cudr::stats::", operation, "<",
+                                      cuda_name(type), ">>")),
                      {copy.where(), copy.values.length}),
            "kCumsumOverflow");
     copy.values.names = x[0].names;
@@ -65,7 +60,7 @@ Value sort(Translator& t, Values& x) {
   const bool drops_na = is_constant_na(x[2]);
   if (!drops_na) t.expect(as_flag(t, x[2]), "`na.last = FALSE` is not supported; use order()");
   const Copy copy = copy_of(t, x[0], x[0].type, "sorted");
-  const Expr present = result_of(t, Type::kIndex, "cudr::stats::sort($0, $1, $2)",
+  const Expr present = t.outcome(Type::kIndex, procedure("cudr::stats::sort"),
                                  {copy.where(), copy.values.length, as_flag(t, x[1])});
   return drops_na && !copy.has_no_na ? stored_value(t, *copy.values.storage, present) : copy.values;
 }
@@ -78,7 +73,7 @@ Value order(Translator& t, Values& x) {
   const Copy keys = copy_of(t, x[2], x[2].type, "keys");
   const Expr length = keys.values.length;
   Storage& positions = t.new_local("positions", Type::kInteger, keys.values.capacity);
-  t.run("cudr::stats::order($0, $1, $2, $3, $4)",
+  t.run(procedure("cudr::stats::order"),
         {address(positions), keys.where(), length, as_flag(t, x[1]), negation(as_flag(t, x[0]))});
   Value result =
       vector_value(t, Type::kInteger, length,
@@ -92,12 +87,12 @@ Value order(Translator& t, Values& x) {
 
 Expr count_present(Translator& t, const Copy& copy) {
   if (copy.has_no_na) return copy.values.length;
-  return result_of(t, Type::kIndex, "cudr::stats::set_missing_aside($0, $1)",
+  return t.outcome(Type::kIndex, procedure("cudr::stats::set_missing_aside"),
                    {copy.where(), copy.values.length});
 }
 
 Expr quantile_of(Translator& t, const Copy& copy, const Expr& count, const Expr& probability) {
-  return result_of(t, Type::kDouble, "cudr::stats::quantile($0, $1, $2)",
+  return t.outcome(Type::kDouble, procedure("cudr::stats::quantile"),
                    {copy.where(), count, probability});
 }
 
@@ -188,7 +183,10 @@ Value tabulate(Translator& t, Values& x) {
   const Copy counts = copy_of(t, lower(t, "integer", {x[1]}), Type::kInteger, "counts");
   t.repeat(bins.length, [&](const Expr& k) {
     const Expr bin = t.let(minus(convert(codes.at(k), Type::kIndex), index(1)), "bin");
-    t.when(below(bin, counts.values.length), [&] { t.run("++$0[$1]", {counts.where(), bin}); });
+    t.when(below(bin, counts.values.length), [&] {
+      Storage& cells = *counts.values.storage;
+      t.store(cells, bin, plus(t.load(cells, bin), constant(Type::kInteger, 1)));
+    });
   });
   return counts.values;
 }

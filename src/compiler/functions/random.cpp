@@ -7,6 +7,7 @@ namespace cudr::compiler {
 namespace {
 
 constexpr double kHuge = 1e300;
+constexpr Operation kStream = function("cudr::stats::Random");
 
 struct Sampler {
   const char* header;
@@ -46,8 +47,8 @@ Type type_of_draws(Translator& t, const Sampler& sampler, const Exprs& scalars) 
   return is_large ? Type::kDouble : Type::kInteger;
 }
 
-// `function` takes the stream and then the parameters.
-Value draw(Translator& t, const Sampler& sampler, const std::string& function, const Values& x) {
+// `callee` takes the stream and then the parameters.
+Value draw(Translator& t, const Sampler& sampler, const std::string& callee, const Values& x) {
   t.include(sampler.header);
   const Expr count = draw_count(t, x[0]);
   Values parameters(x.begin() + 1, x.end());
@@ -62,12 +63,12 @@ Value draw(Translator& t, const Sampler& sampler, const std::string& function, c
   const Type type = type_of_draws(t, sampler, scalars);
   const bool is_valid =
       sampler.is_valid != nullptr && !scalars.empty() && t.assume(sampler.is_valid(scalars));
-  const std::string code = concat(function, "(", placeholders(x.size()), ")");
-  const auto element = [&t, code, parameters, type, is_valid, seed = t.new_seed()](const Expr& k) {
+  const Operation& op = row_for(function(callee));
+  const auto element = [&t, &op, parameters, type, is_valid, seed = t.new_seed()](const Expr& k) {
     Exprs operands = {random_stream(seed, k)};
     for (const Value& parameter : parameters)
       operands.push_back(convert(parameter.at(k), Type::kDouble));
-    const Expr drawn = t.let(operation(Type::kDouble, code, operands), "drawn");
+    const Expr drawn = t.let(operation(Type::kDouble, op, operands), "drawn");
     if (is_valid) return known_present(drawn);
     t.warn(is_na(drawn), "kNaProduced");
     if (type == Type::kInteger) {
@@ -95,8 +96,7 @@ Expr is_location_and_scale(const Exprs& p) {
 }
 
 Expr mean_failures(const Expr& size, const Expr& prob) {
-  return operation(Type::kDouble, "($0 * (1 - $1) / $1)", {size, prob},
-                   [](const double* y) { return y[0] * (1 - y[1]) / y[1]; });
+  return operation(Type::kDouble, op::kDivide, {times(size, minus(number(1), prob)), prob});
 }
 
 constexpr const char* kInversion = "cudr/stats/random.cuh";
@@ -133,7 +133,7 @@ const Rows kRows = {
 }  // namespace
 
 Expr random_stream(const Expr& seed, const Expr& element) {
-  return operation(Type::kIndex, "cudr::stats::Random($0, $1)", {seed, element});
+  return operation(Type::kIndex, kStream, {seed, element});
 }
 
 Value drawn_vector(Translator& t, Type type, const Expr& count, Value::Element element,

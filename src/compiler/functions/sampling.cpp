@@ -9,6 +9,10 @@ namespace {
 // A few distinct positions are found by trial, which needs no room for all of them.
 constexpr double kFewDraws = 8;
 
+// The first draw of a stream depends on nothing else.
+constexpr Operation kDrawBelow = {"below", Operation::Form::kMethod};
+constexpr Operation kDrawUniform = {"uniform", Operation::Form::kMethod};
+
 struct Urn {
   Expr size;
   Expr capacity;  // a uniform bound on `size`, or null
@@ -28,7 +32,7 @@ Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& l
   const Expr zero = constant(Type::kDouble, 0);
   t.repeat(urn.size, [&](const Expr& k) {
     const Expr weight = t.let(weights.at(k));
-    t.require(operation(Type::kBool, "cudr::is_finite($0)", {weight}), "NA in probability vector");
+    t.require(operation(Type::kBool, op::kIsFinite, {weight}), "NA in probability vector");
     t.require(at_most(zero, weight), "negative probability");
     t.assign(positive, plus(read(positive), convert(less(zero, weight), Type::kIndex)));
   });
@@ -42,7 +46,7 @@ Expr count_before(Translator& t, const Expr& x, const Value& sorted, const Expr&
   const Variable& low = t.declare("low", index(0));
   const Variable& high = t.declare("high", sorted.length);
   t.emit({Statement::Kind::kForever, nullptr, {}, t.nested([&] {
-            t.when(at_most(read(high), read(low)), [&] { t.run("break"); });
+            t.when(at_most(read(high), read(low)), [&] { t.emit({Statement::Kind::kBreak}); });
             const Expr middle = t.let(quotient(plus(read(low), read(high)), index(2)), "middle");
             const Expr value = t.let(convert(sorted.at(middle), Type::kDouble));
             const Expr is_before = t.let(select(strictly, less(value, x), at_most(value, x)));
@@ -54,15 +58,17 @@ Expr count_before(Translator& t, const Expr& x, const Value& sorted, const Expr&
 
 Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
   const Value totals = prob.is_given() ? weights_of(t, urn, prob, index(1)) : prob;
-  if (prob.is_given()) t.run("cudr::stats::add_up($0, $1)", {address(*totals.storage), urn.size});
+  if (prob.is_given())
+    t.run(procedure("cudr::stats::add_up"), {address(*totals.storage), urn.size});
   const auto element = [&t, urn, totals, seed = t.new_seed()](const Expr& k) {
     const Expr random = random_stream(seed, k);
     if (!totals.is_given()) {
-      const Expr place = operation(Type::kIndex, "$0.below($1)", {random, urn.size});
+      const Expr place = operation(Type::kIndex, kDrawBelow, {random, urn.size});
       return position_in(t, urn, plus(place, index(1)));
     }
-    const Expr point = t.let(operation(Type::kDouble, "($0.uniform() * $1)",
-                                       {random, totals.at(minus(urn.size, index(1)))}));
+    const Expr point = t.let(operation(
+        Type::kDouble, op::kMultiply,
+        {operation(Type::kDouble, kDrawUniform, {random}), totals.at(minus(urn.size, index(1)))}));
     const Expr place = count_before(t, point, totals, boolean(false));
     return position_in(t, urn, smaller(plus(place, index(1)), urn.size));
   };
@@ -79,12 +85,10 @@ Value without_replacement(Translator& t, const Urn& urn, const Expr& count, cons
   std::vector<Expr> operands = {random_stream(t.new_seed(), index(0)), address(drawn), urn.size,
                                 count};
   if (prob.is_given()) {
-    operands.push_back(address(*weights_of(t, urn, prob, count).storage));
-    t.run("cudr::stats::draw_weighted_distinct($0, $1, $4, $2, $3)", operands);
+    operands.insert(operands.begin() + 2, address(*weights_of(t, urn, prob, count).storage));
+    t.run(procedure("cudr::stats::draw_weighted_distinct"), operands);
   } else {
-    t.run(are_few ? "cudr::stats::draw_distinct($0, $1, $2, $3)"
-                  : "cudr::stats::shuffle($0, $1, $2, $3)",
-          operands);
+    t.run(procedure(are_few ? "cudr::stats::draw_distinct" : "cudr::stats::shuffle"), operands);
   }
   Value result = vector_value(t, Type::kInteger, count, [&t, &drawn, urn](const Expr& k) {
     return position_in(t, urn, t.load(drawn, k));

@@ -16,9 +16,9 @@ Value summarize(Translator& t, const std::string& reducer, const Value& x, Type 
   }
   const Expr state = t.declare_object("reducer", "cudr::" + reducer);
   t.repeat(x.length, [&](const Expr& k) { add(state, k); });
-  const Expr result = t.let(operation(Type::kDouble, "$0.result(thread)", {state}));
+  const Expr result = t.let(operation(Type::kDouble, op::kTotal, {state}));
   if (type == Type::kInteger) {
-    const Expr size = operation(Type::kDouble, "fabs($0)", {result});
+    const Expr size = operation(Type::kDouble, op::kAbsolute, {result});
     t.expect(
         negation(less(constant(Type::kDouble, kLargestInteger), size)),
         "the result is too large for an integer, or has no operands; use as.numeric() on them");
@@ -31,7 +31,7 @@ Value reduce_values(Translator& t, const char* reducer, const Value& x, const Ex
   return summarize(t, reducer, x, type, [&](const Expr& state, const Expr& k) {
     const Expr element = t.let(x.at(k));
     t.when(negation(both(skip_na, is_na(element))), [&] {
-      t.run("$0.add($1)", {state, convert(element, Type::kDouble)});
+      t.run(op::kAccumulate, {state, convert(element, Type::kDouble)});
     });
   });
 }
@@ -79,13 +79,15 @@ Value mean(Translator& t, Values& x) {
   return reduce_values(t, "Mean", data, as_flag(t, x[2]), common_type({data}, Type::kDouble));
 }
 
-Builtin position_of_extreme(const char* name, const char* key) {
-  const auto rule = [key](Translator& t, Values& x) {
+Builtin position_of_extreme(const char* name, bool largest) {
+  const auto rule = [largest](Translator& t, Values& x) {
     const Value data = as_data(t, x[0]);
     Value result =
         summarize(t, "FirstBest", data, Type::kInteger, [&](const Expr& state, const Expr& k) {
-          t.run(concat("$0.add(", key, ", $2, $3)"), {state, convert(data.at(k), Type::kDouble), k,
-                                                      convert(plus(k, index(1)), Type::kDouble)});
+          const Expr key = convert(data.at(k), Type::kDouble);
+          t.run(op::kAccumulate,
+                {state, largest ? key : operation(Type::kDouble, op::kNegate, {key}), k,
+                 convert(plus(k, index(1)), Type::kDouble)});
         });
     if (t.is_whole_vector()) return result;
     t.expect(negation(is_na(result.scalar)), "there is no value but NA, so the result is empty");
@@ -112,8 +114,8 @@ const Rows kRows = {
     extreme("max", true),
     extreme("min", false),
     summary("mean", "x, trim = 0, na.rm = FALSE", mean),
-    position_of_extreme("which.max", "$1"),
-    position_of_extreme("which.min", "-$1"),
+    position_of_extreme("which.max", true),
+    position_of_extreme("which.min", false),
     macro("range", "macro_range"),
     macro("anyNA", "macro_any_na"),
     {"isTRUE", "x", Role::kInThread, Labels::kNone,

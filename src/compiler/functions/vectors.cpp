@@ -7,6 +7,12 @@
 namespace cudr::compiler {
 namespace {
 
+// R forgives an end that falls short by a rounding error.
+constexpr Operation kRangeEnd = function("cudr::range_end", [](const double* y) {
+  const double end = y[0] <= y[1] ? std::floor(y[1] + 0x1p-23) : std::ceil(y[1] - 0x1p-23);
+  return std::fabs(end) < kMissingIndex ? end : kMissingIndex;
+});
+
 Builtin maker(const char* name, const char* formals, Lower lower, Labels labels = Labels::kNone) {
   return {name, formals, Role::kRearranging, labels, std::move(lower)};
 }
@@ -23,9 +29,9 @@ Expr largest_value(const Expr& x) {
     const Expr last = largest_value(variable.last);
     return first != nullptr && last != nullptr ? larger(first, last) : nullptr;
   }
-  if (x->meaning == Term::Meaning::kConvert) return largest_value(x->operands[0]);
-  const bool adds = x->meaning == Term::Meaning::kAdd;
-  if (!adds && !(x->meaning == Term::Meaning::kSubtract && x->operands[1]->uniform)) return nullptr;
+  if (x->meaning == Meaning::kConvert) return largest_value(x->operands[0]);
+  const bool adds = x->meaning == Meaning::kAdd;
+  if (!adds && !(x->meaning == Meaning::kSubtract && x->operands[1]->uniform)) return nullptr;
   const Expr a = largest_value(x->operands[0]);
   const Expr b = largest_value(x->operands[1]);
   if (a == nullptr || b == nullptr) return nullptr;
@@ -69,13 +75,8 @@ Value colon(Translator& t, Values& x) {
   }
   Expr last = t.let(as_index(t, to));
   if (is_real(to->type) && !t.assume_within(to, index(-kLargestInteger), index(kLargestInteger))) {
-    // R forgives an end that falls short by a rounding error.
-    last = t.let(operation(
-        Type::kIndex, "cudr::to_index($0 <= $1 ? floor($1 + 0x1p-23) : ceil($1 - 0x1p-23))",
-        {convert(first, Type::kDouble), convert(to, Type::kDouble)}, [](const double* y) {
-          const double end = y[0] <= y[1] ? std::floor(y[1] + 0x1p-23) : std::ceil(y[1] - 0x1p-23);
-          return std::fabs(end) < kMissingIndex ? end : kMissingIndex;
-        }));
+    last = t.let(operation(Type::kIndex, kRangeEnd,
+                           {convert(first, Type::kDouble), convert(to, Type::kDouble)}));
     t.require(less(last, index(0x1p52)), "result would be too long a vector");
   }
   const Expr step = t.let(select(at_most(first, last), index(1), index(-1)), "step");

@@ -15,6 +15,8 @@ constexpr int kLongestFixed = 32;
 constexpr int kLongestShort = 8;
 constexpr std::size_t kMostVariables = 100000;
 
+constexpr Operation kThreadRank = symbol("threadIdx.x");
+
 bool is_reachable_by_others(const Storage& storage) {
   return storage.written && storage.is_public();
 }
@@ -22,7 +24,7 @@ bool is_reachable_by_others(const Storage& storage) {
 // Unchecked arithmetic on a few variables.
 bool is_plain(const Expr& x, int depth = 0) {
   if (!x->is(Term::Kind::kOperation)) return true;
-  return x->never_na && x->meaning != Term::Meaning::kOpaque && depth < 6 &&
+  return x->never_na && x->meaning != Meaning::kOpaque && depth < 6 &&
          std::all_of(x->operands.begin(), x->operands.end(),
                      [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
 }
@@ -101,8 +103,8 @@ Expr Builder::range_element(const Expr& x, const Expr& first, const Expr& last, 
 
 Expr Builder::divide_whole(const Expr& a, const Expr& b, bool wants_remainder) {
   Variable& variable = new_variable(wants_remainder ? "rest" : "times", Type::kInteger);
-  variable.definition =
-      known_present(operation(Type::kInteger, wants_remainder ? "($0 % $1)" : "($0 / $1)", {a, b}));
+  variable.definition = known_present(
+      operation(Type::kInteger, wants_remainder ? op::kRemainder : op::kQuotient, {a, b}));
   variable.dividend = a;
   variable.divisor = b;
   variable.is_remainder = wants_remainder;
@@ -126,8 +128,12 @@ void Builder::assign(const Variable& variable, const Expr& x) {
   if (x->variable != &variable) emit({Kind::kAssign, &variable, {convert(x, variable.type)}});
 }
 
-void Builder::run(std::string code, std::vector<Expr> operands) {
-  emit({Kind::kRun, nullptr, {operation(Type::kBool, std::move(code), std::move(operands))}});
+void Builder::run(const Operation& op, Exprs operands) {
+  emit({Kind::kRun, nullptr, {operation(Type::kBool, op, std::move(operands))}});
+}
+
+Expr Builder::outcome(Type type, const Operation& op, Exprs operands) {
+  return read(declare("outcome", operation(type, op, std::move(operands))));
 }
 
 void Builder::within(Block& block, Action body) {
@@ -208,7 +214,7 @@ int Builder::fault(bool in_r, const std::string& message) {
 
 void Builder::fail(bool in_r, const std::string& message) {
   doomed_ |= block_ == &kernel_.body;
-  run(concat("thread.fail(", fault(in_r, message), ")"));
+  emit({Kind::kFail, nullptr, {}, {}, {}, fault(in_r, message)});
 }
 
 void Builder::check(const Expr& condition, bool in_r, const std::string& message) {
@@ -221,15 +227,16 @@ void Builder::require_of_iteration(const Expr& condition, const std::string& mes
                                    const Exprs& details) {
   when(negation(condition), [&] {
     for (std::size_t k = 0; k < details.size(); ++k)
-      run(concat("thread.detail(", k, ", $0)"), {convert(details[k], Type::kDouble)});
+      run(op::kDetail, {index(static_cast<double>(k)), convert(details[k], Type::kDouble)});
     kernel_.faults[fault(true, message)].names_iteration = !kernel_.by_blocks;
     fail(true, message);
   });
 }
 
 void Builder::warn(const Expr& condition, const char* warning) {
-  if (!assume(negation(condition)))
-    run(concat("thread.warn($0, cudr::", warning, ")"), {condition});
+  if (assume(negation(condition))) return;
+  const Operation& kind = row_for(symbol(concat("cudr::", warning)));
+  run(op::kWarn, {condition, operation(Type::kInteger, kind, {})});
 }
 
 void Builder::add_guard(Guard guard) {
@@ -291,7 +298,7 @@ Storage& Builder::new_local(const std::string& name, Type type, const Expr& capa
 Expr Builder::element(Storage& storage, const Expr& position) {
   if (storage.space == Space::kRegisters && !position->is_constant())
     longest_touched_ = std::max(longest_touched_, storage.registers);
-  return operation(storage.type, "$0[$1]", {address(storage), position});
+  return operation(storage.type, op::kLoad, {address(storage), position});
 }
 
 int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& position) {
@@ -316,7 +323,7 @@ Expr Builder::load(Storage& storage, const Expr& position) {
 void Builder::store(Storage& storage, const Expr& position, const Expr& x) {
   if (is_reachable_by_others(storage)) note_access(Access::Kind::kWrite, storage, position);
   raise_flag(storage.flag);
-  run("$0 = $1", {element(storage, position), convert(x, storage.type)});
+  emit({Kind::kStore, nullptr, {element(storage, position), convert(x, storage.type)}});
 }
 
 void Builder::update(Access::Kind kind, Storage& storage, const Expr& position, const Expr& x) {
@@ -336,27 +343,24 @@ int Builder::new_flag() {
 }
 
 void Builder::raise_flag(int flag) {
-  if (flag >= 0) run(concat("thread.flag(", flag, ")"));
+  if (flag >= 0) run(op::kFlag, {index(flag)});
 }
 
 Expr Builder::new_seed() {
   ++draw_count_;
   if (given_seed_ != nullptr) return given_seed_;
   kernel_.draws = true;
-  return let(operation(Type::kIndex, "thread.new_seed()", {}), "seed");
+  return let(operation(Type::kIndex, op::kNewSeed, {}), "seed");
 }
 
 void Builder::barrier() {
-  const std::string code = "__syncthreads()";
-  const bool follows_one = !block_->empty() && block_->back().kind == Kind::kRun &&
-                           block_->back().values[0]->code == code;
-  if (!follows_one) run(code);
+  if (block_->empty() || block_->back().kind != Kind::kBarrier) emit({Kind::kBarrier});
 }
 
 void Builder::once(Action body) {
   if (!at_block_level()) return body();
   const Setting<bool> setting(alone_, true);
-  when(operation(Type::kBool, "(threadIdx.x == 0)", {}), body);
+  when(equal(operation(Type::kIndex, kThreadRank, {}), index(0)), body);
 }
 
 void Builder::alone(Action body) {

@@ -39,8 +39,14 @@ class Builder {
   // An object of a C++ class, for use as an operand of run() and operation().
   Expr declare_object(const std::string& name, const std::string& cuda_class);
   void assign(const Variable& variable, const Expr& x);
-  // run("cudr::stats::sort($0, $1)", {address(storage), length})
-  void run(std::string code, std::vector<Expr> operands = {});
+  // Runs an operation that acts: run(op::kAccumulate, {reducer, x})
+  void run(const Operation& op, Exprs operands = {});
+  void run(const Operation&& op, Exprs operands = {}) { run(row_for(op), std::move(operands)); }
+  // The same, for one that has a result.
+  Expr outcome(Type type, const Operation& op, Exprs operands);
+  Expr outcome(Type type, const Operation&& op, Exprs operands) {
+    return outcome(type, row_for(op), std::move(operands));
+  }
   void emit(Statement statement) { block_->push_back(std::move(statement)); }
 
   void when(const Expr& condition, Action yes);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/ir/linear.h"
+#include "compiler/ir/walk.h"
 
 namespace cudr::compiler {
 namespace {
@@ -12,19 +13,20 @@ using algorithm::Box;
 using Kind = Statement::Kind;
 
 bool may_leave(const Statement& s) {
-  const auto any_may = [](const std::shared_ptr<Block>& block) {
-    return block != nullptr && std::any_of(block->begin(), block->end(), may_leave);
-  };
-  return s.kind == Kind::kLeave ||
-         (s.kind != Kind::kHelper && (any_may(s.body) || any_may(s.otherwise)));
+  // A helper's return stays within the iteration.
+  std::set<int> inner;
+  return any_statement({s}, [&](const Statement& each) {
+    if (each.kind == Kind::kScope) inner.insert(each.number);
+    return each.kind == Kind::kLeave && inner.count(each.number) == 0;
+  });
 }
 
 // Where every iteration stores to `storage`, or null.
 Expr certain_store(const Block& block, const Storage& storage) {
   for (const Statement& s : block) {
-    if (s.kind == Kind::kRun && s.values[0]->code == "$0 = $1") {
-      const Term& cell = *s.values[0]->operands[0];
-      if (cell.code == "$0[$1]" && cell.operands[0]->storage == &storage) return cell.operands[1];
+    if (s.kind == Kind::kStore) {
+      const Term& cell = *s.values[0];
+      if (cell.operands[0]->storage == &storage) return cell.operands[1];
     } else if (s.kind == Kind::kScope || s.kind == Kind::kSplice) {
       if (Expr position = certain_store(*s.body, storage)) return position;
     }

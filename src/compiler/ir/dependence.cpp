@@ -9,8 +9,6 @@
 namespace cudr::compiler {
 namespace {
 
-using Meaning = Term::Meaning;
-
 // Far enough to stand for "any", near enough to keep products finite.
 constexpr Interval kAnything = {-1e30, 1e30};
 

@@ -6,8 +6,6 @@
 namespace cudr::compiler {
 namespace {
 
-using Meaning = Term::Meaning;
-
 std::optional<Interval> combine(Meaning meaning, const std::optional<Interval>& a,
                                 const std::optional<Interval>& b) {
   if (!a || !b) return std::nullopt;
@@ -55,7 +53,7 @@ double host_value(const Expr& x, const Inputs& inputs) {
       for (std::size_t k = 0; k < x->operands.size(); ++k) {
         operands[k] = host_value(x->operands[k], inputs);
       }
-      return x->fold(operands);
+      return x->op->fold(operands);
     }
     default:
       return x->value;

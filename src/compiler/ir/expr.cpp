@@ -1,7 +1,5 @@
 #include "compiler/ir/expr.h"
 
-#include <cudr/text.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -12,8 +10,6 @@ namespace cudr::compiler {
 namespace {
 
 using Kind = Term::Kind;
-using Meaning = Term::Meaning;
-
 constexpr int kLargestAnalysed = 300;
 
 std::shared_ptr<Term> leaf(Kind kind, Type type, bool uniform) {
@@ -25,42 +21,81 @@ std::shared_ptr<Term> leaf(Kind kind, Type type, bool uniform) {
   return term;
 }
 
-Expr condition(const char* code, std::vector<Expr> operands, Fold fold) {
-  return operation(Type::kBool, code, std::move(operands), fold);
-}
-
-Fold conversion_to(Type type) {
-  switch (type) {
-    case Type::kBool:
-      return [](const double* x) -> double { return x[0] != 0; };
-    case Type::kIndex:
-      return [](const double* x) {
-        return std::isnan(x[0]) ? kMissingIndex
-                                : std::clamp(std::trunc(x[0]), -kMissingIndex, kMissingIndex);
-      };
-    case Type::kLogical:
-      return [](const double* x) -> double { return std::isnan(x[0]) ? x[0] : x[0] != 0; };
-    case Type::kInteger:
-      return [](const double* x) {
-        return std::fabs(x[0]) < kLargestInteger + 1 ? std::trunc(x[0]) + 0.0 : std::nan("");
-      };
-    case Type::kFloat:
-      return [](const double* x) -> double { return static_cast<float>(x[0]); };
-    case Type::kDouble:
-      break;
+Expr make(Type type, const Operation& op, Exprs operands, Meaning meaning) {
+  const bool folds = op.fold != nullptr && (type != Type::kFloat || op.is_exact);
+  auto term = leaf(Kind::kOperation, type, folds);
+  term->weak = !operands.empty();
+  std::vector<double> constants;
+  for (const Expr& operand : operands) {
+    term->uniform &= operand->uniform;
+    term->weak &= operand->weak;
+    term->size += operand->size;
+    if (operand->is_constant()) constants.push_back(operand->value);
   }
-  return [](const double* x) { return x[0]; };
+  if (folds && constants.size() == operands.size()) {
+    // An NA may come with a warning, which only the device gives.
+    const double value = op.fold(constants.data());
+    if (!std::isnan(value)) return constant(type, value);
+  }
+  term->op = &op;
+  term->operands = std::move(operands);
+  term->meaning = meaning;
+  // A chain such as a <- a * a would double the walk at each step.
+  if (term->size > kLargestAnalysed && type != Type::kIndex && type != Type::kBool) {
+    term->uniform = false;
+    term->meaning = Meaning::kOpaque;
+  }
+  if (!term->uniform && term->meaning == Meaning::kOpaque) term->size = 1;
+  return term;
 }
 
-std::string conversion_code(const Term& from, Type to) {
-  if (to == Type::kInteger && from.type == Type::kLogical) return "$0";
-  if (to == Type::kBool) return "($0 != 0)";
-  if (to == Type::kLogical) return from.type == Type::kBool ? "int($0)" : "cudr::to_logical($0)";
-  if (from.never_na && (!is_real(from.type) || is_real(to))) return concat(cuda_name(to), "($0)");
-  if (to == Type::kIndex) return "cudr::to_index($0)";
-  if (to == Type::kInteger) return "cudr::to_integer(thread, $0)";
-  return concat("cudr::to_", cuda_name(to), "($0)");
+Expr condition(const Operation& op, Exprs operands) {
+  return operation(Type::kBool, op, std::move(operands));
 }
+
+// The ways to reach one type.
+struct Conversion {
+  constexpr Conversion(Operation checked)
+      : general(checked.exact()),
+        cast(Operation{"", Operation::Form::kCast, checked.fold}.exact()) {}
+
+  Operation general;
+  Operation cast;  // of a value that is known to fit
+};
+
+// In the order of the types.
+constexpr Conversion kConversions[] = {
+    function("bool", [](const double* x) -> double { return x[0] != 0; }),
+    function("cudr::to_index",
+             [](const double* x) {
+               return std::isnan(x[0])
+                          ? kMissingIndex
+                          : std::clamp(std::trunc(x[0]), -kMissingIndex, kMissingIndex);
+             }),
+    function("cudr::to_logical",
+             [](const double* x) -> double { return std::isnan(x[0]) ? x[0] : x[0] != 0; }),
+    function("cudr::to_integer",
+             [](const double* x) {
+               return std::fabs(x[0]) < kLargestInteger + 1 ? std::trunc(x[0]) + 0.0 : std::nan("");
+             })
+        .warning(),
+    function("cudr::to_float", [](const double* x) -> double { return static_cast<float>(x[0]); }),
+    function("cudr::to_double", [](const double* x) { return x[0]; }),
+};
+
+const Operation& conversion(const Term& from, Type to) {
+  const bool fits = to == Type::kLogical
+                        ? from.type == Type::kBool
+                        : (to == Type::kInteger && from.type == Type::kLogical) ||
+                              (from.never_na && (!is_real(from.type) || is_real(to)));
+  const Conversion& ways = kConversions[static_cast<int>(to)];
+  return fits ? ways.cast : ways.general;
+}
+
+constexpr Operation kLogicalAnd = function(
+    "cudr::logical_and", [](const double* y) { return y[0] == 0 || y[1] == 0 ? 0 : y[0] * y[1]; });
+constexpr Operation kLogicalOr = function(
+    "cudr::logical_or", [](const double* y) { return y[0] == 1 || y[1] == 1 ? 1 : y[0] + y[1]; });
 
 // The operand of a conversion from `type`, if x is one.
 Expr converted_from(const Expr& x, Type type) {
@@ -114,33 +149,8 @@ Expr address(Storage& storage) {
   return term;
 }
 
-Expr operation(Type type, std::string code, std::vector<Expr> operands, Fold fold,
-               Meaning meaning) {
-  auto term = leaf(Kind::kOperation, type, fold != nullptr);
-  term->weak = !operands.empty();
-  std::vector<double> constants;
-  for (const Expr& operand : operands) {
-    term->uniform &= operand->uniform;
-    term->weak &= operand->weak;
-    term->size += operand->size;
-    if (operand->is_constant()) constants.push_back(operand->value);
-  }
-  if (fold != nullptr && constants.size() == operands.size()) {
-    // An NA may come with a warning, which only the device gives.
-    const double value = fold(constants.data());
-    if (!std::isnan(value)) return constant(type, value);
-  }
-  term->code = std::move(code);
-  term->operands = std::move(operands);
-  term->fold = fold;
-  term->meaning = meaning;
-  // A chain such as a <- a * a would double the walk at each step.
-  if (term->size > kLargestAnalysed && type != Type::kIndex && type != Type::kBool) {
-    term->uniform = false;
-    term->meaning = Meaning::kOpaque;
-  }
-  if (!term->uniform && term->meaning == Meaning::kOpaque) term->size = 1;
-  return term;
+Expr operation(Type type, const Operation& op, Exprs operands) {
+  return make(type, op, std::move(operands), op.meaning);
 }
 
 Expr known_present(const Expr& x) {
@@ -174,8 +184,8 @@ Expr convert(const Expr& x, Type type) {
   // Only these keep the value of every whole number.
   const bool keeps = type == Type::kIndex || type == Type::kInteger || type == Type::kDouble ||
                      x->type == Type::kBool;
-  const Expr result = operation(type, conversion_code(*x, type), {x}, conversion_to(type),
-                                keeps ? Meaning::kConvert : Meaning::kOpaque);
+  const Expr result =
+      make(type, conversion(*x, type), {x}, keeps ? Meaning::kConvert : Meaning::kOpaque);
   return x->never_na && !(type == Type::kInteger && is_real(x->type)) ? known_present(result)
                                                                       : result;
 }
@@ -187,117 +197,100 @@ Expr plus(const Expr& a, const Expr& b) {
       a->operands[1]->is_constant()) {
     return plus(a->operands[0], plus(a->operands[1], b));
   }
-  const Fold fold = [](const double* x) { return x[0] + x[1]; };
-  return known_present(operation(a->type, "($0 + $1)", {a, b}, fold, Meaning::kAdd));
+  return known_present(operation(a->type, op::kAdd, {a, b}));
 }
 
 Expr minus(const Expr& a, const Expr& b) {
   if (b->is_constant()) return plus(a, constant(b->type, 0 - b->value));
-  const Fold fold = [](const double* x) { return x[0] - x[1]; };
-  return known_present(operation(a->type, "($0 - $1)", {a, b}, fold, Meaning::kSubtract));
+  return known_present(operation(a->type, op::kSubtract, {a, b}));
 }
 
 Expr times(const Expr& a, const Expr& b) {
   if (a->is_constant(1) || b->is_constant(0)) return b;
   if (b->is_constant(1) || a->is_constant(0)) return a;
-  const Fold fold = [](const double* x) { return x[0] * x[1]; };
-  return known_present(operation(a->type, "($0 * $1)", {a, b}, fold, Meaning::kMultiply));
+  return known_present(operation(a->type, op::kMultiply, {a, b}));
 }
 
 Expr quotient(const Expr& a, const Expr& b) {
   if (b->is_constant(1)) return a;
-  return operation(Type::kIndex, "($0 / $1)", {a, b},
-                   [](const double* x) { return x[1] == 0 ? 0 : std::trunc(x[0] / x[1]); });
+  return operation(Type::kIndex, op::kQuotient, {a, b});
 }
 
 Expr remainder(const Expr& a, const Expr& b) {
   if (b->is_constant(1)) return index(0);
-  return operation(Type::kIndex, "($0 % $1)", {a, b},
-                   [](const double* x) { return x[1] == 0 ? 0 : std::fmod(x[0], x[1]); });
+  return operation(Type::kIndex, op::kRemainder, {a, b});
 }
 
 Expr smaller(const Expr& a, const Expr& b) {
   if (same(a, b)) return a;
-  return operation(a->type, "cudr::smaller($0, $1)", {a, b},
-                   [](const double* x) { return std::min(x[0], x[1]); });
+  return operation(a->type, op::kSmaller, {a, b});
 }
 
 Expr larger(const Expr& a, const Expr& b) {
   if (same(a, b)) return a;
-  return operation(a->type, "cudr::larger($0, $1)", {a, b},
-                   [](const double* x) { return std::max(x[0], x[1]); });
+  return operation(a->type, op::kLarger, {a, b});
 }
 
 Expr offset(const Expr& low, const Expr& low_extent, const Expr& high) {
-  return operation(
-      Type::kIndex, "($0 + $1 * $2)", {low, low_extent, high},
-      [](const double* x) { return x[0] + x[1] * x[2]; }, Meaning::kOffset);
+  return operation(Type::kIndex, op::kOffset, {low, low_extent, high});
 }
 
-Expr less(const Expr& a, const Expr& b) {
-  return condition("($0 < $1)", {a, b}, [](const double* x) -> double { return x[0] < x[1]; });
-}
+Expr less(const Expr& a, const Expr& b) { return condition(op::kLess, {a, b}); }
 
 Expr at_most(const Expr& a, const Expr& b) {
   if (a->never_na && same(a, b)) return boolean(true);
-  return condition("($0 <= $1)", {a, b}, [](const double* x) -> double { return x[0] <= x[1]; });
+  return condition(op::kAtMost, {a, b});
 }
 
 Expr equal(const Expr& a, const Expr& b) {
   if (a->never_na && same(a, b)) return boolean(true);
-  return condition("($0 == $1)", {a, b}, [](const double* x) -> double { return x[0] == x[1]; });
+  return condition(op::kEqual, {a, b});
 }
 
 Expr below(const Expr& position, const Expr& length) {
-  return condition("cudr::below($0, $1)", {position, length},
-                   [](const double* x) -> double { return x[0] >= 0 && x[0] < x[1]; });
+  return condition(op::kBelow, {position, length});
 }
 
 Expr both(const Expr& a, const Expr& b) {
   if (a->is_constant(0) || b->is_constant(1)) return a;
   if (a->is_constant(1) || b->is_constant(0)) return b;
-  return condition("($0 && $1)", {a, b}, [](const double* x) { return x[0] * x[1]; });
+  return condition(op::kBoth, {a, b});
 }
 
 Expr either(const Expr& a, const Expr& b) {
   if (a->is_constant(1) || b->is_constant(0)) return a;
   if (a->is_constant(0) || b->is_constant(1)) return b;
-  return condition("($0 || $1)", {a, b}, [](const double* x) { return std::max(x[0], x[1]); });
+  return condition(op::kEither, {a, b});
 }
 
 Expr negation(const Expr& a) {
-  if (a->code == "(!$0)") return a->operands[0];
-  return condition("(!$0)", {a}, [](const double* x) { return 1 - x[0]; });
+  if (a->is(op::kNot)) return a->operands[0];
+  return condition(op::kNot, {a});
 }
 
 Expr is_na(const Expr& x) {
   if (x->never_na) return boolean(false);
-  return condition("cudr::is_na($0)", {x},
-                   [](const double* y) -> double { return std::isnan(y[0]); });
+  return condition(op::kIsNa, {x});
 }
 
 Expr is_true(const Expr& x) {
   if (x->never_na) return convert(x, Type::kBool);
-  return condition("cudr::is_true($0)", {x},
-                   [](const double* y) -> double { return y[0] != 0 && !std::isnan(y[0]); });
+  return condition(op::kIsTrue, {x});
 }
 
 Expr logical_and(const Expr& a, const Expr& b) {
   if (a->never_na && b->never_na) return convert(both(is_true(a), is_true(b)), Type::kLogical);
-  return operation(Type::kLogical, "cudr::logical_and($0, $1)", {a, b},
-                   [](const double* y) { return y[0] == 0 || y[1] == 0 ? 0 : y[0] * y[1]; });
+  return operation(Type::kLogical, kLogicalAnd, {a, b});
 }
 
 Expr logical_or(const Expr& a, const Expr& b) {
   if (a->never_na && b->never_na) return convert(either(is_true(a), is_true(b)), Type::kLogical);
-  return operation(Type::kLogical, "cudr::logical_or($0, $1)", {a, b},
-                   [](const double* y) { return y[0] == 1 || y[1] == 1 ? 1 : y[0] + y[1]; });
+  return operation(Type::kLogical, kLogicalOr, {a, b});
 }
 
 Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
   if (condition->is_constant()) return condition->value != 0 ? yes : no;
-  const Expr result = operation(yes->type, "($0 ? $1 : $2)", {condition, yes, no},
-                                [](const double* x) { return x[0] != 0 ? x[1] : x[2]; });
+  const Expr result = operation(yes->type, op::kSelect, {condition, yes, no});
   return yes->never_na && no->never_na ? known_present(result) : result;
 }
 
@@ -316,15 +309,11 @@ bool same(const Expr& a, const Expr& b) {
   if (a == b) return true;
   if (a == nullptr || b == nullptr || a->kind != b->kind || a->type != b->type) return false;
   // Memory may change between two reads.
-  if (a->is(Kind::kStorage)) return false;
+  if (a->is(Kind::kStorage) || (a->op != nullptr && a->op->acts)) return false;
   return std::memcmp(&a->value, &b->value, sizeof a->value) == 0 && a->input == b->input &&
-         a->axis == b->axis && a->variable == b->variable && a->code == b->code &&
+         a->axis == b->axis && a->variable == b->variable && a->op == b->op &&
          std::equal(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end(),
                     [](const Expr& x, const Expr& y) { return same(x, y); });
-}
-
-bool may_warn(const std::string& code) {
-  return contains(code, "(thread") || contains(code, "thread.warn");
 }
 
 }  // namespace cudr::compiler

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/type.h"
+#include "compiler/ir/operation.h"
 
 namespace cudr::compiler {
 
@@ -13,9 +13,6 @@ struct Term;
 struct Storage;
 using Expr = std::shared_ptr<const Term>;
 using Exprs = std::vector<Expr>;
-
-// Computes an operation on the host. Every type is held as a double, and NA as NaN.
-using Fold = double (*)(const double* operands);
 
 struct Variable {
   mutable std::string name;
@@ -41,15 +38,6 @@ struct Term {
     kStorage,  // the address of element 0; it can be indexed
     kOperation,
   };
-  // What the analyses may assume that an operation does.
-  enum class Meaning : unsigned char {
-    kOpaque,
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kConvert,
-    kOffset,  // operand 0 + operand 1 * operand 2, where operand 0 is below operand 1
-  };
 
   Kind kind = Kind::kConstant;
   Type type = Type::kDouble;
@@ -63,11 +51,11 @@ struct Term {
   int axis = 0;
   const Variable* variable = nullptr;
   Storage* storage = nullptr;
-  std::string code;  // CUDA C++, with $0 to $9 for the operands and `thread` for a cudr::Thread
-  Fold fold = nullptr;
+  const Operation* op = nullptr;
   std::vector<Expr> operands;
 
   bool is(Kind other) const { return kind == other; }
+  bool is(const Operation& other) const { return op == &other; }
   bool is_constant() const { return is(Kind::kConstant); }
   bool is_constant(double other) const { return is_constant() && value == other; }
 };
@@ -81,9 +69,9 @@ Expr extent(int number, int axis);
 Expr read(const Variable& variable);
 Expr address(Storage& storage);
 
-// operation(Type::kDouble, "hypot($0, $1)", {a, b}). Infix code brings its own parentheses.
-Expr operation(Type type, std::string code, std::vector<Expr> operands, Fold fold = nullptr,
-               Term::Meaning meaning = Term::Meaning::kOpaque);
+Expr operation(Type type, const Operation& op, Exprs operands);
+// The row has to outlast the expression: see row_for().
+Expr operation(Type type, const Operation&& op, Exprs operands) = delete;
 Expr known_present(const Expr& x);
 Expr weakened(const Expr& x);
 // A uniform expression in terms of the inputs alone.
@@ -123,8 +111,5 @@ Expr select(const Expr& condition, const Expr& yes, const Expr& no);
 // Whether x is plain arithmetic on the variable, among others.
 bool mentions(const Expr& x, const Variable* variable);
 bool same(const Expr& a, const Expr& b);
-
-// Whether CUDA code may raise a warning, which it can do only through the cudr::Thread.
-bool may_warn(const std::string& code);
 
 }  // namespace cudr::compiler

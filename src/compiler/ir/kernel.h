@@ -55,17 +55,21 @@ struct Statement {
     kDefine,   // variable = values[0], for good
     kDeclare,  // variable, of the class `name` if that is given
     kAssign,   // variable = values[0]
+    kStore,    // values[0], a load, gets values[1]
     kRun,      // values[0], for its effect
-    kAccess,   // where the race check of access `number` goes
+    kFail,     // with the fault `number`
+    kBarrier,  // for the threads of a block
+    kAccess,   // where the race check of access `number` goes; fault values[0]
     kUpdate,   // access `number` with values[0]; fault values[1] if an integer overflows
     kIf,       // values[0], body, otherwise
     kFor,      // variable from 0 to below values[0], which is at most `number` if that is set
     kShare,    // the same, with the iterations dealt among the block's threads
     kForever,
+    kBreak,
+    kContinue,
     kSplice,  // body, which may be filled in later
-    kScope,   // body, which a kLeave with the same number leaves
+    kScope,   // body, which a kLeave with the same number leaves; it is that of the helper `name`
     kLeave,
-    kHelper,  // a kScope that becomes the device function `name`, whose result is `variable`
   };
 
   Kind kind = Kind::kRun;

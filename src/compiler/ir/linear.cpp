@@ -4,8 +4,6 @@
 
 namespace cudr::compiler {
 
-using Meaning = Term::Meaning;
-
 bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) {
   if (x->uniform) {
     const double value = host_value(x, inputs);

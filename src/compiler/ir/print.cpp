@@ -17,7 +17,7 @@ std::vector<int> choose_axes(const Kernel& kernel) {
   std::vector<int> axes;
   for (int k = static_cast<int>(kernel.grid.counters.size()); k-- > 0;) axes.push_back(k);
   for (const Access& access : kernel.accesses) {
-    if (access.kind == Access::Kind::kRead || access.position->meaning != Term::Meaning::kOffset)
+    if (access.kind == Access::Kind::kRead || access.position->meaning != Meaning::kOffset)
       continue;
     std::stable_partition(axes.begin(), axes.end(), [&](int k) {
       return mentions(access.position->operands[0], kernel.grid.counters[k].variable);
@@ -172,6 +172,7 @@ void print_reductions(Printer& out, const Kernel& kernel, bool start) {
       out.line(concat("if (cudr::block_rank() + cudr::thread_rank() == 0) ", name, ".add(",
                       out.value(reduction.initial), ");"));
     } else {
+      out.may_warn = true;
       out.line(concat("cudr::publish(", name, ", partials, ", k, ");"));
       conclusions +=
           concat("    cudr::conclude<cudr::", reduction.reducer, ">(thread, partials, ", k, ");\n");
@@ -194,8 +195,7 @@ std::string print_tally(Printer& out, const Storage& storage, const std::string&
 }
 
 // Makes the kernel's parameters, and gives the lines that turn them into what the body uses.
-std::string print_parameters(Printer& out, const Unit& unit, Source& source,
-                             std::vector<std::string>& formals) {
+std::string print_parameters(Printer& out, Source& source, std::vector<std::string>& formals) {
   std::string prologue;
   for (std::size_t k = 0; k < out.free.size(); ++k) {
     const auto [what, name] = Printer::Free(out.free[k]);
@@ -218,10 +218,10 @@ std::string print_parameters(Printer& out, const Unit& unit, Source& source,
       const std::string all = out.names.fresh(name + "_constant");
       formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));
       prologue += concat("  const ", element, "* const ", name, " = ", all, ".values;\n");
-    } else if (what.kind == Parameter::Kind::kStorage && unit.tallied.count(what.storage) != 0) {
+    } else if (what.kind == Parameter::Kind::kStorage && out.tallied.count(what.storage) != 0) {
       const std::string all = out.names.fresh(name + "_all");
       formals.push_back(concat(element, "* ", all));
-      prologue += print_tally(out, *what.storage, name, all, unit.tallied.at(what.storage));
+      prologue += print_tally(out, *what.storage, name, all, out.tallied.at(what.storage));
     } else if (space == Space::kShared) {
       const std::string place = out.names.fresh(name + "_offset");
       formals.push_back("Index " + place);
@@ -237,8 +237,7 @@ std::string print_parameters(Printer& out, const Unit& unit, Source& source,
 }  // namespace
 
 Source print_kernel(const Kernel& kernel, const std::string& care) {
-  Unit unit{kernel, care};
-  Printer out(unit);
+  Printer out(kernel, care);
   Source source;
   source.name = Namer().fresh(kernel.name);
   source.axes = choose_axes(kernel);
@@ -269,21 +268,18 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
     formals.emplace_back("cudr::Word* partials");
     source.parameters.push_back({Parameter::Kind::kPartials});
   }
-  const std::string prologue = print_parameters(out, unit, source, formals);
+  const std::string prologue = print_parameters(out, source, formals);
 
   source.text = "#include <cudr/arithmetic.cuh>\n";
   for (const std::string& header : kernel.headers)
     source.text += concat("#include <", header, ">\n");
   source.text += "#pragma nv_diag_suppress 177, 550, 940\n\n";
-  if (!unit.helpers.empty())
-    source.text += concat("namespace helpers {\n\n", unit.helpers, "}  // namespace helpers\n\n");
   source.text +=
       concat("extern \"C\" __global__ void ", bounds_of(kernel), source.name, "(\n    ",
              join(formals, ",\n    "), ") {\n  cudr::Thread thread(report",
              seed.empty() ? "" : ", ", seed, ");\n", prologue, out.text, "  thread.finish();\n}\n");
-  const std::string code = unit.helpers + out.text;
-  source.may_fail = contains(code, "thread.fail(");
-  source.may_warn = may_warn(code);
+  source.may_fail = out.may_fail;
+  source.may_warn = out.may_warn;
   return source;
 }
 

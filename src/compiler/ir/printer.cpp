@@ -3,8 +3,10 @@
 #include <cudr/text.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/ir/dependence.h"
+#include "compiler/ir/walk.h"
 
 namespace cudr::compiler {
 namespace {
@@ -69,9 +71,9 @@ std::string Printer::expression(const Expr& x) {
     case Term::Kind::kConstant:
       return spell_number(x->type, x->value);
     case Term::Kind::kInput:
-      return use(as_value, unit_.kernel.input_names[x->input]);
+      return use(as_value, kernel_.input_names[x->input]);
     case Term::Kind::kExtent:
-      return use(as_value, concat(unit_.kernel.input_names[x->input],
+      return use(as_value, concat(kernel_.input_names[x->input],
                                   x->axis < 0 ? "_length" : concat("_dim", x->axis + 1)));
     case Term::Kind::kVariable:
       return names.knows(x->variable) ? define(*x->variable) : use(as_value, x->variable->name);
@@ -81,14 +83,51 @@ std::string Printer::expression(const Expr& x) {
       break;
   }
   if (is_batched(*x)) return from_batch(*x->operands[0]->storage);
-  if (x->code == "($0 + $1)" && x->operands[1]->is_constant() && x->operands[1]->value < 0) {
-    return substitute("($0 - $1)", {x->operands[0], constant(x->type, -x->operands[1]->value)});
+  return spell(*x);
+}
+
+std::string Printer::spell(const Term& x) {
+  using Form = Operation::Form;
+  const Operation& op = *x.op;
+  const Exprs& e = x.operands;
+  may_warn |= op.warns;
+  std::vector<std::string> parts;
+  const bool is_call = op.form == Form::kCall || op.form == Form::kMethod ||
+                       op.form == Form::kOfThread || op.form == Form::kCast;
+  for (const Expr& operand : e) parts.push_back(is_call ? value(operand) : expression(operand));
+  switch (op.form) {
+    case Form::kCall:
+      if (op.warns) parts.insert(parts.begin(), "thread");
+      return concat(op.name, "(", join(parts, ", "), ")");
+    case Form::kMethod: {
+      const std::string object = std::exchange(parts[0], "thread");
+      if (!op.warns) parts.erase(parts.begin());
+      return concat(object, ".", op.name, "(", join(parts, ", "), ")");
+    }
+    case Form::kOfThread:
+      return concat("thread.", op.name, "(", join(parts, ", "), ")");
+    case Form::kSymbol:
+      return std::string(op.name);
+    case Form::kPrefix:
+      return concat("(", op.name, parts[0], ")");
+    case Form::kInfix:
+      if (x.is(op::kAdd) && e[1]->is_constant() && e[1]->value < 0)
+        return concat("(", parts[0], " - ", spell_number(e[1]->type, -e[1]->value), ")");
+      return concat("(", parts[0], " ", op.name, " ", parts[1], ")");
+    case Form::kCast:
+      return concat(cuda_name(x.type), "(", parts[0], ")");
+    case Form::kChoice:
+      return concat("(", parts[0], " ? ", parts[1], " : ", parts[2], ")");
+    case Form::kIndexing:
+      return concat(parts[0], "[", unwrap(parts[1]), "]");
+    case Form::kOffset:
+      break;
   }
-  return substitute(x->code, x->operands);
+  return concat("(", parts[0], " + ", parts[1], " * ", parts[2], ")");
 }
 
 bool Printer::is_batched(const Term& x) const {
-  if (batched == nullptr || x.code != "$0[$1]" || x.operands[1]->variable != batched) return false;
+  if (batched == nullptr || !x.is(op::kLoad) || x.operands[1]->variable != batched) return false;
   const Storage* storage = x.operands[0]->storage;
   return storage != nullptr && storage->space == Space::kInput && !storage->written &&
          !storage->is_constant;
@@ -106,25 +145,6 @@ void Printer::block(const Block& statements) {
   for (const Statement& each : statements) statement(each);
 }
 
-std::string Printer::substitute(const std::string& code, const std::vector<Expr>& operands) {
-  std::string result;
-  for (std::size_t k = 0; k < code.size(); ++k) {
-    if (code[k] != '$') {
-      result += code[k];
-      continue;
-    }
-    const auto is_one_of = [&](std::size_t at, std::string_view marks) {
-      return at < code.size() && marks.find(code[at]) != std::string_view::npos;
-    };
-    const bool starts = is_one_of(k - 1, "([") || is_one_of(k - 2, ",") ||
-                        (k > 2 && code.compare(k - 3, 3, " = ") == 0);
-    const bool stands_alone = starts && (is_one_of(k + 2, "),]") || k + 2 == code.size());
-    const Expr& operand = operands[code[++k] - '0'];
-    result += stands_alone ? value(operand) : expression(operand);
-  }
-  return result;
-}
-
 void Printer::body(const std::string& head, const Block& statements) {
   open(head);
   block(statements);
@@ -137,10 +157,19 @@ void Printer::statement(const Statement& s) {
     case Kind::kDeclare:
       return declaration(s);
     case Kind::kAssign:
-      if (helper_ != nullptr && s.variable == helper_->variable) {
-        return line(concat("return ", value(s.values[0]), ";"));
-      }
       return line(concat(define(*s.variable), " = ", value(s.values[0]), ";"));
+    case Kind::kStore: {
+      const std::string cell = value(s.values[0]);
+      return line(concat(cell, " = ", value(s.values[1]), ";"));
+    }
+    case Kind::kFail:
+      return line(failure(s.number));
+    case Kind::kBarrier:
+      return line("__syncthreads();");
+    case Kind::kBreak:
+      return line("break;");
+    case Kind::kContinue:
+      return line("continue;");
     case Kind::kRun:
       return line(value(s.values[0]) + ";");
     case Kind::kAccess:
@@ -159,10 +188,7 @@ void Printer::statement(const Statement& s) {
     case Kind::kScope:
       return scope(s);
     case Kind::kLeave:
-      if (helper_ != nullptr && s.number == helper_->number) return;
       return line(concat("goto ", label(s.number), ";"));
-    case Kind::kHelper:
-      return call_helper(s);
   }
 }
 
@@ -203,21 +229,6 @@ void Printer::counted_loop(const Statement& s) {
        *s.body);
 }
 
-bool Printer::has_loop(const Block& statements) {
-  return std::any_of(statements.begin(), statements.end(), [](const Statement& s) {
-    return s.kind == Kind::kFor || s.kind == Kind::kForever ||
-           (s.body != nullptr && has_loop(*s.body));
-  });
-}
-
-bool Printer::leaves(const Block& statements, int number) {
-  return std::any_of(statements.begin(), statements.end(), [&](const Statement& s) {
-    return (s.kind == Kind::kLeave && s.number == number) ||
-           (s.body != nullptr && leaves(*s.body, number)) ||
-           (s.otherwise != nullptr && leaves(*s.otherwise, number));
-  });
-}
-
 std::string Printer::label(int number) {
   std::string& name = labels_[number];
   if (name.empty()) name = names.fresh("done");
@@ -225,17 +236,26 @@ std::string Printer::label(int number) {
 }
 
 void Printer::scope(const Statement& s) {
-  if (!leaves(*s.body, s.number)) return block(*s.body);
+  const bool is_left = any_statement(*s.body, [&](const Statement& each) {
+    return each.kind == Kind::kLeave && each.number == s.number;
+  });
+  if (!s.name.empty()) line(concat("// ", Namer().fresh(s.name), "()"));
+  if (!is_left) return block(*s.body);
   body("", *s.body);
   line(label(s.number) + ":;");
 }
 
+std::string Printer::failure(int fault) {
+  may_fail = true;
+  return concat("thread.fail(", fault, ");");
+}
+
 void Printer::race_check(const Statement& s) {
-  const Access& access = unit_.kernel.accesses[s.number];
+  const Access& access = kernel_.accesses[s.number];
   constexpr const char* kUses[] = {"cudr::kRead", "cudr::kWrite", "cudr::kIncrement",
                                    "cudr::kWrite", "cudr::kWrite"};
   for (const Care level : {kCheckBlocks, kCheckThreads}) {
-    if ((unit_.care[s.number] & level) == 0) continue;
+    if ((care_[s.number] & level) == 0) continue;
     const auto kind =
         level == kCheckBlocks ? Parameter::Kind::kBlockShadow : Parameter::Kind::kThreadShadow;
     std::string place =
@@ -247,7 +267,7 @@ void Printer::race_check(const Statement& s) {
     const char* who =
         level == kCheckBlocks ? "1, thread.order() >> 32" : "thread.round(), thread.order()";
     line(concat("if (!cudr::claim(", place, ", ", who, ", ", kUses[static_cast<int>(access.kind)],
-                ")) thread.fail(", s.values[0]->value, ");"));
+                ")) ", failure(static_cast<int>(s.values[0]->value))));
   }
 }
 
@@ -257,12 +277,13 @@ std::string Printer::marks(const Storage& storage) {
 }
 
 void Printer::update(const Statement& s) {
-  const Access& access = unit_.kernel.accesses[s.number];
-  const std::string cell = substitute("$0[$1]", {address(*access.storage), access.position});
+  const Access& access = kernel_.accesses[s.number];
+  const std::string cell = value(
+      operation(access.storage->type, op::kLoad, {address(*access.storage), access.position}));
   const std::string amount = value(s.values[0]);
-  const bool is_atomic = (unit_.care[s.number] & kAtomic) != 0;
-  if ((unit_.care[s.number] & kTallied) != 0)
-    unit_.tallied[access.storage] = s.values.size() > 1 ? static_cast<int>(s.values[1]->value) : 0;
+  const bool is_atomic = (care_[s.number] & kAtomic) != 0;
+  if ((care_[s.number] & kTallied) != 0)
+    tallied[access.storage] = s.values.size() > 1 ? static_cast<int>(s.values[1]->value) : 0;
   if (access.kind != Access::Kind::kIncrement) {
     const char* which = access.kind == Access::Kind::kRaise ? "max" : "min";
     line(is_atomic ? concat("cudr::update(&", cell, ", ", amount, ", cudr::pair_", which, "<",
@@ -272,34 +293,14 @@ void Printer::update(const Statement& s) {
     line(is_atomic ? concat("cudr::increment_real(&", cell, ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {
-    const bool swaps = access.storage->may_gain_na && is_reused(unit_.kernel, *access.storage);
+    const bool swaps = access.storage->may_gain_na && is_reused(kernel_, *access.storage);
     line(concat("if (!cudr::increment(", value(address(*access.storage)), ", ",
                 value(access.position), ", ", amount, swaps ? "" : ", " + marks(*access.storage),
-                ")) thread.fail(", s.values[1]->value, ");"));
+                ")) ", failure(static_cast<int>(s.values[1]->value))));
   } else {
+    may_warn = true;
     line(concat(cell, " = cudr::add(thread, ", cell, ", ", amount, ");"));
   }
-}
-
-void Printer::call_helper(const Statement& s) {
-  Printer inner(unit_, &s);
-  inner.block(*s.body);
-  std::vector<std::string> formals = {"cudr::Thread& thread"};
-  std::vector<std::string> arguments = {"thread"};
-  for (const Free& each : inner.free) {
-    formals.push_back(concat(type_of(each.what), " ", each.name));
-    arguments.push_back(each.what.value != nullptr ? expression(each.what.value)
-                                                   : use(each.what, each.name));
-  }
-  const char* type = cuda_name(s.variable->type);
-  const std::string rest = concat("(", join(formals, ", "), ") {\n", inner.text, "}\n\n");
-  std::string& name = unit_.helper_names[concat(type, s.name, rest)];
-  if (name.empty()) {
-    name = unit_.functions.fresh(s.name);
-    unit_.helpers += concat("__device__ __forceinline__ ", type, " ", name, rest);
-  }
-  line(concat("const ", type, " ", define(*s.variable), " = helpers::", name, "(",
-              join(arguments, ", "), ");"));
 }
 
 }  // namespace cudr::compiler

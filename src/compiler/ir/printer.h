@@ -1,4 +1,4 @@
-// Prints the statements of one CUDA function.
+// Prints the statements of one kernel.
 #pragma once
 
 #include "compiler/ir/print.h"
@@ -6,20 +6,10 @@
 
 namespace cudr::compiler {
 
-// What the functions of one kernel have in common.
-struct Unit {
-  const Kernel& kernel;
-  const std::string& care;
-  Namer functions{};
-  std::map<std::string, std::string> helper_names{};  // by the helper's text
-  std::string helpers{};
-  std::map<const Storage*, int> tallied{};  // each with the fault for an overflow
-};
-
 // Its C++ type within a function.
 std::string type_of(const Parameter& parameter);
 
-// Prints the body of one function, and collects what it uses without defining.
+// Prints the body of a kernel, and collects what it uses without defining.
 class Printer {
  public:
   struct Free {
@@ -27,12 +17,15 @@ class Printer {
     std::string name;
   };
 
-  explicit Printer(Unit& unit, const Statement* helper = nullptr) : unit_(unit), helper_(helper) {}
+  Printer(const Kernel& kernel, const std::string& care) : kernel_(kernel), care_(care) {}
 
   std::string text;
   std::vector<Free> free;
   Namer names;
   int depth = 1;
+  bool may_fail = false;
+  bool may_warn = false;
+  std::map<const Storage*, int> tallied;  // each with the fault for an overflow
   // If set, an input's element at this counter is taken from a cudr::Batch, as its `part`.
   const Variable* batched = nullptr;
   std::string part;
@@ -52,7 +45,8 @@ class Printer {
   void block(const Block& statements);
 
  private:
-  std::string substitute(const std::string& code, const std::vector<Expr>& operands);
+  std::string spell(const Term& x);
+  std::string failure(int fault);
   bool is_batched(const Term& x) const;
   std::string from_batch(Storage& storage);
   void body(const std::string& head, const Block& statements);
@@ -60,16 +54,13 @@ class Printer {
   void declaration(const Statement& s);
   void branch(const Statement& s);
   void counted_loop(const Statement& s);
-  static bool has_loop(const Block& statements);
-  static bool leaves(const Block& statements, int number);
   std::string label(int number);
   void scope(const Statement& s);
   void race_check(const Statement& s);
   void update(const Statement& s);
-  void call_helper(const Statement& s);
 
-  Unit& unit_;
-  const Statement* helper_;
+  const Kernel& kernel_;
+  const std::string& care_;
   std::map<int, std::string> labels_;
 };
 

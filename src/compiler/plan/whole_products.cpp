@@ -77,12 +77,12 @@ void weigh_rows(Translator& t, const Value& weights, const Value& matrix, Count 
       "row", concat("cudr::WeightedRow<", cuda_name(weights.type), ", ", width, ">"));
   const Variable& weight = t.declare("weight", constant(weights.type, 0));
   t.when(less(k, rows), [&] {
-    t.run("$0.load($1, $2, $3, $4)", {row, address(*matrix.storage), k, rows, columns});
+    t.run(method("load"), {row, address(*matrix.storage), k, rows, columns});
     const Expr position = t.let_between(k, index(0), minus(rows, index(1)));
     t.assign(weight, weights.at(position));
     t.store(*kernel.result, position, read(weight));
   });
-  t.run("$0.sum($1, $2, $3, $4)", {row, read(weight), address(*kernel.side_result), k, warps});
+  t.run(method("sum"), {row, read(weight), address(*kernel.side_result), k, warps});
 }
 
 // A model's gradient, crossprod(x, f(x %*% b)), with one reading of x. Null for other products.

@@ -1,6 +1,6 @@
 // The table of R functions that the compiler knows. Any file may add rows:
 //
-//   const Rows kRows = {scalar_function("hypot", "x, y", Precision::kEither, "hypot($0, $1)")};
+//   const Rows kRows = {scalar_function("hypot", "x, y", Precision::kEither, function("hypot"))};
 //
 // A name stands for the function of that name in base, stats or cudr, whatever a program calls it.
 #pragma once

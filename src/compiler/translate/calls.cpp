@@ -1,5 +1,6 @@
 // Calls of the table's rows, and of helpers, which are inlined.
 
+#include "compiler/ir/walk.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -15,16 +16,9 @@ std::vector<std::string> tags_of(const Values& values) {
   return tags;
 }
 
-bool may_signal(const std::shared_ptr<Block>& block) {
-  const auto signals = [](const Expr& x, const auto& self) -> bool {
-    return may_warn(x->code) || contains(x->code, "thread.f") ||
-           std::any_of(x->operands.begin(), x->operands.end(),
-                       [&](const Expr& y) { return self(y, self); });
-  };
-  return block != nullptr && std::any_of(block->begin(), block->end(), [&](const Statement& s) {
-           return (!s.values.empty() && signals(s.values[0], signals)) || may_signal(s.body) ||
-                  may_signal(s.otherwise);
-         });
+bool may_signal(const Block& block) {
+  return may_warn(block) || may_fail(block) ||
+         any_term(block, [](const Term& x) { return x.is(op::kFlag); });
 }
 
 }  // namespace
@@ -58,7 +52,7 @@ Values Translator::helper_arguments(const Node& call, const Node& function) {
         value = translate(code);
         if (value.is_scalar()) value.scalar = let(value.scalar);
       });
-      const bool waits = draws == draw_count_ && may_signal(work);
+      const bool waits = draws == draw_count_ && may_signal(*work);
       if (!waits) emit({Statement::Kind::kSplice, nullptr, {}, work});
       if (waits) {
         reachable_ = true;
@@ -192,14 +186,7 @@ Value Translator::run_body(Scope& scope, const std::string& name) {
   result = merge_values(name + "_result", scope.returns, *declarations,
                         [](const Arm& path) { return &path.value; });
   if (result.is(Kind::kUnset) && reachable_) refuse("the helper returns different kinds of value");
-  // A device function of its own would not see the loop's reductions.
-  if (!result.is_scalar() || result.scalar->is_constant() || !result.labels.empty() ||
-      scope.body == outer_assigner_) {
-    emit({Statement::Kind::kScope, nullptr, {}, body, {}, scope.label});
-    return result;
-  }
-  declarations->clear();
-  emit({Statement::Kind::kHelper, result.scalar->variable, {}, body, {}, scope.label, name});
+  emit({Statement::Kind::kScope, nullptr, {}, body, {}, scope.label, name});
   return result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/walk.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -61,19 +62,11 @@ Tree without_first(const Node& chain, const std::string& name) {
   return copy;
 }
 
-bool can_warn(const Expr& x) {
-  return may_warn(x->code) || std::any_of(x->operands.begin(), x->operands.end(),
-                                          [](const Expr& y) { return can_warn(y); });
-}
+constexpr Operation kAppend = method("append").warning();
 
-bool can_warn(const std::shared_ptr<Block>& block) {
-  return block != nullptr && std::any_of(block->begin(), block->end(), [](const Statement& s) {
-           return (!s.values.empty() && can_warn(s.values[0])) || can_warn(s.body) ||
-                  can_warn(s.otherwise);
-         });
-}
+Expr order() { return operation(Type::kIndex, op::kOrder, {}); }
 
-Expr order() { return operation(Type::kIndex, "thread.order()", {}); }
+Expr negative(const Expr& x) { return operation(Type::kDouble, op::kNegate, {x}); }
 
 }  // namespace
 
@@ -147,7 +140,7 @@ void Translator::offer_name(const std::string& name, int axis, const std::string
   const Reduction& best = reduction_for(treat_names(name, axis, Effect::Kind::kReduced), reducer);
   once([&] {
     raise_flag(best.flag);
-    run("$0.add($1, $2, $3)",
+    run(op::kAccumulate,
         {read(*best.variable), convert(key, Type::kDouble), order(), labels.at(index(0))});
   });
 }
@@ -167,13 +160,14 @@ void Translator::note_private(const std::string& name, const Value& x) {
   const Reduction& last = reduction_for(treatment, "LastBest");
   once([&] {
     raise_flag(last.flag);
-    run("$0.add(0, $1, $2)", {read(*last.variable), order(), convert(x.scalar, Type::kDouble)});
+    run(op::kAccumulate, {read(*last.variable), constant(Type::kDouble, 0), order(),
+                          convert(x.scalar, Type::kDouble)});
   });
   offer_name(name, 0, "LastBest", index(0), names_given_to(name, x));
 }
 
 void Translator::accumulate(const Node& node, const std::string& how, const Values& values,
-                            const char* code) {
+                            Taking taking) {
   Treatment& treatment = treat(node[0].text, Effect::Kind::kReduced, how);
   Reduction& reduction = reduction_for(treatment, "");
   if (treatment.seen.empty()) {
@@ -186,7 +180,11 @@ void Translator::accumulate(const Node& node, const std::string& how, const Valu
     once([&] {
       raise_flag(reduction.flag);
       repeat(x.length, [&](const Expr& k) {
-        run(code, {read(*reduction.variable), let(convert(x.at(k), Type::kDouble))});
+        const Expr element = let(convert(x.at(k), Type::kDouble));
+        when(taking == Taking::kUnlessNa ? negation(is_na(element)) : boolean(true), [&] {
+          run(op::kAccumulate, {read(*reduction.variable),
+                                taking == Taking::kNegated ? negative(element) : element});
+        });
       });
     });
   }
@@ -200,8 +198,8 @@ void Translator::write_to_log(Treatment& treatment, const Value& x) {
   once([&] {
     raise_flag(flag);
     repeat(x.length, [&](const Expr& k) {
-      run(concat("$0.append(thread, ", treatment.effect.reduction, ", $1)"),
-          {address(*log), convert(x.at(k), Type::kDouble)});
+      run(kAppend,
+          {address(*log), index(treatment.effect.reduction), convert(x.at(k), Type::kDouble)});
     });
   });
 }
@@ -240,7 +238,7 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
       Value one = scalar_value(x.at(index(0)));
       one.dims = x.dims;
       accumulate(node, product ? "product" : "sum", {one},
-                 term.negative ? "$0.add(-$1)" : "$0.add($1)");
+                 term.negative ? Taking::kNegated : Taking::kAsItIs);
       name_total(node[0].text, x, term.leads);
     }
     return true;
@@ -278,10 +276,10 @@ bool Translator::try_reduction(const Node& node) {
   if (const Tree rest = row->role == Role::kSyntax ? without_first(value, name) : nullptr) {
     kernel().rewritten.push_back(rest);
     const auto body = nested([&] {
-      accumulate(node, how, {scalar_value(as_scalar(*this, translate(*rest)))}, "$0.add($1)");
+      accumulate(node, how, {scalar_value(as_scalar(*this, translate(*rest)))}, Taking::kAsItIs);
     });
     emit({Statement::Kind::kSplice, nullptr, {}, body});
-    if (can_warn(body)) reduction_for(treatments_.at(name), "").short_circuit = &node;
+    if (may_warn(*body)) reduction_for(treatments_.at(name), "").short_circuit = &node;
     return true;
   }
   Values operands;
@@ -294,7 +292,7 @@ bool Translator::try_reduction(const Node& node) {
   if (skips_na)
     expect(negation(is_na(initial.scalar)),
            "the reduction starts from NA; start it from -Inf or Inf");
-  accumulate(node, how, operands, skips_na ? "if (!cudr::is_na($1)) $0.add($1)" : "$0.add($1)");
+  accumulate(node, how, operands, skips_na ? Taking::kUnlessNa : Taking::kAsItIs);
   return true;
 }
 
@@ -347,16 +345,14 @@ void Translator::keep_best(const Node& test, int side, const std::vector<const N
       treatment.seen = {payload};
       const char* reducer = test.text.size() == 1 ? "FirstBest" : "LastBest";
       const Reduction& best = reduction_for(treatment, reducer);
+      const Expr wide = convert(candidate, Type::kDouble);
+      const Expr key = seeks_largest ? wide : negative(wide);
       once([&] {
         raise_flag(best.flag);
-        run(seeks_largest ? "$0.add($1, $2, $3)" : "$0.add(-$1, $2, $3)",
-            {read(*best.variable), convert(candidate, Type::kDouble), order(),
-             convert(payload.scalar, Type::kDouble)});
+        run(op::kAccumulate,
+            {read(*best.variable), key, order(), convert(payload.scalar, Type::kDouble)});
       });
-      const Expr key = convert(candidate, Type::kDouble);
-      offer_name((*update)[0].text, 0, reducer,
-                 seeks_largest ? key : operation(Type::kDouble, "(-$0)", {key}),
-                 names_of(*this, payload));
+      offer_name((*update)[0].text, 0, reducer, key, names_of(*this, payload));
     }
   });
 }

@@ -227,7 +227,7 @@ void Translator::stop(const Node& node) {
     if (value.is(Kind::kString)) {
       message += value.text;
     } else if (value.is_scalar() && details < kMostDetails) {
-      run(concat("thread.detail(", details++, ", $0)"), {convert(value.scalar, Type::kDouble)});
+      run(op::kDetail, {index(details++), convert(value.scalar, Type::kDouble)});
       message += value.type == Type::kLogical ? '\1' : value.type == Type::kInteger ? '\2' : '\3';
     } else {
       message += quote(*part.value);

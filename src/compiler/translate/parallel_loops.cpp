@@ -135,7 +135,7 @@ void Translator::threads_loop(const Node& node) {
   for (const Value& sequence : sequences) count = let(times(count, sequence.length));
   const Bindings before = scope_->bindings;
   barrier();
-  const Expr first_order = let(operation(Type::kIndex, "thread.begin_round()", {}), "order");
+  const Expr first_order = let(operation(Type::kIndex, op::kBeginRound, {}), "order");
   {
     const int number = static_cast<int>(kernel().teams.size());
     const Setting<int> in_team(team_, number);
@@ -143,13 +143,13 @@ void Translator::threads_loop(const Node& node) {
     const Setting<SerialLoop*> in_loop(scope_->loop, &loop);
     const Variable& rank = new_counter(count, "rank");
     emit({Statement::Kind::kShare, &rank, {count}, nested([&] {
-            run("thread.begin($0)", {plus(first_order, read(rank))});
+            run(op::kBegin, {plus(first_order, read(rank))});
             bind_threads(node, sequences, read(rank), team);
             kernel().teams.push_back(team);
             translate((*innermost)[2], false);
           })});
   }
-  run("thread.begin($0)", {plus(first_order, count)});
+  run(op::kBegin, {plus(first_order, count)});
   barrier();
   reachable_ = true;
   Bindings after = before;

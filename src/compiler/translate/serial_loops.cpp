@@ -157,7 +157,7 @@ void Translator::jump(bool is_break) {
   if (scope_->loop == nullptr) {
     emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, root_->label});
   } else {
-    run(is_break ? "break" : "continue");
+    emit({is_break ? Statement::Kind::kBreak : Statement::Kind::kContinue});
   }
   reachable_ = false;
 }

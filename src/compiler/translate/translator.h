@@ -131,6 +131,7 @@ class Translator : public Builder {
     const Node* node;
     Values seen;
   };
+  enum class Taking : unsigned char { kAsItIs, kNegated, kUnlessNa };
   struct Addend {
     const Node* node;
     bool negative;
@@ -223,7 +224,7 @@ class Translator : public Builder {
   bool try_chain(const Node& node, const Value& initial);
   bool try_best(const Node& node);
   void keep_best(const Node& test, int side, const std::vector<const Node*>& updates);
-  void accumulate(const Node& node, const std::string& how, const Values& values, const char* code);
+  void accumulate(const Node& node, const std::string& how, const Values& values, Taking taking);
   void append(const Node& node, const Values& values);
   void write_to_log(Treatment& treatment, const Value& x);
   void note_private(const std::string& name, const Value& x);

@@ -8,8 +8,6 @@ namespace cudr::compiler {
 namespace {
 
 using Kind = Value::Kind;
-using Meaning = Term::Meaning;
-
 // Rebuilds arithmetic on whole numbers in 64 bits, where the analyses can follow it.
 Expr whole_to_index(Builder& builder, const Expr& x) {
   if (x->uniform) return builder.let(convert(known_present(x), Type::kIndex));

@@ -57,4 +57,14 @@ __device__ inline double choose(double n, double k) {
   return is_whole ? rint(result) : result;
 }
 
+template <typename Thread>
+__device__ double choose(Thread& thread, double n, double k) {
+  return choose(n, as_chosen(thread, k));
+}
+
+template <typename Thread>
+__device__ double lchoose(Thread& thread, double n, double k) {
+  return lchoose(n, as_chosen(thread, k));
+}
+
 }  // namespace cudr::stats

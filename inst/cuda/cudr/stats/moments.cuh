@@ -27,6 +27,7 @@ class Moments {
   __device__ double covariance() const {
     return count_ < 2 ? na_double() : centred(xy_, x_, y_) / double(count_ - 1);
   }
+  __device__ double deviation() const { return sqrt(covariance()); }
 
   template <typename Thread>
   __device__ double correlation(Thread& thread) const {

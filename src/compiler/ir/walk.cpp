@@ -1,0 +1,44 @@
+#include "compiler/ir/walk.h"
+
+namespace cudr::compiler {
+
+using Kind = Statement::Kind;
+
+bool any_term(const Expr& x, FunctionRef<bool(const Term&)> test) {
+  return test(*x) || std::any_of(x->operands.begin(), x->operands.end(),
+                                 [&](const Expr& operand) { return any_term(operand, test); });
+}
+
+bool any_statement(const Block& block, FunctionRef<bool(const Statement&)> test) {
+  return std::any_of(block.begin(), block.end(), [&](const Statement& s) {
+    return test(s) || (s.body != nullptr && any_statement(*s.body, test)) ||
+           (s.otherwise != nullptr && any_statement(*s.otherwise, test));
+  });
+}
+
+bool any_term(const Block& block, FunctionRef<bool(const Term&)> test) {
+  return any_statement(block, [&](const Statement& s) {
+    return std::any_of(s.values.begin(), s.values.end(),
+                       [&](const Expr& x) { return any_term(x, test); });
+  });
+}
+
+bool may_warn(const Block& block) {
+  // A sum of integers may overflow.
+  const auto adds_integers = [](const Statement& s) {
+    return s.kind == Kind::kUpdate && s.values.size() > 1;
+  };
+  return any_statement(block, adds_integers) ||
+         any_term(block, [](const Term& x) { return x.op != nullptr && x.op->warns; });
+}
+
+bool may_fail(const Block& block) {
+  return any_statement(block, [](const Statement& s) { return s.kind == Kind::kFail; });
+}
+
+bool has_loop(const Block& block) {
+  return any_statement(
+      block, [](const Statement& s) { return s.kind == Kind::kFor || s.kind == Kind::kForever; });
+}
+
+}  // namespace cudr::compiler
