@@ -3,6 +3,7 @@
 #include <cudr/guard.h>
 #include <cudr/platform.h>
 
+#include <algorithm>
 #include <set>
 
 #include "driver/machine.h"
@@ -12,10 +13,14 @@
 namespace cudr::algorithm {
 namespace {
 
+bool release_suits(int release, int capability) {
+  return machine().loads(release) && capability >= oldest_capability_of(release);
+}
+
 // What the system's loader finds comes first, as another library in this process may be using it.
 std::optional<ToolkitLibrary> search_cublas(int capability) {
   const auto suits = [&](const ToolkitLibrary& library) {
-    return machine().loads(library.major) && capability >= oldest_capability_of(library.major);
+    return release_suits(library.major, capability);
   };
   auto found = find_system_library("cublas", "cublasCreate_v2", suits);
   std::vector<std::string> roots = toolkit_roots();
@@ -45,13 +50,33 @@ bool open(OpenLibrary& library, const std::string& path, int major) {
   return library.handle != nullptr;
 }
 
+// The numbers of cuSOLVER and cuFFT are one less than their release's: 11 in CUDA 12, and 12 in
+// CUDA 13. `neighbour` is the file of another library of the toolkit.
+bool open_of_release(OpenLibrary& library, const char* name, int release,
+                     const std::string& neighbour) {
+  const int major = release - 1;
+  const std::string file = platform::toolkit_library_file(name, major);
+  const std::string folder = platform::folder_of(neighbour);
+  std::vector<std::string> roots = toolkit_roots();
+  roots.insert(roots.begin(), {folder, concat(folder, "/../../", name)});
+  for (const std::string& root : roots) {
+    for (const std::string& layout : platform::conventions().library_layouts) {
+      for (const std::string& path : platform::match_files(root, layout + file)) {
+        if (open(library, path, major)) return true;
+      }
+    }
+  }
+  return open(library, file, major);
+}
+
 // For gpu_sitrep(). The path is empty for a library that is missing.
 SEXP library_facts() {
   Device& device = current_stream().device();
   if (device.is_cpu()) return R_NilValue;
   ListBuilder paths;
   paths.add("cuBLAS", r_string(find_cublas(device) ? cublas_library.path : ""));
-  return paths.add("cuSOLVER", r_string(find_cusolver(device) ? cusolver_library.path : "")).list();
+  paths.add("cuSOLVER", r_string(find_cusolver(device) ? cusolver_library.path : ""));
+  return paths.add("cuFFT", r_string(find_cufft(device) ? cufft_library.path : "")).list();
 }
 CUDR_EXPORT(library_facts);
 
@@ -59,6 +84,7 @@ CUDR_EXPORT(library_facts);
 
 OpenLibrary cublas_library;
 OpenLibrary cusolver_library;
+OpenLibrary cufft_library;
 
 bool find_cublas(Device& device) {
   static Searches searches;
@@ -69,24 +95,29 @@ bool find_cublas(Device& device) {
   return found && open(cublas_library, found->path, found->major);
 }
 
-// It must be of cuBLAS's release, and its own number is one less: 11 in CUDA 12, and 12 in CUDA 13.
+// It must be of cuBLAS's release.
 bool find_cusolver(Device& device) {
   static Searches searches;
   if (cusolver_library.handle != nullptr) return true;
-  if (!find_cublas(device) || !searches.is_new(device)) return false;
-  const int major = cublas_library.major - 1;
-  const std::string file = platform::toolkit_library_file("cusolver", major);
-  const std::string folder = platform::folder_of(cublas_library.path);
-  std::vector<std::string> roots = toolkit_roots();
-  roots.insert(roots.begin(), {folder, folder + "/../../cusolver"});
-  for (const std::string& root : roots) {
-    for (const std::string& layout : platform::conventions().library_layouts) {
-      for (const std::string& path : platform::match_files(root, layout + file)) {
-        if (open(cusolver_library, path, major)) return true;
+  return find_cublas(device) && searches.is_new(device) &&
+         open_of_release(cusolver_library, "cusolver", cublas_library.major, cublas_library.path);
+}
+
+// It needs neither of the others, and cuBLAS is slow to open.
+bool find_cufft(Device& device) {
+  static Searches searches;
+  if (cufft_library.handle != nullptr) return true;
+  if (!searches.is_new(device)) return false;
+  const int newest = std::max(machine().driver_version / 1000, kNewestKnownMajor);
+  for (const int capability : {machine().oldest_capability(), device.compute_capability()}) {
+    for (int release = newest; release >= kOldestMajor; --release) {
+      if (release_suits(release, capability) &&
+          open_of_release(cufft_library, "cufft", release, nvrtc_path())) {
+        return true;
       }
     }
   }
-  return open(cusolver_library, file, major);
+  return false;
 }
 
 }  // namespace cudr::algorithm

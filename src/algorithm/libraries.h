@@ -1,4 +1,4 @@
-// NVIDIA's libraries for linear algebra, which are opened on first use.
+// NVIDIA's libraries for linear algebra and Fourier transforms, which are opened on first use.
 #pragma once
 
 #include <string>
@@ -15,10 +15,12 @@ struct OpenLibrary {
 
 extern OpenLibrary cublas_library;
 extern OpenLibrary cusolver_library;
+extern OpenLibrary cufft_library;
 
 // Each opens the release that serves every GPU, or else `device`. False if there is none.
 bool find_cublas(Device& device);
 bool find_cusolver(Device& device);
+bool find_cufft(Device& device);
 
 // A library's handle has one workspace, so its calls on different streams are kept in order.
 class Turns {

@@ -23,6 +23,9 @@ constexpr int kSortTile = kThreads * kSortItems;
 
 constexpr int kSharedBins = 4096;
 
+// A sparse line with more entries than this for each of its lanes is shared by a whole block.
+constexpr int kMostEntriesForLane = 128;
+
 constexpr int kTransposeTile = 32;
 
 constexpr int kProductTile = 64;
