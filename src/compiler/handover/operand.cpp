@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/plan/matrix_classes.h"
 #include "compiler/plan/temporaries.h"
 
 namespace cudr::compiler {
@@ -35,8 +36,10 @@ bool Operand::is_large() const {
   if (TYPEOF(value) == VECSXP && Rf_inherits(value, "data.frame") == TRUE && XLENGTH(value) > 0) {
     value = VECTOR_ELT(value, 0);
   }
-  return Rf_isVector(value) == TRUE &&
-         static_cast<std::size_t>(XLENGTH(value)) >= std::max<std::size_t>(smallest_large(), 2);
+  const std::size_t length = !matrix_class_of(value).empty() ? stored_entries(value)
+                             : Rf_isVector(value) == TRUE    ? XLENGTH(value)
+                                                             : 0;
+  return length >= std::max<std::size_t>(smallest_large(), 2);
 }
 
 const Item& Operand::item() {
@@ -48,6 +51,17 @@ SEXP Operand::value() {
   if (!is_rs_) value_ = Root(expose(item_));
   is_rs_ = true;
   return value_;
+}
+
+void drop_array_classes(const Node& call, Operands& operands) {
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    Operand& operand = operands[k];
+    if (!operand.is_rs() || operand.is_object() || !is_array(operand.value()) ||
+        !operand.item()->is_data)
+      continue;
+    if (call[k].is(Node::Kind::kName)) operand.item()->name = call[k].text;
+    operand = Operand(operand.item());
+  }
 }
 
 }  // namespace cudr::compiler

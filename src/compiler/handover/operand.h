@@ -37,4 +37,7 @@ using Operands = std::vector<Operand>;
 
 bool is_array(SEXP value);
 
+// R is to see no class that its own result might take on.
+void drop_array_classes(const Node& call, Operands& operands);
+
 }  // namespace cudr::compiler

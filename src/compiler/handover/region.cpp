@@ -46,18 +46,6 @@ bool is_standard(SEXP function, const std::string& name, const Names& names) {
   return is_standard_environment(home) && function_if_any(symbol_named(name), home) == function;
 }
 
-// R is to see no class that its own result might take on.
-void drop_array_classes(const Node& call, Operands& operands) {
-  for (std::size_t k = 0; k < operands.size(); ++k) {
-    Operand& operand = operands[k];
-    if (!operand.is_rs() || operand.is_object() || !is_array(operand.value()) ||
-        !operand.item()->is_data)
-      continue;
-    if (call[k].is(Kind::kName)) operand.item()->name = call[k].text;
-    operand = Operand(operand.item());
-  }
-}
-
 // as.matrix() of a plain matrix, or of what dist() has left on the device. Null for any other
 // value.
 Item as_matrix(const Node& call, Operand& x, SEXP frame) {
@@ -180,7 +168,7 @@ Operand Region::call(const Node& node, bool is_statement) {
   const std::string name = called_name(node);
   if (TYPEOF(function) == SPECIALSXP && node.calls("<<-", 2)) return assignment(node);
   if ((TYPEOF(function) == BUILTINSXP && kOpaquePrimitives.count(name) == 0 && !name.empty()) ||
-      is_standard(function, name, kPlainClosures)) {
+      is_standard(function, name, kPlainClosures) || is_diagonal_maker(function, name)) {
     return by_values(function, node);
   }
   if (is_standard(function, name, kHandlers)) return under_handlers(node);
@@ -330,6 +318,7 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
   if (row.name == "apply") return mapping(&row, function, node);
   Operands operands;
   const bool is_whole = evaluate_operands(node, 0, TYPEOF(function) != BUILTINSXP, operands);
+  if (auto result = by_matrix_rule(&row, function, node, operands)) return *result;
   const bool is_shallow =
       row.role == Role::kShape || (row.role == Role::kMarker && row.name != "gpu_constant");
   if (is_shallow) return in_r(node, operands, Left::kAsTrivial);
@@ -368,6 +357,7 @@ Operand Region::offered(const Node& node, const Call& call, Operands& operands) 
 Operand Region::by_values(SEXP function, const Node& node) {
   Operands operands;
   evaluate_operands(node, 0, TYPEOF(function) != BUILTINSXP, operands);
+  if (auto result = by_matrix_rule(nullptr, function, node, operands)) return *result;
   const std::string name = called_name(node);
   if (kShallowPrimitives.count(name) != 0 || starts_with(name, "is.") || name == "setNames" ||
       name == "unname") {

@@ -82,6 +82,11 @@ class Region {
   Operand check_claims(const Node& node);
   SEXP test(const Node& node);
 
+  // matrix_package.cpp
+  // Nothing unless an operand is of the package Matrix, or the function makes one that is.
+  std::optional<Operand> by_matrix_rule(const Builtin* row, SEXP function, const Node& node,
+                                        Operands& operands);
+
   // in_r.cpp
   // The call, with loans for those of its arguments that have been evaluated.
   SEXP with_loans(const Node& node, Operands& operands, Loans& loans);
@@ -153,6 +158,9 @@ class Region {
 inline bool labels_by_code(const std::string& name) {
   return name == "cbind" || name == "rbind" || name == "table";
 }
+
+// Whether it is Matrix's Diagonal(), which a call knows by `name`.
+bool is_diagonal_maker(SEXP function, const std::string& name);
 
 // The name under which the value of `node` is lent.
 SEXP loan_name(const Node& node);

@@ -27,6 +27,11 @@ std::vector<Upload>& uploads() {
   return kept;
 }
 
+std::vector<void (*)()>& followers() {
+  static std::vector<void (*)()> all;
+  return all;
+}
+
 // Drops the copies of vectors that nothing else refers to, and then the oldest of the rest until
 // they take at most a quarter of the device.
 void make_room(Device& device, std::size_t bytes) {
@@ -54,7 +59,12 @@ UploadScope::~UploadScope() {
   forget_uploads();
 }
 
-void forget_uploads() { uploads().clear(); }
+void forget_uploads() {
+  uploads().clear();
+  for (void (*forget)() : followers()) forget();
+}
+
+void when_uploads_are_forgotten(void (*forget)()) { followers().push_back(forget); }
 
 void note_upload(SEXP vector, ArrayPtr copy) {
   if (scopes == 0) return;

@@ -24,5 +24,7 @@ ArrayPtr upload_afresh(const Object& vector, Type type);
 // Tells uploaded() of a copy that exists already.
 void note_upload(SEXP vector, ArrayPtr copy);
 void forget_uploads();
+// For what is worked out from copies, and is to go with them.
+void when_uploads_are_forgotten(void (*forget)());
 
 }  // namespace cudr::compiler
