@@ -129,6 +129,22 @@ threads, and \code{t(X) \%*\% r} makes no transpose. Products of two wide matric
 kernel. From \eqn{2^{27}}{2^27} multiplications on, a real GPU uses cuBLAS instead if that lies
 beside NVRTC or on the library path.
 }
+\section{Sparse matrices}{
+Outside loops, the device takes these calls of the package Matrix, where \code{A} is a
+\code{dgCMatrix} with 4,096 entries or more. Each result has the class that Matrix gives it.
+\tabular{ll}{
+Products \tab \code{\%*\%} and \code{crossprod} of \code{A} and a dense vector or matrix, in either
+  order; \code{tcrossprod} with a dense matrix \cr
+Scaling \tab \code{A \%*\% Diagonal(x = w)}, \code{Diagonal(x = w) \%*\% A} \cr
+Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, and \code{t} \cr
+The \code{dgeMatrix} of a product \tab \code{as.vector}, \code{as.numeric}, \code{as.matrix},
+  \code{drop}, \code{t}, \code{x[, j]}, margins, \code{sum}, \code{max}, \code{min},
+  \code{+ - * / ^}, \code{abs}, \code{exp}, \code{tanh}
+}
+A call uploads \code{A} once, and sorts its entries by row once if it needs them so. Both are done
+again after any function that cudr does not know, which might have changed the matrix. Matrix itself
+takes other classes, products of two sparse matrices, and matrices whose dimnames have names.
+}
 \seealso{
 Worked examples are in \code{system.file("examples", package = "cudr")}:
 \file{logistic-regression.R}, \file{metropolis.R}, \file{resampling.R}, \file{quakes.R} and

@@ -91,8 +91,8 @@ bool transform(Stream& stream, const Array& in, const Array& out, const std::vec
       {{extents.rbegin(), extents.rend()}, length_of(in) / product_of(extents)});
   if (found == nullptr) return false;
   const Plan plan = *found;
-  const ArrayPtr workspace =
-      new_array(stream, ElementType::kUint8, std::max<Count>(static_cast<Count>(plan.work_bytes), 1));
+  const ArrayPtr workspace = new_array(stream, ElementType::kUint8,
+                                       std::max<Count>(static_cast<Count>(plan.work_bytes), 1));
   void* room = elements(*workspace, stream, Access::kWrite);
   cufftDoubleComplex* from = elements(in, stream, Access::kRead);
   cufftDoubleComplex* to = elements(out, stream, Access::kWrite);

@@ -22,7 +22,8 @@ std::string dispatch_class(const Object& x) {
 // Some of base's closures look for no S4 method, and a user may have written another.
 bool reaches_matrix(const std::string& name, SEXP function, const Call& call) {
   const bool is_generic = Rf_isS4(function) != FALSE;
-  if (name == "as.matrix" && s3_method(name, kDenseClass, call.environment) != nullptr) return false;
+  if (name == "as.matrix" && s3_method(name, kDenseClass, call.environment) != nullptr)
+    return false;
   if (!is_generic && TYPEOF(function) == CLOSXP && name != "%*%" && !starts_with(name, "as."))
     return false;
   std::vector<std::string> classes;
@@ -39,7 +40,8 @@ bool is_matrix_object(Operand& x) { return x.is_rs() && !matrix_class_of(x.value
 }  // namespace
 
 bool is_diagonal_maker(SEXP function, const std::string& name) {
-  return name == "Diagonal" && Rf_asLogical(call_r("cudr", "is_matrix_diagonal", {function})) == TRUE;
+  return name == "Diagonal" &&
+         Rf_asLogical(call_r("cudr", "is_matrix_diagonal", {function})) == TRUE;
 }
 
 std::optional<Operand> Region::by_matrix_rule(const Builtin* row, SEXP function, const Node& node,

@@ -98,8 +98,11 @@ Offer margin(const Call& call) {
   const auto skip_na = x ? flag_or(given[1], false) : std::nullopt;
   if (!skip_na) return nullptr;
   if (x->matrix_class == kDenseClass) {
-    const Call plain{call.row, {plain_matrix(*x), from_number(Type::kLogical, *skip_na ? 1 : 0)},
-                     {"", ""}, call.code, call.environment};
+    const Call plain{call.row,
+                     {plain_matrix(*x), from_number(Type::kLogical, *skip_na ? 1 : 0)},
+                     {"", ""},
+                     call.code,
+                     call.environment};
     return offer(plain);
   }
   const auto lines = x->is_sparse() ? lines_of(*x, kOfRows) : std::nullopt;
@@ -123,8 +126,8 @@ Offer margin(const Call& call) {
 Offer transpose(const Call& call) {
   if (const auto dense = sole_operand(call, kDenseClass)) {
     MatrixParts result = dense->flipped();
-    result.values = slot_over(
-        algorithm::transpose(current_stream(), *to_array(dense->values), dense->rows, dense->columns));
+    result.values = slot_over(algorithm::transpose(current_stream(), *to_array(dense->values),
+                                                   dense->rows, dense->columns));
     return matrix_object(result);
   }
   const auto x = sole_operand(call, kSparseClass);
@@ -204,7 +207,8 @@ Offer elementwise(const Call& call) {
 
 // The package's own function keeps only the values of `x`, too.
 Offer diagonal(const Call& call) {
-  const auto x = call.tags == std::vector<std::string>{"x"} ? parts_of(call.items[0]) : std::nullopt;
+  const auto x =
+      call.tags == std::vector<std::string>{"x"} ? parts_of(call.items[0]) : std::nullopt;
   if (!x || !x->is_vector || x->rows == 1 || x->values->type == Type::kLogical) return only_moved();
   const Item values = slot_over(as_doubles(x->values));
   return matrix_object({kDiagonalClass, false, x->rows, x->rows, {}, {}, values});
@@ -247,10 +251,11 @@ Offer offer_for_matrix(std::string_view name, const Call& call) {
   if (std::any_of(call.items.begin(), call.items.end(), is_worthwhile))
     outcome = kRules.at(name)(call);
   if (outcome.is_decided()) return outcome;
-  return name == "Diagonal" ? only_moved()
-                            : unable(
-                                  "the device has no rule for these operands of the package Matrix; "
-                                  "?\"gpu-statistics\" lists the forms that it takes");
+  return name == "Diagonal"
+             ? only_moved()
+             : unable(
+                   "the device has no rule for these operands of the package Matrix; "
+                   "?\"gpu-statistics\" lists the forms that it takes");
 }
 
 }  // namespace cudr::compiler
