@@ -90,8 +90,12 @@ std::string Array::summary() const {
 std::optional<Native> Array::native(std::string_view c_type) {
   const bool as_host_memory = c_type == "void*" && host_can_reach(allocation_->kind());
   if (c_type != "CUdeviceptr" && !as_host_memory) return std::nullopt;
-  require_usable();
-  return Native{allocation_->lend() + offset_, bytes()};
+  return Native{lend(), bytes()};
+}
+
+CUdeviceptr Array::lend() const {
+  if (lender_) require_usable();
+  return allocation_->lend() + offset_;
 }
 
 void Array::wait() { allocation_->wait(Access::kWrite); }

@@ -40,6 +40,8 @@ class Array final : public Waitable, public Saveable {
   // The address, for work about to be queued on `stream`: see Allocation::use(). Raises
   // cudr_device_error if the array is in another device's memory.
   CUdeviceptr use(Stream& stream, Access access) const;
+  // The address, for code whose streams cudr cannot see.
+  CUdeviceptr lend() const;
 
   // The current stream, or the default one of this array's device if that is another.
   Stream& stream() const;

@@ -136,6 +136,11 @@ Array& ArrayContents::array_shaped_as(SEXP value) {
   return *shapes.emplace_back(memory->seen_as(memory->element_type(), Shape::of(value)));
 }
 
+Array& ArrayContents::array_in_any_shape(SEXP value) {
+  array();
+  return buffer_->shapes.empty() ? array_shaped_as(value) : *buffer_->shapes.back();
+}
+
 bool ArrayContents::has_dependants() {
   const Allocation& allocation = array()->allocation();
   const auto is_held = [](const ArrayPtr& shaped) { return shaped.use_count() > 1; };

@@ -31,6 +31,8 @@ class ArrayContents final : public Contents {
   const ArrayPtr& array();
   // The same with the shape of `value`, which is this vector or wraps it.
   Array& array_shaped_as(SEXP value);
+  // The same, but perhaps in the shape of another vector over this memory.
+  Array& array_in_any_shape(SEXP value);
 
   // Whether one of R's copies of the vector shares the memory.
   bool has_aliases() const { return buffer_.use_count() > 1; }

@@ -198,8 +198,7 @@ Steps& driver_steps = *new Steps;
 }  // namespace
 
 DriverSteps& Invocation::steps() {
-  // This tells finish() that the call was more than a routine of numbers.
-  held();
+  took_steps_ = true;
   return driver_steps;
 }
 

@@ -8,11 +8,6 @@ bool is_same(const char* a, const char* b) { return a == b || (a && std::strcmp(
 
 }  // namespace
 
-void Invocation::add_input(const Input& input) {
-  Input* added = copy(input);
-  added->next = std::exchange(inputs_, added);
-}
-
 Input* Invocation::input_at(const void* slot) const {
   Input* input = inputs_;
   while (input != nullptr && input->slot != slot) input = input->next;

@@ -8,16 +8,13 @@
 
 #include "bindings/options.h"
 #include "bindings/stream_work.h"
+#include "driver/context.h"
 #include "driver/interruption.h"
 
 namespace cudr::binding {
 namespace {
 
 constexpr std::size_t kLargeOutput = std::size_t{4} << 20;
-
-char* aligned(char* address, std::size_t alignment) {
-  return address + ((0 - reinterpret_cast<std::uintptr_t>(address)) & (alignment - 1));
-}
 
 void follow_waits(DllInfo* /*dll*/) {
   after_each_wait(drop_finished_work);
@@ -29,15 +26,7 @@ CUDR_EXPORT(run_queued_callbacks);
 
 }  // namespace
 
-char* Invocation::allocate(std::size_t count, std::size_t size) {
-  const std::size_t bytes = saturating_product(count, size);
-  // A type's size is a multiple of its alignment.
-  const std::size_t alignment = std::clamp(size & (0 - size), sizeof(void*), kAlignment);
-  const std::size_t start = aligned(arena_ + used_, alignment) - arena_;
-  if (!allocates_to_lend && start < sizeof arena_ && bytes <= sizeof arena_ - start) {
-    used_ = start + bytes;
-    return static_cast<char*>(std::memset(arena_ + start, 0, bytes));
-  }
+char* Invocation::allocate_on_heap(std::size_t bytes) {
   void* block = bytes > PTRDIFF_MAX / 2 ? nullptr : std::calloc(bytes + kAlignment, 1);
   if (block == nullptr) throw std::bad_alloc();
   (allocates_to_lend ? held().lent : held().blocks).emplace_back(block, std::free);
@@ -53,7 +42,9 @@ RawVector Invocation::raw_room(std::size_t bytes) {
 }
 
 void Invocation::check(int status) {
-  if (held_) held_->printing.reset();
+  // The routine may have destroyed one.
+  SteadyContexts::end();
+  printing_.reset();
   if (callbacks_are_pending()) rethrow_callback_error();
   if (status != 0) raise(status);
   if (held_) hold_unkept(held_->callbacks);
@@ -103,7 +94,7 @@ SEXP Invocation::add_options(SEXP result) {
 SEXP Invocation::finish(SEXP result) {
   protect(result);
   // A routine of numbers alone asks nothing of the streams.
-  if (used_ > 0 || held_) drop_finished_work();
+  if (used_ > 0 || took_steps_ || held_) drop_finished_work();
   raise_deferred_interrupt();
   if (held_ && held_->options != nullptr) result = add_options(result);
   if (callbacks_are_pending()) run_queued_callbacks();
@@ -115,6 +106,7 @@ Call& current_call() { return Invocation::current(); }
 SEXP run(EntryBase& entry, FunctionRef<SEXP(Call&)> proxy) {
   return guard([&] {
     Invocation call(&entry);
+    const SteadyContexts until_the_routine_runs;
     return call.finish(proxy(call));
   });
 }

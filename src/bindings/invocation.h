@@ -3,6 +3,8 @@
 
 #include <cudr/binding/call.h>
 
+#include <algorithm>
+#include <cstring>
 #include <forward_list>
 
 #include "bindings/frame.h"
@@ -43,14 +45,25 @@ class Invocation final : public Call {
 
   // ---- invocation.cpp: memory, the status and the result
 
-  char* allocate(std::size_t count, std::size_t size) override;
+  // In line, as most callers' sizes are constants.
+  [[gnu::always_inline]] char* allocate(std::size_t count, std::size_t size) override {
+    const std::size_t bytes = saturating_product(count, size);
+    // A type's size is a multiple of its alignment.
+    const std::size_t alignment = std::clamp(size & (0 - size), sizeof(void*), kAlignment);
+    const std::size_t start = aligned(arena_ + used_, alignment) - arena_;
+    if (allocates_to_lend || start >= sizeof arena_ || bytes > sizeof arena_ - start) {
+      return allocate_on_heap(bytes);
+    }
+    used_ = start + bytes;
+    return static_cast<char*>(std::memset(arena_ + start, 0, bytes));
+  }
   template <typename Item>
   Item* allocate(std::size_t count) {
     return reinterpret_cast<Item*>(allocate(count, sizeof(Item)));
   }
   RawVector raw_room(std::size_t bytes) override;
 
-  void expect_printing() override { held().printing.emplace(); }
+  void expect_printing() override { printing_.emplace(); }
   void check(int status) override;
   void explain(const char* name, SEXP value) override { output(name, value); }
   void explain_with_log(SEXP log) override { log_ = protect(log); }
@@ -62,7 +75,10 @@ class Invocation final : public Call {
 
   // ---- inputs.cpp: what was passed in
 
-  void add_input(const Input& input);
+  void add_input(const Input& input) {
+    Input* added = new (allocate<Input>(1)) Input(input);
+    added->next = std::exchange(inputs_, added);
+  }
   Input* input_at(const void* slot) const;
   const Input* input_named(const char* name) const;
   const Input* input_with(std::string_view c_type, std::uint64_t value) const;
@@ -103,6 +119,8 @@ class Invocation final : public Call {
                      SEXP values) override;
   void** kernel_params(const char* function, SEXP value, SEXP extra) override;
   void** extra(SEXP value) override;
+  // Room for one launch's arguments.
+  PackedArguments& add_launch(const Argument& list);
 
   // ---- lifetimes.cpp and driver_steps.cpp
 
@@ -123,8 +141,7 @@ class Invocation final : public Call {
     // Those that have outputs, such as logs.
     std::shared_ptr<Options> options;
     Keepsakes blocks;
-    std::forward_list<PackedArguments> packed;
-    std::optional<KernelOutput> printing;
+    std::forward_list<PackedArguments> later_launches;
   };
   Holdings& held() const { return held_ ? *held_ : held_.emplace(); }
 
@@ -140,6 +157,10 @@ class Invocation final : public Call {
     NamedValue* next;
   };
 
+  static char* aligned(char* address, std::size_t alignment) {
+    return address + ((0 - reinterpret_cast<std::uintptr_t>(address)) & (alignment - 1));
+  }
+  char* allocate_on_heap(std::size_t bytes);
   std::optional<std::uintptr_t> add_callback(SEXP function, SEXP data, unsigned traits) override;
   void refuse_count(const char* name, std::size_t length) const override;
   void require_bytes(const char* name, std::size_t index, const void* slot,
@@ -163,7 +184,10 @@ class Invocation final : public Call {
   SEXP log_ = nullptr;
   std::size_t used_ = 0;
   int protected_ = 0;
+  bool took_steps_ = false;
   mutable std::optional<Holdings> held_;
+  std::optional<PackedArguments> first_launch_;
+  std::optional<KernelOutput> printing_;
   alignas(std::max_align_t) char arena_[2048];
 };
 

@@ -37,16 +37,16 @@ const char* advice_for(std::size_t bytes) {
          "double; for a pointer, memory or NULL";
 }
 
-void check_sizes(const std::vector<std::size_t>& given, const std::vector<std::size_t>& wanted,
+void check_sizes(const PackedArguments& given, const std::vector<std::size_t>& wanted,
                  const Argument& where) {
-  if (given.size() != wanted.size()) {
-    refuse(where, concat("has ", given.size(), " values, but the kernel has ", wanted.size(),
+  if (given.count() != wanted.size()) {
+    refuse(where, concat("has ", given.count(), " values, but the kernel has ", wanted.size(),
                          " parameters"));
   }
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    if (given[i] == wanted[i]) continue;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (given.size_of(i) == wanted[i]) continue;
     refuse(where.element(static_cast<R_xlen_t>(i)),
-           concat("has ", given[i], " bytes, but the kernel's parameter has ", wanted[i], ". ",
+           concat("has ", given.size_of(i), " bytes, but the kernel's parameter has ", wanted[i], ". ",
                   advice_for(wanted[i])));
   }
 }
@@ -68,24 +68,27 @@ void** pack(Invocation& call, const Input* function, const Argument& function_wh
     if (value != R_NilValue) reject(function_where, "a function", R_NilValue);
     return nullptr;
   }
-  const Protected list(value == R_NilValue ? new_vector(VECSXP, 0) : value);
-  PackedArguments& packed = call.held().packed.emplace_front(where);
-  pack_for_binding(function->handle, list, where, packed);
+  PackedArguments& packed = call.add_launch(where);
+  pack_for_binding(function->handle, value, where, packed);
   if (Resource* bare = Resource::of(function->handle)) {
     if (!bare->parameter_sizes) {
       const bool is_kernel = std::string_view(function->c_type) == "CUkernel";
       bare->parameter_sizes = parameter_sizes(function->native.value, is_kernel);
     }
-    if (bare->parameter_sizes) check_sizes(packed.sizes(), *bare->parameter_sizes, where);
+    if (bare->parameter_sizes) check_sizes(packed, *bare->parameter_sizes, where);
   }
   packed.for_each_handle([&](Handle& handle) {
     const Resource* resource = Resource::of(&handle);
     call.add_input({nullptr, {}, &handle, resource ? resource->c_type() : ""});
   });
-  return XLENGTH(list) == 0 ? nullptr : packed.pointers();
+  return packed.count() == 0 ? nullptr : packed.pointers();
 }
 
 }  // namespace
+
+PackedArguments& Invocation::add_launch(const Argument& list) {
+  return first_launch_ ? held().later_launches.emplace_front(list) : first_launch_.emplace(list);
+}
 
 void** Invocation::kernel_params(const char* function, SEXP value, SEXP extra) {
   return pack(*this, input_named(function), function, value, argument_, extra);

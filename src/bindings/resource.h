@@ -18,6 +18,10 @@ namespace cudr::binding {
 class Options;
 
 inline bool is_host(std::string_view c_type) { return c_type == kHostNatives[0]; }
+// The first letter nearly always settles it, with no need of the length.
+inline bool is_host(const char* c_type) {
+  return c_type[0] == kHostNatives[0][0] && is_host(std::string_view(c_type));
+}
 
 // Objects that are held only so that they stay alive.
 using Keepsakes = std::vector<std::shared_ptr<const void>>;

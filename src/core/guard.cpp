@@ -10,6 +10,8 @@
 
 #include <new>
 
+#include "core/calls_into_r.h"
+
 namespace cudr {
 namespace {
 
@@ -57,6 +59,7 @@ SEXP call_safely(FunctionRef<SEXP()> body) {
     SEXP result;
     std::exception_ptr thrown;
   } call{body, nullptr, nullptr};
+  ++calls_into_r;
   // The result bypasses R's token, whose reference would make the first change to it a copy.
   Rcpp::unwindProtect(
       [](void* data) -> SEXP {

@@ -16,11 +16,13 @@ CUdevice selected = 0;
 
 Context::Context(CUcontext context) : context_(context) { cu::cuCtxGetId(context, &id_); }
 
-bool Context::alive() noexcept {
-  if (destroyed_) return false;
+bool Context::ask_driver() noexcept {
   // Any library may have reset a primary context, which keeps its handle but not its id.
   unsigned long long id = 0;
-  if (cu::cuCtxGetId.quietly(context_, &id)) return id == id_;
+  if (cu::cuCtxGetId.quietly(context_, &id)) {
+    SteadyContexts::alive_ = id == id_ ? this : nullptr;
+    return id == id_;
+  }
   if (cu::library.lost_in_fork()) return false;
   // A context that has had a fault is still there, and its calls report the fault.
   const CUresult status = cu::cuCtxGetId.function()(context_, &id);
@@ -28,8 +30,7 @@ bool Context::alive() noexcept {
          status != CUDA_ERROR_DEINITIALIZED;
 }
 
-void Context::require_alive(const char* what) {
-  if (alive()) return;
+void Context::refuse(const char* what) {
   cu::library.handle();
   fail("cudr_context_error", what,
        " belongs to a CUDA context that has been destroyed or reset, so make it again.");

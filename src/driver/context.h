@@ -4,9 +4,33 @@
 
 #include <memory>
 
+#include "core/calls_into_r.h"
 #include "generated/cuda_entries.h"
 
 namespace cudr {
+
+class Context;
+
+// For a stretch of cudr's own code that destroys no context. The driver is then asked about a live
+// context once, and not for each handle. R code could destroy one, so any ends the stretch.
+class SteadyContexts {
+ public:
+  SteadyContexts() {
+    since_ = calls_into_r;
+    alive_ = nullptr;
+  }
+  SteadyContexts(const SteadyContexts&) = delete;
+  SteadyContexts& operator=(const SteadyContexts&) = delete;
+  ~SteadyContexts() { end(); }
+
+  static void end() { since_ = 0; }
+
+ private:
+  friend class Context;
+
+  static inline std::uint64_t since_ = 0;
+  static inline const Context* alive_ = nullptr;
+};
 
 class Context {
  public:
@@ -14,12 +38,21 @@ class Context {
 
   CUcontext get() const { return context_; }
   // False once destroyed or reset, and in a forked child.
-  bool alive() noexcept;
+  bool alive() noexcept {
+    if (destroyed_) return false;
+    return (SteadyContexts::since_ == calls_into_r && SteadyContexts::alive_ == this) ||
+           ask_driver();
+  }
   // Raises cudr_context_error, or the error about forks. `what` is the subject: "The array".
-  void require_alive(const char* what);
+  void require_alive(const char* what) {
+    if (!alive()) refuse(what);
+  }
 
  private:
   friend void context_destroyed(CUcontext context);
+
+  bool ask_driver() noexcept;
+  [[noreturn]] static void refuse(const char* what);
 
   CUcontext context_;
   unsigned long long id_ = 0;

@@ -7,22 +7,25 @@ namespace {
 
 using Kind = CType::Kind;
 
-CType type_by_value(SEXP value, const Argument& where) {
-  if (Rf_inherits(value, "gpu_array") == TRUE) return simple_type(Kind::kWord, 8, "pointer");
-  if ((TYPEOF(value) == INTSXP || TYPEOF(value) == REALSXP) && XLENGTH(value) != 1) {
-    reject(where, "one number or, for a pointer, memory from cuMemAlloc() or gpu_array()", value);
-  }
-  if (is_integer64(value)) return simple_type(Kind::kSigned, 8, "long long");
-  switch (TYPEOF(value)) {
+const CType kPointer = simple_type(Kind::kWord, 8, "pointer");
+const CType kLongLong = simple_type(Kind::kSigned, 8, "long long");
+const CType kInt = simple_type(Kind::kSigned, 4, "int");
+const CType kDouble = simple_type(Kind::kFloat, 8, "double");
+
+const CType* type_by_value(SEXP value, const Argument& where) {
+  const int type = TYPEOF(value);
+  if (type == NILSXP || type == EXTPTRSXP) return &kPointer;
+  const bool has_class = Rf_isObject(value) == TRUE;
+  if (has_class && Rf_inherits(value, "gpu_array") == TRUE) return &kPointer;
+  switch (type) {
     case INTSXP:
-      return simple_type(Kind::kSigned, 4, "int");
     case REALSXP:
-      return simple_type(Kind::kFloat, 8, "double");
+      if (XLENGTH(value) != 1) {
+        reject(where, "one number or, for a pointer, memory from cuMemAlloc() or gpu_array()", value);
+      }
+      return type == INTSXP ? &kInt : has_class && is_integer64(value) ? &kLongLong : &kDouble;
     case RAWSXP:
-      return simple_type(Kind::kOpaque, static_cast<std::uint64_t>(XLENGTH(value)), "bytes");
-    case NILSXP:
-    case EXTPTRSXP:
-      return simple_type(Kind::kWord, 8, "pointer");
+      return nullptr;
     default:
       reject(where, "an integer, a double, an integer64, a raw vector, a handle or NULL", value);
   }
@@ -38,11 +41,7 @@ void pack_for_binding(const Handle* function, SEXP list, const Argument& where,
     const auto& kernel = static_cast<const Kernel&>(*function);
     if (kernel.info().has_parameters) return kernel.pack(list, packed);
   }
-  std::vector<Member> parameters;
-  for (R_xlen_t i = 0; i < Rf_xlength(list); ++i) {
-    parameters.push_back({"", type_by_value(VECTOR_ELT(list, i), where.element(i))});
-  }
-  packed.pack(parameters, list);
+  packed.pack(type_by_value, list);
 }
 
 }  // namespace cudr

@@ -1,10 +1,15 @@
 // Parameter lists, scalars and pointers. Structs and arrays by value are in aggregates.cpp.
 #include "module/arguments/arguments.h"
 
+#include <cudr/binding/scalars.h>
 #include <cudr/rounding.h>
 
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
 #include <cstring>
 
+#include "array/array_vector.h"
 #include "array/r_vector.h"
 #include "array/transfer.h"
 #include "module/arguments/element_types.h"
@@ -16,21 +21,44 @@ namespace cudr {
 namespace {
 
 using Kind = CType::Kind;
+using binding::is_plain_scalar;
+using binding::small_count;
 
 constexpr std::size_t kSlotAlignment = 16;
+const CType kUnknown;
 
 // The handles that a kernel takes as 64-bit integers.
-constexpr std::initializer_list<const char*> kIntegerHandles = {"CUtexObject", "CUsurfObject",
+const std::initializer_list<std::string_view> kIntegerHandles = {"CUtexObject", "CUsurfObject",
                                                                 "CUgraphConditionalHandle"};
 
 // Devices are little-endian, as are the hosts that have them.
 void store(std::uint64_t bits, char* target, std::size_t size) {
   if (size == 4) return static_cast<void>(std::memcpy(target, &bits, 4));
+  if (size == 8) return static_cast<void>(std::memcpy(target, &bits, 8));
   std::memcpy(target, &bits, size);
 }
 
-bool is_raw_of_size(SEXP value, std::uint64_t size) {
-  return TYPEOF(value) == RAWSXP && static_cast<std::uint64_t>(XLENGTH(value)) == size;
+void put_bytes(SEXP raw, std::uint64_t size, char* target, const Argument& where) {
+  if (static_cast<std::uint64_t>(XLENGTH(raw)) != size) {
+    reject(where, concat(size, " bytes, if it is raw"), raw);
+  }
+  std::copy_n(RAW(raw), size, target);
+}
+
+// Most numbers plainly fit, and need none of the checks. False for any other value.
+inline bool put_plain_number(const CType& type, SEXP value, char* target) {
+  if (type.size != 4 && type.size != 8) return false;
+  if (type.kind == Kind::kSigned || type.kind == Kind::kUnsigned || type.kind == Kind::kInteger) {
+    const int count = small_count(value);
+    if (count >= 0) store(count, target, type.size);
+    return count >= 0;
+  }
+  if (type.kind != Kind::kFloat || TYPEOF(value) != REALSXP || !is_plain_scalar(value)) return false;
+  const auto* number = static_cast<const double*>(DATAPTR_OR_NULL(value));
+  if (number == nullptr || !(std::fabs(*number) <= FLT_MAX)) return false;
+  const auto narrow = static_cast<float>(*number);
+  type.size == 4 ? std::memcpy(target, &narrow, 4) : std::memcpy(target, number, 8);
+  return true;
 }
 
 bool is_pointer_like(SEXP value) {
@@ -54,9 +82,13 @@ std::string option_advice(const std::string& name) {
   return name[0] == '.' ? concat(" The options are ", list_names(options), ".") : "";
 }
 
-void check_count(const std::vector<Member>& parameters, SEXP values, const Argument* list) {
+[[noreturn]] void refuse_missing(const Member& parameter) {
+  fail(kArgumentError, "`", parameter.name, "` is missing.");
+}
+
+[[noreturn]] void refuse_count(const std::vector<Member>& parameters, SEXP values,
+                               const Argument* list) {
   const auto count = static_cast<std::size_t>(Rf_xlength(values));
-  if (count == parameters.size()) return;
   SEXP names = Rf_getAttrib(values, R_NamesSymbol);
   for (std::size_t i = parameters.size(); list == nullptr && names != R_NilValue && i < count;
        ++i) {
@@ -117,52 +149,85 @@ SEXP c_string(SEXP value, const Argument& where) { return r_raw(as_string(value,
 
 }  // namespace
 
-PackedArguments::Lists PackedArguments::spare_lists_;
-
 PackedArguments::~PackedArguments() {
-  lists_.bytes.clear();
-  lists_.pointers.clear();
-  lists_.uses.clear();
-  lists_.sizes.clear();
+  lists_->uses.clear();
+  lists_->copies.clear();
+  lists_->uploads.clear();
   spare_lists_ = std::move(lists_);
 }
 
-void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
-  check_count(parameters, values, list_);
-  const auto slot = [](const Member& parameter) {
-    return round_up(parameter.type.size, kSlotAlignment);
-  };
+// Gives each argument a place, all zeros.
+template <typename SizeOf>
+void PackedArguments::lay_out(std::size_t count, SizeOf size_of) {
+  Lists& lists = *lists_;
+  count_ = count;
+  if (lists.pointers.size() < count) {
+    lists.sizes.resize(count);
+    lists.pointers.resize(count);
+  }
   std::size_t total = 0;
-  for (const Member& parameter : parameters) total += slot(parameter);
-  lists_.bytes.resize(total);
-  char* target = lists_.bytes.data();
-  for (const Member& parameter : parameters) {
-    const auto index = static_cast<R_xlen_t>(lists_.pointers.size());
-    SEXP value = VECTOR_ELT(values, index);
-    if (TYPEOF(value) == SYMSXP) fail(kArgumentError, "`", parameter.name, "` is missing.");
-    if (list_ == nullptr) {
-      put(parameter.type, value, target, parameter.name.c_str());
+  for (std::size_t i = 0; i < count; ++i) {
+    lists.sizes[i] = size_of(i);
+    total += round_up(lists.sizes[i], kSlotAlignment);
+  }
+  if (lists.bytes.size() < total) lists.bytes.resize(total);
+  char* target = lists.bytes.data();
+  std::fill_n(target, total, 0);
+  for (std::size_t i = 0; i < count; ++i) {
+    lists.pointers[i] = target;
+    target += round_up(lists.sizes[i], kSlotAlignment);
+  }
+}
+
+void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
+  const auto count = static_cast<std::size_t>(Rf_xlength(values));
+  if (count != parameters.size()) refuse_count(parameters, values, list_);
+  lay_out(count, [&](std::size_t i) { return parameters[i].type.size; });
+  for (std::size_t i = 0; i < count; ++i) {
+    const Member& parameter = parameters[i];
+    SEXP value = VECTOR_ELT(values, static_cast<R_xlen_t>(i));
+    auto* target = static_cast<char*>(lists_->pointers[i]);
+    if (put_plain_number(parameter.type, value, target)) continue;
+    const int r_type = TYPEOF(value);
+    if (r_type == SYMSXP) refuse_missing(parameter);
+    const Argument where =
+        list_ == nullptr ? parameter.name.c_str() : list_->element(static_cast<R_xlen_t>(i));
+    if (list_ != nullptr && r_type == RAWSXP) {
+      put_bytes(value, parameter.type.size, target, where);
     } else {
-      const CType& type = parameter.type;
-      const Argument where = list_->element(index);
-      if (TYPEOF(value) == RAWSXP) {
-        put(simple_type(Kind::kOpaque, type.size, type.spelling), value, target, where);
-      } else {
-        put(type, value, target, where);
-      }
-      lists_.sizes.push_back(type.size);
+      put(parameter.type, value, target, where);
     }
-    lists_.pointers.push_back(target);
-    target += slot(parameter);
+  }
+}
+
+void PackedArguments::pack(TypeOf type_of, SEXP values) {
+  const auto value_at = [&](std::size_t i) { return VECTOR_ELT(values, static_cast<R_xlen_t>(i)); };
+  const auto where = [&](std::size_t i) { return list_->element(static_cast<R_xlen_t>(i)); };
+  std::vector<const CType*>& types = lists_->types;
+  types.clear();
+  lay_out(static_cast<std::size_t>(Rf_xlength(values)), [&](std::size_t i) -> std::size_t {
+    const CType* type = types.emplace_back(type_of(value_at(i), where(i)));
+    return type != nullptr ? type->size : XLENGTH(value_at(i));
+  });
+  for (std::size_t i = 0; i < count_; ++i) {
+    SEXP value = value_at(i);
+    auto* target = static_cast<char*>(lists_->pointers[i]);
+    if (types[i] == nullptr) {
+      put_bytes(value, size_of(i), target, where(i));
+    } else if (!put_plain_number(*types[i], value, target)) {
+      put(*types[i], value, target, where(i));
+    }
   }
 }
 
 void PackedArguments::put(const CType& type, SEXP value, char* target, const Argument& where) {
   if (type.kind == Kind::kPointer) return store(address_of(type.target(), value, where), target, 8);
-  if (is_raw_of_size(value, type.size)) {
-    return static_cast<void>(std::memcpy(target, RAW(value), type.size));
-  }
-  if (TYPEOF(value) == RAWSXP) reject(where, concat(type.size, " bytes, if it is raw"), value);
+  put_value(type, value, target, where);
+}
+
+void PackedArguments::put_value(const CType& type, SEXP value, char* target,
+                                const Argument& where) {
+  if (TYPEOF(value) == RAWSXP) return put_bytes(value, type.size, target, where);
   // An array of one element would convert, but is more likely to be in the wrong place.
   const bool is_number = type.kind == Kind::kBool || type.kind == Kind::kSigned ||
                          type.kind == Kind::kUnsigned || type.kind == Kind::kFloat ||
@@ -194,7 +259,7 @@ void PackedArguments::put(const CType& type, SEXP value, char* target, const Arg
   }
   const bool may_be_pointer = type.kind == Kind::kWord || type.spelling == "b64";
   if (may_be_pointer && is_pointer_like(value)) {
-    return store(address_of(CType(), value, where), target, 8);
+    return store(address_of(kUnknown, value, where), target, 8);
   }
   if (type.kind == Kind::kWord && Rf_xlength(value) == 1 && whole_number_at(value, 0)) {
     return put_integer(type, value, target, where);
@@ -220,10 +285,10 @@ void PackedArguments::put_integer(const CType& type, SEXP value, char* target,
 }
 
 std::optional<std::uint64_t> PackedArguments::native_value(
-    Handle& handle, std::initializer_list<const char*> c_types) {
-  for (const char* c_type : c_types) {
+    Handle& handle, std::initializer_list<std::string_view> c_types) {
+  for (const std::string_view c_type : c_types) {
     if (const std::optional<Native> native = handle.native(c_type)) {
-      lists_.uses.push_back({&handle, nullptr, c_type, Access::kWrite});
+      lists_->uses.push_back({&handle, nullptr, c_type.data(), Access::kWrite});
       return native->value;
     }
   }
@@ -232,6 +297,12 @@ std::optional<std::uint64_t> PackedArguments::native_value(
 
 CUdeviceptr PackedArguments::address_of(const CType& target, SEXP value, const Argument& where) {
   if (value == R_NilValue) return 0;
+  if (ArrayContents* contents = Rf_isObject(value) == TRUE ? array_contents(value) : nullptr) {
+    // Only an array of structs has a shape that matters, and reading one takes long.
+    Array& array = target.kind == Kind::kStruct ? contents->array_shaped_as(value)
+                                                : contents->array_in_any_shape(value);
+    return address_of(target, array, where);
+  }
   Handle* handle = find_handle(value, where);
   if (handle == nullptr) return upload_vector(target, value, where);
   // Array is final, so this is a dynamic_cast without its search.
@@ -254,7 +325,7 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
          "\") converts.");
   }
   if (target.kind == Kind::kStruct) refuse_fields_by_column(target, array.shape(), where);
-  if (list_ != nullptr) return *native_value(array, {"CUdeviceptr"});
+  if (list_ != nullptr) return lend(array);
   if (array.allocation().freed()) {
     throw Error({"cudr_freed_error", kArgumentError},
                 concat("`", where.text(), "` has been freed."));
@@ -262,8 +333,14 @@ CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const
   return note_use(array, target);
 }
 
+CUdeviceptr PackedArguments::lend(Array& array) {
+  const CUdeviceptr address = array.lend();
+  lists_->uses.push_back({&array, nullptr, "CUdeviceptr", Access::kWrite});
+  return address;
+}
+
 CUdeviceptr PackedArguments::note_use(Array& array, const CType& target) {
-  lists_.uses.push_back(
+  lists_->uses.push_back(
       {&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite});
   return array.address();
 }
@@ -286,7 +363,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
          " bytes, which is not a whole number of ", target.spelling, " (", target.size,
          " bytes each).");
   }
-  if (!target.is_const) copies_.push_back({where.text(), array, TYPEOF(value) == RAWSXP});
+  if (!target.is_const) lists_->copies.push_back({where.text(), array, TYPEOF(value) == RAWSXP});
   return note_upload(*array, target);
 }
 
@@ -307,7 +384,7 @@ CUdeviceptr PackedArguments::upload_list(const CType& target, SEXP list, const A
   const Protected bytes(is_frame ? frame_to_structs(target, list, where)
                                  : list_bytes(target, list, where));
   const ArrayPtr array = add_upload(bytes, ElementType::kUint8, where);
-  if (comes_back) copies_.push_back({where.text(), array, true, Root(list), &target});
+  if (comes_back) lists_->copies.push_back({where.text(), array, true, Root(list), &target});
   return note_upload(*array, target);
 }
 
@@ -320,18 +397,18 @@ void PackedArguments::require_returnable(SEXP value, const Argument& where) cons
 }
 
 const ArrayPtr& PackedArguments::add_upload(SEXP value, ElementType type, const Argument& where) {
-  return uploads_.emplace_back(upload(value, type, upload_stream(), where));
+  return lists_->uploads.emplace_back(upload(value, type, upload_stream(), where));
 }
 
 CUdeviceptr PackedArguments::note_upload(Array& array, const CType& target) {
   if (list_ == nullptr) return note_use(array, target);
   // The binding's stream is not known here.
   array.wait();
-  return *native_value(array, {"CUdeviceptr"});
+  return lend(array);
 }
 
 void PackedArguments::use(Stream& stream) const {
-  for (const Use& use : lists_.uses) {
+  for (const Use& use : lists_->uses) {
     if (use.array != nullptr) {
       use.array->use(stream, use.access);
     } else {
@@ -343,7 +420,7 @@ void PackedArguments::use(Stream& stream) const {
 
 SEXP PackedArguments::download_copies() const {
   ListBuilder list;
-  for (const Copy& copy : copies_) {
+  for (const Copy& copy : lists_->copies) {
     if (!copy.is_raw) {
       list.add(copy.name, download(*copy.array, copy.name.c_str()));
       continue;

@@ -23,20 +23,24 @@ class PackedArguments {
   // Checks and converts `values`, a list with one value for each parameter. To use the result once
   // R may have dropped them, keep their handles.
   void pack(const std::vector<Member>& parameters, SEXP values);
+  // For a binding's list whose values decide their own types. A raw vector's is null.
+  using TypeOf = const CType* (*)(SEXP value, const Argument& where);
+  void pack(TypeOf type_of, SEXP values);
 
   // Orders a launch on `stream` with other work on the arrays, and checks that none was freed.
   void use(Stream& stream) const;
 
-  void** pointers() { return lists_.pointers.data(); }
-  const std::vector<std::size_t>& sizes() const { return lists_.sizes; }
+  void** pointers() { return lists_->pointers.data(); }
+  std::size_t count() const { return count_; }
+  std::size_t size_of(std::size_t index) const { return lists_->sizes[index]; }
   // What the arguments point into.
   template <typename Visit>
   void for_each_handle(Visit visit) const {
-    for (const Use& use : lists_.uses) visit(*use.handle);
+    for (const Use& use : lists_->uses) visit(*use.handle);
   }
 
   // Plain vectors that were given for pointers through which the kernel can write.
-  bool has_copies() const { return !copies_.empty(); }
+  bool has_copies() const { return !lists_->copies.empty(); }
   // Those vectors as they now are, in a named list. Waits for the kernel.
   SEXP download_copies() const;
 
@@ -47,16 +51,6 @@ class PackedArguments {
     const char* c_type;
     Access access;
   };
-  // Allocating these would cost a launch more than filling them, so one launch hands them on to
-  // the next.
-  struct Lists {
-    std::vector<char> bytes;
-    std::vector<void*> pointers;
-    std::vector<Use> uses;
-    std::vector<std::size_t> sizes;
-  };
-  static Lists spare_lists_;
-
   struct Copy {
     std::string name;
     ArrayPtr array;
@@ -66,7 +60,23 @@ class PackedArguments {
     const CType* record = nullptr;
   };
 
+  // Allocating these would cost a launch more than filling them, so one launch hands them on to
+  // the next. The first three only grow.
+  struct Lists {
+    std::vector<char> bytes;
+    std::vector<void*> pointers;
+    std::vector<std::size_t> sizes;
+    std::vector<const CType*> types;
+    std::vector<Use> uses;
+    std::vector<ArrayPtr> uploads;
+    std::vector<Copy> copies;
+  };
+  static inline std::unique_ptr<Lists> spare_lists_;
+
+  template <typename SizeOf>
+  void lay_out(std::size_t count, SizeOf size_of);
   void put(const CType& type, SEXP value, char* target, const Argument& where);
+  void put_value(const CType& type, SEXP value, char* target, const Argument& where);
   void put_integer(const CType& type, SEXP value, char* target, const Argument& where);
   void put_record(const CType& type, SEXP value, char* target, const Argument& where);
   void put_field(const Member& field, SEXP value, char* target, const Argument& where);
@@ -75,6 +85,7 @@ class PackedArguments {
   SEXP list_bytes(const CType& element, SEXP list, const Argument& where);
   CUdeviceptr address_of(const CType& target, SEXP value, const Argument& where);
   CUdeviceptr address_of(const CType& target, Array& array, const Argument& where);
+  CUdeviceptr lend(Array& array);
   CUdeviceptr note_use(Array& array, const CType& target);
   CUdeviceptr upload_vector(const CType& target, SEXP value, const Argument& where);
   CUdeviceptr upload_list(const CType& target, SEXP list, const Argument& where);
@@ -83,13 +94,12 @@ class PackedArguments {
   void require_returnable(SEXP value, const Argument& where) const;
   Stream& upload_stream() const { return stream_ != nullptr ? *stream_ : current_stream(); }
   std::optional<std::uint64_t> native_value(Handle& handle,
-                                            std::initializer_list<const char*> c_types);
+                                            std::initializer_list<std::string_view> c_types);
 
   Stream* stream_ = nullptr;
   const Argument* list_ = nullptr;
-  Lists lists_ = std::move(spare_lists_);
-  std::vector<ArrayPtr> uploads_;
-  std::vector<Copy> copies_;
+  std::unique_ptr<Lists> lists_ = spare_lists_ ? std::move(spare_lists_) : std::make_unique<Lists>();
+  std::size_t count_ = 0;
 };
 
 }  // namespace cudr

@@ -8,10 +8,12 @@
 
 namespace cudr::binding {
 
+inline bool is_plain_scalar(SEXP vector) { return XLENGTH(vector) == 1 && !Rf_isObject(vector); }
+
 // Negative unless the value is one plain number from 0 to the largest int.
 inline int small_count(SEXP value) {
   const int type = TYPEOF(value);
-  if ((type != INTSXP && type != REALSXP) || XLENGTH(value) != 1 || Rf_isObject(value)) return -1;
+  if ((type != INTSXP && type != REALSXP) || !is_plain_scalar(value)) return -1;
   if (type == INTSXP) return INTEGER_ELT(value, 0);
   const double number = REAL_ELT(value, 0);
   const bool fits = number >= 0 && number <= INT32_MAX && number == static_cast<int>(number);
