@@ -93,11 +93,6 @@ std::optional<Native> Array::native(std::string_view c_type) {
   return Native{lend(), bytes()};
 }
 
-CUdeviceptr Array::lend() const {
-  if (lender_) require_usable();
-  return allocation_->lend() + offset_;
-}
-
 void Array::wait() { allocation_->wait(Access::kWrite); }
 
 MemoryKind as_memory_kind(SEXP name, const Argument& where) {

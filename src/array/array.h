@@ -41,7 +41,10 @@ class Array final : public Waitable, public Saveable {
   // cudr_device_error if the array is in another device's memory.
   CUdeviceptr use(Stream& stream, Access access) const;
   // The address, for code whose streams cudr cannot see.
-  CUdeviceptr lend() const;
+  CUdeviceptr lend() const {
+    if (lender_) require_usable();
+    return allocation_->lend() + offset_;
+  }
 
   // The current stream, or the default one of this array's device if that is another.
   Stream& stream() const;

@@ -137,8 +137,9 @@ Array& ArrayContents::array_shaped_as(SEXP value) {
 }
 
 Array& ArrayContents::array_in_any_shape(SEXP value) {
-  array();
-  return buffer_->shapes.empty() ? array_shaped_as(value) : *buffer_->shapes.back();
+  // A buffer has shapes only once it has memory.
+  const bool is_ready = before_writing_ == nullptr && !host_is_newer_ && !buffer_->shapes.empty();
+  return is_ready ? *buffer_->shapes.back() : array_shaped_as(value);
 }
 
 bool ArrayContents::has_dependants() {

@@ -37,8 +37,8 @@ const Kind* kind_of(int type) {
 }
 
 // Null unless `value` is a device vector, or wraps one.
-SEXP unwrapped(SEXP value) {
-  const Kind* kind = ALTREP(value) != 0 ? kind_of(TYPEOF(value)) : nullptr;
+inline SEXP unwrapped(SEXP value) {
+  const Kind* kind = kind_of(TYPEOF(value));
   for (; kind != nullptr && ALTREP(value) != 0; value = R_altrep_data1(value)) {
     if (R_altrep_inherits(value, kind->ours) == TRUE) return value;
     if (ALTREP_CLASS(value) != kind->wrapper_class) break;

@@ -244,10 +244,13 @@ void Invocation::whole_argument_from_r(const Type& type, SEXP value, void* targe
   char* slot = allocate(1, type.size);
   if (tag != nullptr) {
     record_from_r(*this, type, value, slot, argument_, tag->value);
+  } else if (type.kind == Kind::kHandle) {
+    handle_from_r(*this, type, value, slot, argument_);
   } else {
     value_from_r(*this, type, value, slot, argument_);
   }
-  std::memcpy(target, slot, type.size);
+  // A copy of a constant size is one instruction.
+  type.size == 8 ? std::memcpy(target, slot, 8) : std::memcpy(target, slot, type.size);
   if (type.kind != Kind::kRecord && inputs_ != nullptr && inputs_->slot == slot) {
     inputs_->name = argument_;
   }

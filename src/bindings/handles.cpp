@@ -17,6 +17,13 @@ std::string expectation(const Type& type) {
   return text;
 }
 
+[[noreturn]] void refuse_handle(const Type& type, const Handle& handle, const Argument& where) {
+  throw Error(
+      {"cudr_handle_type_error", kArgumentError},
+      concat("`", where.text(), "` must be ", expectation(type), ", not a ", handle.type(), "."))
+      .with("argument", where.text());
+}
+
 // False if the value is no handle at all.
 bool take_handle(Invocation& call, const Type& type, SEXP value, char* target,
                  const Argument& where) {
@@ -36,10 +43,7 @@ bool take_handle(Invocation& call, const Type& type, SEXP value, char* target,
     call.add_input({target, *native, handle, c_type, value});
     return true;
   }
-  throw Error(
-      {"cudr_handle_type_error", kArgumentError},
-      concat("`", where.text(), "` must be ", expectation(type), ", not a ", handle->type(), "."))
-      .with("argument", where.text());
+  refuse_handle(type, *handle, where);
 }
 
 // A copy ends with a zero, which the extent of a string of code includes.

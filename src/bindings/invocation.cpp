@@ -91,10 +91,12 @@ SEXP Invocation::add_options(SEXP result) {
   return result;
 }
 
-SEXP Invocation::finish(SEXP result) {
-  protect(result);
+inline SEXP Invocation::finish(SEXP result) {
   // A routine of numbers alone asks nothing of the streams.
-  if (used_ > 0 || took_steps_ || held_) drop_finished_work();
+  const bool drops_work = (used_ > 0 || took_steps_ || held_) && has_work_to_drop();
+  if (!drops_work && !held_ && !interrupt_is_deferred && !callbacks_are_pending()) return result;
+  protect(result);
+  if (drops_work) drop_finished_work();
   raise_deferred_interrupt();
   if (held_ && held_->options != nullptr) result = add_options(result);
   if (callbacks_are_pending()) run_queued_callbacks();

@@ -75,7 +75,7 @@ class Invocation final : public Call {
 
   // ---- inputs.cpp: what was passed in
 
-  void add_input(const Input& input) {
+  [[gnu::always_inline]] void add_input(const Input& input) {
     Input* added = new (allocate<Input>(1)) Input(input);
     added->next = std::exchange(inputs_, added);
   }

@@ -84,6 +84,8 @@ Postponement::~Postponement() {
   catch_up();
 }
 
+bool Postponement::has_any() { return !postponed.empty(); }
+
 void Postponement::catch_up() {
   if (postponed.empty() || must_postpone()) return;
   for (auto& holdings : std::exchange(postponed, {})) holdings.reset();
@@ -95,12 +97,6 @@ Resource::Resource(const Type& type, Native native, State state)
 Resource::~Resource() {
   withdraw();
   if (must_postpone()) postponed.push_back(std::make_shared<Holdings>(std::move(holdings_)));
-}
-
-Resource* Resource::of(Handle* handle) {
-  // Every Handle is made in this library, so the addresses suffice. Comparing names costs more.
-  const bool is_one = handle != nullptr && &typeid(*handle) == &typeid(Resource);
-  return is_one ? static_cast<Resource*>(handle) : nullptr;
 }
 
 std::shared_ptr<Resource> Resource::find(std::string_view c_type, std::uint64_t value) {

@@ -90,6 +90,7 @@ class Postponement {
 
   // Carries out those that waited, if the way is clear.
   static void catch_up();
+  static bool has_any();
 };
 
 class Resource final : public Handle {
@@ -104,7 +105,11 @@ class Resource final : public Handle {
   Resource(const Type& type, Native native, State state);
   ~Resource() override;
 
-  static Resource* of(Handle* handle);
+  static Resource* of(Handle* handle) {
+    // Every Handle is made in this library, so the addresses suffice. Comparing names costs more.
+    const bool is_one = handle != nullptr && &typeid(*handle) == &typeid(Resource);
+    return is_one ? static_cast<Resource*>(handle) : nullptr;
+  }
   // The usable resource that stands for this handle, if any.
   static std::shared_ptr<Resource> find(std::string_view c_type, std::uint64_t value);
   // Releases every handle of this type now, so that a later use of one is an error.

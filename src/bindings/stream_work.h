@@ -13,6 +13,8 @@ void forget_stream(CUstream stream);
 
 // Lets go of what finished work was using. Like any query, it may raise that work's failure.
 void drop_finished_work();
+// False if that would plainly do nothing.
+bool has_work_to_drop();
 
 void begin_capture(const Invocation& call, CUstream stream, Resource* graph);
 void end_capture(CUstream stream, Resource* graph);

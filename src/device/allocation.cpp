@@ -11,6 +11,10 @@ namespace {
 // Beyond this, a reader waits for the oldest, so that dropped streams do not pile up here.
 constexpr std::size_t kMostReaders = 32;
 
+[[noreturn]] void refuse_freed() {
+  fail("cudr_freed_error", "The array's memory has been freed by gpu_free().");
+}
+
 }  // namespace
 
 std::shared_ptr<Allocation> Allocation::create(Stream& stream, std::size_t bytes, MemoryKind kind) {
@@ -36,7 +40,7 @@ std::shared_ptr<Allocation> Allocation::borrow(Device& device, CUdeviceptr addre
 Allocation::~Allocation() { give_back(); }
 
 void Allocation::require_usable() const {
-  if (freed_) fail("cudr_freed_error", "The array's memory has been freed by gpu_free().");
+  if (freed_) refuse_freed();
   device_.context().require_alive("The array");
 }
 
@@ -57,7 +61,10 @@ bool Allocation::has_late_readers() const { return !late_readers_.living().empty
 
 void Allocation::announce_write() {
   ++version_;
-  if (late_readers_.is_empty()) return;
+  if (!late_readers_.is_empty()) serve_late_readers();
+}
+
+void Allocation::serve_late_readers() {
   keep_values_(late_readers_.living());
   late_readers_.clear();
 }
@@ -65,6 +72,10 @@ void Allocation::announce_write() {
 void Allocation::order(Stream& stream, Access access) {
   if (Capture* capture = stream.capture()) return capture->note_use(*this, access);
   if (writer_.get() == &stream && (access == Access::kRead || readers_.empty())) return;
+  follow_other_streams(stream, access);
+}
+
+void Allocation::follow_other_streams(Stream& stream, Access access) {
   const bool has_read = std::any_of(readers_.begin(), readers_.end(),
                                     [&](const auto& reader) { return reader.get() == &stream; });
   if (access == Access::kRead && has_read) return;

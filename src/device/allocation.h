@@ -80,6 +80,8 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   friend class Capture;
 
   void order(Stream& stream, Access access);
+  [[gnu::noinline]] void follow_other_streams(Stream& stream, Access access);
+  [[gnu::noinline]] void serve_late_readers();
   void give_back() noexcept;
 
   Device& device_;

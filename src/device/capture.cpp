@@ -1,11 +1,6 @@
 #include "device/capture.h"
 
 namespace cudr {
-namespace {
-
-Capture* active_capture = nullptr;
-
-}  // namespace
 
 Capture::~Capture() {
   for (const auto& use : uses_) {
@@ -14,10 +9,8 @@ Capture::~Capture() {
   }
 }
 
-Capture* Capture::active() { return active_capture; }
-
 CUgraph Capture::record(Device& device, FunctionRef<void()> body) {
-  if (active_capture != nullptr) active_capture->stream_->forbid_in_capture("Another gpu_graph()");
+  if (active_ != nullptr) active_->stream_->forbid_in_capture("Another gpu_graph()");
   // Made now, because stop() may not throw.
   device.state<Memory>();
   // Allocations and uploads go on meanwhile on the default stream, which a blocking stream or a
@@ -28,7 +21,7 @@ CUgraph Capture::record(Device& device, FunctionRef<void()> body) {
     cu::cuStreamBeginCapture(stream_->get(), CU_STREAM_CAPTURE_MODE_RELAXED);
   }
   stream_->set_capture(this);
-  active_capture = this;
+  active_ = this;
   CUgraph graph = nullptr;
   try {
     const StreamScope current(*stream_);
@@ -44,7 +37,7 @@ CUgraph Capture::record(Device& device, FunctionRef<void()> body) {
 CUresult Capture::stop(CUgraph& graph) noexcept {
   const std::shared_ptr<Stream> stream = std::move(stream_);
   stream->set_capture(nullptr);
-  active_capture = nullptr;
+  active_ = nullptr;
   Device& device = stream->device();
   if (!device.context().alive()) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
   const ContextScope scope(device.context());

@@ -16,7 +16,7 @@ class Capture {
   ~Capture();
 
   // The capture in progress, or null.
-  static Capture* active();
+  static Capture* active() { return active_; }
 
   // Runs `body` with a capturing stream current. The caller owns the graph.
   CUgraph record(Device& device, FunctionRef<void()> body);
@@ -31,6 +31,8 @@ class Capture {
 
  private:
   CUresult stop(CUgraph& graph) noexcept;
+
+  static inline Capture* active_ = nullptr;
 
   std::shared_ptr<Stream> stream_;
   std::map<std::shared_ptr<Allocation>, Access> uses_;

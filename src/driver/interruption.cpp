@@ -13,8 +13,6 @@
 namespace cudr {
 namespace {
 
-bool is_deferred = false;
-
 bool is_pending() {
 #ifdef _WIN32
   // There, R's handler of Ctrl-C sets a flag of its own.
@@ -29,7 +27,7 @@ bool is_requested() {
 }
 
 void on_stopped() {
-  is_deferred = true;
+  interrupt_is_deferred = true;
   report_stopped_kernels();
 }
 
@@ -41,7 +39,7 @@ void allow_interruption(const CudrCpuExtension& cpu) {
 }
 
 void raise_deferred_interrupt() {
-  if (std::exchange(is_deferred, false)) check_interrupt();
+  if (std::exchange(interrupt_is_deferred, false)) check_interrupt();
 }
 
 void report_stopped_kernels() {

@@ -8,6 +8,8 @@ namespace cudr {
 // Lets Ctrl-C stop the kernels that block R's thread. The device must be initialized.
 void allow_interruption(const CudrCpuExtension& cpu);
 
+inline bool interrupt_is_deferred = false;
+
 // Raises the interrupt that cut a routine short, if one did. R would notice it only later.
 void raise_deferred_interrupt();
 

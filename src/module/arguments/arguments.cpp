@@ -82,6 +82,18 @@ std::string option_advice(const std::string& name) {
   return name[0] == '.' ? concat(" The options are ", list_names(options), ".") : "";
 }
 
+[[noreturn]] void refuse_element_type(const CType& target, const Array& array,
+                                      const Argument& where) {
+  const char* wanted = element_name(element_type_of(target).value_or(ElementType::kUint64));
+  fail(kArgumentError, "`", where.text(), "` points to ", target.spelling, ", so it must be a ",
+       wanted, " array, not ", element_name(array.element_type()), ". gpu_array(x, \"", wanted,
+       "\") converts.");
+}
+
+[[noreturn]] void refuse_freed(const Argument& where) {
+  throw Error({"cudr_freed_error", kArgumentError}, concat("`", where.text(), "` has been freed."));
+}
+
 [[noreturn]] void refuse_missing(const Member& parameter) {
   fail(kArgumentError, "`", parameter.name, "` is missing.");
 }
@@ -288,7 +300,7 @@ std::optional<std::uint64_t> PackedArguments::native_value(
     Handle& handle, std::initializer_list<std::string_view> c_types) {
   for (const std::string_view c_type : c_types) {
     if (const std::optional<Native> native = handle.native(c_type)) {
-      lists_->uses.push_back({&handle, nullptr, c_type.data(), Access::kWrite});
+      lists_->uses.emplace_back(&handle, nullptr, c_type.data(), Access::kWrite);
       return native->value;
     }
   }
@@ -319,29 +331,22 @@ CUdeviceptr PackedArguments::address_of(const CType& target, SEXP value, const A
 
 CUdeviceptr PackedArguments::address_of(const CType& target, Array& array, const Argument& where) {
   if (!points_at(target, array.element_type())) {
-    const char* wanted = element_name(element_type_of(target).value_or(ElementType::kUint64));
-    fail(kArgumentError, "`", where.text(), "` points to ", target.spelling, ", so it must be a ",
-         wanted, " array, not ", element_name(array.element_type()), ". gpu_array(x, \"", wanted,
-         "\") converts.");
+    refuse_element_type(target, array, where);
   }
   if (target.kind == Kind::kStruct) refuse_fields_by_column(target, array.shape(), where);
   if (list_ != nullptr) return lend(array);
-  if (array.allocation().freed()) {
-    throw Error({"cudr_freed_error", kArgumentError},
-                concat("`", where.text(), "` has been freed."));
-  }
+  if (array.allocation().freed()) refuse_freed(where);
   return note_use(array, target);
 }
 
-CUdeviceptr PackedArguments::lend(Array& array) {
+inline CUdeviceptr PackedArguments::lend(Array& array) {
   const CUdeviceptr address = array.lend();
-  lists_->uses.push_back({&array, nullptr, "CUdeviceptr", Access::kWrite});
+  lists_->uses.emplace_back(&array, nullptr, "CUdeviceptr", Access::kWrite);
   return address;
 }
 
 CUdeviceptr PackedArguments::note_use(Array& array, const CType& target) {
-  lists_->uses.push_back(
-      {&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite});
+  lists_->uses.emplace_back(&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite);
   return array.address();
 }
 

@@ -46,6 +46,10 @@ class PackedArguments {
 
  private:
   struct Use {
+    // To be made in place: copying one that was just made stalls the processor.
+    Use(Handle* handle, const Array* array, const char* c_type, Access access)
+        : handle(handle), array(array), c_type(c_type), access(access) {}
+
     Handle* handle;
     const Array* array;  // null for other memory, which is a `c_type`
     const char* c_type;

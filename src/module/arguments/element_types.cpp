@@ -13,6 +13,10 @@ std::optional<ElementType> by_size(std::uint64_t size, std::initializer_list<Ele
   return std::nullopt;
 }
 
+std::optional<ElementType> float_type(std::uint64_t size) {
+  return by_size(size, {E::kFloat32, E::kFloat64, E::kFloat16});
+}
+
 std::optional<ElementType> signed_type(std::uint64_t size) {
   return by_size(size, {E::kInt32, E::kInt64, E::kInt8, E::kInt16});
 }
@@ -27,7 +31,7 @@ std::optional<ElementType> element_type_of(const CType& type) {
   const CType* number = uniform_number(type);
   switch (number == nullptr ? Kind::kOpaque : number->kind) {
     case Kind::kFloat:
-      return by_size(number->size, {E::kFloat32, E::kFloat64, E::kFloat16});
+      return float_type(number->size);
     case Kind::kSigned:
     case Kind::kInteger:
       return signed_type(number->size);
@@ -45,6 +49,7 @@ std::optional<ElementType> element_type_of(const CType& type) {
 }
 
 bool points_at(const CType& target, ElementType type) {
+  if (target.kind == Kind::kFloat) return float_type(target.size) == type;
   switch (target.kind) {
     case Kind::kOpaque:
     case Kind::kStruct:

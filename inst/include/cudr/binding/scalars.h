@@ -20,17 +20,41 @@ inline int small_count(SEXP value) {
   return fits ? static_cast<int>(number) : -1;
 }
 
-// R interns strings, so an address is a good guess at what the same name meant last time.
-inline const Enumerator* find_enumerator(const Type& type, SEXP name) {
-  static int guesses[256];
-  int& guess = guesses[reinterpret_cast<std::uintptr_t>(name) / 8 % std::size(guesses)];
-  const Span<Enumerator> all = type.enumerators;
-  const char* text = CHAR(name);
-  if (guess < all.size() && std::strcmp(all[guess].name, text) == 0) return &all[guess];
-  for (guess = 0; guess < all.size(); ++guess) {
-    if (std::strcmp(all[guess].name, text) == 0) return &all[guess];
+// R interns strings, so the address of one that is kept alive stands for its text.
+class KnownEnumerators {
+ public:
+  static const Enumerator* find(const Type& type, SEXP name) {
+    const std::size_t slot = reinterpret_cast<std::uintptr_t>(name) / 8 % kSlots;
+    const Known& known = known_[slot];
+    return known.name == name && known.type == &type ? known.found : search(type, name, slot);
   }
-  return nullptr;
+
+ private:
+  static constexpr std::size_t kSlots = 256;
+
+  struct Known {
+    SEXP name;
+    const Type* type;
+    const Enumerator* found;
+  };
+
+  [[gnu::noinline]] static const Enumerator* search(const Type& type, SEXP name, std::size_t slot) {
+    if (names_ == nullptr) R_PreserveObject(names_ = Rf_allocVector(STRSXP, kSlots));
+    for (const Enumerator& enumerator : type.enumerators) {
+      if (std::strcmp(enumerator.name, CHAR(name)) != 0) continue;
+      SET_STRING_ELT(names_, static_cast<R_xlen_t>(slot), name);
+      known_[slot] = {name, &type, &enumerator};
+      return &enumerator;
+    }
+    return nullptr;
+  }
+
+  static inline Known known_[kSlots];
+  static inline SEXP names_ = nullptr;
+};
+
+inline const Enumerator* find_enumerator(const Type& type, SEXP name) {
+  return KnownEnumerators::find(type, name);
 }
 
 // Null unless the value is one string that names an enumerator.
