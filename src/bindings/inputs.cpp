@@ -90,16 +90,22 @@ void Invocation::require_bytes(const Input* input, std::uint64_t bytes,
 
 Uses Invocation::uses(const Handle* keeper) const {
   Uses all{held().lent, held().callbacks, lends_host_objects()};
+  const auto add = [&](Handle& handle) {
+    if (Resource* resource = Resource::of(&handle)) {
+      if (keeper == nullptr || !resource->descends_from(*keeper)) resource->add_uses(all);
+    } else if (&handle != keeper) {
+      all.objects.push_back(handle.shared_from_this());
+      add_additions(&handle, all);
+    }
+  };
   for (const Input* input = inputs_; input != nullptr; input = input->next) {
     if (input->handle == nullptr) {
       all.objects.push_back(std::make_shared<Root>(input->value));
-    } else if (Resource* resource = Resource::of(input->handle)) {
-      if (keeper == nullptr || !resource->descends_from(*keeper)) resource->add_uses(all);
-    } else if (input->handle != keeper) {
-      all.objects.push_back(input->handle->shared_from_this());
-      add_additions(input->handle, all);
+    } else {
+      add(*input->handle);
     }
   }
+  for_each_launched(add);
   return all;
 }
 
@@ -109,7 +115,12 @@ bool Invocation::lends_host_objects() const {
     Resource* resource = Resource::of(input->handle);
     if (resource != nullptr && resource->keeps_host_objects()) return true;
   }
-  return held_ && (!held_->lent.empty() || !held_->callbacks.empty());
+  bool lends = held_ && (!held_->lent.empty() || !held_->callbacks.empty());
+  for_each_launched([&](Handle& handle) {
+    const Resource* resource = Resource::of(&handle);
+    lends |= resource != nullptr && (is_host(resource->c_type()) || resource->keeps_host_objects());
+  });
+  return lends;
 }
 
 }  // namespace cudr::binding

@@ -161,6 +161,13 @@ class Invocation final : public Call {
     return address + ((0 - reinterpret_cast<std::uintptr_t>(address)) & (alignment - 1));
   }
   char* allocate_on_heap(std::size_t bytes);
+  // The handles among kernels' arguments.
+  template <typename Visit>
+  void for_each_launched(Visit visit) const {
+    if (first_launch_) first_launch_->for_each_handle(visit);
+    if (!held_) return;
+    for (const PackedArguments& launch : held_->later_launches) launch.for_each_handle(visit);
+  }
   std::optional<std::uintptr_t> add_callback(SEXP function, SEXP data, unsigned traits) override;
   void refuse_count(const char* name, std::size_t length) const override;
   void require_bytes(const char* name, std::size_t index, const void* slot,

@@ -77,10 +77,6 @@ void** pack(Invocation& call, const Input* function, const Argument& function_wh
     }
     if (bare->parameter_sizes) check_sizes(packed, *bare->parameter_sizes, where);
   }
-  packed.for_each_handle([&](Handle& handle) {
-    const Resource* resource = Resource::of(&handle);
-    call.add_input({nullptr, {}, &handle, resource ? resource->c_type() : ""});
-  });
   return packed.count() == 0 ? nullptr : packed.pointers();
 }
 

@@ -45,9 +45,11 @@ Device& device(int ordinal) {
   // Never destroyed: at exit the driver may have gone first.
   static auto& all = *new std::deque<Device>;
   static std::map<int, Device*> latest;
+  static Device* last = nullptr;
+  if (last != nullptr && last->ordinal() == ordinal && last->context().alive()) return *last;
   Device*& found = latest[ordinal];
   if (found == nullptr || !found->context().alive()) found = &all.emplace_back(ordinal);
-  return *found;
+  return *(last = found);
 }
 
 Device& current_device() { return current_stream().device(); }

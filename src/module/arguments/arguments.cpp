@@ -31,6 +31,8 @@ const CType kUnknown;
 const std::initializer_list<std::string_view> kIntegerHandles = {"CUtexObject", "CUsurfObject",
                                                                 "CUgraphConditionalHandle"};
 
+std::size_t slot_for(std::size_t bytes) { return round_up(bytes, kSlotAlignment); }
+
 // Devices are little-endian, as are the hosts that have them.
 void store(std::uint64_t bits, char* target, std::size_t size) {
   if (size == 4) return static_cast<void>(std::memcpy(target, &bits, 4));
@@ -168,42 +170,32 @@ PackedArguments::~PackedArguments() {
   spare_lists_ = std::move(lists_);
 }
 
-// Gives each argument a place, all zeros.
-template <typename SizeOf>
-void PackedArguments::lay_out(std::size_t count, SizeOf size_of) {
+// Zeros for the arguments, one after another.
+inline char* PackedArguments::make_room(std::size_t count, std::size_t bytes) {
   Lists& lists = *lists_;
   count_ = count;
-  if (lists.pointers.size() < count) {
-    lists.sizes.resize(count);
-    lists.pointers.resize(count);
-  }
-  std::size_t total = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    lists.sizes[i] = size_of(i);
-    total += round_up(lists.sizes[i], kSlotAlignment);
-  }
-  if (lists.bytes.size() < total) lists.bytes.resize(total);
-  char* target = lists.bytes.data();
-  std::fill_n(target, total, 0);
-  for (std::size_t i = 0; i < count; ++i) {
-    lists.pointers[i] = target;
-    target += round_up(lists.sizes[i], kSlotAlignment);
-  }
+  if (lists.pointers.size() < count) lists.pointers.resize(count);
+  if (lists.bytes.size() < bytes) lists.bytes.resize(bytes);
+  std::fill_n(lists.bytes.data(), bytes, 0);
+  return lists.bytes.data();
 }
 
 void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
   const auto count = static_cast<std::size_t>(Rf_xlength(values));
   if (count != parameters.size()) refuse_count(parameters, values, list_);
-  lay_out(count, [&](std::size_t i) { return parameters[i].type.size; });
-  for (std::size_t i = 0; i < count; ++i) {
-    const Member& parameter = parameters[i];
-    SEXP value = VECTOR_ELT(values, static_cast<R_xlen_t>(i));
-    auto* target = static_cast<char*>(lists_->pointers[i]);
+  std::size_t total = 0;
+  for (const Member& parameter : parameters) total += slot_for(parameter.type.size);
+  char* next = make_room(count, total);
+  void** pointer = pointers();
+  R_xlen_t index = -1;
+  for (const Member& parameter : parameters) {
+    SEXP value = VECTOR_ELT(values, ++index);
+    char* target = std::exchange(next, next + slot_for(parameter.type.size));
+    pointer[index] = target;
     if (put_plain_number(parameter.type, value, target)) continue;
     const int r_type = TYPEOF(value);
     if (r_type == SYMSXP) refuse_missing(parameter);
-    const Argument where =
-        list_ == nullptr ? parameter.name.c_str() : list_->element(static_cast<R_xlen_t>(i));
+    const Argument where = list_ == nullptr ? parameter.name.c_str() : list_->element(index);
     if (list_ != nullptr && r_type == RAWSXP) {
       put_bytes(value, parameter.type.size, target, where);
     } else {
@@ -213,22 +205,25 @@ void PackedArguments::pack(const std::vector<Member>& parameters, SEXP values) {
 }
 
 void PackedArguments::pack(TypeOf type_of, SEXP values) {
-  const auto value_at = [&](std::size_t i) { return VECTOR_ELT(values, static_cast<R_xlen_t>(i)); };
-  const auto where = [&](std::size_t i) { return list_->element(static_cast<R_xlen_t>(i)); };
-  std::vector<const CType*>& types = lists_->types;
-  types.clear();
-  lay_out(static_cast<std::size_t>(Rf_xlength(values)), [&](std::size_t i) -> std::size_t {
-    const CType* type = types.emplace_back(type_of(value_at(i), where(i)));
-    return type != nullptr ? type->size : XLENGTH(value_at(i));
-  });
-  for (std::size_t i = 0; i < count_; ++i) {
-    SEXP value = value_at(i);
-    auto* target = static_cast<char*>(lists_->pointers[i]);
-    if (types[i] == nullptr) {
-      put_bytes(value, size_of(i), target, where(i));
-    } else if (!put_plain_number(*types[i], value, target)) {
-      put(*types[i], value, target, where(i));
+  std::vector<Untyped>& arguments = lists_->untyped;
+  arguments.resize(static_cast<std::size_t>(Rf_xlength(values)));
+  std::size_t total = 0;
+  R_xlen_t index = 0;
+  for (Untyped& argument : arguments) {
+    argument.value = VECTOR_ELT(values, index);
+    argument.type = type_of(argument.value, list_->element(index++));
+    argument.size = argument.type != nullptr ? argument.type->size : XLENGTH(argument.value);
+    total += slot_for(argument.size);
+  }
+  char* target = make_room(arguments.size(), total);
+  index = 0;
+  for (const auto& [value, type, size] : arguments) {
+    if (type == nullptr) {
+      std::copy_n(RAW(value), size, target);
+    } else if (!put_plain_number(*type, value, target)) {
+      put(*type, value, target, list_->element(index));
     }
+    pointers()[index++] = std::exchange(target, target + slot_for(size));
   }
 }
 

@@ -32,7 +32,8 @@ class PackedArguments {
 
   void** pointers() { return lists_->pointers.data(); }
   std::size_t count() const { return count_; }
-  std::size_t size_of(std::size_t index) const { return lists_->sizes[index]; }
+  // Only for values that decided their own types.
+  std::size_t size_of(std::size_t index) const { return lists_->untyped[index].size; }
   // What the arguments point into.
   template <typename Visit>
   void for_each_handle(Visit visit) const {
@@ -55,6 +56,11 @@ class PackedArguments {
     const char* c_type;
     Access access;
   };
+  struct Untyped {
+    SEXP value;
+    const CType* type;
+    std::size_t size;
+  };
   struct Copy {
     std::string name;
     ArrayPtr array;
@@ -65,20 +71,18 @@ class PackedArguments {
   };
 
   // Allocating these would cost a launch more than filling them, so one launch hands them on to
-  // the next. The first three only grow.
+  // the next. The first two only grow.
   struct Lists {
     std::vector<char> bytes;
     std::vector<void*> pointers;
-    std::vector<std::size_t> sizes;
-    std::vector<const CType*> types;
+    std::vector<Untyped> untyped;
     std::vector<Use> uses;
     std::vector<ArrayPtr> uploads;
     std::vector<Copy> copies;
   };
   static inline std::unique_ptr<Lists> spare_lists_;
 
-  template <typename SizeOf>
-  void lay_out(std::size_t count, SizeOf size_of);
+  char* make_room(std::size_t count, std::size_t bytes);
   void put(const CType& type, SEXP value, char* target, const Argument& where);
   void put_value(const CType& type, SEXP value, char* target, const Argument& where);
   void put_integer(const CType& type, SEXP value, char* target, const Argument& where);

@@ -9,12 +9,17 @@ constexpr Type kNumber{std::is_floating_point_v<Number> ? Kind::kFloat
                        "number", sizeof(Number)};
 
 template <typename Number>
+[[gnu::noinline]] Exact<Number> checked_from_r(SEXP value) {
+  return convert_from_r<Exact<Number>>(kNumber<Number>, value);
+}
+
+template <typename Number>
 Exact<Number> exact_from_r(SEXP value) {
   // Most arguments are small counts, which need no check of their range.
   if constexpr (std::is_integral_v<Number> && sizeof(Number) >= sizeof(int)) {
     if (const int small = small_count(value); small >= 0) return Exact<Number>(small);
   }
-  return convert_from_r<Exact<Number>>(kNumber<Number>, value);
+  return checked_from_r<Number>(value);
 }
 
 template <typename Number>
