@@ -17,6 +17,15 @@ test_that("a bare function's parameters are counted and measured", {
   expect_argument_error(launch(1L, float_bytes(2), c(1, 2), x), "memory from cuMemAlloc()")
 })
 
+test_that("a name that one enumeration has taken means nothing to another", {
+  name <- function() paste0("CU_DEVICE_ATTRIBUTE_", "WARP_SIZE")
+  for (turn in 1:2) {
+    expect_identical(cuDeviceGetAttribute(name(), 0), 32L)
+    expect_argument_error(cuCtxGetLimit(name()), "CUlimit")
+    gc()
+  }
+})
+
 test_that("`extra` takes the packed arguments", {
   x <- device_copy_of(float_bytes(3))
   address <- writeBin(unclass(bit64::as.integer64(cu_address(x))), raw())

@@ -16,6 +16,16 @@ test_that("objects of a reset context give a clear error, and new ones are intac
   expect_identical(output, structure(character(), status = 0L))
 })
 
+test_that("a binding asks again about a context that an earlier one found alive", {
+  result <- in_new_r({
+    x <- gpu_array(1:4)
+    cuMemcpyDtoD(x, x, 4)
+    cuDevicePrimaryCtxReset(0)
+    tryCatch(cuMemcpyDtoD(x, x, 4), error = function(e) class(e)[1])
+  })
+  expect_identical(result, "cudr_context_error")
+})
+
 test_that("another library's context is left current, and both go on working", {
   result <- in_new_r({
     x <- gpu_array(c(1, 2, 3))
