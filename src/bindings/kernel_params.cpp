@@ -46,8 +46,8 @@ void check_sizes(const PackedArguments& given, const std::vector<std::size_t>& w
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     if (given.size_of(i) == wanted[i]) continue;
     refuse(where.element(static_cast<R_xlen_t>(i)),
-           concat("has ", given.size_of(i), " bytes, but the kernel's parameter has ", wanted[i], ". ",
-                  advice_for(wanted[i])));
+           concat("has ", given.size_of(i), " bytes, but the kernel's parameter has ", wanted[i],
+                  ". ", advice_for(wanted[i])));
   }
 }
 

@@ -110,7 +110,9 @@ void keep_for_stream(const Invocation& call, CUstream stream) {
   }
 }
 
-bool has_work_to_drop() { return !in_flight.empty() || !captures.empty() || Postponement::has_any(); }
+bool has_work_to_drop() {
+  return !in_flight.empty() || !captures.empty() || Postponement::has_any();
+}
 
 // Each call looks at the oldest few, so that a long queue costs no more than a short one.
 void drop_finished_work() {

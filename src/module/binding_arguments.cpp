@@ -21,7 +21,8 @@ const CType* type_by_value(SEXP value, const Argument& where) {
     case INTSXP:
     case REALSXP:
       if (XLENGTH(value) != 1) {
-        reject(where, "one number or, for a pointer, memory from cuMemAlloc() or gpu_array()", value);
+        reject(where, "one number or, for a pointer, memory from cuMemAlloc() or gpu_array()",
+               value);
       }
       return type == INTSXP ? &kInt : has_class && is_integer64(value) ? &kLongLong : &kDouble;
     case RAWSXP:

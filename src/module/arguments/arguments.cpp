@@ -29,7 +29,7 @@ const CType kUnknown;
 
 // The handles that a kernel takes as 64-bit integers.
 const std::initializer_list<std::string_view> kIntegerHandles = {"CUtexObject", "CUsurfObject",
-                                                                "CUgraphConditionalHandle"};
+                                                                 "CUgraphConditionalHandle"};
 
 std::size_t slot_for(std::size_t bytes) { return round_up(bytes, kSlotAlignment); }
 
@@ -55,7 +55,8 @@ inline bool put_plain_number(const CType& type, SEXP value, char* target) {
     if (count >= 0) store(count, target, type.size);
     return count >= 0;
   }
-  if (type.kind != Kind::kFloat || TYPEOF(value) != REALSXP || !is_plain_scalar(value)) return false;
+  if (type.kind != Kind::kFloat || TYPEOF(value) != REALSXP || !is_plain_scalar(value))
+    return false;
   const auto* number = static_cast<const double*>(DATAPTR_OR_NULL(value));
   if (number == nullptr || !(std::fabs(*number) <= FLT_MAX)) return false;
   const auto narrow = static_cast<float>(*number);
@@ -341,7 +342,8 @@ inline CUdeviceptr PackedArguments::lend(Array& array) {
 }
 
 CUdeviceptr PackedArguments::note_use(Array& array, const CType& target) {
-  lists_->uses.emplace_back(&array, &array, nullptr, target.is_const ? Access::kRead : Access::kWrite);
+  lists_->uses.emplace_back(&array, &array, nullptr,
+                            target.is_const ? Access::kRead : Access::kWrite);
   return array.address();
 }
 

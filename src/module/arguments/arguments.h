@@ -106,7 +106,8 @@ class PackedArguments {
 
   Stream* stream_ = nullptr;
   const Argument* list_ = nullptr;
-  std::unique_ptr<Lists> lists_ = spare_lists_ ? std::move(spare_lists_) : std::make_unique<Lists>();
+  std::unique_ptr<Lists> lists_ =
+      spare_lists_ ? std::move(spare_lists_) : std::make_unique<Lists>();
   std::size_t count_ = 0;
 };
 
