@@ -103,7 +103,8 @@ struct VectorMethods {
   }
 
   static void lose(Contents& contents) {
-    R_SetExternalPtrTag(contents.pointer_, Rf_ScalarReal(static_cast<double>(contents.length())));
+    const size_t length = contents.length_ == Contents::kUnknownLength ? 0 : contents.length_;
+    R_SetExternalPtrTag(contents.pointer_, Rf_ScalarReal(static_cast<double>(length)));
     part(contents);
   }
 
@@ -116,7 +117,9 @@ struct VectorMethods {
   }
 
   static R_xlen_t length(SEXP vector) {
-    if (const Contents* contents = attached(vector)) {
+    if (Contents* contents = attached(vector)) {
+      if (contents->length_ == Contents::kUnknownLength)
+        without_collection([&] { contents->length_ = contents->find_length(); });
       return static_cast<R_xlen_t>(contents->length());
     }
     if (!is_lost(vector)) return XLENGTH(R_altrep_data2(vector));
@@ -139,6 +142,7 @@ struct VectorMethods {
   }
 
   static void fetch(Contents& contents, size_t first, size_t count, size_t size, void* target) {
+    contents.length_ = contents.find_length();
     Contents::Block& block = contents.block_;
     if (block.version != contents.version()) block = {};
     const bool wants_all = ++block.misses > kMostMisses && contents.may_download_whole();

@@ -2,6 +2,7 @@
 // which downloads it. Arrays (array_vector.h) and the compiler's temporaries are the two kinds.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "array/array.h"
@@ -15,6 +16,9 @@ class Contents : public std::enable_shared_from_this<Contents> {
   Contents(const Contents&) = delete;
   Contents& operator=(const Contents&) = delete;
   virtual ~Contents() = default;
+
+  // For contents whose length takes work to find. R's first question calls find_length().
+  static constexpr std::size_t kUnknownLength = SIZE_MAX;
 
   std::size_t length() const { return length_; }
   // Safe to use only while R has the vector in hand, or while it is pinned.
@@ -32,6 +36,7 @@ class Contents : public std::enable_shared_from_this<Contents> {
   void make_ordinary(SEXP values);
   void discard();
 
+  virtual std::size_t find_length() { return length_; }
   // What R's copy of the vector is to hold. Null makes that an ordinary vector.
   virtual std::shared_ptr<Contents> alias() = 0;
   // The elements in host memory, if nothing has to be done to give them out.

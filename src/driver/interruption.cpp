@@ -43,6 +43,7 @@ void raise_deferred_interrupt() {
 }
 
 void report_stopped_kernels() {
+  ++times_kernels_stopped;
   REprintf("The CPU device's kernels were stopped, so their results are incomplete.\n");
 }
 

@@ -1,6 +1,8 @@
 // Ctrl-C inside the CPU device's blocking routines, where R cannot be allowed to jump.
 #pragma once
 
+#include <cstdint>
+
 #include "cpu/extension.h"
 
 namespace cudr {
@@ -14,5 +16,6 @@ inline bool interrupt_is_deferred = false;
 void raise_deferred_interrupt();
 
 void report_stopped_kernels();
+inline std::uint64_t times_kernels_stopped = 0;
 
 }  // namespace cudr

@@ -28,6 +28,7 @@ class Thread {
   __device__ Index round() const { return round_; }
   __device__ Index order() const { return order_; }
   __device__ Report* report() const { return report_; }
+  __device__ double result(int reduction) const { return report_->results[reduction].value; }
 
   __device__ void warn(bool condition, Warning warning) { warnings_ |= condition ? warning : 0U; }
   __device__ void flag(int number) { flags_ |= 1U << number; }

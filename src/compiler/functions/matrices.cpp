@@ -21,10 +21,8 @@ Value generate(Translator& t, Type type, const Expr& rows, const Expr& columns,
   }
   const auto element = [&t, rows, columns, rule = std::move(rule)](const Expr& k) {
     if (columns->is_constant(1)) return rule(k, index(0));
-    if (k->meaning == Meaning::kOffset && same(k->operands[1], rows)) {
-      return rule(k->operands[0], k->operands[2]);
-    }
-    return rule(t.let(remainder(k, rows), "i"), t.let(quotient(k, rows), "j"));
+    const auto [i, j] = split_position(t, k, rows);
+    return rule(i, j);
   };
   return with_dims(t, vector_value(t, type, times(rows, columns), element, operands),
                    {rows, columns});

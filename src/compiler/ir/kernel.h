@@ -156,6 +156,8 @@ struct Kernel {
   bool by_blocks = false;  // each iteration of the grid is a whole block
   std::vector<Team> teams;
   Block body;
+  // One thread runs it once the reductions have their results, which the host then does not read.
+  Block conclusion;
 
   std::deque<Variable> variables;
   std::deque<Storage> storages;

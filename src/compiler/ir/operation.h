@@ -168,6 +168,7 @@ inline constexpr Operation kWarn = of_thread("warn").warning();
 inline constexpr Operation kFlag = of_thread("flag");
 inline constexpr Operation kDetail = of_thread("detail");
 inline constexpr Operation kOrder = of_thread("order");
+inline constexpr Operation kResult = of_thread("result");
 inline constexpr Operation kBegin = of_thread("begin");
 inline constexpr Operation kBeginRound = of_thread("begin_round");
 inline constexpr Operation kNewSeed = of_thread("new_seed");

@@ -178,8 +178,15 @@ void print_reductions(Printer& out, const Kernel& kernel, bool start) {
           concat("    cudr::conclude<cudr::", reduction.reducer, ">(thread, partials, ", k, ");\n");
     }
   }
-  if (!conclusions.empty())
-    out.text += concat("  if (cudr::is_last_block(report)) {\n", conclusions, "  }\n");
+  if (conclusions.empty()) return;
+  out.open("if (cudr::is_last_block(report))");
+  out.text += conclusions;
+  if (!kernel.conclusion.empty()) {
+    out.open("if (cudr::thread_rank() == 0)");
+    out.block(kernel.conclusion);
+    out.close();
+  }
+  out.close();
 }
 
 // Gives the lines that make `name` the block's tally of `all`, and adds the tally at the end.

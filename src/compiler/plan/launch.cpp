@@ -90,6 +90,7 @@ double draw_seed() {
 }
 
 void collect_warnings() {
+  if (has_unread_conclusions()) fetch_together({});
   if (std::exchange(may_still_warn, false) && current_stream().capture() == nullptr)
     current_stream().wait();
 }
@@ -324,14 +325,17 @@ const ArrayPtr& Launch::array_of(const Storage& storage) const {
 bool Launch::launch_once() {
   const Source& source = compiled_.source;
   const bool may_warn = source.may_warn && warning_time_ != WarningTime::kNever;
-  bool waits = !kernel_.reductions.empty() || !kernel_.warnings.empty() ||
-               (stream_.capture() == nullptr &&
-                (source.may_fail ||
-                 (may_warn && warning_time_ == WarningTime::kNow && are_warnings_watched())));
+  const bool may_fail = source.may_fail && !is_trusted_;
+  const bool concludes = !kernel_.conclusion.empty();
+  bool waits =
+      (!kernel_.reductions.empty() && !concludes) || !kernel_.warnings.empty() ||
+      (stream_.capture() == nullptr &&
+       (may_fail || (may_warn && warning_time_ == WarningTime::kNow && are_warnings_watched())));
   for (const Parameter& parameter : source.parameters) {
     if (parameter.kind != Parameter::Kind::kStorage) continue;
     const Storage& storage = *parameter.storage;
     waits |= storage.flag >= 0;
+    if (array_of(storage) != nullptr) continue;
     if (storage.space == Space::kInput && !storage.is_constant)
       arrays_.emplace_back(&storage, input_array(storage));
     if (storage.space == Space::kOutput) {
@@ -342,9 +346,10 @@ bool Launch::launch_once() {
   arguments_.reserve(source.parameters.size());
   for (const Parameter& parameter : source.parameters) pack(parameter);
   Reports& reports = stream_.device().state<Reports>();
-  arguments_[0][0] = waits                         ? reports.immediate(stream_, has_logs_)
-                     : may_warn || source.may_fail ? reports.deferred(blamed_)
-                                                   : reports.ignored();
+  arguments_[0][0] = waits                  ? reports.immediate(stream_, has_logs_)
+                     : concludes            ? reports.for_conclusion(stream_, may_warn, blamed_)
+                     : may_warn || may_fail ? reports.deferred(blamed_)
+                                            : reports.ignored();
   std::vector<void*> pointers;
   pointers.reserve(arguments_.size());
   for (std::size_t k = 0; k < arguments_.size(); ++k) {
@@ -354,7 +359,7 @@ bool Launch::launch_once() {
                                     : arguments_[k].data());
   }
   compiled_.function->launch_packed(stream_, shape_, pointers.data());
-  may_still_warn = !waits && (may_still_warn || may_warn);
+  may_still_warn = !waits && (may_still_warn || (may_warn && !concludes));
   if (!waits) return true;
   report_ = reports.collect();
   const Count capacity = log_capacity_;

@@ -41,6 +41,12 @@ class Launch {
     warning_time_ = time;
     blamed_ = blamed;
   }
+  // The kernel is to write to this array, and to no copy or new one.
+  void supply(const Storage& storage, ArrayPtr array) {
+    arrays_.emplace_back(&storage, std::move(array));
+  }
+  // The plan has ruled out the kernel's faults, so nothing need wait for them.
+  void trust() { is_trusted_ = true; }
   // Whether an input now holds what the kernel wrote, so that a failed run cannot be taken back.
   bool has_overwritten() const { return has_overwritten_; }
   // Runs the kernel to its end if it can fail or has results, and raises what it reports.
@@ -92,6 +98,7 @@ class Launch {
   WarningTime warning_time_ = WarningTime::kNow;
   SEXP blamed_;
   bool has_overwritten_ = false;
+  bool is_trusted_ = false;
   Count shared_used_ = 0;
   std::vector<std::pair<const Storage*, ArrayPtr>> arrays_;
   std::map<const Storage*, Log> logs_;

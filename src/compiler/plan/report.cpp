@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "array/staging.h"
 #include "array/transfer.h"
 #include "compiler/plan/object.h"
 #include "compiler/plan/r_functions.h"
+#include "device/work.h"
+#include "driver/interruption.h"
 #include "driver/waiting.h"
 
 namespace cudr::compiler {
@@ -39,9 +42,50 @@ std::vector<std::shared_ptr<Allocation>>& deferred_reports() {
 Report* on_host(const Allocation& pinned) { return reinterpret_cast<Report*>(pinned.address()); }
 
 // The call that asked for the kernels whose reports are unread: NULL if there were several.
+void blame(std::optional<Root>& call, SEXP blamed) {
+  call = !call || call->get() == blamed ? Root(blamed) : Root();
+}
+
 std::optional<Root>& deferred_call() {
   static auto& call = *new std::optional<Root>();
   return call;
+}
+
+struct UnreadReports {
+  std::vector<ArrayPtr> reports;
+  std::optional<Root> call;
+};
+
+UnreadReports& unread_conclusions() {
+  static auto& unread = *new UnreadReports();
+  return unread;
+}
+
+ArrayPtr new_report(Device& device) {
+  return Array::create(device.default_stream(), ElementType::kUint8, Shape(sizeof(Report)));
+}
+
+// The arrays are on one device.
+void fetch_from_device(const std::vector<Fetch>& fetches) {
+  Stream& stream = fetches[0].source->stream().outside_capture();
+  std::size_t total = 0;
+  for (const Fetch& fetch : fetches) total += fetch.source->bytes();
+  StagingBuffer buffer(stream.device(), total);
+  std::size_t place = 0;
+  buffer.use_on(stream, [&] {
+    for (const auto& [source, target] : fetches) {
+      const CUdeviceptr from = source->use(stream, cudr::Access::kRead);
+      const Work work(stream, WorkKind::kDownload, "download", source->bytes());
+      cu::cuMemcpyAsync(buffer.address() + place, from, source->bytes(), stream.get());
+      place += source->bytes();
+    }
+  });
+  buffer.wait();
+  place = 0;
+  for (const auto& [source, target] : fetches) {
+    std::memcpy(target, buffer.data() + place, source->bytes());
+    place += source->bytes();
+  }
 }
 
 // Clears each warning that it raises. Kernels may be setting others meanwhile.
@@ -94,9 +138,9 @@ std::string with_details(const std::string& message, const Report& report) {
 }  // namespace
 
 Reports::Reports(Device& device)
-    : immediate_(
-          Array::create(device.default_stream(), ElementType::kUint8, Shape(sizeof(Report)))),
-      ignored_(Array::create(device.default_stream(), ElementType::kUint8, Shape(sizeof(Report)))),
+    : immediate_(new_report(device)),
+      ignored_(new_report(device)),
+      concluded_(new_report(device)),
       deferred_(Allocation::create(device.default_stream(), sizeof(Report), MemoryKind::kPinned)) {
   *on_host(*deferred_) = {};
   if (deferred_reports().empty()) after_each_wait(raise_deferred);
@@ -111,9 +155,20 @@ CUdeviceptr Reports::immediate(Stream& stream, bool counts) {
 }
 
 CUdeviceptr Reports::deferred(SEXP blamed) {
-  std::optional<Root>& call = deferred_call();
-  call = !call || call->get() == blamed ? Root(blamed) : Root();
+  blame(deferred_call(), blamed);
   return deferred_->address();
+}
+
+CUdeviceptr Reports::for_conclusion(Stream& stream, bool may_warn, SEXP blamed) {
+  if (std::exchange(stops_when_cleared_, times_kernels_stopped) != times_kernels_stopped) {
+    fill_with_zeros(*ignored_, stream);
+    fill_with_zeros(*concluded_, stream);
+  }
+  if (!may_warn) return ignored_->use(stream, cudr::Access::kWrite);
+  auto& [reports, call] = unread_conclusions();
+  if (std::count(reports.begin(), reports.end(), concluded_) == 0) reports.push_back(concluded_);
+  blame(call, blamed);
+  return concluded_->use(stream, cudr::Access::kWrite);
 }
 
 Report Reports::collect() {
@@ -121,6 +176,31 @@ Report Reports::collect() {
   download_bytes(*immediate_, &report);
   is_dirty_ = report.fault != 0 || has_warned(report) || report.flags != 0;
   return report;
+}
+
+bool has_unread_conclusions() { return !unread_conclusions().reports.empty(); }
+
+void fetch_together(std::vector<Fetch> fetches) {
+  const UnreadReports unread = std::exchange(unread_conclusions(), {});
+  std::vector<Report> reports(unread.reports.size());
+  for (std::size_t k = 0; k < reports.size(); ++k) {
+    if (!unread.reports[k]->device().context().alive()) continue;
+    fetches.push_back({unread.reports[k]->view(offsetof(Report, warned), sizeof Report::warned),
+                       reports[k].warned});
+  }
+  while (!fetches.empty()) {
+    const Device* device = &fetches[0].source->device();
+    const auto rest = std::stable_partition(fetches.begin(), fetches.end(), [&](const Fetch& one) {
+      return &one.source->device() == device;
+    });
+    fetch_from_device({fetches.begin(), rest});
+    fetches.erase(fetches.begin(), rest);
+  }
+  for (std::size_t k = 0; k < reports.size(); ++k) {
+    if (!has_warned(reports[k])) continue;
+    fill_with_zeros(*unread.reports[k], unread.reports[k]->stream().outside_capture());
+    raise_each(reports[k], unread.call.value_or(Root()), WarningTime::kLate);
+  }
 }
 
 bool has_warned(const Report& report) {

@@ -17,15 +17,29 @@ class Reports {
   Report collect();
   // For a kernel that nothing waits for. What it reports is raised at a later wait.
   CUdeviceptr deferred(SEXP blamed);
+  // For a kernel that nothing waits for, and whose reductions need a report in device memory. Its
+  // warnings are raised by fetch_together().
+  CUdeviceptr for_conclusion(Stream& stream, bool may_warn, SEXP blamed);
   // For a kernel whose report is of no interest.
   CUdeviceptr ignored() const { return ignored_->address(); }
 
  private:
   ArrayPtr immediate_;
   ArrayPtr ignored_;
+  ArrayPtr concluded_;
+  // A kernel that was stopped leaves its count of blocks behind.
+  std::optional<std::uint64_t> stops_when_cleared_;
   bool is_dirty_ = true;
   std::shared_ptr<Allocation> deferred_;
 };
+
+// Downloads a few small arrays with one wait, and gives the warnings of the kernels that concluded.
+struct Fetch {
+  ArrayPtr source;
+  void* target;
+};
+void fetch_together(std::vector<Fetch> fetches);
+bool has_unread_conclusions();
 
 bool has_warned(const Report& report);
 

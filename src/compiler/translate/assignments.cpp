@@ -191,7 +191,7 @@ void Translator::whole_assignment(const Value& x, const Values& subscripts, cons
   require_type(x, {value}, Type::kLogical);
   const Selection selection(*this, x, subscripts);
   const Value source = fitted(*this, value, selection, subscripts.size() == 1);
-  const Expr k = spread(selection.length());
+  const Expr k = spread_over(selection.extents());
   selection.locate(k, false,
                    [&](const Expr& position) { store(*x.storage, position, source.at(k)); });
   kernel().grid.promised = true;

@@ -1,5 +1,7 @@
 // The loops that become the grid, and those that become a block's threads.
 
+#include <algorithm>
+
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -26,10 +28,25 @@ const Node* inner_loop(const Node& loop) {
 }
 
 Expr Translator::spread(const Expr& count) {
+  if (shared_position_ != nullptr) return shared_position_;
   const Expr limit = let(count);
   const Variable& counter = new_counter(limit);
   kernel().grid.counters.push_back({&counter, limit});
   return read(counter);
+}
+
+Expr Translator::spread_over(const Exprs& extents) {
+  // The grid has three axes, so the first takes any extents that are left over.
+  const std::size_t joined = std::max<std::size_t>(extents.size(), 3) - 2;
+  Exprs counts = {index(1)};
+  for (std::size_t k = 0; k < extents.size(); ++k) {
+    if (k < joined) counts[0] = times(counts[0], extents[k]);
+    if (k >= joined) counts.push_back(extents[k]);
+  }
+  Expr position = spread(counts.back());
+  for (std::size_t k = counts.size() - 1; k-- > 0;)
+    position = offset(spread(counts[k]), let(counts[k]), position);
+  return shared_position_ = position;
 }
 
 Value Translator::given_sequence() {

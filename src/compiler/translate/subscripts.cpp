@@ -1,6 +1,7 @@
 #include "compiler/translate/subscripts.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "compiler/translate/translator.h"
 
@@ -97,6 +98,17 @@ const Rows kRows = {
 };
 
 }  // namespace
+
+std::pair<Expr, Expr> split_position(Builder& builder, const Expr& k, const Expr& extent) {
+  if (k->meaning == Meaning::kOffset &&
+      (same(k->operands[1], extent) || builder.assume(equal(k->operands[1], extent)))) {
+    return {k->operands[0], k->operands[2]};
+  }
+  const Expr last =
+      extent->uniform ? larger(minus(extent, index(1)), index(0)) : minus(extent, index(1));
+  return {builder.let_between(remainder(k, extent), index(0), last, "i"),
+          builder.let(quotient(k, extent), "j")};
+}
 
 Value slice_at(Builder& builder, const Value& array, const std::vector<int>& margins,
                const Expr& k) {
@@ -225,6 +237,14 @@ Value Selection::where_true(const Value& mask, const Expr& extent) const {
   return positions;
 }
 
+Exprs Selection::extents() const {
+  Exprs lengths;
+  for (const Value& axis : axes_) {
+    if (!axis.is_scalar()) lengths.push_back(axis.length);
+  }
+  return lengths;
+}
+
 bool Selection::is_distinct() const {
   return std::all_of(axes_.begin(), axes_.end(), [](const Value& a) { return a.is_distinct; });
 }
@@ -265,11 +285,8 @@ Expr Selection::matrix_position(const Expr& k) const {
   for (std::size_t a = 0; a < axes_.size(); ++a) {
     const Value& axis = axes_[a];
     Expr along = rest;
-    if (!axis.is_scalar() && a != last_vector) {
-      along = builder_.let_between(remainder(rest, axis.length), index(0),
-                                   minus(axis.length, index(1)));
-      rest = builder_.let(quotient(rest, axis.length));
-    }
+    if (!axis.is_scalar() && a != last_vector)
+      std::tie(along, rest) = split_position(builder_, along, axis.length);
     positions.push_back(checked(axis.at(along), x_.dims[a]));
   }
   Expr position = positions.back();

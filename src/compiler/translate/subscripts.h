@@ -11,6 +11,8 @@ class Selection {
 
   bool is_single() const { return length_ == nullptr; }
   Expr length() const { return is_single() ? index(1) : length_; }
+  // The lengths of the subscripts that are vectors.
+  Exprs extents() const;
   // Whether no element can be selected twice.
   bool is_distinct() const;
   // Whether the subscripts read `storage`.
@@ -37,6 +39,10 @@ class Selection {
   Values labels_;  // of what each axis selects
   Expr length_;
 };
+
+// A position as its remainder and its quotient by `extent`. One that was made by offset() from
+// that extent needs no division.
+std::pair<Expr, Expr> split_position(Builder& builder, const Expr& k, const Expr& extent);
 
 // What apply() gives its function for cell k of the array's `margins`, which count from 0.
 Value slice_at(Builder& builder, const Value& array, const std::vector<int>& margins,

@@ -120,6 +120,9 @@ class Translator : public Builder {
   bool is_whole_vector() const { return whole_vector_; }
   // Makes the grid a loop of that length, and gives its counter.
   Expr spread(const Expr& count);
+  // Makes the grid a nest of loops over the cells of an array, and gives the position of one. Later
+  // calls of spread() give that too, so several jobs can share the grid.
+  Expr spread_over(const Exprs& extents);
   Reduction& new_reduction(const std::string& name, const std::string& reducer, Type type);
   Value bind_arguments_and_lower(const Builtin& row, Values arguments);
 
@@ -268,6 +271,7 @@ class Translator : public Builder {
   bool drops_result_ = false;
   bool reachable_ = true;
   bool whole_vector_ = false;
+  Expr shared_position_;
 };
 
 }  // namespace cudr::compiler
