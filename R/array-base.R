@@ -83,8 +83,6 @@ anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(gpu_read(x), ...)
 
 aperm.gpu_array <- function(a, ...) aperm(gpu_read(a), ...)
 
-Complex.gpu_array <- function(z) get(.Generic)(gpu_read(z))
-
 determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
   determinant(gpu_read(x), logarithm, ...)
 }

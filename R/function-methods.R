@@ -12,6 +12,8 @@ choose_array_method <- function(x, y, mx, my, cl, reverse) TRUE
 
 Math.gpu_array <- function(x, ...) .Call(C_array_function, .Generic, list(x, ...), sys.call())
 
+Complex.gpu_array <- function(z) .Call(C_array_function, .Generic, list(z), NULL)
+
 Summary.gpu_array <- function(..., na.rm = FALSE) {
   .Call(C_array_function, .Generic, list(..., na.rm = na.rm), NULL)
 }

@@ -60,11 +60,11 @@ describe_driver <- function(driver, setting) {
 describe_compiler <- function(compiler) sprintf("%s (%s)", compiler$version, compiler$path)
 
 describe_libraries <- function(paths) {
-  if (is.null(paths)) return("R stands in for cuBLAS and cuSOLVER on the CPU device.")
+  if (is.null(paths)) return("R stands in for cuBLAS, cuSOLVER and cuFFT on the CPU device.")
   found <- nzchar(paths)
   c(
     sprintf("%s (%s)", names(paths), ifelse(found, unlist(paths), "missing")),
-    if (!all(found)) "R solves and factors matrices. To mend this, run: gpu_install(\"libraries\")"
+    if (!all(found)) "R does the work of those missing. To mend this, run: gpu_install(\"libraries\")"
   )
 }
 

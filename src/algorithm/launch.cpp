@@ -54,6 +54,11 @@ const char* cuda_type(const Array& array) {
   }
 }
 
+const char* word_type(const Array& array) {
+  constexpr const char* kTypes[] = {"char", "short", "int", "long long", "int4"};
+  return kTypes[__builtin_ctzll(element_size(array.element_type()))];
+}
+
 ArrayPtr new_array(Stream& stream, ElementType type, Count length) {
   return Array::create(stream, type, Shape(static_cast<std::size_t>(length)));
 }

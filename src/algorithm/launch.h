@@ -43,6 +43,8 @@ inline unsigned blocks_for(Count count, Count tile) {
 
 // "int", "float" or "double". Any other type is an error.
 const char* cuda_type(const Array& array);
+// Any CUDA type of its elements' size, for moving them about.
+const char* word_type(const Array& array);
 inline const char* cuda_flag(bool flag) { return flag ? "true" : "false"; }
 
 ArrayPtr new_array(Stream& stream, ElementType type, Count length);

@@ -65,12 +65,6 @@ void multiply_tiles(Stream& stream, const Factor& a, const Factor& b, const Arra
   add_slices(stream, slices, parts, out);
 }
 
-// Any CUDA type of this size, for moving elements about.
-const char* word_type(std::size_t bytes) {
-  constexpr const char* kTypes[] = {"char", "short", "int", "long long", "int4"};
-  return kTypes[__builtin_ctzll(bytes)];
-}
-
 }  // namespace
 
 ArrayPtr multiply(Stream& stream, const Factor& a, const Factor& b) {
@@ -96,7 +90,7 @@ ArrayPtr row_sums(Stream& stream, const Factor& a) {
 
 ArrayPtr transpose(Stream& stream, const Array& x, Count rows, Count columns) {
   ArrayPtr out = new_matrix(stream, x.element_type(), columns, rows);
-  launch(stream, {"transpose.cuh", "transpose", word_type(element_size(x.element_type()))},
+  launch(stream, {"transpose.cuh", "transpose", word_type(x)},
          blocks_for(rows, kTransposeTile) * blocks_for(columns, kTransposeTile),
          {reads(&x), rows, columns, writes(out)});
   return out;

@@ -13,13 +13,17 @@ enum class Type : unsigned char {
   kInteger,
   kFloat,
   kDouble,
+  kComplex,
 };
 
-inline bool is_real(Type type) { return type >= Type::kFloat; }
-inline int size_of(Type type) { return type == Type::kDouble || type == Type::kIndex ? 8 : 4; }
+inline bool is_real(Type type) { return type == Type::kFloat || type == Type::kDouble; }
+inline bool is_whole(Type type) { return type < Type::kFloat; }
+inline int size_of(Type type) {
+  return type == Type::kComplex ? 16 : type == Type::kDouble || type == Type::kIndex ? 8 : 4;
+}
 
 inline const char* cuda_name(Type type) {
-  constexpr const char* kNames[] = {"bool", "Index", "int", "int", "float", "double"};
+  constexpr const char* kNames[] = {"bool", "Index", "int", "int", "float", "double", "cudr::Complex"};
   return kNames[static_cast<int>(type)];
 }
 

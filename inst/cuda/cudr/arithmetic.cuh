@@ -1,6 +1,7 @@
 // R's arithmetic. Logical and integer values are `int`, with the lowest for NA.
 #pragma once
 
+#include "complex/number.cuh"
 #include "precise.cuh"
 #include "thread.cuh"
 #include "values.cuh"
@@ -311,6 +312,11 @@ __device__ void increment_real(T* cell, T value) {
 #else
   atomicAdd(cell, value);
 #endif
+}
+
+__device__ inline void increment_real(Complex* cell, Complex value) {
+  increment_real(&cell->real, value.real);
+  increment_real(&cell->imaginary, value.imaginary);
 }
 
 __device__ inline bool sum_fits(int a, int b) {

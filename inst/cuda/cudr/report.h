@@ -18,6 +18,17 @@ enum Warning : unsigned {
   kFractionalRecycling = 2048,
   kRoundedK = 4096,
   kNonInteger = 1 << 16,
+  // For complex numbers, R names the function.
+  kNanInExp = 1U << 22,
+  kNanInLog = 1U << 23,
+  kNanInLog2 = 1U << 24,
+  kNanInLog10 = 1U << 25,
+  kNanInSin = 1U << 26,
+  kNanInCos = 1U << 27,
+  kNanInTan = 1U << 28,
+  kNanInSinh = 1U << 29,
+  kNanInCosh = 1U << 30,
+  kNanInTanh = 1U << 31,
 };
 
 constexpr int kMostResults = 32;
@@ -34,6 +45,9 @@ constexpr int kTallyCells = 1024;
 
 // The room for one gpu_constant().
 constexpr int kConstantBytes = 1024;
+
+// R raises a complex number to a whole power up to this by multiplying.
+constexpr int kLargestWholeExponent = 65536;
 
 // All zero before a launch.
 struct Report {

@@ -93,7 +93,7 @@ Value if_else(Translator& t, Values& x) {
     const Expr condition = t.let(e[0]);
     const Expr picked =
         select(is_true(condition), t.let(convert(e[1], type)), t.let(convert(e[2], type)));
-    return select(is_na(condition), missing(type), picked);
+    return select(is_na(condition), convert(missing(Type::kLogical), type), picked);
   });
   // Outside loops, the type has been settled before the call gets here.
   if (t.kernel().grid.counters.empty()) return result;

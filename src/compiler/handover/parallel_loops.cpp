@@ -85,14 +85,16 @@ std::vector<const Node*> assigned_at_each_step(const Node& loop) {
   return names;
 }
 
-Item reduced(const Node& loop, const Reduction& reduction, double value) {
+Item reduced(const Node& loop, const Reduction& reduction, const Launch& launch, int number) {
+  const double value = launch.result(number);
   if (starts_with(reduction.reducer, "Integer") && std::isinf(value)) {
     fail(kTranslateError, "Cannot run `", loop_title(loop), "` in parallel: whether the integer `",
          reduction.name,
          "` overflows depends on the order of the iterations. Start it as a double.");
   }
-  const Item number = from_number(reduction.type, value);
-  return reduction.is_matrix ? apply("matrix", {number}) : number;
+  const Item result = reduction.imaginary < 0 ? from_number(reduction.type, value)
+                                              : from_complex(value, launch.result(reduction.imaginary));
+  return reduction.is_matrix ? apply("matrix", {result}) : result;
 }
 
 Item joined(const Item& before, const Item& values, Type type) {
@@ -170,7 +172,7 @@ Region::NewValues Region::effects_of(const Node& loop, const Kernel& kernel, con
           symbol,
           joined(so_far(), launch.appended(*effect.storage, effect.reduction), reduction.type));
     } else {
-      values.emplace_back(symbol, reduced(loop, reduction, launch.result(effect.reduction)));
+      values.emplace_back(symbol, reduced(loop, reduction, launch, effect.reduction));
     }
   }
   return values;
@@ -301,7 +303,7 @@ void Region::make_room(const Node& loop, const Item& sequence) {
     if (home == nullptr || reading_of(origin_of(*name), home) != Reading::kHarmless) continue;
     const Protected vector(cudr::evaluate(origin_of(*name), frame_));
     const int type = TYPEOF(vector);
-    const bool is_plain = (type == NILSXP || type == LGLSXP || type == INTSXP || type == REALSXP) &&
+    const bool is_plain = (type == NILSXP || type == LGLSXP || type == INTSXP || type == REALSXP || type == CPLXSXP) &&
                           Rf_isObject(vector) != TRUE && Rf_isArray(vector) != TRUE;
     if (!is_plain || !(static_cast<double>(Rf_xlength(vector)) < end)) continue;
     const Root held(vector);

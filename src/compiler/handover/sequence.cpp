@@ -23,7 +23,7 @@ std::optional<Progression> progression(const Object& x) {
   if (x.is_pending() &&
       (starts_with(x.call.row->name, "seq_") || starts_with(x.call.row->name, "gpu_")))
     return Progression{1.0, 1.0};
-  if (!x.in_r || x.type == Type::kLogical) return std::nullopt;
+  if (!x.in_r || x.type == Type::kLogical || x.type == Type::kComplex) return std::nullopt;
   const double first = element_of(x, 0);
   const double step = x.shape.length == 1 ? 1 : element_of(x, 1) - first;
   for (std::size_t k = 0; k < x.shape.length; ++k) {

@@ -273,7 +273,7 @@ Storage& Builder::new_storage(const std::string& name, Type type, Space space,
                               const Expr& capacity) {
   Storage& storage = kernel_.storages.emplace_back();
   storage.name = name;
-  storage.type = type;
+  storage.type = storage.first_type = type;
   storage.space = space;
   if (capacity != nullptr) storage.capacity = let(capacity);
   return storage;
@@ -314,7 +314,15 @@ int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& positi
   return number;
 }
 
+void Builder::note_widening(Type from, Type to) {
+  if (to != Type::kComplex || from == to) return;
+  if (is_whole(from))
+    refuse("a value is an integer on some paths and complex on others; start it as a complex number");
+  kernel_.widens_to_complex = true;
+}
+
 Expr Builder::load(Storage& storage, const Expr& position) {
+  note_widening(storage.first_type, storage.type);
   if (is_reachable_by_others(storage)) note_access(Access::Kind::kRead, storage, position);
   const Expr value = element(storage, position);
   return storage.written ? let(value, storage.name + "_k") : value;
@@ -330,7 +338,9 @@ void Builder::update(Access::Kind kind, Storage& storage, const Expr& position, 
   const int access = note_access(kind, storage, position);
   raise_flag(storage.flag);
   std::vector<Expr> values = {convert(x, storage.type)};
-  if (!is_real(storage.type) && kind == Access::Kind::kIncrement) {
+  if (storage.type == Type::kComplex && kind != Access::Kind::kIncrement)
+    refuse("complex numbers have no order");
+  if (is_whole(storage.type) && kind == Access::Kind::kIncrement) {
     values.push_back(index(fault(false, "the integers overflow; count in doubles")));
     storage.may_gain_na |= !values[0]->never_na;
   }

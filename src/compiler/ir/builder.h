@@ -89,6 +89,8 @@ class Builder {
   Storage& new_local(const std::string& name, Type type, const Expr& capacity);
   Storage& new_storage(const std::string& name, Type type, Storage::Space space,
                        const Expr& capacity);
+  // For a value that R holds as `from` on some paths.
+  void note_widening(Type from, Type to);
   Expr load(Storage& storage, const Expr& position);
   void store(Storage& storage, const Expr& position, const Expr& x);
   void update(Access::Kind kind, Storage& storage, const Expr& position, const Expr& x);

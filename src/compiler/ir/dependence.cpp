@@ -199,7 +199,7 @@ void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict
     if (storage.space != Storage::Space::kInput || inputs[storage.input].length > kTallyCells)
       continue;
     std::string care = verdict.care;
-    bool suits = true;
+    bool suits = storage.type != Type::kComplex;
     for (std::size_t k = 0; k < care.size(); ++k) {
       if (kernel.accesses[k].storage != &storage) continue;
       suits &= kernel.accesses[k].kind == Access::Kind::kIncrement && (care[k] & kAtomic) != 0;

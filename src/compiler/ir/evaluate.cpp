@@ -41,7 +41,7 @@ std::optional<Interval> unlimited_range(const Expr& x, const Inputs& inputs) {
 double host_value(const Expr& x, const Inputs& inputs) {
   switch (x->kind) {
     case Term::Kind::kInput:
-      return inputs[x->input].value;
+      return x->axis == 0 ? inputs[x->input].value : inputs[x->input].imaginary;
     case Term::Kind::kExtent: {
       const Input& array = inputs[x->input];
       return static_cast<double>(x->axis < 0 ? array.length : (*array.dims)[x->axis]);

@@ -11,6 +11,7 @@ struct Input {
   double value = 0;
   Count length = 1;
   const std::vector<int>* dims = nullptr;
+  double imaginary = 0;
 };
 using Inputs = std::vector<Input>;
 

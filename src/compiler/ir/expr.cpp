@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "compiler/ir/complex.h"
 #include "compiler/ir/kernel.h"
 
 namespace cudr::compiler {
@@ -27,6 +28,9 @@ Expr make(Type type, const Operation& op, Exprs operands, Meaning meaning) {
   term->weak = !operands.empty();
   std::vector<double> constants;
   for (const Expr& operand : operands) {
+    if (operand->type == Type::kComplex && !op.takes_complex) {
+      refuse_at(nullptr, "a complex number is used where the device takes only real ones; use Re(), Im() or Mod()");
+    }
     term->uniform &= operand->uniform;
     term->weak &= operand->weak;
     term->size += operand->size;
@@ -105,6 +109,7 @@ Expr converted_from(const Expr& x, Type type) {
 }  // namespace
 
 Expr constant(Type type, double value) {
+  if (type == Type::kComplex) return as_complex(constant(Type::kDouble, value));
   auto term = leaf(Kind::kConstant, type, true);
   term->value = value;
   term->never_na = !std::isnan(value);
@@ -112,6 +117,7 @@ Expr constant(Type type, double value) {
 }
 
 Expr missing(Type type) {
+  if (type == Type::kComplex) return complex_of(missing(Type::kDouble), missing(Type::kDouble));
   constexpr std::uint64_t kMissingBits = 0x7ff80000000007a2;
   double value = 0;
   std::memcpy(&value, &kMissingBits, sizeof value);
@@ -119,9 +125,14 @@ Expr missing(Type type) {
 }
 
 Expr input(Type type, int number) {
-  auto term = leaf(Kind::kInput, type, true);
-  term->input = number;
-  return term;
+  const auto part = [number](Type part_type, int axis) {
+    auto term = leaf(Kind::kInput, part_type, true);
+    term->input = number;
+    term->axis = axis;
+    return term;
+  };
+  if (type != Type::kComplex) return part(type, 0);
+  return complex_of(part(Type::kDouble, 0), part(Type::kDouble, 1));
 }
 
 Expr extent(int number, int axis) {
@@ -174,6 +185,7 @@ Expr without_variables(const Expr& x) {
 
 Expr convert(const Expr& x, Type type) {
   if (x->type == type) return x;
+  if (type == Type::kComplex) return as_complex(x);
   if (const Expr original = converted_from(x, Type::kBool)) return convert(original, type);
   if (type == Type::kIndex && x->type != Type::kLogical && x->type != Type::kFloat) {
     if (Expr original = converted_from(x, Type::kIndex)) return original;

@@ -32,7 +32,7 @@ struct Variable {
 struct Term {
   enum class Kind : unsigned char {
     kConstant,
-    kInput,   // a scalar that the launch is given
+    kInput,   // a scalar that the launch is given; axis 1 is its imaginary part
     kExtent,  // of an array that the launch is given; axis -1 is its length
     kVariable,
     kStorage,  // the address of element 0; it can be indexed
@@ -77,7 +77,8 @@ Expr weakened(const Expr& x);
 // A uniform expression in terms of the inputs alone.
 Expr without_variables(const Expr& x);
 
-// R's coercion between R's types. To Index it truncates, and to Bool it takes NA as true.
+// R's coercion between R's types. To Index it truncates, and to Bool it takes NA as true. It
+// refuses to make anything else of a complex number.
 Expr convert(const Expr& x, Type type);
 
 // Unchecked arithmetic, on operands of one type that are never NA.

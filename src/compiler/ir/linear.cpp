@@ -19,7 +19,7 @@ bool add_linear(const Expr& x, double scale, const Inputs& inputs, Linear& sum) 
       return true;
     }
     sum.parts.push_back({&variable, scale});
-    return !is_real(variable.type) || &variable == sum.whole;
+    return is_whole(variable.type) || &variable == sum.whole;
   }
   const auto add = [&](int k, double by) { return add_linear(x->operands[k], by, inputs, sum); };
   const auto add_product = [&](int known, int other) {

@@ -289,7 +289,7 @@ void Printer::update(const Statement& s) {
     line(is_atomic ? concat("cudr::update(&", cell, ", ", amount, ", cudr::pair_", which, "<",
                             cuda_name(access.storage->type), ">);")
                    : concat(cell, " = cudr::pair_", which, "(", cell, ", ", amount, ");"));
-  } else if (is_real(access.storage->type)) {
+  } else if (!is_whole(access.storage->type)) {
     line(is_atomic ? concat("cudr::increment_real(&", cell, ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {

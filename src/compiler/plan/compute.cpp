@@ -90,7 +90,9 @@ Item summary_of(const Call& call, Type type) {
   prepare_to_fuse(call, WarningTime::kNow);
   CallGraph graph(call, 0, true);
   const auto variant = fused(graph, *call.row);
-  const double value = run_fused(*variant, graph, call, WarningTime::kNow).result(0);
+  const Launch launch = run_fused(*variant, graph, call, WarningTime::kNow);
+  const double value = launch.result(0);
+  if (type == Type::kComplex) return from_complex(value, launch.result(1));
   if (std::isnan(value) && starts_with(call.row->name, "which"))
     return from_r(new_vector(INTSXP, 0));
   return from_number(std::fabs(value) > kLargestInteger ? Type::kDouble : type, value);

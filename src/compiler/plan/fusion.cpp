@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "compiler/plan/call_graph.h"
+#include "array/r_vector.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
+#include "compiler/plan/whole_complex.h"
 #include "compiler/plan/uploads.h"
 #include "device/capture.h"
 
@@ -194,10 +196,7 @@ Item as_constant(const Item& x) {
 Item stand_in(const Builtin& row, const Object& x) {
   if (!starts_with(row.name, "is.") || row.name == "is.matrix")
     return from_r(position_vector(x.shape));
-  return from_r(new_vector(is_real(x.type)            ? REALSXP
-                           : x.type == Type::kInteger ? INTSXP
-                                                      : LGLSXP,
-                           0));
+  return from_r(new_vector(r_type_of(element_info(element_type_of(x.type)).r_type), 0));
 }
 
 std::size_t longest_operand(const Call& call) {
@@ -219,8 +218,8 @@ Offer left_for_operand(const Call& call) {
     const std::string what =
         item->in_r ? describe(item->r)
                    : concat("an array of ", element_name(item->array->element_type()));
-    return unable(concat(name, " is ", what, ", and the device takes only plain logical, integer ",
-                         "and double vectors; as.numeric() or as.matrix() gives one"));
+    return unable(concat(name, " is ", what, ", and the device takes only plain vectors of ",
+                         "numbers or logicals; as.numeric() or as.matrix() gives one"));
   }
   return nullptr;
 }
@@ -340,7 +339,8 @@ Offer offer(const Call& call) {
     return Left::kAsTrivial;
   }
   for (const Item& item : call.items) item->pending.is_operand = true;
-  Offer outcome = try_whole_array_rules(call);
+  Offer outcome = has_complex_operand(call) ? offer_complex(call) : nullptr;
+  if (!outcome.is_decided()) outcome = try_whole_array_rules(call);
   if (!outcome.is_decided()) outcome = offer_fused(call);
   return outcome;
 }

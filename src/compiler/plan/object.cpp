@@ -18,10 +18,13 @@ constexpr std::size_t kDefaultSmall = 4096;
 std::optional<Type> working_type(ElementType type) {
   const ElementInfo& info = element_info(type);
   if (info.kind == ElementKind::kFloat) return info.size == 8 ? Type::kDouble : Type::kFloat;
+  if (info.kind == ElementKind::kComplex) return Type::kComplex;
   if (info.r_type == ElementType::kLogical) return Type::kLogical;
   if (info.r_type == ElementType::kInt32) return Type::kInteger;
   return info.r_type == ElementType::kFloat64 ? std::optional(Type::kDouble) : std::nullopt;
 }
+
+double scalar_of(SEXP value) { return TYPEOF(value) == CPLXSXP ? NA_REAL : Rf_asReal(value); }
 
 // The same elements with the attributes that an R vector has now.
 Item seen_through(SEXP vector, Item item) {
@@ -94,7 +97,7 @@ Items Call::matched() const {
 ElementType element_type_of(Type type) {
   constexpr ElementType kTypes[] = {ElementType::kBool,    ElementType::kInt64,
                                     ElementType::kLogical, ElementType::kInt32,
-                                    ElementType::kFloat32, ElementType::kFloat64};
+                                    ElementType::kFloat32, ElementType::kFloat64, ElementType::kComplex128};
   return kTypes[static_cast<int>(type)];
 }
 
@@ -151,15 +154,15 @@ Item from_r(SEXP value) {
   item->in_r = true;
   if (value != R_NilValue) item->r = Root(value);
   item->is_factor = Rf_isFactor(value) == TRUE;
-  if ((type != REALSXP && type != INTSXP && type != LGLSXP) || Rf_isS4(value) != FALSE ||
+  if ((type != REALSXP && type != INTSXP && type != LGLSXP && type != CPLXSXP) || Rf_isS4(value) != FALSE ||
       (Rf_isObject(value) == TRUE && !item->is_factor)) {
     return item;
   }
   item->is_data = true;
-  item->type = type == REALSXP ? Type::kDouble : type == INTSXP ? Type::kInteger : Type::kLogical;
+  item->type = type == CPLXSXP ? Type::kComplex : type == REALSXP ? Type::kDouble : type == INTSXP ? Type::kInteger : Type::kLogical;
   item->shape = Shape::of(value);
   if (item->is_scalar()) {
-    item->value = Rf_asReal(value);
+    item->value = scalar_of(value);
   } else {
     item->attributes = other_attributes(value);
   }
@@ -170,6 +173,13 @@ Item from_number(Type type, double value) {
   if (is_real(type)) return from_r(Rf_ScalarReal(value));
   const int whole = ISNAN(value) ? NA_INTEGER : static_cast<int>(value);
   return from_r(type == Type::kLogical ? Rf_ScalarLogical(whole) : Rf_ScalarInteger(whole));
+}
+
+Item from_complex(double real, double imaginary) {
+  Rcomplex number;
+  number.r = real;
+  number.i = imaginary;
+  return from_r(Rf_ScalarComplex(number));
 }
 
 Call from_arguments(SEXP list) {
@@ -214,7 +224,7 @@ SEXP to_r(const Item& item) {
   if (item->in_r) return item->r;
   item->r = Root(Protected(fresh_r_value(item)));
   item->in_r = true;
-  if (item->is_scalar()) item->value = Rf_asReal(item->r);
+  if (item->is_scalar()) item->value = scalar_of(item->r);
   // A long vector is still made on the device sooner than uploaded.
   if (item->is_scalar() || item->shape.length < smallest_large()) item->call = {};
   return item->r;
@@ -264,7 +274,7 @@ SEXP to_gpu_array(const Item& item) {
   }
   SEXP values = item->r;
   const bool is_object = Rf_isObject(values) == TRUE;
-  if (is_object ? !is_integer64(values) : !item->is_data && TYPEOF(values) != CPLXSXP)
+  if (is_object ? !is_integer64(values) : !item->is_data)
     return values;
   Journal::note_transfer("upload", item->name, item->shape.length * size_of(item->type));
   const auto type = item->is_data ? std::optional(element_type_of(item->type)) : std::nullopt;

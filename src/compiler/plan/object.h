@@ -43,7 +43,7 @@ struct Pending {
 };
 
 struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object> {
-  bool is_data = false;  // a logical, integer or real vector, or a factor
+  bool is_data = false;  // a vector of numbers or logicals, or a factor
   bool in_r = false;
   Root r;
   ArrayPtr array;
@@ -54,7 +54,7 @@ struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object>
   Type type = Type::kLogical;
   Shape shape;
   Root attributes;   // an empty vector that holds all but the shape's, or NULL
-  double value = 0;  // of a scalar; of a pending draw, the seed
+  double value = 0;  // of a scalar, and NA if that is complex; of a pending draw, the seed
   bool is_factor = false;
   bool is_literal = false;
   bool is_constant = false;  // marked by gpu_constant()
@@ -83,6 +83,7 @@ std::size_t smallest_large();
 // Takes any R value, arrays and temporaries included.
 Item from_r(SEXP value);
 Item from_number(Type type, double value);
+Item from_complex(double real, double imaginary);
 // The array is new, so the plan may write to it.
 Item from_array(ArrayPtr array);
 // The elements of an R list, as the arguments of a call.

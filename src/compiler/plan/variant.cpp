@@ -50,6 +50,7 @@ Found describe_function(const Item& item, const std::string& name, SEXP frame) {
                            "` is not among the functions that work in a parallel loop. "
                            "Compute it before the loop, or see ?\"gpu-subset\""));
   }
+  if (row != nullptr) found.text = row->name;
   item->r = Root(function);
   found.function = read_closure(function);
   found.in_frame = closure_environment(function) == frame;
@@ -83,7 +84,7 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
     found.text = utf8(STRING_ELT(value, 0));
   } else {
     return unusable(concat("`", name,
-                           "` is not a plain logical, integer or real vector; convert "
+                           "` is not a plain vector of numbers or logicals; convert "
                            "it with as.numeric()"));
   }
   return found;
@@ -171,6 +172,10 @@ Found Resolver::add(Item item, const std::string& name, bool as_array) {
   Input input;
   if (item != nullptr && item->is_data) {
     input = {item->value, static_cast<Count>(item->shape.length), &item->shape.dim};
+    if (item->is_scalar() && item->type == Type::kComplex) {
+      input.value = COMPLEX_ELT(item->r, 0).r;
+      input.imaginary = COMPLEX_ELT(item->r, 0).i;
+    }
   } else if (item != nullptr && Rf_isFunction(item->r) == TRUE) {
     item = std::make_shared<Object>(*item);
   }

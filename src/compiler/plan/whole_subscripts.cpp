@@ -29,7 +29,7 @@ std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count) {
 // Whether each subscript picks one element that exists.
 bool picks_elements(const Item& subscript, std::size_t extent) {
   if (subscript->is_absent()) return true;
-  if (!subscript->is_data || subscript->shape.dim.size() > 1 || subscript->shape.length == 0)
+  if (!subscript->is_data || subscript->type == Type::kComplex || subscript->shape.dim.size() > 1 || subscript->shape.length == 0)
     return false;
   const auto exists = [extent](double position) {
     return position >= 1 && position < static_cast<double>(extent) + 1;
@@ -280,7 +280,7 @@ Item assign_elements(Call call, bool may_overwrite) {
       if (subscript->shape.length != extent) return nullptr;
       if (value->shape.length != 1 && apply("anyNA", {subscript})->value != 0) return nullptr;
       subscript = positions_of(subscript, false);
-    } else if (!is_distinct(subscript) || !picks_elements(subscript, extent)) {
+    } else if (!picks_elements(subscript, extent) || !is_distinct(subscript)) {
       return nullptr;
     }
     if (subscript->is_data && subscript->shape.length == 0 && value->shape.length == 1 &&

@@ -42,6 +42,12 @@ void read_constant(SEXP code, Node& node) {
     node.text = utf8(STRING_ELT(code, 0));
     return;
   }
+  if (TYPEOF(code) == CPLXSXP) {
+    node.kind = Kind::kComplex;
+    node.number = COMPLEX_ELT(code, 0).r;
+    node.imaginary = COMPLEX_ELT(code, 0).i;
+    return;
+  }
   node.kind = Kind::kNumber;
   node.type = TYPEOF(code) == REALSXP  ? Type::kDouble
               : TYPEOF(code) == INTSXP ? Type::kInteger
@@ -77,7 +83,7 @@ Tree read(SEXP code, int depth) {
     node->text = utf8(PRINTNAME(code));
   } else if (type == LANGSXP) {
     read_call(code, *node, depth);
-  } else if (type == REALSXP || type == INTSXP || type == LGLSXP || type == STRSXP) {
+  } else if (type == REALSXP || type == INTSXP || type == LGLSXP || type == CPLXSXP || type == STRSXP) {
     read_constant(code, *node);
   }
   return node;
@@ -105,6 +111,11 @@ std::string quote(const Node& node) {
   }
   if (text.size() <= kLongestQuote) return text;
   return text.substr(0, text.find_last_of(" (,", kLongestQuote)) + " ...";
+}
+
+bool has_missing_imaginary_part(Type type) {
+  const Protected na(is_real(type) ? Rf_ScalarReal(NA_REAL) : Rf_ScalarInteger(NA_INTEGER));
+  return ISNAN(COMPLEX_ELT(Protected(Rf_coerceVector(na, CPLXSXP)), 0).i);
 }
 
 Tree read_closure(SEXP closure) {

@@ -187,6 +187,7 @@ bool same(const Node& first, const Node& second) {
   const Node& b = bare(second);
   if (a.kind != b.kind || a.is(Kind::kOther) || a.text != b.text || a.type != b.type) return false;
   if (std::memcmp(&a.number, &b.number, sizeof a.number) != 0) return false;
+  if (std::memcmp(&a.imaginary, &b.imaginary, sizeof a.imaginary) != 0) return false;
   if (a.head != nullptr && !same(*a.head, *b.head)) return false;
   return std::equal(a.arguments.begin(), a.arguments.end(), b.arguments.begin(), b.arguments.end(),
                     [](const Branch& x, const Branch& y) {

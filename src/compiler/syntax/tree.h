@@ -23,6 +23,7 @@ struct Branch {
 struct Node {
   enum class Kind : unsigned char {
     kNumber,
+    kComplex,
     kString,
     kNull,
     kName,
@@ -35,6 +36,7 @@ struct Node {
   Kind kind = Kind::kOther;
   Type type = Type::kDouble;
   double number = 0;
+  double imaginary = 0;
   std::string text;               // a name, a string, or the name that a call calls
   Tree head;                      // what a call calls, or a function's body
   std::vector<Branch> arguments;  // a call's arguments, or a function's formals
@@ -61,6 +63,10 @@ Notes& notes_on(const Node& node) {
 
 // The node as R would print it, on one line. The reader defines it, since it asks R.
 std::string quote(const Node& node);
+
+// Whether as.complex() makes both parts of this type's NA missing, on which R's versions differ.
+// The reader defines this too.
+bool has_missing_imaginary_part(Type type);
 
 inline constexpr const char* kTranslateError = "cudr_translate_error";
 

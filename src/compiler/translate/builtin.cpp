@@ -14,6 +14,11 @@ std::deque<Builtin>& table() {
   return rows;
 }
 
+std::unordered_map<std::string_view, Lower>& complex_rules() {
+  static std::unordered_map<std::string_view, Lower> rules;
+  return rules;
+}
+
 Tree parse_default(const std::string& text) {
   auto node = std::make_shared<Node>();
   node->kind = text == "NULL" ? Node::Kind::kNull : Node::Kind::kNumber;
@@ -61,6 +66,24 @@ Builtin::Builtin(const char* name, const char* formals, Syntax syntax)
 
 Rows::Rows(std::initializer_list<Builtin> rows) {
   for (const Builtin& row : rows) table().push_back(row);
+}
+
+ComplexRules::ComplexRules(std::initializer_list<std::pair<const char*, Lower>> rules) {
+  complex_rules().insert(rules.begin(), rules.end());
+}
+
+ComplexRules::ComplexRules(std::initializer_list<const char*> names, const Lower& rule) {
+  for (const char* name : names) complex_rules().emplace(name, rule);
+}
+
+const Lower* complex_rule_of(const Builtin& row) {
+  const auto found = complex_rules().find(row.name);
+  return found == complex_rules().end() ? nullptr : &found->second;
+}
+
+std::string no_complex_rule(const Builtin& row) {
+  return "the device has no rule for `" + row.name +
+         "` of these complex numbers; use Re(), Im() or Mod() first";
 }
 
 const std::deque<Builtin>& all_builtins() { return table(); }

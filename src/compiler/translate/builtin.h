@@ -104,6 +104,17 @@ struct Rows {
   Rows(std::initializer_list<Builtin> rows);
 };
 
+// What rows do in the place of `lower` where an operand is complex. A row that has no such rule
+// refuses the call, so that none can drop an imaginary part.
+struct ComplexRules {
+  ComplexRules(std::initializer_list<std::pair<const char*, Lower>> rules);
+  // An empty rule says that the row's own lowering or definition serves.
+  ComplexRules(std::initializer_list<const char*> names, const Lower& rule);
+};
+// Null if the row has none, which no_complex_rule() words.
+const Lower* complex_rule_of(const Builtin& row);
+std::string no_complex_rule(const Builtin& row);
+
 const std::deque<Builtin>& all_builtins();
 const Builtin& builtin_named(std::string_view name);
 

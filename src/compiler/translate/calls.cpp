@@ -10,6 +10,15 @@ using Kind = Value::Kind;
 
 constexpr int kDeepestCall = 100;
 
+// The row's rule for these arguments. It is empty unless one is complex, and may be then.
+Lower complex_rule_for(Builder& builder, const Builtin& row, const Values& arguments) {
+  const auto is_complex = [](const Value& x) { return x.type == Type::kComplex; };
+  if (std::none_of(arguments.begin(), arguments.end(), is_complex)) return nullptr;
+  const Lower* rule = complex_rule_of(row);
+  if (rule == nullptr) builder.refuse(no_complex_rule(row));
+  return *rule;
+}
+
 std::vector<std::string> tags_of(const Values& values) {
   std::vector<std::string> tags;
   for (const Value& value : values) tags.push_back(value.tag);
@@ -92,7 +101,8 @@ Value Translator::bind_arguments_and_lower(const Builtin& row, Values arguments)
     ordered.back().tag.clear();
   }
   for (const int position : matching.dots) ordered.push_back(arguments[position]);
-  Value result = row.lower(*this, ordered);
+  const Lower of_complex = complex_rule_for(*this, row, ordered);
+  Value result = (of_complex != nullptr ? of_complex : row.lower)(*this, ordered);
   pass_on_labels(*this, row, ordered, result);
   result.tag.clear();
   return result;
@@ -149,6 +159,8 @@ Value Translator::call_helper(const Value& function, Values arguments, const std
     refuse(concat("helpers call one another more than ", kDeepestCall,
                   " deep; if one is recursive, write it as a loop"));
   }
+  // A macro has the name of its row.
+  if (!function.text.empty()) complex_rule_for(*this, builtin_named(function.text), arguments);
   Scope& scope = new_scope(*function.function->head, function.scope, function.lookup);
   const Setting<Scope*> setting(scope_, &scope);
   bind_formals(*function.function, std::move(arguments));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/complex.h"
 #include "compiler/ir/walk.h"
 #include "compiler/translate/translator.h"
 
@@ -62,11 +63,22 @@ Tree without_first(const Node& chain, const std::string& name) {
   return copy;
 }
 
+// Whether the last iteration's value can outlast the loop.
+bool can_be_kept(const Value& x) { return x.is_scalar() && x.type != Type::kComplex; }
+
 constexpr Operation kAppend = method("append").warning();
 
 Expr order() { return operation(Type::kIndex, op::kOrder, {}); }
 
 Expr negative(const Expr& x) { return operation(Type::kDouble, op::kNegate, {x}); }
+
+void add_complex(Builder& builder, const Reduction& total, const Expr& z, bool subtracts) {
+  const auto add = [&](const Reduction& reduction, const Expr& part) {
+    builder.run(op::kAccumulate, {read(*reduction.variable), subtracts ? negative(part) : part});
+  };
+  add(total, real_part(z));
+  add(builder.kernel().reductions[total.imaginary], imaginary_part(z));
+}
 
 }  // namespace
 
@@ -156,7 +168,7 @@ void Translator::note_private(const std::string& name, const Value& x) {
   if (!at_root()) return;
   Treatment& treatment = treat(name, Effect::Kind::kPrivate, "");
   treatment.seen.push_back(x);
-  if (live_after_.count(name) == 0 || !x.is_scalar()) return;
+  if (live_after_.count(name) == 0 || !can_be_kept(x)) return;
   const Reduction& last = reduction_for(treatment, "LastBest");
   once([&] {
     raise_flag(last.flag);
@@ -171,15 +183,25 @@ void Translator::accumulate(const Node& node, const std::string& how, const Valu
   Treatment& treatment = treat(node[0].text, Effect::Kind::kReduced, how);
   Reduction& reduction = reduction_for(treatment, "");
   if (treatment.seen.empty()) {
-    treatment.seen = {initial_value(node[0].text)};
-    reduction.initial = convert(treatment.seen[0].scalar, Type::kDouble);
+    const Value initial = initial_value(node[0].text);
+    treatment.seen = {initial};
+    if (how == "sum" && common_type({initial, values[0]}) == Type::kComplex) {
+      reduction.imaginary = static_cast<int>(kernel().reductions.size());
+      new_reduction(node[0].text, "Total", Type::kDouble).initial = imaginary_part(initial.scalar);
+    }
+    reduction.initial = reduction.imaginary < 0 ? convert(initial.scalar, Type::kDouble)
+                                                : real_part(initial.scalar);
   }
   for (const Value& x : values) {
+    if (reduction.imaginary >= 0 && common_type({treatment.seen[0], x}) != Type::kComplex)
+      refuse("only some of its terms are complex; start the total as 0i");
     treatment.seen.push_back(x);
     reduction.is_matrix |= x.dims.size() == 2 && (how == "sum" || how == "product");
     once([&] {
       raise_flag(reduction.flag);
       repeat(x.length, [&](const Expr& k) {
+        if (reduction.imaginary >= 0)
+          return add_complex(*this, reduction, let(x.at(k)), taking == Taking::kNegated);
         const Expr element = let(convert(x.at(k), Type::kDouble));
         when(taking == Taking::kUnlessNa ? negation(is_na(element)) : boolean(true), [&] {
           run(op::kAccumulate, {read(*reduction.variable),
@@ -369,7 +391,7 @@ void Translator::finish_effects() {
     Effect effect = treatment.effect;
     effect.may_be_function = root_->held_function.count(name) != 0;
     for (const Value& x : treatment.seen) {
-      const bool is_kept = x.is_scalar() && !x.is_factor && live_after_.count(name) != 0;
+      const bool is_kept = can_be_kept(x) && !x.is_factor && live_after_.count(name) != 0;
       if (effect.kind == Effect::Kind::kPrivate && !is_kept) effect.kind = Effect::Kind::kLost;
     }
     if (effect.kind == Effect::Kind::kReduced || effect.kind == Effect::Kind::kPrivate)

@@ -39,6 +39,7 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
   const Value initial = first.is_factor ? first : as_data(*this, first);
   const bool stays_weak = initial.is_scalar() && initial.scalar->weak && !wider.is_strong;
   const Type type = wider.type == Type::kFloat ? wider.type : std::max(initial.type, wider.type);
+  note_widening(*this, initial, type);
   Value value;
   if (wider.capacity != nullptr) {
     Value roomy = initial;
@@ -110,6 +111,9 @@ void Translator::update_slot(const Slot& slot, const Value& x) {
     if (varies) wider.capacity = without_variables(x.capacity);
     widen(slot.key, wider);
   }
+  // Code that has read the variable was translated without this care.
+  if (type == Type::kComplex && x.type != type && !kernel().widens_to_complex)
+    refuse(concat("`", slot.name, "` turns from complex to real in the loop; use as.complex()"));
   if (held.is_scalar()) return assign(*slot.variable, as_scalar(*this, x));
   const std::string changes = concat("`", slot.name,
                                      "` grows or changes its shape in an inner "

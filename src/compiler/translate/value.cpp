@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/complex.h"
+
 namespace cudr::compiler {
 namespace {
 
@@ -115,6 +117,10 @@ Value value_of(Kind kind, std::string text) {
 
 Value literal(const Node& node) {
   if (node.is(Node::Kind::kNumber)) return scalar_value(constant(node.type, node.number));
+  if (node.is(Node::Kind::kComplex)) {
+    return scalar_value(
+        complex_of(constant(Type::kDouble, node.number), constant(Type::kDouble, node.imaginary)));
+  }
   if (node.is(Node::Kind::kString)) return value_of(Kind::kString, node.text);
   return value_of(node.is(Node::Kind::kNull) ? Kind::kNull : Kind::kAbsent);
 }
@@ -222,7 +228,7 @@ Expr as_flag(Builder& builder, const Value& x) {
 Expr as_index(Builder& builder, const Expr& x) {
   constexpr double kExact = 0x1p52;
   if (x->uniform) return builder.let(convert(x, Type::kIndex));
-  if ((x->never_na && !is_real(x->type)) ||
+  if ((x->never_na && is_whole(x->type)) ||
       (x->type != Type::kFloat && builder.assume_within(x, index(-kExact), index(kExact)))) {
     return whole_to_index(builder, x);
   }
@@ -249,12 +255,12 @@ Type common_type(const Values& values, Type at_least) {
     has_float |= x.type == Type::kFloat;
     has_double_data |= x.type == Type::kDouble && !(x.is_scalar() && x.scalar->weak);
   }
-  return has_float && !has_double_data ? Type::kFloat : widest;
+  return has_float && !has_double_data && widest != Type::kComplex ? Type::kFloat : widest;
 }
 
 bool may_be_integer(const Value& x) {
   const bool is_missing = x.is_scalar() && x.scalar->is_constant() && !x.scalar->never_na;
-  return x.may_be_integer || (!is_real(x.type) && !is_missing);
+  return x.may_be_integer || (is_whole(x.type) && !is_missing);
 }
 
 bool may_be_logical(const Value& x) {
@@ -263,6 +269,13 @@ bool may_be_logical(const Value& x) {
 }
 
 bool may_be_plain_na(const Value& x) { return x.may_be_plain_na || x.type == Type::kLogical; }
+
+void note_widening(Builder& builder, const Value& x, Type type) {
+  // Neither 0L nor NA can overflow before it turns complex.
+  const bool is_constant = x.is_scalar() && x.scalar->is_constant();
+  if (is_constant && !x.scalar->never_na) return;
+  builder.note_widening(is_constant ? Type::kDouble : x.type, type);
+}
 
 bool names_agree(const Value& a, const Value& b) {
   return a.names.empty() || b.names.empty() || a.names == b.names;

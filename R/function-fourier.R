@@ -1,0 +1,42 @@
+# convolve() over fft(), and the methods that let arrays reach cuFFT.
+
+whole_convolve <- function(x, y, conj = TRUE, type = "circular") {
+  kinds <- c("circular", "open", "filter")
+  kind <- by_r(if (is_one_string(type)) kinds[pmatch(type, kinds)] else NA)
+  if (missing(x) || missing(y) || is.na(kind) || !is_flag(conj)) return(NULL)
+  n <- length(x)
+  width <- length(y)
+  if (!is_bare_vector(x) || !is_bare_vector(y) || !can_convolve(kind, n, width)) return(NULL)
+  is_real <- is.numeric(x) && is.numeric(y)
+  if (kind != "circular") {
+    x <- c(numeric(width - 1), x)
+    y <- c(y, numeric(n - 1))
+  }
+  weights <- if (conj) Conj(stats::fft(y)) else stats::fft(y)
+  sums <- stats::fft(stats::fft(x) * weights, inverse = TRUE)
+  result <- (if (is_real) Re(sums) else sums) / length(x)
+  if (kind == "filter") result[width:n] else result
+}
+
+is_bare_vector <- function(x) is.null(dim(x)) && is.null(names(x))
+
+# R has its own way with a filter of one weight, or of more weights than values.
+can_convolve <- function(kind, n, width) {
+  switch(kind, circular = n == width, open = TRUE, filter = width > 1 && width <= n)
+}
+
+local({
+  method_for <- function(name) {
+    force(name)
+    function(z, inverse = FALSE) .Call(C_array_function, name, list(z, inverse), NULL)
+  }
+  for (name in c("fft", "mvfft")) {
+    methods::setMethod(name, "gpu_array", method_for(name), where = topenv())
+  }
+  convolution <- function(x, y, conj = TRUE, type = c("circular", "open", "filter")) {
+    .Call(C_array_function, "convolve", list(x, y, conj, match.arg(type)), NULL)
+  }
+  for (signature in list(c("gpu_array", "ANY"), c("ANY", "gpu_array"), rep("gpu_array", 2L))) {
+    methods::setMethod("convolve", signature, convolution, where = topenv())
+  }
+})
