@@ -23,7 +23,8 @@ inline int size_of(Type type) {
 }
 
 inline const char* cuda_name(Type type) {
-  constexpr const char* kNames[] = {"bool", "Index", "int", "int", "float", "double", "cudr::Complex"};
+  constexpr const char* kNames[] = {"bool",  "Index",  "int",          "int",
+                                    "float", "double", "cudr::Complex"};
   return kNames[static_cast<int>(type)];
 }
 

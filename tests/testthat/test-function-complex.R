@@ -206,7 +206,12 @@ test_that("operators on complex arrays stay on the device", {
 })
 
 test_that("random programs over complex numbers agree with plain R", {
-  results <- run_complex_differential(if (is_long_run()) 1:3000 else 1:40)
+  results <- run_complex_differential(1:40)
   expect_identical(setdiff(results$fault, ""), character())
   expect_gte(mean(results$launches), 0.9)
+})
+
+test_that("so do 3,000 in all", {
+  skip_unless_long()
+  expect_identical(setdiff(run_complex_differential(41:3000)$fault, ""), character())
 })

@@ -138,7 +138,7 @@ class Scratch {
 
 template <typename T>
 __device__ T* shared(Index offset) {
-  extern __shared__ double cudr_shared[];
+  extern __shared__ __align__(16) double cudr_shared[];
   return reinterpret_cast<T*>(reinterpret_cast<char*>(cudr_shared) + offset);
 }
 

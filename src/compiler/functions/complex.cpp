@@ -17,9 +17,7 @@ const Operation& on_device(const char* name) {
   return row_for(function(concat("cudr::complex::", name)).of_complex());
 }
 
-Expr is_on_real_axis(const Expr& z) {
-  return equal(imaginary_part(z), constant(Type::kDouble, 0));
-}
+Expr is_on_real_axis(const Expr& z) { return equal(imaginary_part(z), constant(Type::kDouble, 0)); }
 
 // A variable that starts as 0 and then turns complex is complex throughout a kernel, where R would
 // use real arithmetic at first. That gives the same `result` unless the operands are all real and
@@ -45,7 +43,8 @@ Value map_complex(Translator& t, const Values& x, Type type, std::function<Expr(
 Lower harmless(const char* name, Type type) {
   return [&op = on_device(name), type](Translator& t, Values& x) {
     const Type result = type == Type::kBool ? Type::kLogical : type;
-    return map_complex(t, x, result, [&op, type](const Exprs& e) { return operation(type, op, e); });
+    return map_complex(t, x, result,
+                       [&op, type](const Exprs& e) { return operation(type, op, e); });
   };
 }
 
@@ -80,7 +79,8 @@ Value power(Translator& t, Values& x) {
     const Expr k = real_part(e[1]);
     if (k->is_constant() && imaginary_part(e[1])->is_constant(0) &&
         std::fabs(k->value) <= kLargestWholeExponent && k->value == std::floor(k->value)) {
-      return operation(Type::kComplex, on_device("whole_power"), {e[0], convert(k, Type::kInteger)});
+      return operation(Type::kComplex, on_device("whole_power"),
+                       {e[0], convert(k, Type::kInteger)});
     }
     t.include(kMaths);
     return operation(Type::kComplex, on_device("power"), e);
@@ -116,7 +116,8 @@ Value logarithm(Translator& t, Values& x) {
 
 Lower logarithm_in(double base, const char* warning) {
   return [=](Translator& t, Values& x) {
-    return map_maths(t, {x[0], scalar_value(constant(Type::kDouble, base))}, "log_in_base", warning);
+    return map_maths(t, {x[0], scalar_value(constant(Type::kDouble, base))}, "log_in_base",
+                     warning);
   };
 }
 
@@ -125,14 +126,16 @@ Value argument(Translator& t, Values& x) {
     const Expr z = t.let(e[0]);
     const Expr angle = t.let(operation(Type::kDouble, on_device("argument"), {z}));
     if (t.kernel().widens_to_complex)
-      t.expect(negation(both(is_on_real_axis(z), less(angle, constant(angle->type, 0)))), kMayBeReal);
+      t.expect(negation(both(is_on_real_axis(z), less(angle, constant(angle->type, 0)))),
+               kMayBeReal);
     return angle;
   });
 }
 
 Lower part(Expr (*rule)(const Expr&)) {
   return [rule](Translator& t, Values& x) {
-    return map_as(t, x, Type::kComplex, Type::kDouble, [rule](const Exprs& e) { return rule(e[0]); });
+    return map_as(t, x, Type::kComplex, Type::kDouble,
+                  [rule](const Exprs& e) { return rule(e[0]); });
   };
 }
 
@@ -154,7 +157,8 @@ Expr angle_of_real(Translator& t, const Expr& given) {
 
 Value coerce(Translator& t, Values& x) {
   x[0].is_factor = false;
-  return with_dims(t, map_as(t, x, Type::kComplex, Type::kComplex, [](Exprs e) { return e[0]; }), {});
+  return with_dims(t, map_as(t, x, Type::kComplex, Type::kComplex, [](Exprs e) { return e[0]; }),
+                   {});
 }
 
 // The formals are length.out, real, imaginary, modulus and argument.
@@ -169,7 +173,8 @@ Value make_complex(Translator& t, Values& x) {
     parts[k] = is_absent ? scalar_value(constant(Type::kDouble, is_polar && k == 0 ? 1 : 0))
                          : with_dims(t, as_data(t, parts[k]), {});
     t.expect(less(index(0), parts[k].length), "a part is empty; leave it out");
-    if (!is_absent) length = length->is_constant(0) ? parts[k].length : larger(length, parts[k].length);
+    if (!is_absent)
+      length = length->is_constant(0) ? parts[k].length : larger(length, parts[k].length);
     is_single &= parts[k].is_scalar();
   }
   if (!is_single || !has_parts) {
@@ -179,7 +184,8 @@ Value make_complex(Translator& t, Values& x) {
     }
   }
   if (is_polar) {
-    const Value i = scalar_value(complex_of(constant(Type::kDouble, 0), constant(Type::kDouble, 1)));
+    const Value i =
+        scalar_value(complex_of(constant(Type::kDouble, 0), constant(Type::kDouble, 1)));
     return lower(t, "*", {parts[0], lower(t, "exp", {lower(t, "*", {i, parts[1]})})});
   }
   return map_as(t, parts, Type::kDouble, Type::kComplex,
@@ -215,7 +221,8 @@ const Rows kRows = {
     of_reals("Re", itself),
     of_reals("Conj", itself),
     of_reals("Im", [](Translator&, const Expr& x) { return constant(x->type, 0); }),
-    of_reals("Mod", [](Translator&, const Expr& x) { return operation(x->type, op::kAbsolute, {x}); }),
+    of_reals("Mod",
+             [](Translator&, const Expr& x) { return operation(x->type, op::kAbsolute, {x}); }),
     of_reals("Arg", angle_of_real),
     elementwise("as.complex", "x", coerce, Labels::kNone),
     {"complex", "length.out = 0, real?, imaginary?, modulus?, argument?", Role::kRearranging,
@@ -262,13 +269,57 @@ const ComplexRules kRules = {
 };
 
 // Their own rules serve, since they move elements or leave the arithmetic to other rows.
-const ComplexRules kUnchanged({
-    "[", "[[", "c", "rep", "rep_len", "rev", "matrix", "array", "as.vector", "as.complex", "t",
-    "drop", "cbind", "rbind", "head", "tail", "diff", "apply", "%o%", "sweep", "row", "col", "upper.tri", "lower.tri", "Reduce",
-    "unname", "is.na", "anyNA", "isTRUE", "isFALSE", "length", "seq_along", "dim", "nrow", "ncol",
-    "NROW", "NCOL", "is.null", "is.function", "is.factor", "is.matrix", "identity", "invisible",
-    "without_names", "gpu_independent", "gpu_constant", "gpu_shared",
-}, nullptr);
+const ComplexRules kUnchanged(
+    {
+        "[",
+        "[[",
+        "c",
+        "rep",
+        "rep_len",
+        "rev",
+        "matrix",
+        "array",
+        "as.vector",
+        "as.complex",
+        "t",
+        "drop",
+        "cbind",
+        "rbind",
+        "head",
+        "tail",
+        "diff",
+        "apply",
+        "%o%",
+        "sweep",
+        "row",
+        "col",
+        "upper.tri",
+        "lower.tri",
+        "Reduce",
+        "unname",
+        "is.na",
+        "anyNA",
+        "isTRUE",
+        "isFALSE",
+        "length",
+        "seq_along",
+        "dim",
+        "nrow",
+        "ncol",
+        "NROW",
+        "NCOL",
+        "is.null",
+        "is.function",
+        "is.factor",
+        "is.matrix",
+        "identity",
+        "invisible",
+        "without_names",
+        "gpu_independent",
+        "gpu_constant",
+        "gpu_shared",
+    },
+    nullptr);
 
 }  // namespace
 

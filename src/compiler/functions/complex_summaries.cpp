@@ -29,7 +29,8 @@ Value reduce_parts(Translator& t, const Reducers& reducers, const Value& x, cons
       const Expr a = real_part(z);
       const Expr b = imaginary_part(z);
       t.run(op::kAccumulate, reducers.take_both_parts ? Exprs{real, a, b} : Exprs{real, a});
-      t.run(op::kAccumulate, reducers.take_both_parts ? Exprs{imaginary, a, b} : Exprs{imaginary, b});
+      t.run(op::kAccumulate,
+            reducers.take_both_parts ? Exprs{imaginary, a, b} : Exprs{imaginary, b});
     });
   };
   if (t.is_whole_vector()) {
@@ -106,7 +107,8 @@ Value running_total(Translator& t, Values& x) {
 Lower margin(const char* name) {
   return [name](Translator& t, Values& x) {
     const Values parts = by_parts(t, name, x);
-    const Value i = scalar_value(complex_of(constant(Type::kDouble, 0), constant(Type::kDouble, 1)));
+    const Value i =
+        scalar_value(complex_of(constant(Type::kDouble, 0), constant(Type::kDouble, 1)));
     return lower(t, "+", {parts[0], lower(t, "*", {i, parts[1]})});
   };
 }

@@ -92,8 +92,9 @@ Item reduced(const Node& loop, const Reduction& reduction, const Launch& launch,
          reduction.name,
          "` overflows depends on the order of the iterations. Start it as a double.");
   }
-  const Item result = reduction.imaginary < 0 ? from_number(reduction.type, value)
-                                              : from_complex(value, launch.result(reduction.imaginary));
+  const Item result = reduction.imaginary < 0
+                          ? from_number(reduction.type, value)
+                          : from_complex(value, launch.result(reduction.imaginary));
   return reduction.is_matrix ? apply("matrix", {result}) : result;
 }
 
@@ -303,7 +304,8 @@ void Region::make_room(const Node& loop, const Item& sequence) {
     if (home == nullptr || reading_of(origin_of(*name), home) != Reading::kHarmless) continue;
     const Protected vector(cudr::evaluate(origin_of(*name), frame_));
     const int type = TYPEOF(vector);
-    const bool is_plain = (type == NILSXP || type == LGLSXP || type == INTSXP || type == REALSXP || type == CPLXSXP) &&
+    const bool is_plain = (type == NILSXP || type == LGLSXP || type == INTSXP || type == REALSXP ||
+                           type == CPLXSXP) &&
                           Rf_isObject(vector) != TRUE && Rf_isArray(vector) != TRUE;
     if (!is_plain || !(static_cast<double>(Rf_xlength(vector)) < end)) continue;
     const Root held(vector);

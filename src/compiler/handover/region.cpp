@@ -22,7 +22,7 @@ constexpr const char* kOpenLoop =
     "parallel";
 
 // R's closures that only want their arguments' values, which the device can then compute.
-const Names kPlainClosures = {"print",  "message", "paste",    "paste0", "cat",
+const Names kPlainClosures = {"print",  "message", "paste",    "paste0",   "cat",
                               "format", "sprintf", "setNames", "as.matrix"};
 // These evaluate their first argument where it stands, with handlers or a clock around it.
 const Names kHandlers = {

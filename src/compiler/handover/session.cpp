@@ -177,7 +177,8 @@ SEXP Session::as_result(SEXP value, bool may_upload) {
   const bool is_temporary = temporary_of(value) != nullptr && Rf_isObject(value) != TRUE;
   const int type = TYPEOF(value);
   const bool is_numbers =
-      (type == REALSXP || type == INTSXP || type == LGLSXP || type == CPLXSXP) && array_contents(value) == nullptr;
+      (type == REALSXP || type == INTSXP || type == LGLSXP || type == CPLXSXP) &&
+      array_contents(value) == nullptr;
   // A function such as dnorm() copies an array's class to its result.
   const bool has_stray_class = is_numbers && Rf_inherits(value, "gpu_array") == TRUE;
   if (is_temporary || has_stray_class || (is_numbers && has_array_argument_ && may_upload)) {

@@ -317,7 +317,8 @@ int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& positi
 void Builder::note_widening(Type from, Type to) {
   if (to != Type::kComplex || from == to) return;
   if (is_whole(from))
-    refuse("a value is an integer on some paths and complex on others; start it as a complex number");
+    refuse(
+        "a value is an integer on some paths and complex on others; start it as a complex number");
   kernel_.widens_to_complex = true;
 }
 

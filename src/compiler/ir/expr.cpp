@@ -29,7 +29,9 @@ Expr make(Type type, const Operation& op, Exprs operands, Meaning meaning) {
   std::vector<double> constants;
   for (const Expr& operand : operands) {
     if (operand->type == Type::kComplex && !op.takes_complex) {
-      refuse_at(nullptr, "a complex number is used where the device takes only real ones; use Re(), Im() or Mod()");
+      refuse_at(nullptr,
+                "a complex number is used where the device takes only real ones; use Re(), Im() or "
+                "Mod()");
     }
     term->uniform &= operand->uniform;
     term->weak &= operand->weak;

@@ -22,6 +22,7 @@ struct Storage {
 
   std::string name;
   Type type = Type::kDouble;
+  Type first_type = Type::kDouble;  // before stores widened it
   Space space = Space::kInput;
   int input = -1;
   Expr capacity;             // uniform
@@ -118,6 +119,7 @@ struct Reduction {
   Expr initial{};
   // Made by && or || from an operand that can warn, and that R stops evaluating.
   const Node* short_circuit = nullptr;
+  int imaginary = -1;      // of a complex total: the reduction that has that part
   bool is_matrix = false;  // 1 by 1, as a sum of products by %*% is
 };
 
@@ -168,7 +170,7 @@ struct Kernel {
   std::vector<Fault> faults;
   std::vector<Tree> rewritten;                        // code that faults may quote
   std::vector<std::pair<int, std::string>> warnings;  // the flag and message of each warning()
-  std::vector<Reduction> reductions;
+  std::deque<Reduction> reductions;
   std::vector<Effect> effects;
   std::set<std::string> headers;
   std::vector<std::string> row_names;   // of the result of sapply()
@@ -183,6 +185,8 @@ struct Kernel {
   bool has_serial_loops = false;
   bool has_carried_loops = false;  // serial loops that may not be able to run in parallel
   bool draws = false;
+  // Some value is complex here, but real in R on some paths.
+  bool widens_to_complex = false;
   // A function whose result has attributes in R, and so may pass them on to what leaves the loop.
   std::string drops_attributes_of;
 };

@@ -49,10 +49,13 @@ struct Operation {
   bool acts = false;
   // The host computes in doubles, so it folds a float only if no rounding is involved.
   bool is_exact = false;
+  // Any other operation refuses a complex operand.
+  bool takes_complex = false;
 
   constexpr Operation warning() const { return with(&Operation::warns); }
   constexpr Operation acting() const { return with(&Operation::acts); }
   constexpr Operation exact() const { return with(&Operation::is_exact); }
+  constexpr Operation of_complex() const { return with(&Operation::takes_complex); }
 
  private:
   constexpr Operation with(bool Operation::*trait) const {
@@ -120,7 +123,7 @@ inline constexpr Operation kSquareRoot =
 // A maths function's result, operand 0, with R's warning if it is NaN and operand 1 is not.
 inline constexpr Operation kChecked =
     function("cudr::checked", [](Operands x) { return x[0]; }).warning();
-inline constexpr Operation kMultiplyAdd = function("fma");
+inline constexpr Operation kMultiplyAdd = function("fma").of_complex();
 
 // Of whole numbers that are not negative.
 inline constexpr Operation kQuotient =
@@ -146,18 +149,18 @@ inline constexpr Operation kEither = infix("||", [](Operands x) { return std::ma
 inline constexpr Operation kNot = {"!", Operation::Form::kPrefix,
                                    [](Operands x) { return 1 - x[0]; }};
 inline constexpr Operation kIsNa =
-    function("cudr::is_na", [](Operands x) -> double { return std::isnan(x[0]); });
+    function("cudr::is_na", [](Operands x) -> double { return std::isnan(x[0]); }).of_complex();
 inline constexpr Operation kIsTrue =
     function("cudr::is_true", [](Operands x) -> double { return x[0] != 0 && !std::isnan(x[0]); });
 inline constexpr Operation kIsFinite = function("cudr::is_finite");
 
 // Evaluates only the operand that it picks.
-inline constexpr Operation kSelect = Operation{
-    "", Operation::Form::kChoice, [](Operands x) {
-      return x[0] != 0 ? x[1] : x[2];
-    }}.exact();
+inline constexpr Operation kSelect =
+    Operation{"", Operation::Form::kChoice, [](Operands x) { return x[0] != 0 ? x[1] : x[2]; }}
+        .exact()
+        .of_complex();
 // Of a storage's address and a position.
-inline constexpr Operation kLoad = {"", Operation::Form::kIndexing};
+inline constexpr Operation kLoad = Operation{"", Operation::Form::kIndexing}.of_complex();
 
 // Of the reducers in cudr/reduce.cuh, and their like.
 inline constexpr Operation kAccumulate = method("add");

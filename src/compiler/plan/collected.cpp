@@ -67,7 +67,9 @@ class Part {
     const double* extents = REAL(extents_) + share(extents_) * iteration;
     const auto length = static_cast<R_xlen_t>(extents[0]);
     const Protected vector(new_vector(TYPEOF(values_), length));
-    const std::size_t size = TYPEOF(values_) == CPLXSXP ? sizeof(Rcomplex) : TYPEOF(values_) == REALSXP ? sizeof(double) : sizeof(int);
+    const std::size_t size = TYPEOF(values_) == CPLXSXP   ? sizeof(Rcomplex)
+                             : TYPEOF(values_) == REALSXP ? sizeof(double)
+                                                          : sizeof(int);
     if (length > 0) {
       std::memcpy(writable_elements(vector),
                   static_cast<const char*>(DATAPTR_RO(values_)) + size * share(values_) * iteration,

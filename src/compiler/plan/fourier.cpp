@@ -12,8 +12,9 @@ using Left = Offer::Left;
 
 // The first element of each transform is the sum of its values, so it shows whether all are finite.
 bool began_finite(const ArrayPtr& result, bool by_columns, const Shape& shape) {
-  Item sums = from_array(by_columns ? result->seen_as(result->element_type(), Shape::with_dim(shape.dim))
-                                    : result->view(0, 1));
+  Item sums =
+      from_array(by_columns ? result->seen_as(result->element_type(), Shape::with_dim(shape.dim))
+                            : result->view(0, 1));
   if (by_columns) {
     sums = apply("[", {sums, from_number(Type::kInteger, 1), from_r(R_MissingArg)});
   } else {
@@ -34,7 +35,8 @@ Offer transform(const Call& call) {
   if (!stream.device().is_cpu() && !algorithm::find_cufft(stream.device()))
     return unable("cuFFT is missing; gpu_install(\"libraries\") fetches it");
   workload.add(z->shape.length);
-  if (stream.device().is_cpu()) return {Left::kForLibrary, "R stands in for cuFFT on the CPU device"};
+  if (stream.device().is_cpu())
+    return {Left::kForLibrary, "R stands in for cuFFT on the CPU device"};
   std::vector<algorithm::Count> extents(z->shape.dim.begin(), z->shape.dim.end());
   if (kByColumns) extents.pop_back();
   if (extents.empty()) extents = {static_cast<algorithm::Count>(z->shape.length)};
@@ -58,7 +60,8 @@ Builtin fourier(const char* name) {
 const Rows kRows = {
     fourier("fft"),
     fourier("mvfft"),
-    defined_whole({"convolve", "...", Role::kInThread, Labels::kUnknown, nullptr}, "whole_convolve"),
+    defined_whole({"convolve", "...", Role::kInThread, Labels::kUnknown, nullptr},
+                  "whole_convolve"),
 };
 
 const ComplexRules kTakeComplex({"fft", "mvfft", "convolve"}, nullptr);

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "compiler/plan/call_graph.h"
 #include "array/r_vector.h"
+#include "compiler/plan/call_graph.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
-#include "compiler/plan/whole_complex.h"
 #include "compiler/plan/uploads.h"
+#include "compiler/plan/whole_complex.h"
 #include "device/capture.h"
 
 namespace cudr::compiler {

@@ -35,7 +35,9 @@ bool has_length(const Item& x, std::size_t length) {
 
 std::optional<MatrixParts> plain_parts(const Item& x) {
   const Shape& shape = x->shape;
-  if (x->is_factor || x->type == Type::kComplex || shape.length == 0 || !has_untitled_axes(shape.dimnames)) return std::nullopt;
+  if (x->is_factor || x->type == Type::kComplex || shape.length == 0 ||
+      !has_untitled_axes(shape.dimnames))
+    return std::nullopt;
   if (shape.dim.size() == 2) {
     return MatrixParts{
         "", false, shape.dim[0], shape.dim[1], Root(labels_of(*x, 0)), Root(labels_of(*x, 1)), x};

@@ -95,9 +95,9 @@ Items Call::matched() const {
 }
 
 ElementType element_type_of(Type type) {
-  constexpr ElementType kTypes[] = {ElementType::kBool,    ElementType::kInt64,
-                                    ElementType::kLogical, ElementType::kInt32,
-                                    ElementType::kFloat32, ElementType::kFloat64, ElementType::kComplex128};
+  constexpr ElementType kTypes[] = {
+      ElementType::kBool,    ElementType::kInt64,   ElementType::kLogical,   ElementType::kInt32,
+      ElementType::kFloat32, ElementType::kFloat64, ElementType::kComplex128};
   return kTypes[static_cast<int>(type)];
 }
 
@@ -154,12 +154,15 @@ Item from_r(SEXP value) {
   item->in_r = true;
   if (value != R_NilValue) item->r = Root(value);
   item->is_factor = Rf_isFactor(value) == TRUE;
-  if ((type != REALSXP && type != INTSXP && type != LGLSXP && type != CPLXSXP) || Rf_isS4(value) != FALSE ||
-      (Rf_isObject(value) == TRUE && !item->is_factor)) {
+  if ((type != REALSXP && type != INTSXP && type != LGLSXP && type != CPLXSXP) ||
+      Rf_isS4(value) != FALSE || (Rf_isObject(value) == TRUE && !item->is_factor)) {
     return item;
   }
   item->is_data = true;
-  item->type = type == CPLXSXP ? Type::kComplex : type == REALSXP ? Type::kDouble : type == INTSXP ? Type::kInteger : Type::kLogical;
+  item->type = type == CPLXSXP   ? Type::kComplex
+               : type == REALSXP ? Type::kDouble
+               : type == INTSXP  ? Type::kInteger
+                                 : Type::kLogical;
   item->shape = Shape::of(value);
   if (item->is_scalar()) {
     item->value = scalar_of(value);
@@ -274,8 +277,7 @@ SEXP to_gpu_array(const Item& item) {
   }
   SEXP values = item->r;
   const bool is_object = Rf_isObject(values) == TRUE;
-  if (is_object ? !is_integer64(values) : !item->is_data)
-    return values;
+  if (is_object ? !is_integer64(values) : !item->is_data) return values;
   Journal::note_transfer("upload", item->name, item->shape.length * size_of(item->type));
   const auto type = item->is_data ? std::optional(element_type_of(item->type)) : std::nullopt;
   if (!is_object) item->attributes = other_attributes(values);

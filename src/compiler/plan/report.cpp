@@ -32,6 +32,16 @@ constexpr struct {
     {kZeroDeviation, "the standard deviation is zero"},
     {kNonInteger, "non-integer x"},
     {kRoundedK, "'k' must be integer, and was rounded"},
+    {kNanInExp, "NaNs produced in function \"exp\""},
+    {kNanInLog, "NaNs produced in function \"log\""},
+    {kNanInLog2, "NaNs produced in function \"log2\""},
+    {kNanInLog10, "NaNs produced in function \"log10\""},
+    {kNanInSin, "NaNs produced in function \"sin\""},
+    {kNanInCos, "NaNs produced in function \"cos\""},
+    {kNanInTan, "NaNs produced in function \"tan\""},
+    {kNanInSinh, "NaNs produced in function \"sinh\""},
+    {kNanInCosh, "NaNs produced in function \"cosh\""},
+    {kNanInTanh, "NaNs produced in function \"tanh\""},
 };
 
 std::vector<std::shared_ptr<Allocation>>& deferred_reports() {

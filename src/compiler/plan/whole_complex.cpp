@@ -47,8 +47,8 @@ Offer margin(const Call& call) {
     return nullptr;
   }
   const auto [real, imaginary] = parts_of(z);
-  return apply("+", {apply_to(call, {real}),
-                     apply("*", {from_complex(0, 1), apply_to(call, {imaginary})})});
+  return apply(
+      "+", {apply_to(call, {real}), apply("*", {from_complex(0, 1), apply_to(call, {imaginary})})});
 }
 
 bool is_finite(const Item& x) { return apply("all", {apply("is.finite", {x})})->value == 1; }

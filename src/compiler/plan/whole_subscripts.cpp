@@ -29,7 +29,8 @@ std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count) {
 // Whether each subscript picks one element that exists.
 bool picks_elements(const Item& subscript, std::size_t extent) {
   if (subscript->is_absent()) return true;
-  if (!subscript->is_data || subscript->type == Type::kComplex || subscript->shape.dim.size() > 1 || subscript->shape.length == 0)
+  if (!subscript->is_data || subscript->type == Type::kComplex || subscript->shape.dim.size() > 1 ||
+      subscript->shape.length == 0)
     return false;
   const auto exists = [extent](double position) {
     return position >= 1 && position < static_cast<double>(extent) + 1;

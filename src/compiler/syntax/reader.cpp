@@ -83,7 +83,8 @@ Tree read(SEXP code, int depth) {
     node->text = utf8(PRINTNAME(code));
   } else if (type == LANGSXP) {
     read_call(code, *node, depth);
-  } else if (type == REALSXP || type == INTSXP || type == LGLSXP || type == CPLXSXP || type == STRSXP) {
+  } else if (type == REALSXP || type == INTSXP || type == LGLSXP || type == CPLXSXP ||
+             type == STRSXP) {
     read_constant(code, *node);
   }
   return node;

@@ -207,6 +207,7 @@ Value Translator::share(const Value& x, const std::string& name) {
   Storage& storage = new_storage(name, std::max(initial.type, widenings_[key].type),
                                  Storage::Space::kShared, initial.length);
   widening_keys_[&storage] = key;
+  storage.first_type = initial.type;
   storage.written = true;
   together(initial.length, [&](const Expr& k) { store(storage, k, initial.at(k)); });
   Value result = stored_value(*this, storage, initial.length);

@@ -70,9 +70,9 @@ __device__ __noinline__ inline Complex recovered_quotient(Complex a, Complex b, 
 // Smith's method, which squares nothing. Scaling both numbers keeps its sums in range.
 __device__ inline Complex divide(Complex a, Complex b) {
   const double size = largest_part(b);
-  const double scale = size > 0x1p1022                                   ? 0.5
+  const double scale = size > 0x1p1022                               ? 0.5
                        : size < 0x1p-52 && largest_part(a) < 0x1p970 ? 0x1p52
-                                                                         : 1;
+                                                                     : 1;
   a = scaled(a, scale);
   b = scaled(b, scale);
   const bool is_steep = fabs(b.real) < fabs(b.imaginary);
@@ -84,11 +84,10 @@ __device__ inline Complex divide(Complex a, Complex b) {
   const auto share = [=](double x) {
     return fabs(ratio) > 0x1p-1022 ? x * ratio : small * (x / large);
   };
-  const Complex quotient =
-      is_steep ? Complex{(share(a.real) + a.imaginary) / divisor,
-                         (share(a.imaginary) - a.real) / divisor}
-               : Complex{(share(a.imaginary) + a.real) / divisor,
-                         (a.imaginary - share(a.real)) / divisor};
+  const Complex quotient = is_steep ? Complex{(share(a.real) + a.imaginary) / divisor,
+                                              (share(a.imaginary) - a.real) / divisor}
+                                    : Complex{(share(a.imaginary) + a.real) / divisor,
+                                              (a.imaginary - share(a.real)) / divisor};
   return is_wholly_lost(quotient) ? recovered_quotient(a, b, quotient) : quotient;
 }
 
@@ -118,8 +117,11 @@ __device__ inline double modulus(Complex z) {
   const double y = fmin(fabs(z.real), fabs(z.imaginary)) * scale;
   const double root = ::sqrt(fma(x, x, y * y));
   const double square = root * root;
-  const double residual = fma(-y, y, square - x * x) + (fma(root, root, -square) - fma(x, x, -(x * x)));
-  return (root - residual / (2 * root)) * (size > 0x1p400 ? 0x1p600 : size < 0x1p-400 ? 0x1p-600 : 1);
+  const double residual =
+      fma(-y, y, square - x * x) + (fma(root, root, -square) - fma(x, x, -(x * x)));
+  return (root - residual / (2 * root)) * (size > 0x1p400    ? 0x1p600
+                                           : size < 0x1p-400 ? 0x1p-600
+                                                             : 1);
 }
 
 __device__ inline double argument(Complex z) { return atan2(z.imaginary, z.real); }

@@ -37,7 +37,9 @@ __device__ inline double log_of_modulus(Complex z) {
   if (!(x > 0.5 && x < 2) || is_na(z)) {
     // The modulus itself might overflow, or lose digits.
     const int twos = x > 0x1p1000 ? 2 : x < 0x1p-1000 ? -100 : 0;
-    return logarithm(modulus(scaled(z, twos > 0 ? 0.25 : twos < 0 ? 0x1p100 : 1))) +
+    return logarithm(modulus(scaled(z, twos > 0   ? 0.25
+                                       : twos < 0 ? 0x1p100
+                                                  : 1))) +
            twos * 0x1.62e42fefa39efp-1;
   }
   // Near the unit circle, only the squares' rounding errors may be left of x^2 + y^2 - 1.
@@ -48,9 +50,7 @@ __device__ inline double log_of_modulus(Complex z) {
 
 __device__ inline Complex log(Complex z) { return {log_of_modulus(z), argument(z)}; }
 
-__device__ inline Complex log_in_base(Complex z, Complex base) {
-  return divide(log(z), log(base));
-}
+__device__ inline Complex log_in_base(Complex z, Complex base) { return divide(log(z), log(base)); }
 
 __device__ inline Complex sqrt(Complex z) {
   const auto [x, y] = z;

@@ -26,7 +26,8 @@ struct ComplexProduct {
   // R multiplies 1 by it, which turns the partner of an infinite part into NaN.
   __device__ double result(Thread&) const {
     const int shift = int(larger(-9000.0, smaller(exponent, 9000.0)));
-    const Complex all = complex::plain_product({1, 0}, {ldexp(real, shift), ldexp(imaginary, shift)});
+    const Complex all =
+        complex::plain_product({1, 0}, {ldexp(real, shift), ldexp(imaginary, shift)});
     return kGivesReal ? all.real : all.imaginary;
   }
 
