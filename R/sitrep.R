@@ -64,7 +64,7 @@ describe_libraries <- function(paths) {
   found <- nzchar(paths)
   c(
     sprintf("%s (%s)", names(paths), ifelse(found, unlist(paths), "missing")),
-    if (!all(found)) "R does the work of those missing. To mend this, run: gpu_install(\"libraries\")"
+    if (!all(found)) "R stands in for those missing. To mend this, run: gpu_install(\"libraries\")"
   )
 }
 

@@ -50,6 +50,13 @@ bool open(OpenLibrary& library, const std::string& path, int major) {
   return library.handle != nullptr;
 }
 
+bool open_by_loader(OpenLibrary& library, const char* name, const char* symbol, int major) {
+  if (!open(library, platform::toolkit_library_file(name, major), major)) return false;
+  const std::string file = platform::library_file(platform::find_symbol(library.handle, symbol));
+  if (!file.empty()) library.path = platform::real_path(file);
+  return true;
+}
+
 // The numbers of cuSOLVER and cuFFT are one less than their release's: 11 in CUDA 12, and 12 in
 // CUDA 13. `neighbour` is the file of another library of the toolkit.
 bool open_of_release(OpenLibrary& library, const char* name, int release,
@@ -111,7 +118,8 @@ bool find_cufft(Device& device) {
   const int newest = std::max(machine().driver_version / 1000, kNewestKnownMajor);
   for (const int capability : {machine().oldest_capability(), device.compute_capability()}) {
     for (int release = newest; release >= kOldestMajor; --release) {
-      if (release_suits(release, capability) &&
+      if (!release_suits(release, capability)) continue;
+      if (open_by_loader(cufft_library, "cufft", "cufftCreate", release - 1) ||
           open_of_release(cufft_library, "cufft", release, nvrtc_path())) {
         return true;
       }

@@ -64,9 +64,7 @@ random_complex_program <- function() {
       .(parts[[3L]])
     })
   }
-  as.function(c(alist(x = , y = , k = , b = , p = , m = , s = , j = , w = , v = ), code),
-    program_helpers
-  )
+  as.function(c(formals(function(x, y, k, b, p, m, s, j, w, v) NULL), code), program_helpers)
 }
 
 # Whether the other part of a missing number is missing too is not promised.
@@ -100,7 +98,7 @@ run_complex_differential <- function(seeds) {
       judge(in_parts(outcome_of(on_device, inputs)), in_parts(outcome_of(f, inputs)))
     })
     faults <- setdiff(verdicts, "agrees")
-    shown <- paste(c(sprintf("Seed %d: %s", seed, toString(faults)), deparse(body(f))), collapse = "\n")
+    shown <- sprintf("Seed %d: %s\n%s", seed, toString(faults), deparse1(body(f), "\n"))
     data.frame(launches = launches > 0, fault = if (length(faults) > 0L) shown else "")
   }))
 }

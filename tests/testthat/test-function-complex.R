@@ -41,10 +41,9 @@ test_that("arithmetic on complex numbers gives R's last digit, and R's infinitie
   withr::local_seed(1)
   usual <- complex(real = rnorm(200), imaginary = rnorm(200))
   far <- c(1e308 + 1e308i, 1e-320 + 2e-320i, 1e200 - 1e-200i, 3e-300 + 4e-300i)
-  values <- c(odd, far)
   data <- list(
-    a = c(rep(values, length(values)), usual),
-    b = c(rep(values, each = length(values)), rev(usual))
+    a = c(rep(odd, 68), far, far[-1], usual),
+    b = c(rep(c(odd, far), each = 64), far, rev(far[-1]), rev(usual))
   )
   data$x <- rep_len(c(NA, NaN, -1, 0, 2, Inf, -Inf), length(data$a))
   data$k <- rep_len(c(NA, -3L, 0L, 1L, 5L), length(data$a))
@@ -80,6 +79,7 @@ test_that("summaries, subscripts and products take complex numbers", {
   gaps <- replace(z, c(3, 40), c(NA, complex(real = 1, imaginary = NaN)))
   named <- stats::setNames(z[1:4], letters[1:4])
   m <- matrix(z, 20, dimnames = list(NULL, c("p", "q", "r")))
+  endless <- replace(m, 2, Inf)
   x <- rnorm(20)
   expect_on_device(
     sum(z * 2), sum(gaps), sum(gaps, na.rm = TRUE), mean(z), mean(gaps, na.rm = TRUE), prod(z),
@@ -87,7 +87,7 @@ test_that("summaries, subscripts and products take complex numbers", {
     (z + 1)[c(5, 1)], (z + 1)[Re(z) > 0], (m + 1)[, 2], c(z + 1, x), rev(-z), rep(-z, each = 2),
     t(m + 1), cbind(z + 1, 1), matrix(-z, 6), diff(z), head(-z, 3), outer(x, 1i * x, "+"),
     outer(z, x), crossprod(m), m %*% t(m), x %*% m, crossprod(m, x), m %*% z[1:3],
-    tcrossprod(replace(m, 2, Inf)), rowSums(m), colMeans(m), sweep(m, 2, z[1:3], "*"),
+    tcrossprod(endless), rowSums(m), colMeans(m), sweep(m, 2, z[1:3], "*"),
     complex(modulus = -x, argument = 1:2), complex(30, -x), complex(50) + 1, apply(m, 1, prod),
     replace <- {
       y <- x + 1

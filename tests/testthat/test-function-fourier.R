@@ -7,6 +7,10 @@ transform_verdicts <- function(expressions) {
   x <- rnorm(12)
   z <- complex(real = rnorm(12), imaginary = x)
   m <- matrix(z, 4, dimnames = list(letters[1:4], NULL))
+  volts <- structure(z, unit = "V")
+  cube <- array(z, c(2, 3, 2))
+  four_axes <- array(c(z, x), c(2, 1, 3, 2, 2))
+  seven_axes <- array(rnorm(288), c(3, 2, 2, 3, 2, 2, 2))
   frame <- environment()
   vapply(expressions, function(code) {
     f <- as.function(list(code), frame)
@@ -21,9 +25,8 @@ transform_verdicts <- function(expressions) {
 
 transforms <- alist(
   fft(z), fft(x), fft(1:7), fft(x > 0, inverse = TRUE), fft(z + 1, TRUE) / 12,
-  fft(stats::setNames(x, month.abb)), fft(structure(z, unit = "V")), fft(m), fft(t(z)),
-  fft(array(z, c(2, 3, 2)), inverse = TRUE), fft(array(c(z, x), c(2, 1, 3, 2, 2))),
-  fft(array(rep(z, 18), c(3, 2, 2, 3, 1, 2, 3))), mvfft(m), mvfft(Re(m), inverse = TRUE),
+  fft(stats::setNames(x, month.abb)), fft(volts), fft(m), fft(t(z)),
+  fft(cube, inverse = TRUE), fft(four_axes), fft(seven_axes), mvfft(m), mvfft(Re(m), TRUE),
   mvfft(t(z)), Re(fft(fft(x) * fft(rev(x)), inverse = TRUE))[2:5], convolve(x, rev(x)),
   convolve(z, x, conj = FALSE), convolve(x, c(1, 2, 4), type = "o"),
   convolve(1:12, z[1:3], type = "filter"), convolve(x, x, FALSE, "f")
@@ -43,8 +46,8 @@ with_cufft <- function(cufft, code) {
   path <- paste(c(dirname(cufft), Sys.getenv("LD_LIBRARY_PATH")), collapse = ":")
   driver <- readLines(test_path("fixtures", "future-gpu.c"))
   settings <- c(
-    CUDR_DRIVER = altered_cpu_driver(driver, "cudr_cpu_extension"), CUDA_HOME = dirname(cufft),
-    CUDR_NVRTC = gpu_sitrep()$nvrtc$path, R_LD_LIBRARY_PATH = path, LD_LIBRARY_PATH = path
+    CUDR_DRIVER = altered_cpu_driver(driver, "cudr_cpu_extension"),
+    R_LD_LIBRARY_PATH = path, LD_LIBRARY_PATH = path
   )
   environment(transform_verdicts) <- globalenv()
   data <- list(

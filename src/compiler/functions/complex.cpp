@@ -203,7 +203,7 @@ Lower type_test(bool answer) {
 Value if_else(Translator& t, Values& x) {
   // Outside loops, the type has been settled before the call gets here.
   if (!t.kernel().grid.counters.empty()) {
-    for (const Value& branch : {x[1], x[2]}) note_widening(t, as_data(t, branch), Type::kComplex);
+    for (const Value& branch : {x[1], x[2]}) hold_as(t, as_data(t, branch), Type::kComplex);
   }
   return builtin_named("ifelse").lower(t, x);
 }

@@ -98,7 +98,8 @@ Offer offer_complex(const Call& call) {
                          : kMargins.count(row.name) != 0  ? margin(call)
                          : kProducts.count(row.name) != 0 ? product(call)
                                                           : nullptr;
-  return by_parts.is_decided() ? by_parts : offer_fused(call);
+  if (by_parts.result == nullptr) return offer_fused(call);
+  return done_on_device(call, "the real and the imaginary parts in turn", by_parts.result);
 }
 
 }  // namespace cudr::compiler

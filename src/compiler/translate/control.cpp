@@ -42,7 +42,7 @@ class Merger {
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
-    for (const Value& x : values) note_widening(builder_, x, result.type);
+    for (const Value& x : values) hold_as(builder_, x, result.type);
     if (all([](const Value& x) { return !x.names.empty(); })) result.names = first.names;
     if (all([&](const Value& x) { return have_fixed_labels(first, x); })) {
       if (first.dims.size() == result.dims.size()) result.labels = first.labels;

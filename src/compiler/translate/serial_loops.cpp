@@ -39,7 +39,7 @@ Slot Translator::open_slot(const std::string& name, const Value& first) {
   const Value initial = first.is_factor ? first : as_data(*this, first);
   const bool stays_weak = initial.is_scalar() && initial.scalar->weak && !wider.is_strong;
   const Type type = wider.type == Type::kFloat ? wider.type : std::max(initial.type, wider.type);
-  note_widening(*this, initial, type);
+  hold_as(*this, initial, type);
   Value value;
   if (wider.capacity != nullptr) {
     Value roomy = initial;

@@ -270,7 +270,7 @@ bool may_be_logical(const Value& x) {
 
 bool may_be_plain_na(const Value& x) { return x.may_be_plain_na || x.type == Type::kLogical; }
 
-void note_widening(Builder& builder, const Value& x, Type type) {
+void hold_as(Builder& builder, const Value& x, Type type) {
   // Neither 0L nor NA can overflow before it turns complex.
   const bool is_constant = x.is_scalar() && x.scalar->is_constant();
   if (is_constant && !x.scalar->never_na) return;

@@ -113,7 +113,7 @@ bool may_be_integer(const Value& x);
 bool may_be_logical(const Value& x);
 bool may_be_plain_na(const Value& x);
 // For a value that is to be held as `type` here, though R leaves it as it is.
-void note_widening(Builder& builder, const Value& x, Type type);
+void hold_as(Builder& builder, const Value& x, Type type);
 // False only if both have names, and those differ.
 bool names_agree(const Value& a, const Value& b);
 

@@ -107,9 +107,17 @@ __device__ inline Complex whole_power(Complex z, int exponent) {
   return exponent < 0 ? divide({1, 0}, result) : result;
 }
 
+// R's NA is such a NaN until arithmetic has touched it, and C lets no infinity hide one.
+__device__ inline bool is_signalling(double x) {
+  return is_na(x) && (__double2hiint(x) & 0x80000) == 0;
+}
+
 // Newton's step on the exact residual makes it exact wherever the true value is a double.
 __device__ inline double modulus(Complex z) {
-  if (!is_finite(z)) return is_infinite(z) ? infinity() : z.real + z.imaginary;
+  if (!is_finite(z)) {
+    const bool is_missing = is_signalling(z.real) || is_signalling(z.imaginary);
+    return is_infinite(z) && !is_missing ? infinity() : z.real + z.imaginary;
+  }
   const double size = largest_part(z);
   if (size == 0) return 0;
   const double scale = size > 0x1p400 ? 0x1p-600 : size < 0x1p-400 ? 0x1p600 : 1;
