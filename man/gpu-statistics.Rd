@@ -11,6 +11,11 @@
 \alias{tcrossprod,gpu_array,ANY-method}
 \alias{tcrossprod,ANY,gpu_array-method}
 \alias{tcrossprod,gpu_array,gpu_array-method}
+\alias{fft,gpu_array-method}
+\alias{mvfft,gpu_array-method}
+\alias{convolve,gpu_array,ANY-method}
+\alias{convolve,ANY,gpu_array-method}
+\alias{convolve,gpu_array,gpu_array-method}
 \title{Statistics on the Device}
 \description{
 Distributions, random numbers, summaries and matrix products work in \code{\link{gpu_function}()},
@@ -121,6 +126,13 @@ them, and on the CPU device, R does the step.
 
 R also takes a matrix of under 128 by 128 elements, one that is not finite, and one that is singular or
 close to it. Errors and ranks are therefore R's own.
+}
+\section{Fourier transforms}{
+Outside loops, cuFFT takes \code{fft} of a vector or an array of any rank, \code{mvfft}, and
+\code{convolve} of plain vectors, in double precision. Each also takes an array, and then gives one.
+\code{\link{gpu_install}("libraries")} fetches cuFFT; without it, and on the CPU device, R makes the
+transform. So it does for values that are not all finite, and each transform waits to learn that. The
+plans for the last 16 shapes are kept.
 }
 \section{Matrices}{
 A product such as \code{X \%*\% b}, with many short sums, fuses with the elementwise work that

@@ -107,6 +107,27 @@ vectors or matrices.
   Draws follow R's distributions, but not its streams.}
 }
 }
+\section{Complex numbers}{
+These take complex numbers, in whole-vector code and within loops. R takes any other function of them.
+
+\describe{
+\item{Arithmetic}{\code{+ - * / ^ == !=}, \code{Re}, \code{Im}, \code{Mod}, \code{abs}, \code{Arg},
+  \code{Conj}, \code{sqrt}, \code{exp}, \code{log}, \code{log2}, \code{log10}, \code{sin},
+  \code{cos}, \code{tan}, \code{sinh}, \code{cosh}, \code{tanh}.}
+\item{Making and testing}{\code{complex}, \code{as.complex}, \code{is.complex}, \code{is.na} and its
+  kin, \code{ifelse}.}
+\item{Summaries}{\code{sum}, \code{prod}, \code{mean}, \code{cumsum}, \code{diff}, and the margins
+  of a matrix.}
+\item{Vectors and matrices}{Subscripts and assignment, \code{c}, \code{rep}, \code{rev},
+  \code{head}, \code{tail}, \code{matrix}, \code{t}, \code{cbind}, \code{rbind}, \code{sweep},
+  \code{apply}, \code{outer}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod}.}
+}
+
+A parallel loop can add to a complex total, but cannot multiply or append to one, or leave a complex
+variable of its own to be read afterwards. A variable may start as \code{0} and turn complex. R takes
+the loop if real arithmetic would then have given something else, as in \code{sqrt(-1)}. Starting from
+\code{0i} saves those checks.
+}
 \section{Differences from R}{
 Integers, logic and \code{+ - * / sqrt} are exact, with R's \code{NA}, overflow and warnings, and
 \code{\%\%} and \code{\%/\%} round as R does on x86. A power or a logarithm is exact if its true result is a double, as in \code{2^k},
@@ -120,10 +141,11 @@ The answer may differ only in these ways:
 \item The signs of eigenvectors and singular vectors.
 \item The error for a singular matrix ends with the number of the iteration.
 \item Which of \code{NA} and \code{NaN} survives arithmetic. \code{is.na} agrees with R.
+  Where one part of a complex number is \code{NA}, the other may be too.
 \item The precision of a narrow type that you chose. \code{float32} data is computed in single
   precision, also when combined with scalars. \code{float16} and \code{bfloat16} become
   \code{float32}; \code{bool} becomes logical; 8- and 16-bit integers become integers, and
-  \code{uint32} doubles. 64-bit integers and complex numbers are left to R.
+  \code{uint32} doubles; \code{complex64} becomes \code{complex128}. 64-bit integers are left to R.
 \item Within a loop, a value whose type depends on the data, as in \code{if (a) 1L else 0.5}, has
   the wider type.
 \item Within a loop, \code{ifelse} of vectors may warn about a branch that no element picks.
