@@ -147,8 +147,10 @@ Outside loops, the device takes these calls of the package Matrix, where \code{A
 \tabular{ll}{
 Products \tab \code{\%*\%} and \code{crossprod} of \code{A} and a dense vector or matrix, in either
   order; \code{tcrossprod} with a dense matrix \cr
-Scaling \tab \code{A \%*\% Diagonal(x = w)}, \code{Diagonal(x = w) \%*\% A} \cr
-Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, and \code{t} \cr
+Scaling \tab \code{A \%*\% Diagonal(x = w)}, \code{Diagonal(x = w) \%*\% A}; \code{A * w} and
+  \code{A / w} with one number, or one for each row; \code{A^k}, \code{-A} and \code{abs(A)}. Zeros must
+  stay zeros, and \code{w} must have no names \cr
+Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sum} and \code{t} \cr
 The \code{dgeMatrix} of a product \tab \code{as.vector}, \code{as.numeric}, \code{as.matrix},
   \code{drop}, \code{t}, \code{x[, j]}, margins, \code{sum}, \code{max}, \code{min},
   \code{+ - * / ^}, \code{abs}, \code{exp}, \code{tanh}

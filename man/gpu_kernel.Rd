@@ -44,7 +44,7 @@ Integer, \code{bool} \tab A whole number in range, an \code{integer64} or a
 Floating, \code{__half}, complex \tab A number \cr
 Enum \tab An enumerator's name, or a number \cr
 Struct, union \tab A named list. Fields left out are zero \cr
-\code{float2} and the like \tab Also \code{c(1, 2)} \cr
+\code{float2} and the like \tab Also \code{c(1, 2)}, or \code{1+2i} \cr
 Array in a struct \tab A list or a vector with every element, in memory order \cr
 Any of these \tab Its bytes, as a raw vector \cr
 \code{T *} \tab A \code{\link{gpu_array}} of that type, an R vector, a

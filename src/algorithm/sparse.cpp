@@ -63,13 +63,13 @@ ArrayPtr reorder_entries(Stream& stream, const Array& values, const Array& order
   return out;
 }
 
-ArrayPtr scale_entries(Stream& stream, const SparseLines& lines, const Array& factors,
-                       bool is_by_line) {
+ArrayPtr spread_over_entries(Stream& stream, const SparseLines& lines, const Array& factors,
+                             bool is_by_line) {
   ArrayPtr out = new_array(stream, ElementType::kFloat64, lines.entries());
-  launch(stream, {kHeader, "scale_entries", cuda_flag(is_by_line)},
+  launch(stream, {kHeader, "spread_over_entries", cuda_flag(is_by_line)},
          blocks_for(lines.entries(), kThreads),
-         {reads(lines.starts.get()), lines.count(), reads(lines.places.get()),
-          reads(lines.values.get()), lines.entries(), reads(&factors), writes(out)});
+         {reads(lines.starts.get()), lines.count(), reads(lines.places.get()), lines.entries(),
+          reads(&factors), writes(out)});
   return out;
 }
 

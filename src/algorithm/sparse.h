@@ -29,9 +29,9 @@ struct Crossing {
 Crossing cross_lines(Stream& stream, const SparseLines& lines);
 ArrayPtr reorder_entries(Stream& stream, const Array& values, const Array& order);
 
-// The values, each times the factor of its line or of its place.
-ArrayPtr scale_entries(Stream& stream, const SparseLines& lines, const Array& factors,
-                       bool is_by_line);
+// For each entry, the factor of its line or of its place.
+ArrayPtr spread_over_entries(Stream& stream, const SparseLines& lines, const Array& factors,
+                             bool is_by_line);
 
 ArrayPtr sum_lines(Stream& stream, const SparseLines& lines);
 

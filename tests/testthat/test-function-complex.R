@@ -73,6 +73,14 @@ test_that("maths functions of complex numbers give R's values and warnings", {
   expect_parts_as_in_r(alist(Mod(z), sqrt(z[-5]), exp(z * 0), log(z^0)), exact)
 })
 
+test_that("a modulus is compared exactly, however near the bound it is", {
+  z <- c(3 + 4i, 5 * exp(1i * 1:40), 5 + c(-1, 1) * 2^-50, 1e200, 1e-200, odd)
+  for (bound in c(5, 0, -1, Inf, NA, 1e-200, 1e200)) {
+    compare <- function(z) vapply(z, function(w) c(Mod(w) < bound, abs(w) == bound), logical(2))
+    expect_identical(gpu_function(compare, strict = TRUE)(z), compare(z))
+  }
+})
+
 test_that("summaries, subscripts and products take complex numbers", {
   withr::local_seed(3)
   z <- complex(real = rnorm(60), imaginary = rnorm(60))
@@ -214,4 +222,16 @@ test_that("random programs over complex numbers agree with plain R", {
 test_that("so do 3,000 in all", {
   skip_unless_long()
   expect_identical(setdiff(run_complex_differential(41:3000)$fault, ""), character())
+})
+
+test_that("a kernel takes a complex number as a double2, and an array of them survives saving", {
+  turn <- compile_or_skip("
+    __global__ void turn(double2 *z, double2 by) {
+      const double2 w = z[threadIdx.x];
+      z[threadIdx.x] = make_double2(w.x * by.x - w.y * by.y, w.x * by.y + w.y * by.x);
+    }")$turn
+  z <- c(a = 1 + 2i, b = -3i)
+  x <- unserialize(serialize(gpu_array(z) + 1, NULL))
+  turn(x, 2 - 1i, .threads = 2)
+  expect_identical(gpu_read(x), (z + 1) * (2 - 1i))
 })

@@ -37,7 +37,8 @@ test_that("products, margins and transposes of a dgCMatrix are Matrix's own", {
       as.numeric(a %*% right), as.matrix(a %*% right), drop(a %*% v), drop(a %*% right),
       (a %*% right)[, 2], crossprod(a, a %*% right), t(a %*% right), rowSums(a %*% right),
       1 / (1 + exp(-(a %*% v))), sum((u - a %*% v)^2), a %*% right * (a %*% right) - u,
-      list(a %*% v, dim(a), nrow(a), ncol(a))
+      gaps * 2, 0 * gaps, seq(0, 2, 0.25) * gaps, gaps / (1 + unname(rowSums(a^2))), -gaps,
+      abs(gaps), sum(a), list(a %*% v, dim(a), nrow(a), ncol(a))
     ))
   }
 })
@@ -59,7 +60,8 @@ test_that("Matrix takes the calls that the device has no rule for", {
     a %*% 1:3, a %*% t(a), crossprod(a), titled %*% v, t(titled), none %*% v, colSums(none),
     a[0, ] %*% v, a %*% matrix(0, 4, 0), a[, 1, drop = FALSE] %*% v, tcrossprod(a, v),
     base::t(a), base::colSums(a), base::drop(a %*% v), colSums(a, sparseResult = TRUE),
-    (a > 0) %*% v, a %*% Diagonal(4), a * 2, a %*% v > 0, (a %*% v)[2, ], a %*% v + 1:2,
+    (a > 0) %*% v, a %*% Diagonal(4), a + 2, a / 0, a * NA, 1 / a, a^0, a * 1:4, exp(a),
+    a * 1i, a %*% (v * 1i), a * c(p = 2), a %*% v > 0, (a %*% v)[2, ], a %*% v + 1:2,
     Diagonal(x = c(TRUE, FALSE)), a %*% c("a", "b"), (a %*% v)[, 3]
   ))
   expect_refusal(function(a) a %*% Matrix::t(a), a, message = "operands of the package Matrix")
@@ -81,6 +83,20 @@ test_that("a user's method for a sparse matrix is the one that runs", {
     gpu_function(function(a) colSums(a))(sparseMatrix(1:3, 1:3, x = c(1, 2, 3)))
   })
   expect_identical(got, "mine")
+})
+
+test_that("a product that no variable holds returns its memory at once", {
+  a <- Matrix::sparseMatrix(1:500, 500:1, x = 1)
+  growth <- gpu_function(function(a) {
+    v <- rep(1, 500)
+    used <- numeric()
+    for (step in 1:12) {
+      v <- as.vector(a %*% v * 2)
+      used[step] <- gpu_memory()$used
+    }
+    used[12] - used[4]
+  })
+  expect_lte(growth(a), 0)
 })
 
 test_that("a loop uploads and sorts a sparse matrix once", {

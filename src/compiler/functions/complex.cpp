@@ -11,6 +11,7 @@ namespace {
 
 using Kind = Value::Kind;
 
+constexpr int kLargestSmallExponent = 64;
 constexpr const char* kMaths = "cudr/complex/maths.cuh";
 
 const Operation& on_device(const char* name) {
@@ -77,10 +78,10 @@ Lower product_or_quotient(const char* name) {
 Value power(Translator& t, Values& x) {
   return map_with_care(t, x, [&t](const Exprs& e) {
     const Expr k = real_part(e[1]);
-    if (k->is_constant() && imaginary_part(e[1])->is_constant(0) &&
-        std::fabs(k->value) <= kLargestWholeExponent && k->value == std::floor(k->value)) {
-      return operation(Type::kComplex, on_device("whole_power"),
-                       {e[0], convert(k, Type::kInteger)});
+    if (k->is_constant() && imaginary_part(e[1])->is_constant(0) && k->value >= 2 &&
+        k->value <= kLargestSmallExponent && k->value == std::floor(k->value)) {
+      const std::string name = concat("small_power<", static_cast<int>(k->value), ">");
+      return operation(Type::kComplex, on_device(name.c_str()), {e[0]});
     }
     t.include(kMaths);
     return operation(Type::kComplex, on_device("power"), e);
@@ -134,8 +135,7 @@ Value argument(Translator& t, Values& x) {
 
 Lower part(Expr (*rule)(const Expr&)) {
   return [rule](Translator& t, Values& x) {
-    return map_as(t, x, Type::kComplex, Type::kDouble,
-                  [rule](const Exprs& e) { return rule(e[0]); });
+    return map_complex(t, x, Type::kDouble, [rule](const Exprs& e) { return rule(e[0]); });
   };
 }
 
@@ -241,8 +241,8 @@ const ComplexRules kRules = {
     {"!=", harmless("unequal", Type::kLogical)},
     {"Re", part(real_part)},
     {"Im", part(imaginary_part)},
-    {"Mod", harmless("modulus", Type::kDouble)},
-    {"abs", harmless("modulus", Type::kDouble)},
+    {"Mod", part(modulus)},
+    {"abs", part(modulus)},
     {"Arg", argument},
     {"Conj", harmless("conjugate", Type::kComplex)},
     {"sqrt", maths("sqrt", nullptr)},

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "compiler/ir/complex.h"
+
 namespace cudr::compiler {
 namespace {
 
@@ -31,7 +33,7 @@ Builtin comparison(const char* name, const Operation& test) {
     const Type type = common_type(x, Type::kInteger);
     return map_as(t, x, type, Type::kLogical, [&t, &test](Exprs e) {
       const bool present = e[0]->never_na && e[1]->never_na;
-      if (!present) e = {t.let(e[0]), t.let(e[1])};
+      if (!present) e = {t.let(for_comparing(e[0], e[1])), t.let(e[1])};
       const Expr result = operation(Type::kBool, test, e);
       if (present) return result;
       return operation(Type::kLogical, kCompared, {result, e[0], e[1]});

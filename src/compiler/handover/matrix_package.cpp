@@ -37,6 +37,19 @@ bool reaches_matrix(const std::string& name, SEXP function, const Call& call) {
 
 bool is_matrix_object(Operand& x) { return x.is_rs() && !matrix_class_of(x.value()).empty(); }
 
+// An operand that nothing else can reach gives up its values, or they would wait for R's collector.
+Operand in_place_of(Operands& operands, const Item& result) {
+  for (Operand& operand : operands) {
+    if (operand.item() == result) return operand;
+  }
+  for (Operand& operand : operands) {
+    if (!operand.is_unseen()) continue;
+    if (Temporary* values = temporary_of(Rf_getAttrib(operand.value(), Rf_install("x"))))
+      values->discard();
+  }
+  return result->is_data ? Operand(result) : Operand::unseen(result->r);
+}
+
 }  // namespace
 
 bool is_diagonal_maker(SEXP function, const std::string& name) {
@@ -68,9 +81,7 @@ std::optional<Operand> Region::by_matrix_rule(const Builtin* row, SEXP function,
   const Call call = call_of(row, node, operands);
   if (!makes_one && !reaches_matrix(name, function, call)) return std::nullopt;
   const Offer outcome = offer_for_matrix(name, call);
-  if (outcome.result != nullptr) {
-    return outcome.result->is_data ? Operand(outcome.result) : Operand(outcome.result->r.get());
-  }
+  if (outcome.result != nullptr) return in_place_of(operands, outcome.result);
   drop_array_classes(node, operands);
   return in_r(node, operands, outcome);
 }

@@ -15,6 +15,12 @@ Operand Operand::stand_in(SEXP function) {
   return operand;
 }
 
+Operand Operand::unseen(SEXP object) {
+  Operand operand(object);
+  operand.is_unseen_ = true;
+  return operand;
+}
+
 bool Operand::is_object() const {
   if (!is_rs_ || Rf_isObject(value_) != TRUE) return false;
   SEXP classes = Rf_getAttrib(value_, R_ClassSymbol);

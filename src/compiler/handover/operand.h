@@ -15,6 +15,10 @@ class Operand {
   // What R is to be given in the place of a function, even where the call has that written out.
   static Operand stand_in(SEXP function);
 
+  // An object that the device has made, and that no R code has seen.
+  static Operand unseen(SEXP object);
+
+  bool is_unseen() const { return is_unseen_; }
   bool stands_in() const { return stands_in_; }
   bool is_evaluated() const { return is_rs_ || item_ != nullptr; }
   bool is_rs() const { return is_rs_; }
@@ -31,6 +35,7 @@ class Operand {
   Root value_;
   bool is_rs_ = false;
   bool stands_in_ = false;
+  bool is_unseen_ = false;
   Item item_;
 };
 using Operands = std::vector<Operand>;

@@ -8,6 +8,8 @@ namespace {
 constexpr Operation kOfParts = function("cudr::complex::of");
 constexpr Operation kRealPart = function("cudr::complex::real_part").of_complex();
 constexpr Operation kImaginaryPart = function("cudr::complex::imaginary_part").of_complex();
+constexpr Operation kModulus = function("cudr::complex::modulus").of_complex();
+constexpr Operation kModulusBeside = function("cudr::complex::modulus_beside").of_complex();
 
 }  // namespace
 
@@ -31,6 +33,13 @@ Expr real_part(const Expr& x) {
 Expr imaginary_part(const Expr& x) {
   const Expr z = as_complex(x);
   return z->is(kOfParts) ? z->operands[1] : operation(Type::kDouble, kImaginaryPart, {z});
+}
+
+Expr modulus(const Expr& z) { return operation(Type::kDouble, kModulus, {z}); }
+
+Expr for_comparing(const Expr& x, const Expr& bound) {
+  if (!x->is(kModulus) || !bound->uniform) return x;
+  return operation(Type::kDouble, kModulusBeside, {x->operands[0], bound});
 }
 
 }  // namespace cudr::compiler

@@ -13,4 +13,9 @@ Expr as_complex(const Expr& x);
 Expr real_part(const Expr& x);
 Expr imaginary_part(const Expr& x);
 
+// These two need cudr/complex/arithmetic.cuh.
+Expr modulus(const Expr& z);
+// x, or if that is a modulus, something cheaper that compares with `bound` as it does.
+Expr for_comparing(const Expr& x, const Expr& bound);
+
 }  // namespace cudr::compiler

@@ -55,7 +55,9 @@ Offer scaled(const Call& call, const MatrixParts& x, const MatrixParts& y) {
   const auto columns = lines_of(result, false);
   if (!columns) return nullptr;
   const ArrayPtr factors = to_array((scales_columns ? y : x).values);
-  result.values = slot_over(scale_entries(current_stream(), *columns, *factors, scales_columns));
+  const Item spread =
+      slot_over(spread_over_entries(current_stream(), *columns, *factors, scales_columns));
+  result.values = apply("*", {result.values, spread});
   result.row_names = x.row_names;
   result.column_names = y.column_names;
   return done_for(call, result, matrix_object(result));
@@ -172,12 +174,49 @@ Offer column(const Call& call) {
 }
 
 Offer summary(const Call& call) {
-  const auto x = sole_operand(call, kDenseClass);
+  auto x = sole_operand(call, kDenseClass);
+  if (!x && call.row->name == "sum") x = sole_operand(call, kSparseClass);
   return x ? offer({call.row, {x->values}, {""}, call.code, call.environment}) : nullptr;
+}
+
+// A function of a sparse matrix that leaves its zeros alone, as a product with one number, or with
+// one for each row, does.
+Offer on_entries(const Call& call, const MatrixParts& sparse, std::size_t place) {
+  const std::string& name = call.row->name;
+  Call plain = call;
+  plain.items[place] = sparse.values;
+  if (call.items.size() == 1) {
+    if (name != "-" && name != "abs") return nullptr;
+  } else {
+    Item& other = plain.items[1 - place];
+    const auto factors = parts_of(other);
+    if (!factors || !factors->is_vector || other->has_labels() ||
+        other->attributes.get() != R_NilValue ||
+        (factors->rows != 1 && (factors->rows != sparse.rows || name == "^")) ||
+        (name != "*" && (place != 0 || (name != "/" && name != "^")))) {
+      return nullptr;
+    }
+    const Item zero = from_number(Type::kDouble, 0);
+    if (apply("all", {apply("==", {apply(name, {zero, other}), zero})})->value != 1) return nullptr;
+    const auto columns = lines_of(sparse, false);
+    if (!columns) return nullptr;
+    if (factors->rows > 1)
+      other = slot_over(spread_over_entries(current_stream(), *columns, *as_doubles(other), false));
+  }
+  const Offer values = offer(plain);
+  if (values.result == nullptr) return values;
+  MatrixParts result = sparse;
+  result.values = values.result;
+  return matrix_object(result);
 }
 
 // A function of dense matrices of one shape, and of plain vectors that fit them.
 Offer elementwise(const Call& call) {
+  if (call.items.size() > 2 || !join(call.tags, "").empty()) return nullptr;
+  for (std::size_t k = 0; k < call.items.size(); ++k) {
+    const auto parts = parts_of(call.items[k]);
+    if (parts && parts->is_sparse()) return on_entries(call, *parts, k);
+  }
   std::optional<MatrixParts> result;
   std::vector<MatrixParts> operands;
   for (const Item& item : call.items) {
@@ -187,7 +226,7 @@ Offer elementwise(const Call& call) {
     operands.push_back(*parts);
     if (!parts->is_vector && !result) result = parts;
   }
-  if (!result || !join(call.tags, "").empty()) return nullptr;
+  if (!result) return nullptr;
   Call plain = call;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const MatrixParts& x = operands[k];

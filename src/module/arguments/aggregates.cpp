@@ -29,6 +29,16 @@ void PackedArguments::put_record(const CType& type, SEXP value, char* target,
       fields[0].member->type.kind == Kind::kArray) {
     return put_field(*fields[0].member, value, target + fields[0].base, where);
   }
+  // A double2 takes a complex number, as a pointer to one takes a complex vector.
+  if (count == 1 && TYPEOF(value) == CPLXSXP && names == R_NilValue && fields.size() == 2 &&
+      uniform_number(type)) {
+    const Rcomplex z = COMPLEX_ELT(value, 0);
+    for (const std::size_t k : {0, 1}) {
+      put_field(*fields[k].member, Protected(Rf_ScalarReal(k == 0 ? z.r : z.i)),
+                target + fields[k].base, where.field(fields[k].member->name.c_str()));
+    }
+    return;
+  }
   // c(1, 2) is clear enough for a float2.
   const bool in_order = names == R_NilValue && Rf_isVectorAtomic(value) == TRUE &&
                         static_cast<std::size_t>(count) == fields.size() && uniform_number(type);

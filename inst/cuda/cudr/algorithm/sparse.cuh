@@ -50,16 +50,15 @@ __device__ void reorder_entries(const double* values, const int* order, Count en
   if (k < entries) out[k] = values[order[k] - 1];
 }
 
-// Multiplies each entry by the factor of its line, or of its place.
+// Gives each entry the factor of its line, or of its place.
 template <bool kByLine>
-__device__ void scale_entries(const int* starts, Count lines, const int* places,
-                              const double* values, Count entries, const double* factors,
-                              double* out) {
+__device__ void spread_over_entries(const int* starts, Count lines, const int* places,
+                                    Count entries, const double* factors, double* out) {
   const Count k = thread_position();
   if (k >= entries) return;
   const int which =
       kByLine ? first_past(int(lines), [=](int line) { return starts[line + 1] > k; }) : places[k];
-  out[k] = values[k] * factors[which];
+  out[k] = factors[which];
 }
 
 // The sum over each `width` neighbouring lanes, in the first of them.

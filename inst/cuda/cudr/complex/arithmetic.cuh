@@ -92,7 +92,7 @@ __device__ inline Complex divide(Complex a, Complex b) {
 }
 
 // By squaring, in the order that gives R's last digit.
-__device__ inline Complex whole_power(Complex z, int exponent) {
+__device__ __noinline__ inline Complex whole_power(Complex z, int exponent) {
   if (exponent == 0) return {1, 0};
   if (z.real == 0 && z.imaginary == 0) return {exponent > 0 ? 0 : infinity(), 0};
   Complex result = z;
@@ -105,6 +105,21 @@ __device__ inline Complex whole_power(Complex z, int exponent) {
     }
   }
   return exponent < 0 ? divide({1, 0}, result) : result;
+}
+
+template <int kExponent>
+__device__ Complex times_power(Complex factor, Complex z) {
+  if constexpr (kExponent % 2 != 0) factor = plain_product(factor, z);
+  if constexpr (kExponent > 1) factor = times_power<kExponent / 2>(factor, plain_product(z, z));
+  return factor;
+}
+
+// The same with no loop and one test, for an exponent from 2 up.
+template <int kExponent>
+__device__ Complex small_power(Complex z) {
+  const Complex result = times_power<kExponent>({1, 0}, z);
+  const double size = fabs(result.real) + fabs(result.imaginary);
+  return size > 0 && size < infinity() ? result : whole_power(z, kExponent);
 }
 
 // R's NA is such a NaN until arithmetic has touched it, and C lets no infinity hide one.
@@ -130,6 +145,16 @@ __device__ inline double modulus(Complex z) {
   return (root - residual / (2 * root)) * (size > 0x1p400    ? 0x1p600
                                            : size < 0x1p-400 ? 0x1p-600
                                                              : 1);
+}
+
+__device__ __noinline__ inline double modulus_apart(Complex z) { return modulus(z); }
+
+// Compares with `bound` as the modulus does. Squares decide, unless the two are very close.
+__device__ inline double modulus_beside(Complex z, double bound) {
+  const double limit = bound * bound;
+  const double excess = fma(z.real, z.real, fma(z.imaginary, z.imaginary, -limit));
+  const bool is_clear = bound > 0x1p-400 && bound < 0x1p400 && fabs(excess) > 0x1p-48 * limit;
+  return is_clear ? copysign(infinity(), excess) : modulus_apart(z);
 }
 
 __device__ inline double argument(Complex z) { return atan2(z.imaginary, z.real); }
