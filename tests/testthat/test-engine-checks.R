@@ -83,6 +83,47 @@ test_that("evenly spaced accesses race just where two threads meet", {
   })
 })
 
+test_that("any mixture of patterns races just if two threads meet and one writes", {
+  expect_in_new_r(env = c(CUDR_CPU_CHECK = "race", CUDR_CPU_THREADS = "1"), {
+    mod <- compile_fixture("hazards.cu")
+    set.seed(1)
+    n <- 512L
+    # Each pattern keeps to its own elements, but some have the same chunks of history.
+    patterns <- cbind(
+      row = 1:n - 1L, straddling = 1:n + 1900L, spaced = 1:n * 6L + 2500L,
+      scattered = sample(n) * 6L + 2501L, beside_row = sample(n) + 600L, common = 1:n %/% 4L + 1200L
+    )
+    for (case in 1:300) {
+      chosen <- sample(colnames(patterns), 4, TRUE)
+      writes <- runif(4) < 0.5 & chosen != "common"
+      at <- patterns[, chosen]
+      at[, runif(4) < 0.3][runif(n) < 0.5] <- -1L
+      if (case %% 3 != 0) at[sample(length(at), 1)] <- sample(at, 1)
+      used <- at >= 0
+      threads <- tapply(row(at)[used], at[used], function(some) length(unique(some)))
+      contested <- as.integer(names(which(threads > 1 & tapply(writes[col(at)[used]], at[used], any))))
+      x <- gpu_zeros(6000, "int32")
+      visit <- function() {
+        mod$visit(x, at, as.integer(writes), 4, sample(c(0, 6, 7), 1), gpu_zeros(n, "int32"),
+          .grid = 4, .block = 128
+        )
+        gpu_read(x)
+      }
+      if (length(contested) == 0) {
+        expected <- integer(6000)
+        written <- used & writes[col(at)]
+        expected[at[written] + 1] <- row(at)[written]
+        expect_identical(visit(), expected)
+      } else {
+        place <- sprintf("offset (%s) of", paste(4 * contested, collapse = "|"))
+        fault <- expect_fault(visit(), place, marked("visit write", "hazards.cu"))
+        has_read <- grepl(marked("visit read", "hazards.cu"), conditionMessage(fault))
+        expect_identical(has_read, grepl(" reads at ", conditionMessage(fault)))
+      }
+    }
+  })
+})
+
 test_that("a false promise of gpu_independent() is a race", {
   expect_in_new_r(env = c(CUDR_CPU_CHECK = "race"), {
     permuting <- gpu_function(permute)
@@ -117,6 +158,19 @@ test_that("the use of unwritten memory is reported with its line", {
     # Memory that a kernel has found wholly written can lose that again, in part.
     cuMemcpyDtoD(gpu_view(x, 10, 11), gpu_empty(2, "float32"), 8)
     unwritten(twice(x), "read of 4 bytes at offset 36", "twice")
+
+    # So can a page in the middle of a large buffer, which has another part unwritten throughout.
+    large <- gpu_view(gpu_empty(2^19 + 1, "int32"), 1, 2^19)
+    gpu_write(large, integer(2^19))
+    read_at <- function(at) {
+      gpu_sync(mod$visit(large, at, 0L, 1, 0, gpu_zeros(256, "int32"), .grid = 2, .block = 128))
+    }
+    for (at in list(4000L + 0:255, 4000L + sample(256) * 3L)) {
+      expect_no_error(for (turn in 1:3) read_at(at))
+      cuMemcpyDtoD(gpu_view(large, at[200] + 1, at[200] + 1), gpu_empty(1, "int32"), 4)
+      unwritten(read_at(at), paste("read of 4 bytes at offset", 4 * at[200]), "visit read")
+      gpu_write(large, integer(2^19))
+    }
 
     spaced <- gpu_empty(32 * 3, "float32")
     mod$fill(spaced, 91, .grid = 1, .block = 96)

@@ -259,6 +259,7 @@ std::optional<Region> KernelMemory::find(uint64_t address) const {
   if (storage) {
     region.host = storage->bytes();
     region.written = storage->partly_written();
+    region.written_pages = storage->written_pages();
   }
   return region;
 }

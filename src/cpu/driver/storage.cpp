@@ -74,18 +74,6 @@ void return_block(void* block, size_t size) {
   immortal<SpareBlocks>().keep(block, mapped_size(size));
 }
 
-// Kernels may be setting flags meanwhile. One that is missed only leaves the check on.
-__attribute__((no_sanitize("thread"))) size_t first_clear(const uint8_t* flags, size_t from,
-                                                          size_t size) {
-  constexpr uint64_t kAllSet = 0x0101010101010101;
-  for (uint64_t eight = 0; size - from >= sizeof eight; from += sizeof eight) {
-    __builtin_memcpy(&eight, flags + from, sizeof eight);
-    if (eight != kAllSet) break;
-  }
-  while (from < size && flags[from] != 0) ++from;
-  return from;
-}
-
 }  // namespace
 
 Storage::~Storage() {
@@ -96,7 +84,11 @@ Storage::~Storage() {
 std::byte* Storage::bytes(bool overwrites_all) {
   const std::lock_guard lock(mutex_);
   if (bytes_ != nullptr) return bytes_;
-  if (tracks_writes_ && written_ == nullptr) written_ = static_cast<uint8_t*>(take_block(size_));
+  if (tracks_writes_ && written_ == nullptr) {
+    page_marks_.resize(WrittenPages::marks_for(size_));
+    written_pages().doubt(0, size_);
+    written_ = static_cast<uint8_t*>(take_block(size_));
+  }
   bytes_ = static_cast<std::byte*>(take_block(size_));
   if (!overwrites_all) fill_with_junk(bytes_, size_);
   if (tracks_writes_) std::memset(written_, overwrites_all, size_);
@@ -106,13 +98,14 @@ std::byte* Storage::bytes(bool overwrites_all) {
 uint8_t* Storage::partly_written() {
   const std::lock_guard lock(mutex_);
   if (written_ == nullptr) return nullptr;
-  written_prefix_ = first_clear(written_, written_prefix_, size_);
+  written_prefix_ = first_unwritten(written_, written_prefix_, size_);
   return written_prefix_ == size_ ? nullptr : written_;
 }
 
-void Storage::doubt_writes_from(size_t offset) {
+void Storage::doubt_writes(size_t start, size_t end) {
   const std::lock_guard lock(mutex_);
-  written_prefix_ = std::min(written_prefix_, offset);
+  written_prefix_ = std::min(written_prefix_, start);
+  written_pages().doubt(start, std::min(end, size_));
 }
 
 }  // namespace cudr::cpu::driver

@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <vector>
+
+#include "cpu/engine/written.h"
 
 namespace cudr::cpu::driver {
 
@@ -23,14 +26,16 @@ class Storage {
   uint8_t* written() const { return written_; }
   // The same, but also null if every byte has been written, which leaves nothing to check.
   uint8_t* partly_written();
-  // Follows a change that may have cleared some of the flags from that byte on.
-  void doubt_writes_from(size_t offset);
+  WrittenPages written_pages() { return WrittenPages(page_marks_.data()); }
+  // Follows a change that may have cleared some of the flags from `start` up to `end`.
+  void doubt_writes(size_t start, size_t end);
 
  private:
   std::mutex mutex_;
   size_t size_;
   std::byte* bytes_ = nullptr;
   uint8_t* written_ = nullptr;
+  std::vector<uint8_t> page_marks_;
   size_t written_prefix_ = 0;  // all the bytes before it have been written
   bool owned_ = true, tracks_writes_ = false;
 };

@@ -49,6 +49,7 @@ class Block {
   }
   void give_back(Frame& frame) { frame.next_spare = std::exchange(spare_frame_, &frame); }
   std::vector<std::vector<std::byte>> spare_stacks;
+  uintptr_t last_fetched = 0;  // for is_worth_fetching()
 
   // The span that `op` last used, unless another Op has taken its place.
   Span& cached_span(const Op& op) {

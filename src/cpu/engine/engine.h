@@ -12,6 +12,8 @@
 
 #include "cpu/ptx/load_error.h"
 
+#include "cpu/engine/written.h"
+
 namespace cudr::cpu {
 
 struct Dim3 {
@@ -29,6 +31,7 @@ struct Region {
   bool read_only = false;       // such as a __constant__ variable
   std::shared_ptr<void> owner;  // keeps `host` mapped while a running kernel has it cached
   uint8_t* written = nullptr;   // if tracked: for each byte, whether it has ever been written
+  WrittenPages written_pages{};  // optional
 };
 
 // Device addresses lie below this. The engine puts shared and local memory above it.

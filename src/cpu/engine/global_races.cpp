@@ -6,15 +6,12 @@
 
 #include "cpu/engine/block.h"
 #include "cpu/engine/faults.h"
+#include "cpu/engine/lane_accesses.h"
 #include "cpu/ptx/bits.h"
 
 namespace cudr::cpu {
 namespace {
 
-constexpr uint32_t kLastMoment = 0xFFFF;  // stands for all later ones, which are not checked
-
-uint32_t moment_of(Stamp stamp) { return (stamp >> kMomentShift) & kLastMoment; }
-bool is_other(Stamp stamp, Stamp now) { return stamp != 0 && thread_of(stamp) != thread_of(now); }
 Stamp address_bits(const std::byte* host) {
   return reinterpret_cast<uintptr_t>(host) << kAddressShift;
 }
@@ -22,14 +19,6 @@ Stamp address_bits(const std::byte* host) {
 // Which of the 8 bytes around it an access covers.
 unsigned bytes_of(Stamp stamp, unsigned bytes) {
   return bytes >= 8 ? 0xFF : low_bits(bytes) << (stamp >> kAddressShift);
-}
-
-Stamp load(const Stamp* stamp) { return __atomic_load_n(stamp, __ATOMIC_ACQUIRE); }
-void store(Stamp* stamp, Stamp value) { __atomic_store_n(stamp, value, __ATOMIC_RELEASE); }
-
-Stamp other_reader_of(const History& history, size_t word) {
-  const Stamp* stamp = history.find_other_reader(word);
-  return stamp ? load(stamp) : 0;
 }
 
 // These use plain accesses, which vectorise. No stamp is torn, since each is aligned.
@@ -46,16 +35,20 @@ __attribute__((no_sanitize("thread"))) bool is_free_or_own(StampOf stamp_of, Sta
   return thread_of(foreign) == 0;
 }
 
-bool is_free_or_own(const Cell* row, Stamp Cell::*role, Stamp first) {
+bool is_free_or_own(const Cell* row, Role role, Stamp first) {
   return is_free_or_own([=](unsigned lane) { return &(row[lane].*role); }, first);
 }
 
-__attribute__((no_sanitize("thread"))) void stamp_row(Cell* row, Stamp Cell::*role, Stamp first,
+__attribute__((no_sanitize("thread"))) void stamp_row(Cell* row, Role role, Stamp first,
                                                       unsigned bytes) {
 #pragma GCC unroll 8
   for (unsigned lane = 0; lane < kLanes; ++lane, first += stamp_step(bytes)) {
     row[lane].*role = first;
   }
+}
+
+__attribute__((no_sanitize("thread"))) void stamp_row(Owner* row, Owner kept, Owner first) {
+  for (uint64_t lane = 0; lane < kLanes; ++lane) row[lane] = (row[lane] & kept) | (first + lane);
 }
 
 __attribute__((no_sanitize("thread"))) void keep_other_readers(const Cell* row, Stamp* others,
@@ -170,10 +163,6 @@ Stamp BlockStamper::first_stamp(const Warp& warp, const Op& op) {
 inline LaneMask BlockStamper::add_runs(Warp& warp, const Op& op, History& history, std::byte* host,
                                        uint64_t stride, unsigned lane, unsigned count) {
   constexpr size_t kChunk = History::kChunkWords;
-  const size_t first_word = history.word_at(host);
-  if (history.has_cells(first_word) && history.has_cells(first_word + (count - 1) * stride)) {
-    return static_cast<LaneMask>(low_bits(count) << lane);
-  }
   const bool writes = op.access == Access::kWrite;
   const Stamp first = first_stamp(warp, op);
   LaneMask left = 0;
@@ -195,13 +184,42 @@ inline LaneMask BlockStamper::add_runs(Warp& warp, const Op& op, History& histor
   return left;
 }
 
+bool BlockStamper::admit_run(Warp& warp, const Op& op, History& history, std::byte* host,
+                             unsigned count, FunctionRef<void()> access) {
+  const bool writes = op.access == Access::kWrite;
+  const size_t word = history.word_at(host);
+  if (op.bytes != history.word_bytes() || word % History::kChunkWords + count > History::kChunkWords) {
+    return false;
+  }
+  if (writes) history.note_write();
+  return history.add_run(writes ? &Cell::writer : &Cell::reader, {word, 1, count},
+                         first_stamp(warp, op) | address_bits(host), access);
+}
+
+bool BlockStamper::own_row(Warp& warp, const Op& op, History& history, std::byte* host) {
+  const History::Owners owners(history);
+  Owner* row = owners.find(history.word_at(host));
+  const Stamp first = first_stamp(warp, op);
+  if (!row || !OwnerPart::can_hold(first) ||
+      !is_free_or_own([=](unsigned lane) { return row + lane; }, first)) {
+    return false;
+  }
+  const bool writes = op.access == Access::kWrite;
+  if (writes) write_lanes(warp, op, host, 1, 0, kLanes);
+  std::atomic_signal_fence(std::memory_order_release);
+  const OwnerPart part(writes ? &Cell::writer : &Cell::reader);
+  stamp_row(row, part.kept(), part.from(first));
+  return owners.are_kept();
+}
+
 bool BlockStamper::admit_row(Warp& warp, const Op& op, History& history, std::byte* host) {
   const bool reads = op.access == Access::kRead;
   if (op.bytes != history.word_bytes()) return false;
   if (!reads) history.note_write();
-  if (add_runs(warp, op, history, host, 1, 0, kLanes) == 0) return true;
   const size_t word = history.word_at(host);
+  if (history.may_take_runs(word) && add_runs(warp, op, history, host, 1, 0, kLanes) == 0) return true;
   if (word % History::kChunkWords + kLanes > History::kChunkWords) return false;
+  if (history.make_owners(word)) return own_row(warp, op, history, host);
   Cell* row = history.cell(word);
   const Stamp first = first_stamp(warp, op) | address_bits(host);
   if (!is_free_or_own(row, &Cell::writer, first)) return false;
@@ -222,86 +240,61 @@ bool BlockStamper::admit_row(Warp& warp, const Op& op, History& history, std::by
   return true;
 }
 
-bool BlockStamper::admit_spaced(Warp& warp, const Op& op, History& history, std::byte* host,
-                                uint64_t stride) {
-  const bool writes = op.access == Access::kWrite;
-  if (writes && history.has_other_readers()) return false;
-  Stamp stamp = first_stamp(warp, op) | address_bits(host);
-  Cell* cells[kLanes];
-  history.find_cells(history.word_at(host), stride, cells);
-  uint32_t foreign = 0;
-#pragma GCC unroll 4
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    const Stamp writer = load(&cells[lane]->writer), reader = load(&cells[lane]->reader);
-    const uint32_t self = thread_of(stamp) + lane;
-    foreign |= (writer != 0 ? thread_of(writer) : self) ^ self;
-    foreign |= (reader != 0 ? thread_of(reader) : self) ^ self;
-  }
-  if (foreign != 0) return false;
-  if (writes) write_lanes(warp, op, host, stride, 0, kLanes);
-  const auto role = writes ? &Cell::writer : &Cell::reader;
-  const Stamp step = stamp_step(stride * op.bytes);
-#pragma GCC unroll 4
-  for (unsigned lane = 0; lane < kLanes; ++lane, stamp += step) store(&(cells[lane]->*role), stamp);
-  return true;
-}
-
 void BlockStamper::access_lanes(Warp& warp, const Op& op, History& history,
                                 const uint64_t* offsets) {
   const bool writes = op.access == Access::kWrite;
   if (writes) history.note_write();
   LaneMask lanes = warp.active();
   const unsigned lane = first_lane(lanes), count = kLanes - __builtin_clz(lanes) - lane;
-  if (lanes >> lane == low_bits(count) && op.bytes == history.word_bytes()) {
+  const bool is_whole_word = op.bytes == history.word_bytes();
+  if (is_whole_word && lanes >> lane == low_bits(count) &&
+      (history.may_take_runs(history.word_at(history.host + offsets[lane])) ||
+       history.may_take_runs(history.word_at(history.host + offsets[lane + count - 1])))) {
     const uint64_t stride =
         count == 1 ? 1 : even_spacing(offsets + lane, count) >> history.word_bits();
     if (stride != 0) {
-      std::byte* host = history.host + offsets[lane];
-      lanes = add_runs(warp, op, history, host, stride, lane, count);
-      if (lanes == kAllLanes && admit_spaced(warp, op, history, host, stride)) return;
+      lanes = add_runs(warp, op, history, history.host + offsets[lane], stride, lane, count);
     }
   }
-  if (lanes == 0) return;
-  if (writes) return stamp_lanes<true>(warp, op, history, offsets, lanes);
-  stamp_lanes<false>(warp, op, history, offsets, lanes);
+  if (lanes != 0 && is_whole_word) lanes = own_lanes(warp, op, history, offsets, lanes);
+  if (lanes != 0) stamp_lanes(warp, op, history, offsets, lanes);
 }
 
-// Most lanes find only their own stamps, or none, and need no more than this loop.
-template <bool kWrites>
+LaneMask BlockStamper::own_lanes(Warp& warp, const Op& op, History& history,
+                                 const uint64_t* offsets, LaneMask lanes) {
+  const auto word_of = [&](unsigned lane) { return history.word_at(history.host + offsets[lane]); };
+  if (!history.has_any_owners() && history.has_cells(word_of(first_lane(lanes)))) return lanes;
+  const LaneAccesses accesses(warp, op, history, offsets, first_stamp(warp, op));
+  if (!OwnerPart::can_hold(accesses.first)) return lanes;
+  for (;;) {
+    const History::Owners owners(history);
+    LaneMask left = accesses.own(owners, lanes), again = 0;
+    for (unsigned lane : LanesOf{left}) again |= LaneMask{history.make_owners(word_of(lane))} << lane;
+    if (again != 0) left = (left & ~again) | accesses.own(owners, again);
+    if (left == lanes || owners.are_kept()) return left;
+  }
+}
+
 void BlockStamper::stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets,
                                LaneMask lanes) {
-  // Scattered cells miss the cache, and this way they do so together.
-  Cell* cells[kLanes];
-  std::byte* const base = history.host;
-  for (unsigned lane : LanesOf{lanes}) {
-    cells[lane] = history.cell(history.word_at(base + offsets[lane]));
-    __builtin_prefetch(cells[lane], 1);
-    __builtin_prefetch(base + offsets[lane]);
+  const auto contested = [&](unsigned lane) { access_contested(warp, op, lane, history, offsets, lanes); };
+  if (op.bytes <= history.word_bytes()) {
+    return LaneAccesses(warp, op, history, offsets, first_stamp(warp, op)).stamp(lanes, contested);
   }
-  uint64_t values[kLanes];
-  for (unsigned lane = 0; kWrites && lane < kLanes; ++lane) values[lane] = warp.source(op, 1, lane);
-  const Stamp first = first_stamp(warp, op);
-  const unsigned bytes = op.bytes;
-  const bool is_one_word = bytes <= history.word_bytes();
-  const bool minds_other_readers = kWrites && history.has_other_readers();
-  for (unsigned lane : LanesOf{lanes}) {
-    std::byte* host = base + offsets[lane];
-    Cell& cell = *cells[lane];
-    const Stamp now = (first + lane) | address_bits(host);
-    if (!is_one_word || is_other(load(&cell.writer), now) || is_other(load(&cell.reader), now) ||
-        (minds_other_readers && is_other(other_reader_of(history, history.word_at(host)), now))) {
-      // Two readers stand for any number of the same word.
-      const bool is_third = !kWrites && lane >= 2 && (lanes >> (lane - 2) & 3) == 3 &&
-                            offsets[lane - 1] == offsets[lane] &&
-                            offsets[lane - 2] == offsets[lane];
-      if (!is_third) access(warp, op, lane, history, host, kWrites ? values + lane : nullptr);
-    } else if (kWrites) {
-      write_word(host, bytes, values[lane]);
-      store(&cell.writer, now);
-    } else {
-      store(&cell.reader, now);
-    }
+  for (unsigned lane : LanesOf{lanes}) contested(lane);
+}
+
+void BlockStamper::access_contested(Warp& warp, const Op& op, unsigned lane, History& history,
+                                    const uint64_t* offsets, LaneMask lanes) {
+  std::byte* host = history.host + offsets[lane];
+  if (op.access == Access::kWrite) {
+    const uint64_t value = warp.source(op, 1, lane);
+    return access(warp, op, lane, history, host, &value);
   }
+  // Two readers stand for any number of the same word.
+  const bool is_third = lane >= 2 && (lanes >> (lane - 2) & 3) == 3 &&
+                        offsets[lane - 1] == offsets[lane] && offsets[lane - 2] == offsets[lane];
+  if (!is_third) access(warp, op, lane, history, host, nullptr);
 }
 
 // Two writes of one value do not race. So a write's stamp follows its data, and the next writer
@@ -323,7 +316,7 @@ void BlockStamper::access(Warp& warp, const Op& op, unsigned lane, History& hist
       if (is_other(reader, now)) store(history.other_reader(word), reader);
       store(&cell.reader, now);
     } else {
-      for (const Stamp earlier : {reader, other_reader_of(history, word)}) {
+      for (const Stamp earlier : {reader, history.other_reader_of(word)}) {
         if (races(earlier)) report(warp, op, lane, earlier, history, host);
       }
     }

@@ -7,6 +7,8 @@
 // starts with a plain read, which does no harm.
 #pragma once
 
+#include <cudr/function_ref.h>
+
 #include <atomic>
 #include <map>
 #include <memory>
@@ -59,6 +61,10 @@ class BlockStamper {
   // The quick way, for a whole warp's accesses to neighbouring words from `host` on. It makes the
   // writes too. If it returns false, the accesses must be given to access_lanes().
   bool admit_row(Warp& warp, const Op& op, History& history, std::byte* host);
+  // The same for `count` threads from the warp's first on, if they make one run. It leaves the
+  // reading or writing to `access`, and returns false unless it has called that.
+  bool admit_run(Warp& warp, const Op& op, History& history, std::byte* host, unsigned count,
+                 FunctionRef<void()> access);
   // The same as access() for each active lane, at `offsets` in the buffer.
   void access_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets);
   // For a plain write, `value` is what to store, and this stores it. Otherwise it is null.
@@ -71,11 +77,13 @@ class BlockStamper {
   // For `count` lanes from `lane` on, whose words are `stride` apart. Returns those that are left.
   LaneMask add_runs(Warp& warp, const Op& op, History& history, std::byte* host, uint64_t stride,
                     unsigned lane, unsigned count);
-  // For a whole warp whose words are `stride` apart. False if another thread has touched one.
-  bool admit_spaced(Warp& warp, const Op& op, History& history, std::byte* host, uint64_t stride);
-  template <bool kWrites>
-  void stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets,
-                   LaneMask lanes);
+  // For a row in one chunk, which has Owners. False if it must go lane by lane.
+  bool own_row(Warp& warp, const Op& op, History& history, std::byte* host);
+  // Returns the lanes that need cells.
+  LaneMask own_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets, LaneMask lanes);
+  void stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets, LaneMask lanes);
+  [[gnu::noinline]] void access_contested(Warp& warp, const Op& op, unsigned lane, History& history,
+                        const uint64_t* offsets, LaneMask lanes);
   Stamp first_stamp(const Warp& warp, const Op& op);
   Stamp number_of(const Op& op);
   Instruction instruction_of(Stamp stamp) const;

@@ -2,46 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 #include <thread>
 
+#include "cpu/engine/spares.h"
+
 namespace cudr::cpu {
-namespace {
-
-// Touching fresh pages would cost more than the checks do. An item's contents are not defined.
-template <typename Item>
-class Spares {
- public:
-  static Spares& instance() {
-    static Spares& spares = *new Spares;  // kernels may outlive exit()
-    return spares;
-  }
-
-  std::unique_ptr<Item> take() {
-    const std::lock_guard lock(mutex_);
-    if (items_.empty()) return std::unique_ptr<Item>(new Item);
-    std::unique_ptr<Item> item = std::move(items_.back());
-    items_.pop_back();
-    return item;
-  }
-
-  void keep(Item* given) {
-    if (!given) return;
-    std::unique_ptr<Item> item(given);
-    const std::lock_guard lock(mutex_);
-    if (items_.size() < kMost) items_.push_back(std::move(item));
-  }
-
- private:
-  static constexpr size_t kMost = (size_t{256} << 20) / sizeof(Item);
-
-  Spares() { items_.reserve(kMost); }
-
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Item>> items_;
-};
-
-}  // namespace
 
 History::History(const Region& region, unsigned word_bytes)
     : size(region.size),
@@ -49,13 +14,15 @@ History::History(const Region& region, unsigned word_bytes)
       owner(region.owner),
       origin_(reinterpret_cast<uintptr_t>(region.host) & ~uintptr_t{7}),
       word_bits_(__builtin_ctz(word_bytes | 8)),
-      chunks_(word_at(host + size) / kChunkWords + 1) {}
+      chunks_(word_at(host + size) / kChunkWords + 1),
+      owners_(chunks_.size()) {}
 
 History::~History() {
   for (const Chunk& chunk : chunks_) {
-    Spares<Runs>::instance().keep(chunk.runs);
-    Spares<Table<Cell>>::instance().keep(chunk.cells);
-    Spares<Table<Stamp>>::instance().keep(chunk.other_readers);
+    Spares<Runs>::keep(chunk.runs);
+    Spares<Table<Owner>>::keep(chunk.owners);
+    Spares<Table<Cell>>::keep(chunk.cells);
+    Spares<Table<Stamp>>::keep(chunk.other_readers);
   }
 }
 
@@ -75,35 +42,86 @@ History::Run* History::Runs::place_for(const Words& words, uint32_t thread) {
   return &(all[count++] = {first, last, stride, phase, {}});
 }
 
-bool History::lock_slowly(Chunk& chunk) {
-  // Memory is taken first, so that a lack of it leaves nothing locked.
-  std::unique_ptr<Runs> fresh;
+std::optional<History::Form> History::lock_before(Chunk& chunk, Form limit) {
   for (;; std::this_thread::yield()) {
     Form form = chunk.form.load(std::memory_order_acquire);
-    if (form == Form::kCells) return false;
-    if (form == Form::kUntouched && !fresh) fresh = Spares<Runs>::instance().take();
-    if (form == Form::kLocked || !chunk.form.compare_exchange_strong(form, Form::kLocked)) continue;
-    if (form == Form::kUntouched) {
-      fresh->count = fresh->end = 0;
-      chunk.runs = fresh.release();
-    }
-    return true;
+    if (form == Form::kLocked) continue;
+    if (form >= limit) return std::nullopt;
+    if (chunk.form.compare_exchange_strong(form, Form::kLocked)) return form;
   }
 }
 
-Cell* History::spread_runs(size_t word) {
+// Here and below, memory is taken first, so that a lack of it leaves nothing locked.
+bool History::lock_runs_slowly(Chunk& chunk) {
+  const Form seen = chunk.form.load(std::memory_order_acquire);
+  if (seen == Form::kOwners || seen == Form::kCells) return false;
+  auto fresh = seen == Form::kUntouched ? Spares<Runs>::take() : nullptr;
+  const std::optional<Form> form = lock_before(chunk, Form::kOwners);
+  if (form == Form::kUntouched) {
+    fresh->count = fresh->end = 0;
+    chunk.runs = fresh.release();
+  }
+  return form.has_value();
+}
+
+bool History::replace_runs(size_t word) {
   Chunk& chunk = chunks_[word / kChunkWords];
-  std::unique_ptr<Table<Cell>> cells = Spares<Table<Cell>>::instance().take();
+  std::atomic<Table<Owner>*>& slot = owners_[word / kChunkWords];
+  auto owners = Spares<Table<Owner>>::take();
+  owners->fill(0);
+  const std::optional<Form> form = lock_before(chunk, Form::kOwners);
+  if (!form) return find(slot, word) != nullptr;
+  for (unsigned i = 0; form == Form::kRuns && i < chunk.runs->count; ++i) {
+    const Run& run = chunk.runs->all[i];
+    if (!OwnerPart::can_hold(run.cell.writer | run.cell.reader)) {
+      chunk.form.store(Form::kRuns, std::memory_order_release);
+      return false;
+    }
+    Owner owner = OwnerPart(&Cell::writer).from(run.cell.writer) |
+                  OwnerPart(&Cell::reader).from(run.cell.reader);
+    for (size_t at = run.first; at <= run.last; at += run.stride) (*owners)[at] = owner++;
+  }
+  chunk.owners = owners.release();
+  ++owner_tables_;
+  slot.store(chunk.owners, std::memory_order_release);
+  chunk.form.store(Form::kOwners, std::memory_order_release);
+  return true;
+}
+
+void History::spread(const Runs& runs, Table<Cell>& cells) const {
+  for (const Run* run = runs.all; run != runs.all + runs.count; ++run) {
+    const Stamp step = stamp_step(uint64_t{run->stride} << word_bits_);
+    Cell cell = run->cell;
+    for (size_t at = run->first; at <= run->last; at += run->stride) {
+      cells[at] = cell;
+      if (cell.writer != 0) cell.writer += step;
+      if (cell.reader != 0) cell.reader += step;
+    }
+  }
+}
+
+void History::spread(const Table<Owner>& owners, Table<Cell>& cells) const {
+  for (size_t at = 0; at < kChunkWords; ++at) {
+    const Owner owner = load(&owners[at]);
+    if (owner == 0) continue;
+    // A chunk starts at a multiple of 8, and a stamp keeps no more of an address.
+    cells[at] = {OwnerPart(&Cell::writer).stamp_in(owner, at << word_bits_),
+                 OwnerPart(&Cell::reader).stamp_in(owner, at << word_bits_)};
+  }
+}
+
+Cell* History::make_cells(size_t word) {
+  Chunk& chunk = chunks_[word / kChunkWords];
+  auto cells = Spares<Table<Cell>>::take();
   std::memset(cells.get(), 0, sizeof *cells);
-  if (lock(chunk)) {
-    for (const Run* run = chunk.runs->all; run != chunk.runs->all + chunk.runs->count; ++run) {
-      const Stamp step = stamp_step(uint64_t{run->stride} << word_bits_);
-      Cell cell = run->cell;
-      for (size_t at = run->first; at <= run->last; at += run->stride) {
-        (*cells)[at] = cell;
-        if (cell.writer != 0) cell.writer += step;
-        if (cell.reader != 0) cell.reader += step;
-      }
+  if (const std::optional<Form> form = lock_before(chunk, Form::kCells)) {
+    if (form == Form::kRuns) spread(*chunk.runs, *cells);
+    if (form == Form::kOwners) {
+      // Either this sees another host thread's stamps, or Owners::are_kept() sees the move.
+      owners_[word / kChunkWords] = nullptr;
+      ++moves_;
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+      spread(*chunk.owners, *cells);
     }
     chunk.cells.store(cells.release(), std::memory_order_release);
     chunk.form.store(Form::kCells, std::memory_order_release);
@@ -111,12 +129,26 @@ Cell* History::spread_runs(size_t word) {
   return find(chunk.cells, word);
 }
 
+void History::fetch(const uint64_t* offsets, unsigned count) const {
+  const std::atomic<Table<Owner>*>* tables = owners_.data();
+  const std::byte* const start = host;
+  const uintptr_t origin = origin_;
+  const unsigned word_bits = word_bits_;
+#pragma GCC unroll 4
+  for (unsigned i = 0; i < count; ++i) {
+    const std::byte* byte = start + offsets[i];
+    const size_t word = (reinterpret_cast<uintptr_t>(byte) - origin) >> word_bits;
+    __builtin_prefetch(byte);
+    if (const Owner* owner = find(tables[word / kChunkWords], word)) __builtin_prefetch(owner, 1);
+  }
+}
+
 Stamp* History::add_other_readers(size_t word) {
-  Table<Stamp>*stamps = Spares<Table<Stamp>>::instance().take().release(), *none = nullptr;
+  Table<Stamp>*stamps = Spares<Table<Stamp>>::take().release(), *none = nullptr;
   stamps->fill(0);
   has_other_readers_ = true;
   if (!chunks_[word / kChunkWords].other_readers.compare_exchange_strong(none, stamps)) {
-    Spares<Table<Stamp>>::instance().keep(stamps);
+    Spares<Table<Stamp>>::keep(stamps);
   }
   return find_other_reader(word);
 }

@@ -4,31 +4,19 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cpu/engine/engine.h"
+#include "cpu/engine/stamps.h"
 
 namespace cudr::cpu {
-
-// Which thread made an access, at which moment of its block, and with which instruction. From its
-// lowest bit, it has the thread's index in the grid, the moment, the instruction's number and the
-// low bits of the address. Moments start at 1, so 0 is no stamp.
-using Stamp = uint64_t;
-constexpr unsigned kMomentShift = 32, kNumberShift = 48, kAddressShift = 61;
-
-inline uint32_t thread_of(Stamp stamp) { return static_cast<uint32_t>(stamp); }
-// From one thread's stamp to the next's, if their accesses are that many bytes apart.
-inline Stamp stamp_step(uint64_t bytes) { return (bytes << kAddressShift) + 1; }
-
-// A word's last write and last read. They lie together, as most accesses look at both.
-struct Cell {
-  Stamp writer, reader;
-};
 
 // Each word has a cell, and a stamp for its last reader but one. They are kept by chunk.
 //
 // Storing them all costs more than most kernels do. So as long as no two threads have touched the
-// same word of a chunk, it has a list of runs instead, each of which stands for many cells.
+// same word of a chunk, it has a list of runs instead, each of which stands for many cells. When
+// its accesses are too scattered for that, it has an Owner for each word.
 class History {
  public:
   static constexpr size_t kChunkWords = 2048;
@@ -46,15 +34,16 @@ class History {
   size_t word_at(const std::byte* host) const {
     return (reinterpret_cast<uintptr_t>(host) - origin_) >> word_bits_;
   }
+  uintptr_t origin() const { return origin_; }
   unsigned word_bits() const { return word_bits_; }
   unsigned word_bytes() const { return 1U << word_bits_; }
 
   // Stamps the words, from `first` on, if it is plain that no other thread has touched them. It
   // then calls `access`, before any other host thread can see the stamps.
   template <typename Access>
-  bool add_run(Stamp Cell::*role, const Words& words, Stamp first, Access access) {
+  bool add_run(Role role, const Words& words, Stamp first, Access access) {
     Chunk& chunk = chunks_[words.first / kChunkWords];
-    if (!lock(chunk)) return false;
+    if (!lock_runs(chunk)) return false;
     Run* run = chunk.runs->place_for(words, thread_of(first));
     if (run) {
       run->cell.*role = first;
@@ -64,25 +53,74 @@ class History {
     return run != nullptr;
   }
 
+  bool may_take_runs(size_t word) const {
+    const Form form = chunks_[word / kChunkWords].form.load(std::memory_order_relaxed);
+    return form != Form::kOwners && form != Form::kCells;
+  }
+
+  // Finds Owners, and may be copied into registers.
+  class Owners {
+   public:
+    explicit Owners(History& history)
+        : history_(history),
+          tables_(history.owners_.data()),
+          moves_(history.moves_.load(std::memory_order_acquire)) {}
+
+    // Null unless its chunk has them.
+    Owner* find(size_t word) const { return History::find(tables_[word / kChunkWords], word); }
+    // Whether what has been stored through this is sure to last. Another host thread may have been
+    // turning the same chunk into cells, and then the accesses must be stamped again.
+    bool are_kept() const {
+      std::atomic_thread_fence(std::memory_order_seq_cst);
+      return history_.moves_.load(std::memory_order_relaxed) == moves_;
+    }
+
+   private:
+    History& history_;
+    const std::atomic<std::array<Owner, kChunkWords>*>* tables_;
+    uint32_t moves_;
+  };
+
+  // True if its chunk has Owners, for which it gives up its runs if it can.
+  bool make_owners(size_t word) {
+    return may_take_runs(word) ? replace_runs(word) : find(owners_[word / kChunkWords], word) != nullptr;
+  }
+  bool has_any_owners() const {
+    return owner_tables_.load(std::memory_order_relaxed) != moves_.load(std::memory_order_relaxed);
+  }
+
   bool has_cells(size_t word) const { return find(chunks_[word / kChunkWords].cells, word); }
-  // From then on, its chunk takes no runs.
+  // From then on, its chunk has cells.
   Cell* cell(size_t word) {
     Cell* found = find(chunks_[word / kChunkWords].cells, word);
-    return found ? found : spread_runs(word);
+    return found ? found : make_cells(word);
   }
-  template <size_t kCount>
-  void find_cells(size_t word, size_t stride, Cell* (&cells)[kCount]) {
+  // The same for the words at `offsets` in the buffer. They are fetched ahead, so that their cache
+  // misses overlap.
+  template <typename ForEachLane>
+  void find_cells(const uint64_t* offsets, Cell** cells, ForEachLane for_each_lane) {
     const Chunk* chunks = chunks_.data();
-#pragma GCC unroll 4
-    for (size_t i = 0; i < kCount; ++i, word += stride) {
+    const std::byte* const start = host;
+    const uint64_t lead = reinterpret_cast<uintptr_t>(start) - origin_;
+    const unsigned word_bits = word_bits_;
+    for_each_lane([&](unsigned lane) {
+      const size_t word = (lead + offsets[lane]) >> word_bits;
       Table<Cell>* table = chunks[word / kChunkWords].cells.load(std::memory_order_acquire);
-      cells[i] = table ? &(*table)[word % kChunkWords] : spread_runs(word);
-    }
+      cells[lane] = __builtin_expect(table != nullptr, 1) ? &(*table)[word % kChunkWords] : make_cells(word);
+      __builtin_prefetch(cells[lane], 1);
+      __builtin_prefetch(start + offsets[lane]);
+    });
   }
+  // Starts to bring the words at `offsets` into the cache, with their Owners.
+  void fetch(const uint64_t* offsets, unsigned count) const;
   bool has_other_readers() const { return has_other_readers_.load(std::memory_order_relaxed); }
   // Null if no word of its chunk has had two readers.
   Stamp* find_other_reader(size_t word) const {
     return find(chunks_[word / kChunkWords].other_readers, word);
+  }
+  Stamp other_reader_of(size_t word) const {
+    const Stamp* stamp = find_other_reader(word);
+    return stamp ? load(stamp) : 0;
   }
   Stamp* other_reader(size_t word) {
     Stamp* found = find_other_reader(word);
@@ -90,11 +128,18 @@ class History {
   }
 
   // Most buffers are only read. So until one is written, only its first reads are stamped.
+  bool stamps_reads() const {
+    return is_written_.load(std::memory_order_relaxed) ||
+           early_reads_.load(std::memory_order_relaxed) < kEarlyReads;
+  }
+  void count_reads(unsigned lanes) {
+    if (is_written_.load(std::memory_order_relaxed)) return;
+    early_reads_.store(early_reads_.load(std::memory_order_relaxed) + lanes, std::memory_order_relaxed);
+  }
+  // Both, for reads that are about to be made.
   bool wants_reads(unsigned lanes) {
-    if (is_written_.load(std::memory_order_relaxed)) return true;
-    const uint32_t reads = early_reads_.load(std::memory_order_relaxed);
-    if (reads >= kEarlyReads) return false;
-    early_reads_.store(reads + lanes, std::memory_order_relaxed);
+    if (!stamps_reads()) return false;
+    count_reads(lanes);
     return true;
   }
   void note_write() {
@@ -126,10 +171,11 @@ class History {
   };
   template <typename Item>
   using Table = std::array<Item, kChunkWords>;
-  enum class Form : uint8_t { kUntouched, kRuns, kLocked, kCells };
+  enum class Form : uint8_t { kUntouched, kRuns, kOwners, kCells, kLocked };
   struct Chunk {
     std::atomic<Form> form{Form::kUntouched};
     Runs* runs = nullptr;
+    Table<Owner>* owners = nullptr;  // kept to the end, as other host threads may be using it
     std::atomic<Table<Cell>*> cells{nullptr};
     std::atomic<Table<Stamp>*> other_readers{nullptr};
   };
@@ -139,20 +185,28 @@ class History {
     Table<Item>* table = slot.load(std::memory_order_acquire);
     return table ? &(*table)[word % kChunkWords] : nullptr;
   }
-  // False, with no lock, if the chunk has cells.
-  static bool lock(Chunk& chunk) {
+  // False, with no lock, if the chunk takes no more runs.
+  static bool lock_runs(Chunk& chunk) {
     Form form = chunk.form.load(std::memory_order_acquire);
-    if (form == Form::kCells) return false;
     return (form == Form::kRuns && chunk.form.compare_exchange_weak(form, Form::kLocked)) ||
-           lock_slowly(chunk);
+           lock_runs_slowly(chunk);
   }
-  static bool lock_slowly(Chunk& chunk);
-  Cell* spread_runs(size_t word);
+  static bool lock_runs_slowly(Chunk& chunk);
+  // The form that it had. Nothing, with no lock, if it has already come as far as `limit`.
+  static std::optional<Form> lock_before(Chunk& chunk, Form limit);
+  bool replace_runs(size_t word);
+  Cell* make_cells(size_t word);
+  void spread(const Runs& runs, Table<Cell>& cells) const;
+  void spread(const Table<Owner>& owners, Table<Cell>& cells) const;
   Stamp* add_other_readers(size_t word);
 
   const uintptr_t origin_;
   const unsigned word_bits_;
   std::vector<Chunk> chunks_;
+  // For each chunk, its owners while they count. Side by side, they stay in the cache.
+  std::vector<std::atomic<Table<Owner>*>> owners_;
+  std::atomic<uint32_t> owner_tables_{0};
+  std::atomic<uint32_t> moves_{0};  // of those, to cells
   std::atomic<bool> is_written_{false}, has_other_readers_{false};
   std::atomic<uint32_t> early_reads_{0};
 };

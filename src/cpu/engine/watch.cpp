@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cpu/engine/block.h"
 #include "cpu/engine/faults.h"
@@ -69,7 +70,7 @@ template <typename Flags>
 __attribute__((no_sanitize("thread"))) bool are_set(const uint8_t* flags, const uint64_t* offsets) {
   constexpr auto kAllSet = static_cast<Flags>(0x0101010101010101);
   Flags common = kAllSet;
-#pragma GCC unroll 32
+#pragma GCC unroll 8
   for (unsigned lane = 0; lane < kLanes; ++lane) {
     Flags some;
     __builtin_memcpy(&some, flags + offsets[lane], sizeof some);
@@ -82,6 +83,42 @@ __attribute__((no_sanitize("thread"))) bool are_set(const uint8_t* flags, const 
 bool is_all_written(const Op& op, const Watched& memory, const uint64_t* offsets) {
   return op.bytes == 8 ? are_set<uint64_t>(memory.written, offsets)
                        : op.bytes == 4 && are_set<uint32_t>(memory.written, offsets);
+}
+
+// Whether the page round `offset` is known to be wholly written. If a read finds that it is not, it
+// helps to find out.
+bool is_in_written_page(const Op& op, const Watched& memory, uint64_t offset) {
+  if (memory.written_pages.doubt_at(offset) == 0) return true;
+  if (uses_old_value(op)) memory.written_pages.review(offset, memory.written, memory.size);
+  return false;
+}
+
+// For an access to all the bytes from `first` up to `end`. False if a read needs a closer look.
+bool check_written(const Op& op, const Watched& memory, uint64_t first, uint64_t end) {
+  bool is_known = static_cast<bool>(memory.written_pages);
+  for (uint64_t at = first; is_known && at < end; at = (at | (WrittenPages::kBytes - 1)) + 1) {
+    is_known = is_in_written_page(op, memory, at);
+  }
+  if (is_known) return true;
+  if (op.access == Access::kRead) return !std::memchr(memory.written + first, 0, end - first);
+  mark(memory.written + first, static_cast<unsigned>(end - first));
+  return true;
+}
+
+bool are_in_written_pages(const Op& op, const Watched& memory, const uint64_t* offsets,
+                          LaneMask lanes) {
+  const WrittenPages pages = memory.written_pages;
+  if (!pages || op.alignment < op.bytes) return false;
+  unsigned doubt = 0;
+  if (lanes == kAllLanes) {
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < kLanes; ++lane) doubt |= pages.doubt_at(offsets[lane]);
+    if (doubt == 0) return true;
+  }
+  for (unsigned lane : LanesOf{lanes}) {
+    if (!is_in_written_page(op, memory, offsets[lane])) return false;
+  }
+  return true;
 }
 
 template <class Offset>
@@ -97,13 +134,7 @@ bool admit_shared(Warp& warp, const Op& op, Offset offset_of) {
 
 bool admit_row(Warp& warp, const Op& op, const Watched& memory, std::byte* host) {
   const uint64_t first = host - memory.host, bytes = op.bytes;
-  if (memory.written) {
-    if (op.access != Access::kRead) {
-      mark(memory.written + first, kLanes * bytes);
-    } else if (std::memchr(memory.written + first, 0, kLanes * bytes)) {
-      return false;
-    }
-  }
+  if (memory.written && !check_written(op, memory, first, first + kLanes * bytes)) return false;
   if (memory.history) {
     return (op.access == Access::kRead && !memory.history->wants_reads(kLanes)) ||
            warp.block().stamper()->admit_row(warp, op, *memory.history, host);
@@ -112,17 +143,43 @@ bool admit_row(Warp& warp, const Op& op, const Watched& memory, std::byte* host)
          admit_shared(warp, op, [=](unsigned lane) { return first + lane * bytes; });
 }
 
+bool admit_rows(Warp& warp, const Op& op, const Watched& memory, std::byte* host, unsigned count,
+                FunctionRef<void()> access) {
+  const uint64_t first = host - memory.host;
+  const unsigned lanes = count * kLanes;
+  if (memory.written && !check_written(op, memory, first, first + uint64_t{lanes} * op.bytes)) return false;
+  History* history = memory.history;
+  if (!history || (op.access == Access::kRead && !history->stamps_reads())) {
+    access();
+    return true;
+  }
+  if (!warp.block().stamper()->admit_run(warp, op, *history, host, lanes, access)) return false;
+  if (op.access == Access::kRead) history->count_reads(lanes);
+  return true;
+}
+
+bool is_worth_fetching(Warp& warp, const Watched& memory, uint64_t first_offset) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(memory.host) + first_offset;
+  return memory.size > kCachedBytes && std::exchange(warp.block().last_fetched, first) != first;
+}
+
+void fetch_ahead(const Watched& memory, const uint64_t* offsets) {
+  if (memory.history && memory.history->stamps_reads()) return memory.history->fetch(offsets, kLanes);
+  for (unsigned lane = 0; lane < kLanes; ++lane) __builtin_prefetch(memory.host + offsets[lane]);
+}
+
 bool admit_lanes(Warp& warp, const Op& op, const Watched& memory, const uint64_t* offsets) {
   const LaneMask lanes = warp.active();
+  const bool needs_flags = memory.written && !are_in_written_pages(op, memory, offsets, lanes);
   // A large buffer's flags, words and history each miss the cache. This way they do so together.
-  for (unsigned lane : LanesOf{memory.written && memory.size > kCachedBytes ? lanes : 0}) {
+  for (unsigned lane : LanesOf{needs_flags && memory.size > kCachedBytes ? lanes : 0}) {
     __builtin_prefetch(memory.written + offsets[lane]);
     __builtin_prefetch(memory.host + offsets[lane]);
   }
   if (memory.history && (op.access == Access::kWrite || memory.history->wants_reads(kLanes))) {
     warp.block().stamper()->access_lanes(warp, op, *memory.history, offsets);
   }
-  if (memory.written && !(lanes == kAllLanes && is_all_written(op, memory, offsets))) {
+  if (needs_flags && !(lanes == kAllLanes && is_all_written(op, memory, offsets))) {
     for (unsigned lane : LanesOf{lanes}) check_written(warp, op, lane, memory, offsets[lane]);
   }
   return !memory.has_shared_races ||

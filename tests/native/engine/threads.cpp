@@ -1,5 +1,6 @@
 // Runs kernels from several threads at once, for ThreadSanitizer.
 #include <cstdio>
+#include <numeric>
 #include <thread>
 
 #include "memory.h"
@@ -45,6 +46,21 @@ wait:
   setp.lt.u32 %p, %r, 480;
   @%p bra wait;
 }
+.entry scatter(.param .u64 words) {
+  .reg .b64 %words, %own, %common; .reg .b32 %i, %t, %r;
+  ld.param.u64 %words, [words];
+  mov.u32 %i, %ctaid.x;
+  mov.u32 %t, %tid.x;
+  mad.lo.u32 %t, %i, 40, %t;
+  mul.lo.u32 %r, %t, 2741;
+  and.b32 %r, %r, 8191;
+  mad.wide.u32 %own, %r, 8, %words;
+  ld.u32 %r, [%own];
+  add.u32 %r, %r, 1;
+  st.u32 [%own], %r;
+  mad.wide.u32 %common, %i, 4096, %words;
+  ld.u32 %r, [%common+4];
+}
 .entry stray(.param .u64 total) {
   .reg .b64 %total;
   ld.param.u64 %total, [total];
@@ -56,8 +72,10 @@ again:
 })";
 
 bool behaves(const std::shared_ptr<const Program>& program, const Kernel& kernel) {
+  // Its threads own scattered words, until reads of a common one turn each chunk into cells.
+  const bool scatters = kernel.name == "scatter";
   TestMemory memory;
-  const Region total = memory.add(8);
+  const Region total = memory.add(scatters ? 65536 : 8);
   Launch launch = memory.prepare(program, kernel, total.base);
   launch.grid.x = kBlocks;
   launch.block.x = kThreads;
@@ -65,6 +83,7 @@ bool behaves(const std::shared_ptr<const Program>& program, const Kernel& kernel
   std::atomic<bool> cancel{false};
   RunOptions options;
   options.threads = 4;
+  options.check_races = scatters;
   options.cancel = &cancel;
   std::thread interrupter([&] { cancel = kernel.name == "endless"; });
   const RunResult result = run(launch, memory, options);
@@ -74,6 +93,10 @@ bool behaves(const std::shared_ptr<const Program>& program, const Kernel& kernel
   if (kernel.name == "stray") return result.fault && result.fault->block.x == 0;
   uint32_t count = 0;
   std::memcpy(&count, total.host, sizeof count);
+  if (scatters) {
+    const auto* words = reinterpret_cast<const uint32_t*>(total.host);
+    count = std::accumulate(words, words + total.size / sizeof *words, 0U);
+  }
   return !result.fault && count == kBlocks * kThreads &&
          result.output.size() == (kernel.name == "count" ? count : 0);
 }

@@ -59,6 +59,9 @@ class Neighbours {
     const uint32_t dest = op->dest;
     Warp* const* warp = team.begin();
     while (warp != team.end() && neighbours.access(**warp, (*warp)->registers() + dest)) ++warp;
+    if (warp == team.begin() && (*warp)->block().is_watching() && run_watched_team(team, *op)) {
+      return op + 1;
+    }
     for (; warp != team.end(); ++warp) run_slowly(**warp, op, (*warp)->registers() + dest);
     return op + 1;
   }
@@ -83,6 +86,47 @@ class Neighbours {
     }
     if (kAccess == Access::kRead || !watched->history) neighbours.move_row(warp, offset, out);
     return op + 1;
+  }
+
+  // False if it has left the accesses to be made warp by warp.
+  [[gnu::noinline]] static bool run_watched_team(Team& team, const Op& op) {
+    Warp& first = *team.warps[0];
+    const Watched* watched = first.block().cached_span(op).watched;
+    if (!watched || watched->has_shared_races) return false;
+    const Neighbours neighbours(first, op, watched);
+    const uint64_t start = neighbours.first_offset(first);
+    const auto offset_of = [&](unsigned i) { return start + i * kLanes * sizeof(T); };
+    for (unsigned i = 0; i < team.size; ++i) {
+      const Warp& warp = *team.warps[i];
+      if (warp.index() != first.index() + i || neighbours.first_offset(warp) != offset_of(i) ||
+          !neighbours.takes_row(warp, offset_of(i))) {
+        neighbours.look_ahead(team, *watched);
+        return false;
+      }
+    }
+    return admit_rows(first, op, *watched, neighbours.host_ + start, team.size, [&] {
+      for (unsigned i = 0; i < team.size; ++i) {
+        neighbours.move_row(*team.warps[i], offset_of(i), team.warps[i]->registers() + op.dest);
+      }
+    });
+  }
+
+  // One warp's scattered accesses would wait for memory before the next's had begun.
+  void look_ahead(const Team& team, const Watched& watched) const {
+    const Index* lead = team.warps[0]->template row<Index>(indices_);
+    const auto gap = [&](unsigned lane) { return static_cast<uint64_t>(lead[lane + 1]) - lead[lane]; };
+    if (gap(0) == gap(1) || word_starts_ == 0 ||
+        !is_worth_fetching(*team.warps[0], watched, first_offset(*team.warps[0]))) {
+      return;
+    }
+    for (const Warp* warp : team) {
+      const Index* indices = warp->row<Index>(indices_);
+      uint64_t offsets[kLanes];
+      CUDR_EACH_LANE(lane) {
+        offsets[lane] = std::min(origin_ + static_cast<uint64_t>(indices[lane]) * kScale, watched.size - 1);
+      }
+      fetch_ahead(watched, offsets);
+    }
   }
 
   // It takes the span only if that is watched as the caller expects.
