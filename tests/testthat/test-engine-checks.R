@@ -97,7 +97,7 @@ test_that("any mixture of patterns races just if two threads meet and one writes
       chosen <- sample(colnames(patterns), 4, TRUE)
       writes <- runif(4) < 0.5 & chosen != "common"
       at <- patterns[, chosen]
-      at[, runif(4) < 0.3][runif(n) < 0.5] <- -1L
+      at[outer(runif(n) < 0.5, runif(4) < 0.3, "&")] <- -1L
       if (case %% 3 != 0) at[sample(length(at), 1)] <- sample(at, 1)
       used <- at >= 0
       threads <- tapply(row(at)[used], at[used], function(some) length(unique(some)))
