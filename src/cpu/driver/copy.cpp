@@ -139,7 +139,8 @@ class CopyWork : public Work {
     }
     if (!to_flags || !from_flags) return;
     const size_t start = to_.address - to_.allocation->base;
-    const size_t last_row = (shape_.depth - 1) * to_.plane_stride + (shape_.height - 1) * to_.row_stride;
+    const size_t last_row =
+        (shape_.depth - 1) * to_.plane_stride + (shape_.height - 1) * to_.row_stride;
     target->doubt_writes(start, start + last_row + shape_.width);
   }
 

@@ -28,9 +28,9 @@ struct Region {
   uint64_t size = 0;
   std::byte* host = nullptr;  // the byte at `base`; aligned as `base` is, up to 16
   bool freed = false;
-  bool read_only = false;       // such as a __constant__ variable
-  std::shared_ptr<void> owner;  // keeps `host` mapped while a running kernel has it cached
-  uint8_t* written = nullptr;   // if tracked: for each byte, whether it has ever been written
+  bool read_only = false;        // such as a __constant__ variable
+  std::shared_ptr<void> owner;   // keeps `host` mapped while a running kernel has it cached
+  uint8_t* written = nullptr;    // if tracked: for each byte, whether it has ever been written
   WrittenPages written_pages{};  // optional
 };
 

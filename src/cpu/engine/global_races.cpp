@@ -188,7 +188,8 @@ bool BlockStamper::admit_run(Warp& warp, const Op& op, History& history, std::by
                              unsigned count, FunctionRef<void()> access) {
   const bool writes = op.access == Access::kWrite;
   const size_t word = history.word_at(host);
-  if (op.bytes != history.word_bytes() || word % History::kChunkWords + count > History::kChunkWords) {
+  if (op.bytes != history.word_bytes() ||
+      word % History::kChunkWords + count > History::kChunkWords) {
     return false;
   }
   if (writes) history.note_write();
@@ -217,7 +218,8 @@ bool BlockStamper::admit_row(Warp& warp, const Op& op, History& history, std::by
   if (op.bytes != history.word_bytes()) return false;
   if (!reads) history.note_write();
   const size_t word = history.word_at(host);
-  if (history.may_take_runs(word) && add_runs(warp, op, history, host, 1, 0, kLanes) == 0) return true;
+  if (history.may_take_runs(word) && add_runs(warp, op, history, host, 1, 0, kLanes) == 0)
+    return true;
   if (word % History::kChunkWords + kLanes > History::kChunkWords) return false;
   if (history.make_owners(word)) return own_row(warp, op, history, host);
   Cell* row = history.cell(word);
@@ -269,7 +271,8 @@ LaneMask BlockStamper::own_lanes(Warp& warp, const Op& op, History& history,
   for (;;) {
     const History::Owners owners(history);
     LaneMask left = accesses.own(owners, lanes), again = 0;
-    for (unsigned lane : LanesOf{left}) again |= LaneMask{history.make_owners(word_of(lane))} << lane;
+    for (unsigned lane : LanesOf{left})
+      again |= LaneMask{history.make_owners(word_of(lane))} << lane;
     if (again != 0) left = (left & ~again) | accesses.own(owners, again);
     if (left == lanes || owners.are_kept()) return left;
   }
@@ -277,7 +280,9 @@ LaneMask BlockStamper::own_lanes(Warp& warp, const Op& op, History& history,
 
 void BlockStamper::stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets,
                                LaneMask lanes) {
-  const auto contested = [&](unsigned lane) { access_contested(warp, op, lane, history, offsets, lanes); };
+  const auto contested = [&](unsigned lane) {
+    access_contested(warp, op, lane, history, offsets, lanes);
+  };
   if (op.bytes <= history.word_bytes()) {
     return LaneAccesses(warp, op, history, offsets, first_stamp(warp, op)).stamp(lanes, contested);
   }

@@ -80,10 +80,12 @@ class BlockStamper {
   // For a row in one chunk, which has Owners. False if it must go lane by lane.
   bool own_row(Warp& warp, const Op& op, History& history, std::byte* host);
   // Returns the lanes that need cells.
-  LaneMask own_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets, LaneMask lanes);
-  void stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets, LaneMask lanes);
+  LaneMask own_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets,
+                     LaneMask lanes);
+  void stamp_lanes(Warp& warp, const Op& op, History& history, const uint64_t* offsets,
+                   LaneMask lanes);
   [[gnu::noinline]] void access_contested(Warp& warp, const Op& op, unsigned lane, History& history,
-                        const uint64_t* offsets, LaneMask lanes);
+                                          const uint64_t* offsets, LaneMask lanes);
   Stamp first_stamp(const Warp& warp, const Op& op);
   Stamp number_of(const Op& op);
   Instruction instruction_of(Stamp stamp) const;

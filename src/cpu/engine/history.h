@@ -83,7 +83,8 @@ class History {
 
   // True if its chunk has Owners, for which it gives up its runs if it can.
   bool make_owners(size_t word) {
-    return may_take_runs(word) ? replace_runs(word) : find(owners_[word / kChunkWords], word) != nullptr;
+    return may_take_runs(word) ? replace_runs(word)
+                               : find(owners_[word / kChunkWords], word) != nullptr;
   }
   bool has_any_owners() const {
     return owner_tables_.load(std::memory_order_relaxed) != moves_.load(std::memory_order_relaxed);
@@ -106,7 +107,8 @@ class History {
     for_each_lane([&](unsigned lane) {
       const size_t word = (lead + offsets[lane]) >> word_bits;
       Table<Cell>* table = chunks[word / kChunkWords].cells.load(std::memory_order_acquire);
-      cells[lane] = __builtin_expect(table != nullptr, 1) ? &(*table)[word % kChunkWords] : make_cells(word);
+      cells[lane] =
+          __builtin_expect(table != nullptr, 1) ? &(*table)[word % kChunkWords] : make_cells(word);
       __builtin_prefetch(cells[lane], 1);
       __builtin_prefetch(start + offsets[lane]);
     });
@@ -134,7 +136,8 @@ class History {
   }
   void count_reads(unsigned lanes) {
     if (is_written_.load(std::memory_order_relaxed)) return;
-    early_reads_.store(early_reads_.load(std::memory_order_relaxed) + lanes, std::memory_order_relaxed);
+    early_reads_.store(early_reads_.load(std::memory_order_relaxed) + lanes,
+                       std::memory_order_relaxed);
   }
   // Both, for reads that are about to be made.
   bool wants_reads(unsigned lanes) {

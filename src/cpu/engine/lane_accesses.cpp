@@ -29,7 +29,8 @@ auto specialise(const Op& op, LaneMask lanes, Loop loop) {
   return with_word(nullptr, op.bytes, [&](auto* pointer) {
     const std::remove_pointer_t<decltype(pointer)> word = 0;
     const auto over = [&](auto writes) {
-      return lanes == kAllLanes ? loop(word, writes, EveryLane{}) : loop(word, writes, SomeLanes{lanes});
+      return lanes == kAllLanes ? loop(word, writes, EveryLane{})
+                                : loop(word, writes, SomeLanes{lanes});
     };
     return op.access == Access::kWrite ? over(std::true_type{}) : over(std::false_type{});
   });
@@ -82,7 +83,8 @@ void LaneAccesses::stamp_each(Lanes lanes, FunctionRef<void(unsigned)> contested
     const uint64_t offset = offsets[lane];
     const Stamp now = at_base + lane + (offset << kAddressShift);
     if (is_other(load(&cell.writer), now) || is_other(load(&cell.reader), now) ||
-        (minds_other_readers && is_other(history_.other_reader_of(history_.word_at(base + offset)), now))) {
+        (minds_other_readers &&
+         is_other(history_.other_reader_of(history_.word_at(base + offset)), now))) {
       return contested(static_cast<unsigned>(lane));
     }
     if (kWrites) write_lane<Word>(base + offset, values, lane);

@@ -13,8 +13,12 @@ namespace cudr::cpu {
 class LaneAccesses {
  public:
   // `offsets` are in the buffer, and `first` is the stamp of lane 0 without its address.
-  LaneAccesses(const Warp& warp, const Op& op, History& history, const uint64_t* offsets, Stamp first)
-      : first(first), op_(op), history_(history), offsets_(offsets),
+  LaneAccesses(const Warp& warp, const Op& op, History& history, const uint64_t* offsets,
+               Stamp first)
+      : first(first),
+        op_(op),
+        history_(history),
+        offsets_(offsets),
         values_(op.access == Access::kWrite ? warp.row<std::byte>(op.sources[1]) : nullptr) {}
 
   // For accesses of whole words. Returns the lanes that found no Owner, or another thread's.

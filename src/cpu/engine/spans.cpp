@@ -144,7 +144,8 @@ Span Block::global_span(const Op& op, uint64_t address) {
                              ? &grid_.global_races->history_of(*region, op.bytes)
                              : nullptr;
       watched_regions_.reserve(kCachedRegions);
-      watched_regions_.push_back({region->host, region->size, region->written, history, false, region->written_pages});
+      watched_regions_.push_back(
+          {region->host, region->size, region->written, history, false, region->written_pages});
     }
   }
   const Watched* watched = is_watching_ ? &watched_regions_[region - regions_.begin()] : nullptr;

@@ -24,7 +24,8 @@ class Spares {
   static Owned take() {
     Spares& self = instance();
     const std::lock_guard lock(self.mutex_);
-    void* room = self.returned_ ? std::exchange(self.returned_, self.returned_->next) : self.carve();
+    void* room =
+        self.returned_ ? std::exchange(self.returned_, self.returned_->next) : self.carve();
     ++self.in_use_;
     return Owned(new (room) Item);
   }

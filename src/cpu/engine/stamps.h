@@ -14,7 +14,9 @@ constexpr uint32_t kLastMoment = 0xFFFF;  // stands for all later ones, which ar
 
 inline uint32_t moment_of(Stamp stamp) { return (stamp >> kMomentShift) & kLastMoment; }
 inline uint32_t thread_of(Stamp stamp) { return static_cast<uint32_t>(stamp); }
-inline bool is_other(Stamp stamp, Stamp now) { return stamp != 0 && thread_of(stamp) != thread_of(now); }
+inline bool is_other(Stamp stamp, Stamp now) {
+  return stamp != 0 && thread_of(stamp) != thread_of(now);
+}
 inline Stamp load(const Stamp* stamp) { return __atomic_load_n(stamp, __ATOMIC_ACQUIRE); }
 inline void store(Stamp* stamp, Stamp value) { __atomic_store_n(stamp, value, __ATOMIC_RELEASE); }
 // From one thread's stamp to the next's, if their accesses are that many bytes apart.

@@ -147,7 +147,8 @@ bool admit_rows(Warp& warp, const Op& op, const Watched& memory, std::byte* host
                 FunctionRef<void()> access) {
   const uint64_t first = host - memory.host;
   const unsigned lanes = count * kLanes;
-  if (memory.written && !check_written(op, memory, first, first + uint64_t{lanes} * op.bytes)) return false;
+  if (memory.written && !check_written(op, memory, first, first + uint64_t{lanes} * op.bytes))
+    return false;
   History* history = memory.history;
   if (!history || (op.access == Access::kRead && !history->stamps_reads())) {
     access();
@@ -164,7 +165,8 @@ bool is_worth_fetching(Warp& warp, const Watched& memory, uint64_t first_offset)
 }
 
 void fetch_ahead(const Watched& memory, const uint64_t* offsets) {
-  if (memory.history && memory.history->stamps_reads()) return memory.history->fetch(offsets, kLanes);
+  if (memory.history && memory.history->stamps_reads())
+    return memory.history->fetch(offsets, kLanes);
   for (unsigned lane = 0; lane < kLanes; ++lane) __builtin_prefetch(memory.host + offsets[lane]);
 }
 

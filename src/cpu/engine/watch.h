@@ -28,8 +28,8 @@ struct Watched {
 // Where races in global memory are checked, they make the writes too.
 // A row is one word for each lane, side by side.
 bool admit_row(Warp& warp, const Op& op, const Watched& memory, std::byte* host);
-// The rows of `count` warps from `warp` on, which follow one another in global memory. If it returns
-// true, it has called `access` to read or write them all.
+// The rows of `count` warps from `warp` on, which follow one another in global memory. If it
+// returns true, it has called `access` to read or write them all.
 bool admit_rows(Warp& warp, const Op& op, const Watched& memory, std::byte* host, unsigned count,
                 FunctionRef<void()> access);
 // `offsets` are from the start of `memory`.

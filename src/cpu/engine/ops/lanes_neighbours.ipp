@@ -114,7 +114,9 @@ class Neighbours {
   // One warp's scattered accesses would wait for memory before the next's had begun.
   void look_ahead(const Team& team, const Watched& watched) const {
     const Index* lead = team.warps[0]->template row<Index>(indices_);
-    const auto gap = [&](unsigned lane) { return static_cast<uint64_t>(lead[lane + 1]) - lead[lane]; };
+    const auto gap = [&](unsigned lane) {
+      return static_cast<uint64_t>(lead[lane + 1]) - lead[lane];
+    };
     if (gap(0) == gap(1) || word_starts_ == 0 ||
         !is_worth_fetching(*team.warps[0], watched, first_offset(*team.warps[0]))) {
       return;
@@ -123,7 +125,8 @@ class Neighbours {
       const Index* indices = warp->row<Index>(indices_);
       uint64_t offsets[kLanes];
       CUDR_EACH_LANE(lane) {
-        offsets[lane] = std::min(origin_ + static_cast<uint64_t>(indices[lane]) * kScale, watched.size - 1);
+        offsets[lane] =
+            std::min(origin_ + static_cast<uint64_t>(indices[lane]) * kScale, watched.size - 1);
       }
       fetch_ahead(watched, offsets);
     }
