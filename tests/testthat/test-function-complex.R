@@ -94,7 +94,7 @@ test_that("summaries, subscripts and products take complex numbers", {
     prod(gaps, na.rm = TRUE), cumsum(gaps), cumsum(named), anyNA(gaps), named * 1i, Mod(m),
     (z + 1)[c(5, 1)], (z + 1)[Re(z) > 0], (m + 1)[, 2], c(z + 1, x), rev(-z), rep(-z, each = 2),
     t(m + 1), cbind(z + 1, 1), matrix(-z, 6), diff(z), head(-z, 3), outer(x, 1i * x, "+"),
-    outer(z, x), crossprod(m), m %*% t(m), x %*% m, crossprod(m, x), m %*% z[1:3],
+    outer(z, x), crossprod(m), t(m %*% t(m))[, 2], x %*% m, crossprod(m, x), m %*% z[1:3],
     tcrossprod(endless), rowSums(m), colMeans(m), sweep(m, 2, z[1:3], "*"),
     complex(modulus = -x, argument = 1:2), complex(30, -x), complex(50) + 1, apply(m, 1, prod),
     replace <- {
@@ -121,7 +121,7 @@ test_that("no function drops an imaginary part, outside a loop or within one", {
     z[1]:3, seq_len(z[1]), sum(z, x), mean(z, trim = 0.2), ifelse(z, 1, 2), which.max(z),
     if (z[1]) 1 else 2, z[1] && TRUE, scale(m), is.numeric(z), is.complex(z), is.complex(x),
     complex(real = z), complex(real = numeric(), imaginary = x), numeric(z[1]), weighted.mean(z, x),
-    tabulate(z), cut(z, 2), tapply(z, c(1, 1, 2, 2), sum), `[<-`(x, z, 1)
+    colMeans(m, z[1]), tabulate(z), cut(z, 2), tapply(z, c(1, 1, 2, 2), sum), `[<-`(x, z, 1)
   )
   for (code in calls) {
     eval(bquote(expect_rs_answer(.(code), lapply(1:2, function(i) .(code)))))

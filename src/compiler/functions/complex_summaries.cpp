@@ -106,6 +106,7 @@ Value running_total(Translator& t, Values& x) {
 // R defines these as real + 1i * imaginary, in which an infinity spreads.
 Lower margin(const char* name) {
   return [name](Translator& t, Values& x) {
+    x[1] = scalar_value(as_flag(t, x[1]));
     const Values parts = by_parts(t, name, x);
     const Value i =
         scalar_value(complex_of(constant(Type::kDouble, 0), constant(Type::kDouble, 1)));

@@ -27,8 +27,10 @@ Item apply_to(Call call, std::initializer_list<Item> operands) {
 }
 
 Item joined(const Item& real, const Item& imaginary) {
-  const Item z = apply("complex", {real, imaginary}, {"real", "imaginary"});
-  if (z->in_r) return nullptr;
+  const Item flat = apply("complex", {real, imaginary}, {"real", "imaginary"});
+  if (flat->in_r) return nullptr;
+  // Pending work would not have the shape.
+  const Item z = from_array(to_array(flat));
   z->shape = real->shape;
   return z;
 }
@@ -43,7 +45,7 @@ Offer running_total(const Call& call) {
 Offer margin(const Call& call) {
   const Item& z = call.items[0];
   if (!call.tags[0].empty() || !is_complex(z) || !suits_device(z) || z->shape.dim.size() != 2 ||
-      call.matched().empty()) {
+      call.matched().empty() || !flag_or(call.matched()[1], false)) {
     return nullptr;
   }
   const auto [real, imaginary] = parts_of(z);
