@@ -7,8 +7,8 @@
 \alias{is.na.gpu_array}
 \title{Operators, Maths and Summaries of Arrays}
 \description{
-R's operators, its \code{Math} and \code{Summary} groups, \code{mean} and \code{is.na} work on
-\link[=gpu_array]{arrays}, through the compiler of \code{\link{gpu_function}}.
+R's operators, its \code{Math}, \code{Summary} and \code{Complex} groups, \code{mean} and \code{is.na}
+work on \link[=gpu_array]{arrays}, through the compiler of \code{\link{gpu_function}}.
 }
 \usage{
 \method{Ops}{gpu_array}(e1, e2)

@@ -42,7 +42,7 @@ Offer transform(const Call& call) {
   if (extents.empty()) extents = {static_cast<algorithm::Count>(z->shape.length)};
   const ArrayPtr values = algorithm::fourier_transform(stream, *to_array(z), extents, *is_inverse);
   if (values == nullptr)
-    return unable("cuFFT cannot plan a transform of this size; pad it to the length from nextn()");
+    return unable("cuFFT cannot plan this transform; a length from nextn() needs less memory");
   // Which parts turn out NaN and which infinite depends on the algorithm.
   if (!began_finite(values, kByColumns, z->shape))
     return {Left::kForLibrary, "R takes over from cuFFT for values that are not finite"};

@@ -71,6 +71,7 @@ Value subset(Translator& t, Values& x) {
 }
 
 Value subset_one(Translator& t, Values& x) {
+  if (x.size() == 1) t.refuse("it has no subscript");
   if (x.size() == 2 && x[1].is(Kind::kString)) return by_name(t, x[0], x[1].text);
   if (x[0].is(Kind::kList)) {
     const Expr position = x.size() == 2 && x[1].is_scalar() ? x[1].scalar : missing(Type::kDouble);
