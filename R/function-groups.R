@@ -63,7 +63,7 @@ whole_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = 
   if (include.lowest) {
     bin <- if (right) bin + (values == edges[1L]) else bin - (values == max(edges))
   }
-  bin <- as.integer(ifelse(bin >= 1L & bin < length(edges), bin, NA_integer_))
+  bin[bin < 1L | bin >= length(edges)] <- NA
   by_r(`attributes<-`(bin, attributes(model)))
 }
 
@@ -199,6 +199,11 @@ is_plain_result <- function(x) !is.object(x) && is_numbers(x)
 
 whole_rowsum <- function(x, group) {
   if (!is.double(x) || length(dim(x)) > 2L || by_r(is.list(group))) return(NULL)
+  if (is.integer(group) && !by_r(is.object(group)) && length(group) == NROW(x)) {
+    lowest <- min(group)
+    span <- as.double(max(group)) - lowest + 1
+    if (isTRUE(span <= NROW(x))) return(rowsum_in_range(x, group, lowest, span))
+  }
   table <- cells_of(list(group), NROW(x))
   if (is.null(table) || anyNA(table$cells)) return(NULL)
   # rowsum() keeps apart doubles that print alike.
@@ -209,6 +214,22 @@ whole_rowsum <- function(x, group) {
   for (i in seq_along(cells)) sums[cells[i], ] <- sums[cells[i], ] + values[i, ]
   sizes <- tabulate(cells, table$count)
   by_r(`dimnames<-`(sums, list(table$labels[[1L]], colnames(x)))[sizes > 0L, , drop = FALSE])
+}
+
+# Integers that lie close together need no sorting. A last column counts the rows of each.
+rowsum_in_range <- function(x, group, lowest, span) {
+  cells <- as.vector(group) - lowest + 1L
+  width <- NCOL(x)
+  values <- matrix(x, NROW(x), width)
+  sums <- matrix(0, span, width + 1L)
+  for (i in seq_along(cells)) sums[cells[i], ] <- sums[cells[i], ] + c(values[i, ], 1)
+  by_r(filled_rows(sums, lowest, colnames(x)))
+}
+
+filled_rows <- function(sums, lowest, columns) {
+  filled <- which(sums[, ncol(sums)] > 0)
+  labels <- list(as.character(filled - 1L + lowest), columns)
+  `dimnames<-`(sums[filled, -ncol(sums), drop = FALSE], labels)
 }
 
 whole_table <- function(..., .call) {

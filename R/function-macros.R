@@ -16,6 +16,16 @@ without_names <- function(x) marked("without_names", x)
 # Has R evaluate its argument. The class keeps the compiler from following the call.
 by_r <- structure(function(value) value, class = "cudr_by_r")
 
+# For arithmetic that R does late, on numbers that came from the device.
+value_and_warnings <- function(f, arguments) {
+  messages <- character()
+  value <- withCallingHandlers(do.call(f, arguments), warning = function(w) {
+    messages <<- c(messages, conditionMessage(w))
+    invokeRestart("muffleWarning")
+  })
+  list(value, messages)
+}
+
 # Unlike findInterval(), this trusts that `sorted` is.
 count_before <- function(x, sorted, strictly = FALSE) findInterval(x, sorted, left.open = strictly)
 

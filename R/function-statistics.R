@@ -19,7 +19,10 @@ whole_cov <- function(x, y = NULL) {
 whole_var <- function(x, y = NULL, na.rm = FALSE) {
   if (!isFALSE(na.rm)) {
     if (!isTRUE(na.rm) || is.matrix(x) || !is.null(y)) return(NULL)
-    x <- x[!is.na(x)]
+    kept <- x[!is.na(x)]
+    n <- length(kept)
+    # The power is NA for fewer than two values. A test would have to wait for the count.
+    return(sum((kept - mean(kept))^2) / ((n - 1) * NA_real_^(n < 2L)))
   }
   if (length(x) < 2L) return(NULL)
   stats::cov(x, if (is.null(y) && !is.matrix(x)) x else y)

@@ -48,13 +48,13 @@ differential_case <- function(seed) {
 }
 
 # One row for each seed. Without `warnings` there is no handler for them, so more work is fused.
-run_differential <- function(seeds, warnings = TRUE) {
-  withr::local_options(cudr.small = 1, warn = if (warnings) 0 else -1)
+run_differential <- function(seeds, warnings = TRUE, make_case = differential_case, small = 1) {
+  withr::local_options(cudr.small = small, warn = if (warnings) 0 else -1)
   outcome <- if (warnings) outcome_of else function(f, inputs) {
     tryCatch(list(value = do.call(f, inputs)), error = function(e) list(error = e))
   }
   rows <- lapply(seeds, function(seed) {
-    case <- differential_case(seed)
+    case <- make_case(seed)
     places <- character()
     launches <- 0
     on_device <- function(...) {
@@ -75,10 +75,11 @@ run_differential <- function(seeds, warnings = TRUE) {
   do.call(rbind, rows)
 }
 
-describe_faults <- function(results) {
+describe_faults <- function(results, make_case = differential_case) {
   faulty <- results[nzchar(results$fault), ]
   programs <- vapply(faulty$seed, function(seed) {
-    paste(deparse(body(differential_case(seed)$f)), collapse = "\n")
+    paste(deparse(body(make_case(seed)$f)), collapse = "\n")
   }, "")
-  sprintf("differential_case(%d): %s\n%s", faulty$seed, faulty$fault, programs)
+  maker <- deparse(substitute(make_case))
+  sprintf("%s(%d): %s\n%s", maker, faulty$seed, faulty$fault, programs)
 }

@@ -324,7 +324,7 @@ test_that("each step that R takes on data that is not small is explained, and re
     "besselJ()" = function(x) besselJ(x, 0), "rle()" = function(x) rle(x),
     "spline()" = function(x) spline(x * 2), "`ts(x)` has a class" = function(x) ts(x) * 2,
     "`Sys.Date()` has a class" = function(x) Sys.Date() + x,
-    "positions that all exist" = function(x) (x * 2)[c(0, 1, 2)],
+    "positions that all exist" = function(x) (x * 2)[c(NA, 1, 2)],
     "not known in advance" = function(x) while (x[1] < 9) x[1] <- x[1] + 1,
     "not over plain numbers" = function(x) for (e in list(x, x)) e
   )

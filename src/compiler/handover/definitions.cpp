@@ -49,7 +49,8 @@ Item run_definition(SEXP closure, const Call& call) {
       std::none_of(call.items.begin(), call.items.end(), is_function))
     session.emplace(false, has_advised);
   const Protected value(evaluate_definition(closure, function, call));
-  Item result = from_r(value);
+  Item result = from_r_as_is(value);
+  if (!call.keeps_numbers || result->masked != nullptr) settled(result);
   const bool may_hold_temporaries = result->in_r || result->attributes.get() != R_NilValue;
   if (session && may_hold_temporaries) session->temporaries.pass_on(value);
   if (session && !may_hold_temporaries) session->temporaries.finish(true);

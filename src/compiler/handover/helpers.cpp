@@ -43,6 +43,20 @@ void hand_over_arguments(const Activation& callee, Activation& caller) {
   }
 }
 
+// Whether R may evaluate a call among the arguments or defaults with no site.
+bool has_unseen_code(const Node& call, const Tree& function) {
+  const bool hands_over =
+      !Script::of(function).reads_argument_code && count_mentions(call, "...") == 0;
+  const auto is_unseen = [&](const Branch& argument) {
+    const Node& code = *argument.value;
+    return code.is(Kind::kCall) && root_of_path(code) == nullptr &&
+           !(hands_over && is_worth_a_site(code));
+  };
+  const auto is_call = [](const Branch& formal) { return formal.value->is(Kind::kCall); };
+  return std::any_of(call.arguments.begin(), call.arguments.end(), is_unseen) ||
+         std::any_of(function->arguments.begin(), function->arguments.end(), is_call);
+}
+
 }  // namespace
 
 void hand_over_defaults(const Activation& activation) {
@@ -94,6 +108,7 @@ Operand Region::helper(const Node& node, SEXP closure) {
   const std::uint64_t before = work_done(session_);
   ++notes.idle_calls;
   const Tree function = read_closure(closure);
+  if (has_unseen_code(node, function)) session_.note_effect();
   const std::vector<Branch>& formals = activation_.function->arguments;
   const auto is_it = [&](const Branch& formal) { return formal.name == node.text; };
   // An argument's promise could not be put back.

@@ -31,13 +31,16 @@ bool Operand::is_object() const {
 }
 
 bool Operand::is_on_device() const {
-  return is_rs_ ? contents_of(value_) != nullptr || is_array(value_)
-                : item_ != nullptr && !item_->in_r;
+  if (!is_rs_) return item_ != nullptr && !item_->in_r && !item_->stays_on_device;
+  if (const Temporary* temporary = temporary_of(value_)) return !temporary->item()->stays_on_device;
+  return contents_of(value_) != nullptr || is_array(value_);
 }
 
 bool Operand::is_large() const {
-  if (!is_rs_)
+  if (!is_rs_) {
+    if (item_ != nullptr && item_->masked != nullptr) settled(item_);
     return item_ != nullptr && item_->shape.length >= std::max<std::size_t>(smallest_large(), 2);
+  }
   SEXP value = value_;
   if (TYPEOF(value) == VECSXP && Rf_inherits(value, "data.frame") == TRUE && XLENGTH(value) > 0) {
     value = VECTOR_ELT(value, 0);
@@ -48,12 +51,19 @@ bool Operand::is_large() const {
   return length >= std::max<std::size_t>(smallest_large(), 2);
 }
 
-const Item& Operand::item() {
-  if (item_ == nullptr) item_ = from_r(value_);
+const Item& Operand::item() { return settled(item_as_is()); }
+
+const Item& Operand::item_as_is() {
+  if (item_ == nullptr) item_ = from_r_as_is(value_);
   return item_;
 }
 
 SEXP Operand::value() {
+  if (!is_rs_) settled(item_);
+  return value_as_is();
+}
+
+SEXP Operand::value_as_is() {
   if (!is_rs_) value_ = Root(expose(item_));
   is_rs_ = true;
   return value_;

@@ -24,12 +24,15 @@ class Operand {
   bool is_rs() const { return is_rs_; }
   // Whether it has a class that may have methods. Arrays and factors do not count.
   bool is_object() const;
-  // Whether it is an array, or a temporary that R has not read.
+  // Whether it is an array, or a temporary that R has not read. Single numbers do not count.
   bool is_on_device() const;
   bool is_large() const;
 
   const Item& item();
   SEXP value();
+  // These two leave a value unsettled.
+  const Item& item_as_is();
+  SEXP value_as_is();
 
  private:
   Root value_;

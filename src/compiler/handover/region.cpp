@@ -5,9 +5,11 @@
 #include "compiler/handover/descriptions.h"
 #include "compiler/handover/mapping.h"
 #include "compiler/handover/serial_run.h"
+#include "compiler/plan/device_numbers.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
+#include "device/capture.h"
 
 namespace cudr::compiler {
 namespace {
@@ -99,12 +101,13 @@ SEXP Region::run(Site& site) {
     note_work();
     return truth;
   }
+  if (site.is_unused) unused_ = &node;
   Operand result = evaluate(node, site.is_statement);
   note_work();
   if (result.is_rs()) return result.value();
-  if (result.item()->name.empty()) result.item()->name = site.assigned_to;
+  if (result.item_as_is()->name.empty()) result.item_as_is()->name = site.assigned_to;
   const bool is_result = site.is_last && session_.is_outermost(activation_);
-  const Protected value(is_result ? session_.result_of(result.item()) : result.value());
+  const Protected value(is_result ? session_.result_of(result.item()) : result.value_as_is());
   set_visible(true);
   return value;
 }
@@ -290,11 +293,12 @@ bool Region::evaluate_operands(const Node& call, std::size_t first, bool stops_a
   return true;
 }
 
-Call Region::call_of(const Builtin* row, const Node& node, Operands& operands) {
+Call Region::call_of(const Builtin* row, const Node& node, Operands& operands, bool as_is) {
   Call call{row, {}, {}, Root(origin_of(node)), frame_};
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (!node[k].is_name("...")) {
-      const Item& item = call.items.emplace_back(operands[k].item());
+      const Item& item =
+          call.items.emplace_back(as_is ? operands[k].item_as_is() : operands[k].item());
       if (node[k].is(Kind::kName) ||
           (item->name.empty() && item->is_vector() && root_of_path(node[k]) != nullptr)) {
         item->name = node[k].is(Kind::kName) ? node[k].text : node[k][1].text;
@@ -321,7 +325,10 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
   if (auto result = by_matrix_rule(&row, function, node, operands)) return *result;
   const bool is_shallow =
       row.role == Role::kShape || (row.role == Role::kMarker && row.name != "gpu_constant");
-  if (is_shallow) return in_r(node, operands, Left::kAsTrivial);
+  const bool counts_chosen = row.name == "length" && operands.size() == 1 && is_whole &&
+                             operands[0].is_on_device() &&
+                             operands[0].item_as_is()->masked != nullptr;
+  if (is_shallow && !counts_chosen) return in_r(node, operands, Left::kAsTrivial);
   const auto object = std::find_if(operands.begin(), operands.end(),
                                    [](const Operand& x) { return x.is_object(); });
   if (object != operands.end() && row.name == "[[" && TYPEOF(object->value()) == VECSXP)
@@ -334,14 +341,22 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
                               "as.numeric(), as.matrix() or `$` gives its plain values")));
   }
   if (!is_whole) return in_r(node, operands, Left::kAsTrivial);
-  return offered(node, call_of(&row, node, operands), operands);
+  Call call = call_of(&row, node, operands, true);
+  // Elsewhere, R is likely to want an element, or arithmetic in a loop, at once.
+  const bool reads_element = row.name[0] == '[';
+  call.keeps_numbers =
+      Capture::active() == nullptr && (session_.drives_device() || row.role == Role::kSummary ||
+                                       (!reads_element && session_.loops.empty()));
+  return offered(node, call, operands);
 }
 
 Operand Region::offered(const Node& node, const Call& call, Operands& operands) {
-  const Offer outcome = offer(call);
+  const Offer outcome = offer_unsettled(call);
   if (const Item& result = outcome.result) {
-    // One number is of most use in R, and does not make kernels think of it as a vector.
-    if (result->is_data && result->shape.length == 1 && result->shape.dim.empty()) to_r(result);
+    if (result->is_data && result->shape.length == 1 && result->shape.dim.empty()) {
+      if (call.keeps_numbers) keep_on_device(result);
+      if (!result->is_device_number()) to_r(result);
+    }
     return Operand(result);
   }
   if (outcome.left != Left::kAsTrivial && !labels_by_code(call.row->name))
@@ -368,6 +383,8 @@ Operand Region::by_values(SEXP function, const Node& node) {
     }
     return in_r(node, operands, Left::kAsTrivial);
   }
+  // The function may print.
+  session_.mask_checks.settle();
   drop_array_classes(node, operands);
   if (name == "as.matrix" && operands.size() == 1 && operands[0].is_evaluated()) {
     if (Item matrix = as_matrix(node, operands[0], frame_)) return Operand(matrix);

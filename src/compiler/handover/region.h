@@ -27,6 +27,7 @@ struct CallNotes {
   Variants by_depth[kDeepestNest];
   std::map<std::string, Variants> by_form;  // of a mapping
   std::optional<Names> live;
+  std::optional<Names> read;
   std::optional<std::vector<const Node*>> growing;
   Root watched_loop;
   std::vector<Site*> sites;
@@ -71,7 +72,8 @@ class Region {
   // Evaluates arguments from `first` on. False if R is to evaluate the rest.
   bool evaluate_operands(const Node& call, std::size_t first, bool stops_at_objects,
                          Operands& operands);
-  Call call_of(const Builtin* row, const Node& node, Operands& operands);
+  // With `as_is`, its items may be unsettled.
+  Call call_of(const Builtin* row, const Node& node, Operands& operands, bool as_is = false);
   Operand by_row(const Builtin& row, SEXP function, const Node& node);
   Operand offered(const Node& node, const Call& call, Operands& operands);
   Operand by_values(SEXP function, const Node& node);
@@ -102,7 +104,9 @@ class Region {
 
   // assignment.cpp
   Operand assignment(const Node& node);
-  bool assign_on_device(const Node& node, Operands& parts, Operand& value);
+  bool assign_on_device(const Node& node, Call call, Operand& vector, Operand& value);
+  bool assign_part(const Node& node, Operands& parts, Operand& value);
+  bool assign_diagonal(const Node& node, Operand& value);
   void note_escape(const Node& node, SEXP value);
 
   // helpers.cpp
@@ -152,6 +156,8 @@ class Region {
   Activation& activation_;
   Script& script_;
   SEXP frame_;
+  // The site's code, if nothing reads its value.
+  const Node* unused_ = nullptr;
 };
 
 // Whether the function names a part of its result after an argument that is a variable.

@@ -64,6 +64,7 @@ struct Position {
   bool is_statement = false;
   bool is_last = false;
   const Node* target = nullptr;  // the variable that it is assigned to
+  bool is_unused = false;
 };
 
 }  // namespace
@@ -79,7 +80,7 @@ class Rewriter {
       return as_site(node, Site::Kind::kResult, {});
     }
     if (!is_left_in_place(node)) return as_site(node, Site::Kind::kValue, position);
-    const Position part{position.is_statement, position.is_last};
+    const Position part{position.is_statement, position.is_last, nullptr, position.is_unused};
     if (node.calls("return", 1)) {
       // At the end of the function there is nothing to leave.
       if (position.is_last) return rewrite(node[0], part);
@@ -88,8 +89,9 @@ class Rewriter {
     }
     return with_parts(node, [&](std::size_t k) {
       if (node.calls("{")) {
-        return rewrite(node[k],
-                       {part.is_statement, part.is_last && k + 1 == node.arguments.size()});
+        const bool is_final = k + 1 == node.arguments.size();
+        return rewrite(node[k], {part.is_statement, part.is_last && is_final, nullptr,
+                                 part.is_unused || !is_final});
       }
       if (node.calls("if"))
         return k == 0 ? test(node[0], part.is_statement) : rewrite(node[k], part);
@@ -101,7 +103,8 @@ class Rewriter {
   }
 
   SEXP loop(const Node& node, SEXP sequence, bool is_statement, bool asks) {
-    const Protected body(rewrite(node[node.arguments.size() - 1], {is_statement}));
+    const Protected body(
+        rewrite(node[node.arguments.size() - 1], {is_statement, false, nullptr, true}));
     SEXP turn = asks ? script_.site(node, Site::Kind::kTurn, false).call.get() : nullptr;
     const auto if_asked = [&](SEXP yes, SEXP no) {
       const Protected kept(yes);
@@ -140,6 +143,7 @@ class Rewriter {
   SEXP as_site(const Node& node, Site::Kind kind, Position position) {
     Site& site = script_.site(node, kind, position.is_statement);
     site.is_last = position.is_last;
+    site.is_unused = position.is_unused;
     if (position.target != nullptr) site.assigned_to = position.target->text;
     const Form form = choose_(site);
     if (form == Form::kSite) return site.call;

@@ -31,7 +31,8 @@ struct Site {
   Kind kind;
   // R has no value of this function's in hand when it gets here.
   bool is_statement;
-  bool is_last = false;  // its value is the function's
+  bool is_last = false;    // its value is the function's
+  bool is_unused = false;  // nothing reads its value
   std::string assigned_to{};
   Root pointer{};
   Root call{};

@@ -3,36 +3,11 @@
 #include <cmath>
 
 namespace cudr::compiler {
-namespace {
-
-double element_of(const Object& x, std::size_t k) {
-  const auto place = static_cast<R_xlen_t>(k);
-  if (is_real(x.type)) return REAL_ELT(x.r, place);
-  const int whole = x.type == Type::kInteger ? INTEGER_ELT(x.r, place) : LOGICAL_ELT(x.r, place);
-  return whole == NA_INTEGER ? NA_REAL : whole;
-}
-
-}  // namespace
-
-std::optional<Progression> progression(const Object& x) {
-  if (x.is_pending() && x.call.row->name == ":") {
-    if (x.call.items[0]->value != std::trunc(x.call.items[0]->value)) return std::nullopt;
-    return Progression{x.call.items[0]->value,
-                       x.call.items[0]->value <= x.call.items[1]->value ? 1.0 : -1.0};
-  }
-  if (x.is_pending() &&
-      (starts_with(x.call.row->name, "seq_") || starts_with(x.call.row->name, "gpu_")))
-    return Progression{1.0, 1.0};
-  if (!x.in_r || x.type == Type::kLogical || x.type == Type::kComplex) return std::nullopt;
-  const double first = element_of(x, 0);
-  const double step = x.shape.length == 1 ? 1 : element_of(x, 1) - first;
-  for (std::size_t k = 0; k < x.shape.length; ++k) {
-    const double element = element_of(x, k);
-    const bool is_whole = std::fabs(element) < 0x1p50 && element == std::trunc(element) &&
-                          !(element == 0 && std::signbit(element));
-    if (!is_whole || element != first + step * static_cast<double>(k)) return std::nullopt;
-  }
-  return Progression{first, step};
+std::optional<Run> progression(const Object& x) {
+  // Arithmetic on doubles may make a negative zero.
+  if (x.is_pending() && x.call.row->role != Role::kRearranging) return std::nullopt;
+  const std::optional<Runs> runs = runs_of(x);
+  return runs && runs->size() == 1 ? std::optional(runs->front()) : std::nullopt;
 }
 
 void give_sequence(Resolver& resolver, const Item& sequence) {

@@ -1,19 +1,13 @@
 // What a loop runs over.
 #pragma once
 
+#include "compiler/plan/runs.h"
 #include "compiler/plan/variant.h"
 
 namespace cudr::compiler {
 
-struct Progression {
-  double first;
-  double step;
-
-  double at(std::size_t k) const { return first + step * static_cast<double>(k); }
-};
-
 // If x, which is not empty, is whole numbers that are evenly spaced.
-std::optional<Progression> progression(const Object& x);
+std::optional<Run> progression(const Object& x);
 
 // Gives the first kSequenceInputs of a loop's kernel.
 void give_sequence(Resolver& resolver, const Item& sequence);

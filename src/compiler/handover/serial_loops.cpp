@@ -21,6 +21,15 @@ void collect_subscripted(const Node& node, Names& names) {
   for (const Branch& argument : node.arguments) collect_subscripted(*argument.value, names);
 }
 
+// Whether reading one of the variables runs code that may be seen.
+bool has_effects(const Names& variables, SEXP frame) {
+  return std::any_of(variables.begin(), variables.end(), [&](const std::string& name) {
+    SEXP symbol = symbol_named(name);
+    SEXP home = symbol == R_DotsSymbol ? nullptr : home_of(symbol, frame);
+    return home != nullptr && reading_of(symbol, home) == Reading::kHasEffects;
+  });
+}
+
 Form form_for(const Site& site, const Visits& before) {
   // Byte code can leave a loop only by a jump that it can see.
   if (has_jump(site.node)) return Form::kOriginal;
@@ -98,6 +107,7 @@ Operand Region::serial_loop(const Node& node, Operand sequence, const Reason& re
     // R gives a factor's labels, and only the loop itself can walk a pairlist.
     if (Rf_isVector(elements) != TRUE || Rf_isFactor(elements) == TRUE || TYPEOF(name) != SYMSXP)
       run.never_stop();
+    if (Rf_isVector(elements) == TRUE) run.expect_turns(XLENGTH(elements));
   }
   if (notes.watched_loop.get() == R_NilValue ||
       (name != R_NilValue && CADDR(notes.watched_loop) != name)) {
@@ -110,7 +120,13 @@ Operand Region::serial_loop(const Node& node, Operand sequence, const Reason& re
   }
   std::vector<Visits> before;
   for (const Site* site : notes.sites) before.push_back(site->visits);
-  cudr::evaluate(notes.watched_loop, frame_);
+  if (!notes.read) notes.read = read_first(node);
+  if (script_.outlives_errors || calls_any(node, {"return"}) || has_effects(*notes.read, frame_)) {
+    session_.note_effect();
+    cudr::evaluate(notes.watched_loop, frame_);
+  } else {
+    run.evaluate_hiding_errors(notes.watched_loop, frame_);
+  }
   if (run.has_stopped()) {
     run.leave_to_r([&] {
       if (name != R_NilValue) {

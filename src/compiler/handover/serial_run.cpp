@@ -1,5 +1,7 @@
 #include "compiler/handover/serial_run.h"
 
+#include <cudr/guard.h>
+
 #include "compiler/handover/descriptions.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
@@ -35,10 +37,15 @@ SerialRun::SerialRun(Session& session, const Node& loop, Reason reason)
 bool SerialRun::has_used_device() const { return workload.pieces != first_pieces_; }
 
 bool SerialRun::takes_turn() {
+  session_.mask_checks.poll();
+  effects_before_turn_ = session_.effects;
   const std::uint64_t work = work_done(session_);
   idle_turns_ = std::exchange(last_work_, work) == work ? idle_turns_ + 1 : 0;
-  has_stopped_ =
-      may_stop_ && idle_turns_ > (session_.is_strict ? kMostIdleTurnsIfStrict : kMostIdleTurns);
+  // The last turns of a loop whose work shrinks are not worth moving its data to R for.
+  const bool is_nearly_done =
+      idle_turns_ <= turns_ && expected_turns_ - turns_ <= turns_ - idle_turns_;
+  has_stopped_ = may_stop_ && !is_nearly_done &&
+                 idle_turns_ > (session_.is_strict ? kMostIdleTurnsIfStrict : kMostIdleTurns);
   turns_ += has_stopped_ ? 0 : 1;
   return !has_stopped_;
 }
@@ -69,6 +76,30 @@ void SerialRun::leave_to_r(FunctionRef<void()> rest) {
   session_.note_foreign_code();
   if (reason_.why.empty() || workload.large_pieces != pieces) return;
   session_.note_time(loop_, reason_.why, notes_on<CallNotes>(loop_).tally, watch);
+}
+
+void SerialRun::evaluate_hiding_errors(SEXP code, SEXP frame) {
+  const auto body = [](void* data) {
+    const auto& [loop, environment] = *static_cast<std::pair<SEXP, SEXP>*>(data);
+    return Rf_eval(loop, environment);
+  };
+  const auto raise_earlier = [](SEXP /*error*/, void* checks) {
+    return guard([&] {
+      static_cast<MaskChecks*>(checks)->settle();
+      return R_NilValue;
+    });
+  };
+  // The loop around it can go on hiding them.
+  const bool is_covered =
+      session_.loops.size() > 1 && (*(session_.loops.rbegin() + 1))->hides_errors();
+  std::pair<SEXP, SEXP> loop{code, frame};
+  const Setting<bool> hiding(hides_errors_, true);
+  call_safely([&] {
+    return is_covered
+               ? body(&loop)
+               : R_withCallingErrorHandler(body, &loop, raise_earlier, &session_.mask_checks);
+  });
+  if (!is_covered || !hides_errors()) session_.mask_checks.settle();
 }
 
 void SerialRun::call_twins(FunctionRef<void()> code) {

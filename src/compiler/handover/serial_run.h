@@ -20,6 +20,7 @@ class SerialRun {
   bool takes_turn();
   std::size_t turns() const { return turns_; }
   bool has_stopped() const { return has_stopped_; }
+  void expect_turns(std::size_t count) { expected_turns_ = count; }
   void never_stop() { may_stop_ = false; }
 
   // Runs the rest of the loop, in R's own code.
@@ -28,10 +29,15 @@ class SerialRun {
   void call_twins(FunctionRef<void()> code);
   // Asked by such a twin. False if R is to run the helper's own code instead.
   bool twin_takes_turn();
+  // Evaluates the loop's code. An error that R meets in it gives way to an earlier one that the
+  // device has still to report.
+  void evaluate_hiding_errors(SEXP code, SEXP frame);
+  // Whether only cudr has been in control since this turn began, within such a call.
+  bool hides_errors() const { return hides_errors_ && effects_before_turn_ == session_.effects; }
+  bool has_used_device() const;
   void end();
 
  private:
-  bool has_used_device() const;
   std::string refusal() const;
   void refuse_if_strict() const;
 
@@ -42,7 +48,10 @@ class SerialRun {
   std::uint64_t first_pieces_;
   std::uint64_t last_work_;
   std::size_t turns_ = 0;
+  std::size_t expected_turns_ = SIZE_MAX;
   std::uint64_t idle_turns_ = 0;
+  std::uint64_t effects_before_turn_ = 0;
+  bool hides_errors_ = false;
   bool may_stop_ = true;
   bool is_of_twins_ = false;
   bool has_stopped_ = false;

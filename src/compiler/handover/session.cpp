@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "compiler/handover/descriptions.h"
-#include "compiler/plan/fusion.h"
+#include "compiler/handover/serial_run.h"
+#include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
@@ -119,7 +120,26 @@ Activation* Session::activation_of(SEXP frame) const {
 
 void Session::note_foreign_code() {
   has_run_foreign_code_ = true;
+  note_effect();
+  launch_device_numbers();
   if (has_outermost) forget_uploads();
+}
+
+void Session::note_effect() {
+  ++effects;
+  mask_checks.settle();
+}
+
+bool Session::drives_device() const {
+  return std::any_of(loops.begin(), loops.end(),
+                     [](const SerialRun* loop) { return loop->has_used_device(); });
+}
+
+MaskChecks* Session::late_checks() {
+  const bool may_be_late = !loops.empty() && loops.back()->hides_errors() &&
+                           !activations_.back()->script.outlives_errors &&
+                           current_stream().capture() == nullptr && !are_warnings_watched();
+  return may_be_late ? &mask_checks : nullptr;
 }
 
 void Session::note_outside_variable(SEXP symbol, SEXP environment) {
@@ -211,6 +231,7 @@ SEXP Session::finish(SEXP value, bool is_invisible) {
   // A site within the function may have done this already.
   if (value == finished_) return value;
   const Protected kept(value);
+  mask_checks.settle();
   const Protected result(as_result(value, true));
   const Activation& outermost = *activations_[0];
   if (temporaries.has_any()) {

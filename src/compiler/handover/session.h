@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "compiler/handover/script.h"
+#include "compiler/plan/mask_checks.h"
 #include "compiler/plan/temporaries.h"
 #include "compiler/plan/uploads.h"
 
@@ -66,6 +67,12 @@ class Session {
   // Code that cudr does not know is about to run or has run. It may change any vector by reference,
   // and keep any value.
   void note_foreign_code();
+  // The same for what only has to come after the errors of the steps before it.
+  void note_effect();
+  // Whether this is within a serial loop that has given the device work.
+  bool drives_device() const;
+  // Null unless an error may now be raised late.
+  MaskChecks* late_checks();
   // The variable may hold temporaries after the call.
   void note_outside_variable(SEXP symbol, SEXP environment);
   // The variable, or a field of it, is an array. Results are arrays if it came from an argument.
@@ -88,6 +95,9 @@ class Session {
   // False while it only runs one of cudr's own definitions.
   bool has_outermost = false;
   Temporaries temporaries;
+  MaskChecks mask_checks;
+  // How often note_effect() has been called.
+  std::uint64_t effects = 0;
   // The loops that R is running and cudr is watching, the innermost last.
   std::vector<SerialRun*> loops;
   // How many loops R is running from its own code, out of cudr's sight.

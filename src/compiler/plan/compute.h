@@ -16,10 +16,10 @@ void hand_to_r(const Item& item);
 // compute(), by a kernel that `job` writes, given the value and `leaf`. Returns the job's second
 // output, or null with nothing done if the value is not computed from `leaf`.
 using SideJob = FunctionRef<void(Translator&, const Value& value, const Value& leaf)>;
-ArrayPtr compute_with(Object& pending, const Item& leaf, char purpose, SideJob job);
+ArrayPtr compute_with(Object& pending, const Item& leaf, std::string_view purpose, SideJob job);
 
-// The value of a call whose row is a summary.
-Item summary_of(const Call& call, Type type);
+// For a value that nothing will read. R would have warned all the same.
+void give_owed_warnings(const Item& item);
 
 // The first call in a chain that may warn.
 SEXP blamed_for(const Call& call);

@@ -3,27 +3,21 @@
 #include <algorithm>
 
 #include "array/r_vector.h"
-#include "compiler/plan/call_graph.h"
+#include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/masks.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
 #include "compiler/plan/whole_complex.h"
+#include "compiler/plan/whole_summaries.h"
 #include "device/capture.h"
 
 namespace cudr::compiler {
 namespace {
 
-using Cost = Value::Cost;
 using Left = Offer::Left;
-
-constexpr int kMostFused = 64;
-// Operators on arrays cannot tell that a loop has come round, so their chains are kept short.
-constexpr int kMostFusedWithoutCode = 16;
-constexpr const char* kNoRule =
-    "the device has no rule for these arguments; ?\"gpu-subset\" and ?\"gpu-statistics\" list the "
-    "forms that it takes";
 
 std::vector<WholeArrayRule>& whole_array_rules() {
   static std::vector<WholeArrayRule> rules;
@@ -40,120 +34,11 @@ Offer try_whole_array_rules(const Call& call) {
   return nullptr;
 }
 
-template <typename Rule>
-bool any_item(const Call& call, Rule rule) {
-  return std::any_of(call.items.begin(), call.items.end(),
-                     [&](const Item& item) { return rule(*item); });
-}
-
 bool is_function(const Object& x) { return Rf_isFunction(x.r) == TRUE; }
 
 // Something that only R knows what to do with.
 bool is_foreign(const Object& x) {
   return !x.is_data && !x.is_null() && !x.is_absent() && !is_one_string(x.r) && !is_function(x);
-}
-
-// Translates the call alone, to learn the form of its result. A refusal leaves the call to R.
-void examine(const Builtin& row, Translator& t, Variant& variant, Values& arguments) {
-  const bool summarizes = row.role == Role::kSummary;
-  const Value result =
-      summarizes ? t.whole_summary(row, arguments) : t.bind_arguments_and_lower(row, arguments);
-  const Kernel& kernel = t.kernel();
-  if (t.doomed() || !result.is(Value::Kind::kData) || !result.length->uniform || result.is_factor ||
-      (!summarizes && !result.is_scalar() && !kernel.serial_lengths.empty()) ||
-      (t.draw_count() != 0 && row.role != Role::kDrawing)) {
-    t.refuse(kNoRule);
-  }
-  if (!summarizes) t.whole_vector(result);
-  for (const Storage& storage : kernel.storages) {
-    if (storage.space == Storage::Space::kScratch) t.refuse(kNoRule);
-  }
-  variant.type = result.type;
-  variant.length = result.length;
-  variant.dims = result.dims;
-  variant.cost = result.cost;
-}
-
-Item pending_result(const Call& call, Variant& form, const Inputs& inputs) {
-  auto result = std::make_shared<Object>();
-  result->is_data = true;
-  result->type = form.type;
-  const double length = host_value(form.length, inputs);
-  if (!(length < 0x1p52)) return nullptr;
-  result->shape.length = static_cast<std::size_t>(length);
-  for (const Expr& extent : form.dims) {
-    if (host_value(extent, inputs) > kLargestInteger) return nullptr;
-    result->shape.dim.push_back(static_cast<int>(host_value(extent, inputs)));
-  }
-  if (!form.printed) form.printed = print_kernel(*form.kernel, "");
-  result->call = call;
-  Pending& pending = result->pending;
-  pending.cost = form.cost;
-  pending.operations = 1;
-  pending.device = &current_stream().device();
-  pending.may_warn = form.printed->may_warn;
-  // An error belongs to this call. The rule for subscripts has checked them already.
-  pending.cannot_wait = form.printed->may_fail && call.row->name[0] != '[';
-  result->is_from_capture = Capture::active() != nullptr;
-  return result;
-}
-
-// Whether the chain has the work of the same piece of code, as it does once a loop has come round.
-bool has_work_of(const Object& x, SEXP code) {
-  return x.is_pending() &&
-         (x.call.code.get() == code ||
-          any_item(x.call, [&](const Object& operand) { return has_work_of(operand, code); }));
-}
-
-// A replay must not compute it again, from what its operands hold by then.
-bool is_from_outside_graph(const Object& x) {
-  return Capture::active() != nullptr && !x.is_from_capture;
-}
-
-// Operands stay pending only if each of their elements is needed once. Ending a chain at each turn
-// of a loop lets every turn use the same kernels.
-void settle_operands(Object& result) {
-  const Call& call = result.call;
-  const Role role = call.row->role;
-  Pending& pending = result.pending;
-  const bool has_code = call.environment != R_GlobalEnv;
-  for (const Item& item : call.items) {
-    if (!item->is_pending()) continue;
-    const Pending& operand = item->pending;
-    const bool is_reread =
-        role == Role::kCombining || item->shape.length < result.shape.length ||
-        (role == Role::kRearranging && item->shape.length != result.shape.length);
-    if ((is_reread && operand.cost != Cost::kLoad) ||
-        pending.operations + operand.operations > (has_code ? kMostFused : kMostFusedWithoutCode) ||
-        (has_code && has_work_of(*item, call.code)) || is_from_outside_graph(*item)) {
-      compute(*item);
-      continue;
-    }
-    pending.operations += operand.operations;
-    pending.cost = std::max(pending.cost, operand.cost);
-    pending.may_warn |= operand.may_warn;
-  }
-  pending.blamed = Root(blamed_for(call));
-}
-
-// Pending work must not see a later write, and C code can write to any R vector.
-void preserve_operands(Object& result) {
-  const bool is_cheap = is_cheap_in_r(result) && !any_item(result.call, [](const Object& x) {
-                          return x.is_vector() && x.shape.length >= smallest_large();
-                        });
-  for (Item& item : result.call.items) {
-    if (item->is_vector() && item->in_r && !item->is_pending()) {
-      item = std::make_shared<Object>(*item);
-      if (is_cheap || item->is_constant || item->is_factor) item->r = Root(fresh_r_value(item));
-      if (is_cheap || item->is_constant) continue;
-      to_array(item);
-      if (item->is_factor) continue;
-      item->in_r = false;
-      item->r = {};
-    } else {
-      result.pending.cannot_wait |= !preserve(item);
-    }
-  }
 }
 
 // Whether R has a rule of its own for the operands' attributes.
@@ -209,6 +94,15 @@ std::size_t longest_operand(const Call& call) {
 
 bool is_all_in_r(const Call& call) {
   return !any_item(call, [](const Object& x) { return !x.in_r; });
+}
+
+bool may_put_off(const Call& summary) {
+  if (!summary.keeps_numbers || !is_plain_summary(summary) || Capture::active() != nullptr)
+    return false;
+  const Object& x = *summary.items[0];
+  return x.shape.length > 1 && x.type != Type::kComplex &&
+         (is_real(x.type) || static_cast<double>(x.shape.length) <= kLargestInteger) &&
+         has_fixed_type(*summary.row, x.type, may_be_empty(summary));
 }
 
 Offer left_for_operand(const Call& call) {
@@ -280,14 +174,16 @@ Offer offer_fused(const Call& call) {
         "with unname() or as.vector()");
   }
   if (!has_lowering) return unable(kNoRule);
-  CallGraph graph(call, 0, false);
-  const auto form = graph.variant('e', [&](Translator& t, Variant& variant, Values& arguments) {
-    examine(row, t, variant, arguments);
-  });
+  CallGraph graph(call);
+  const auto form = form_of(call, graph);
   if (!form->kernel->refusal.empty()) return unable(reason_in(form->kernel->refusal));
   if (row.role == Role::kSummary) {
     workload.add(longest_operand(call));
-    return summary_of(call, form->type);
+    Item number = may_put_off(call) ? pending_result(call, *form, graph.resolver.inputs) : nullptr;
+    if (number == nullptr || number->pending.may_fail) return summary_of(call, form->type);
+    attach_operands(*number);
+    keep_on_device(number);
+    return number;
   }
   Item result = pending_result(call, *form, graph.resolver.inputs);
   if (result == nullptr) return unable("the result is too long for R");
@@ -307,8 +203,7 @@ Offer offer_fused(const Call& call) {
     object_to_recycling(call);
   }
   copy_labels(call, *result);
-  settle_operands(*result);
-  preserve_operands(*result);
+  attach_operands(*result);
   if (row.role != Role::kRearranging) {
     workload.add(std::max(length, longest));
   } else if (length > 1 && !is_cheap_in_r(*result)) {
@@ -345,7 +240,20 @@ Offer offer(const Call& call) {
   return outcome;
 }
 
+Offer offer_unsettled(const Call& call) {
+  if (Item result = can_launch() ? offer_masked(call) : nullptr) return result;
+  for (const Item& item : call.items) {
+    if (item->masked != nullptr) settled(item);
+  }
+  if (any_item(call, [](const Object& x) { return x.is_device_number(); })) {
+    if (Item result = offer_with_numbers(call)) return result;
+    for (const Item& item : call.items) settled(item);
+  }
+  return offer(call);
+}
+
 Item apply(Call call) {
+  call.keeps_numbers = false;
   const Builtin& row = *call.row;
   if (row.role == Role::kShape && call.items.size() == 1 && call.items[0]->is_data &&
       !call.items[0]->in_r) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/plan/compute.h"
+#include "compiler/plan/pending.h"
 
 namespace cudr::compiler {
 
@@ -33,6 +34,8 @@ inline Offer unable(std::string why) { return {Offer::Left::kUnable, std::move(w
 Offer only_moved();
 
 Offer offer(const Call& call);
+// The same, where the operands and the result may be unsettled.
+Offer offer_unsettled(const Call& call);
 // The part of offer() that uses the row's own lowering.
 Offer offer_fused(const Call& call);
 
@@ -59,9 +62,5 @@ inline constexpr const char* kDefinedWhole = "(defined)";
 struct WholeArrayRules {
   WholeArrayRules(std::initializer_list<WholeArrayRule> rules);
 };
-
-// `[<-`, with the items x, the subscripts and the value. With `may_overwrite`, nothing else needs
-// x's values. Null if R has to do it.
-Item assign_elements(Call call, bool may_overwrite);
 
 }  // namespace cudr::compiler

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "array/transfer.h"
-#include "compiler/plan/fusion.h"
+#include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
+#include "compiler/plan/masks.h"
 #include "compiler/plan/temporaries.h"
 #include "compiler/plan/uploads.h"
 #include "device/capture.h"
@@ -144,7 +145,7 @@ Item from_r(SEXP value) {
   if (ArrayContents* array = array_contents(value)) {
     if (!has_class_of_its_own(value)) return from_gpu_array(value, *array);
   } else if (Temporary* temporary = temporary_of(value)) {
-    if (Rf_isObject(value) != TRUE) return seen_through(value, temporary->item());
+    if (Rf_isObject(value) != TRUE) return seen_through(value, settled(temporary->item()));
   }
   if (Rf_isObject(value) == TRUE && Rf_inherits(value, "gpu_array") == TRUE) {
     if (type == EXTPTRSXP) return from_r(vector_of_pointer(value));
@@ -170,6 +171,27 @@ Item from_r(SEXP value) {
     item->attributes = other_attributes(value);
   }
   return item;
+}
+
+Item from_r_as_is(SEXP value) {
+  const Temporary* temporary = temporary_of(value);
+  const bool is_unsettled = temporary != nullptr && temporary->item()->is_unsettled() &&
+                            Shape().is_that_of(value) &&
+                            other_attributes(value).get() == R_NilValue;
+  return is_unsettled ? temporary->item() : from_r(value);
+}
+
+const Item& settled(const Item& item) {
+  if (item->masked != nullptr) gather_chosen(*item);
+  if (item->is_device_number()) bring_to_r(item);
+  return item;
+}
+
+double element_in_r(const Object& x, std::size_t k) {
+  const auto place = static_cast<R_xlen_t>(k);
+  if (is_real(x.type)) return REAL_ELT(x.r, place);
+  const int whole = x.type == Type::kInteger ? INTEGER_ELT(x.r, place) : LOGICAL_ELT(x.r, place);
+  return whole == NA_INTEGER ? NA_REAL : whole;
 }
 
 Item from_number(Type type, double value) {
@@ -213,7 +235,7 @@ bool preserve(const Item& item) {
 }
 
 SEXP fresh_r_value(const Item& item) {
-  if (item->in_r) return call_safely([&] { return Rf_shallow_duplicate(item->r); });
+  if (settled(item)->in_r) return call_safely([&] { return Rf_shallow_duplicate(item->r); });
   if (is_cheap_in_r(*item)) return call_in_r(item->call);
   if (item->is_pending()) compute(*item);
   const ArrayPtr array = item->array;
@@ -224,7 +246,7 @@ SEXP fresh_r_value(const Item& item) {
 }
 
 SEXP to_r(const Item& item) {
-  if (item->in_r) return item->r;
+  if (settled(item)->in_r) return item->r;
   item->r = Root(Protected(fresh_r_value(item)));
   item->in_r = true;
   if (item->is_scalar()) item->value = scalar_of(item->r);

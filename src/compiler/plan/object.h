@@ -19,6 +19,10 @@ struct Call {
   Root code{};                    // the call as the program has it, if there is one
   // Where the names in a function that is an argument are looked up.
   SEXP environment = R_GlobalEnv;
+  // Whether a result that is one number may stay on the device: see device_numbers.h.
+  bool keeps_numbers = false;
+  // An operand that can be fused whatever its length, as no element of it is needed twice.
+  int read_once = -1;
 
   // For each formal but `...` its argument or null, and then the arguments that `...` matched.
   // Empty if the arguments do not fit the formals.
@@ -40,6 +44,35 @@ struct Pending {
   bool is_exposed = false;
   // It must be computed before that call returns.
   bool cannot_wait = false;
+  // Its kernel may raise an error.
+  bool may_fail = false;
+  // Work that is about to run reads it, and so does a summary that has to run first.
+  bool is_wanted = false;
+  // The next kernel that fuses it is to store it too.
+  bool must_be_stored = false;
+};
+
+struct Range {
+  double lowest;
+  double highest;
+};
+
+// What has been learnt of a vector's elements.
+struct Facts {
+  std::optional<Range> range;  // none lies outside it; it is NaN if one is
+  bool is_distinct = false;
+  // Of a mask.
+  bool has_no_na = false;
+  bool is_checked = false;  // see mask_checks.h
+  Item chosen;              // the positions where it is not FALSE
+};
+
+// See masks.h.
+struct Masked {
+  Item mask;
+  Item values{};  // null for which(mask)
+  Item source{};  // x, if it is just x[mask]
+  Root origin{};
 };
 
 struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object> {
@@ -50,6 +83,9 @@ struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object>
   bool is_borrowed = false;  // others can see `array`, so it must not be written
   Call call;                 // how to compute it, while it is pending
   Pending pending;
+  std::shared_ptr<Masked> masked;  // if set, only `type` is known yet
+  bool stays_on_device = false;    // a single number that need not come to R
+  Facts facts;
 
   Type type = Type::kLogical;
   Shape shape;
@@ -62,6 +98,11 @@ struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object>
   std::string name;
 
   bool is_pending() const { return call.row != nullptr; }
+  bool is_summary() const { return is_pending() && call.row->role == Role::kSummary; }
+  bool is_device_number() const { return stays_on_device && !in_r; }
+  // R would have to wait to learn its length or its one value. Only a few rules take such a value,
+  // and from_r() gives none.
+  bool is_unsettled() const { return masked != nullptr || is_device_number(); }
   bool owes_warning() const { return is_pending() && pending.may_warn && !pending.was_fused; }
   bool is_scalar() const { return is_data && in_r && shape.length == 1 && shape.dim.empty(); }
   bool is_vector() const { return is_data && !is_scalar(); }
@@ -82,12 +123,19 @@ std::size_t smallest_large();
 
 // Takes any R value, arrays and temporaries included.
 Item from_r(SEXP value);
+// The same, but a temporary may be unsettled.
+Item from_r_as_is(SEXP value);
+// Makes the item an ordinary one, if it is unsettled.
+const Item& settled(const Item& item);
 Item from_number(Type type, double value);
 Item from_complex(double real, double imaginary);
 // The array is new, so the plan may write to it.
 Item from_array(ArrayPtr array);
 // The elements of an R list, as the arguments of a call.
 Call from_arguments(SEXP list);
+
+// Of data that is in R and is not complex. NA is NaN.
+double element_in_r(const Object& x, std::size_t k);
 
 // An empty vector with the attributes of `vector` but its shape and the class gpu_array, or NULL.
 Root other_attributes(SEXP vector);

@@ -77,6 +77,7 @@ const std::vector<SEXP>& method_names(const Builtin& row) {
   static const std::pair<const char*, const char*> kGenerics[] = {
       {"mean", "mean"},
       {"t", "t"},
+      {"aperm", "aperm"},
       {"rev", "rev"},
       {"sort", "sort"},
       {"median", "median"},

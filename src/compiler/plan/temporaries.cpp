@@ -6,6 +6,7 @@
 #include "array/transfer.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/uploads.h"
+#include "compiler/plan/warnings.h"
 
 namespace cudr::compiler {
 namespace {
@@ -15,18 +16,19 @@ constexpr std::size_t kMostExamined = 64;
 
 Temporaries* innermost = nullptr;
 
-// R would have warned whether or not the value was used.
-void settle_warning(const Temporary& temporary) {
-  if (temporary.item()->owes_warning()) compute(*Item(temporary.item()));
-}
-
 bool is_attached(const std::shared_ptr<Temporary>& temporary) {
   return temporary != nullptr && temporary->vector() != R_NilValue;
 }
 
 }  // namespace
 
+std::size_t Temporary::find_length() {
+  if (item_->masked != nullptr) settled(Item(item_));
+  return item_->shape.length;
+}
+
 std::shared_ptr<Contents> Temporary::alias() {
+  if (find_length() <= 1 && item_->shape.dim.empty()) return nullptr;
   auto copy = std::make_shared<Temporary>(item_);
   copy->is_rs_copy_ = true;
   return copy;
@@ -44,13 +46,18 @@ void* Temporary::values(bool /*writable*/) {
 }
 
 const Array* Temporary::source() {
-  return item_->in_r || is_cheap_in_r(*item_) ? nullptr : to_array(item_).get();
+  const bool is_short = find_length() < smallest_large();
+  return is_short || settled(Item(item_))->in_r || is_cheap_in_r(*item_) ? nullptr
+                                                                         : to_array(item_).get();
 }
 
 Temporary* temporary_of(SEXP value) { return dynamic_cast<Temporary*>(contents_of(value)); }
 
 SEXP expose(const Item& item) {
-  const bool is_single = item->shape.length == 1 && item->shape.dim.empty();
+  // R does the arithmetic, and so gives its warning at once.
+  if (item->is_device_number() && item->owes_warning() && are_warnings_watched()) settled(item);
+  const bool is_single =
+      item->shape.length == 1 && item->shape.dim.empty() && !item->is_device_number();
   if ((item->in_r && !item->is_constant) || is_single || !item->is_data) return to_r(item);
   hand_to_r(item);
   const auto temporary = std::make_shared<Temporary>(item);
@@ -84,13 +91,23 @@ void Temporaries::release_unreferenced(std::size_t mark) {
     if (!is_attached(temporary)) continue;
     temporary->discard();
     // Work that reads it will give the warning.
-    if (temporary->item().use_count() == 1) settle_warning(*temporary);
+    if (temporary->item().use_count() == 1) give_owed_warnings(Item(temporary->item()));
   }
 }
 
 bool Temporaries::has_any() const {
   return std::any_of(made_.begin(), made_.end(),
                      [](const auto& entry) { return is_attached(entry.lock()); });
+}
+
+void Temporaries::compute_those(FunctionRef<bool(const Item&)> rule) {
+  if (innermost == nullptr) return;
+  const auto& made = innermost->made_;
+  for (std::size_t k = made.size() - std::min(made.size(), kMostExamined); k < made.size(); ++k) {
+    const std::shared_ptr<Temporary> temporary = made[k].lock();
+    if (is_attached(temporary) && temporary->item()->is_pending() && rule(temporary->item()))
+      compute(*temporary->item());
+  }
 }
 
 void Temporaries::watch(bool stores, FunctionRef<void()> code) {
@@ -128,7 +145,7 @@ void Temporaries::finish(bool are_dead) {
     if (!is_attached(temporary)) continue;
     if (are_dead) temporary->discard();
     if (!are_dead && temporary->may_be_kept && temporary->is_referenced()) temporary->values(false);
-    settle_warning(*temporary);
+    give_owed_warnings(Item(temporary->item()));
   }
 }
 

@@ -10,10 +10,13 @@ namespace cudr::compiler {
 
 class Temporary final : public Contents {
  public:
-  explicit Temporary(Item item) : Contents(item->shape.length), item_(std::move(item)) {}
+  explicit Temporary(Item item)
+      : Contents(item->masked != nullptr ? kUnknownLength : item->shape.length),
+        item_(std::move(item)) {}
 
   const Item& item() const { return item_; }
 
+  std::size_t find_length() override;
   std::shared_ptr<Contents> alias() override;
   void* ready_values(bool /*writable*/) noexcept override { return nullptr; }
   void* values(bool writable) override;
@@ -32,7 +35,8 @@ class Temporary final : public Contents {
 // Null for any other value.
 Temporary* temporary_of(SEXP value);
 
-// The item as an R value: its own if it has one or is a single number, and otherwise a temporary.
+// The item as an R value: its own if it has one or is a single number that need not stay on the
+// device, and otherwise a temporary.
 SEXP expose(const Item& item);
 
 // Whether one variable alone holds the temporary, so that an assignment to it may reuse its memory.
@@ -54,6 +58,8 @@ class Temporaries {
   void release_unreferenced(std::size_t mark);
 
   bool has_any() const;
+  // Computes the latest pending ones that the rule picks.
+  static void compute_those(FunctionRef<bool(const Item&)> rule);
   // Runs such code. It has kept a temporary if that gains a holder, or with `stores` may have.
   void watch(bool stores, FunctionRef<void()> code);
   // Downloads those that `root` leads to, without entering the environment `boundary`.

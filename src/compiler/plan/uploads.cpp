@@ -3,7 +3,9 @@
 #include <cudr/guard.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "array/r_vector.h"
 #include "array/transfer.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
@@ -13,13 +15,25 @@ namespace cudr::compiler {
 namespace {
 
 constexpr std::size_t kMostKept = 64;
+constexpr std::size_t kMostBytesCompared = 32768;
 
 struct Upload {
   Root vector;
   ArrayPtr array;
 };
 
+// A short vector is known by its values, so one that is made again at each step is uploaded once.
+struct ShortUpload {
+  std::string bytes;
+  ArrayPtr array;
+};
+
 int scopes = 0;
+
+std::vector<ShortUpload>& short_uploads() {
+  static auto& kept = *new std::vector<ShortUpload>();
+  return kept;
+}
 
 // The one that was used last is last.
 std::vector<Upload>& uploads() {
@@ -44,6 +58,25 @@ void make_room(Device& device, std::size_t bytes) {
   }
 }
 
+ArrayPtr uploaded_by_value(const Object& vector, Device& device) {
+  std::string bytes(vector.shape.length * size_of(vector.type), '\0');
+  std::memmove(bytes.data(), readable_elements(vector.r, 0, vector.shape.length, bytes.data()),
+               bytes.size());
+  std::vector<ShortUpload>& kept = short_uploads();
+  const auto found = std::find_if(kept.begin(), kept.end(), [&](const ShortUpload& upload) {
+    return upload.array->element_type() == element_type_of(vector.type) &&
+           &upload.array->device() == &device && upload.bytes == bytes;
+  });
+  if (found != kept.end()) {
+    std::rotate(found, found + 1, kept.end());
+    return kept.back().array;
+  }
+  ArrayPtr copy = upload_afresh(vector, vector.type);
+  if (kept.size() == kMostKept) kept.erase(kept.begin());
+  kept.push_back({std::move(bytes), copy});
+  return copy;
+}
+
 void register_uploads(DllInfo* /*dll*/) { when_memory_is_short(forget_uploads); }
 CUDR_ON_LOAD(register_uploads);
 
@@ -55,9 +88,11 @@ UploadScope::UploadScope() {
 }
 
 UploadScope::~UploadScope() {
-  --scopes;
+  if (--scopes == 0) short_uploads().clear();
   forget_uploads();
 }
+
+bool are_uploads_kept() { return scopes > 0; }
 
 void forget_uploads() {
   uploads().clear();
@@ -90,6 +125,9 @@ ArrayPtr uploaded(const Object& vector) {
     std::rotate(found, found + 1, kept.end());
     return kept.back().array;
   }
+  if (vector.type != Type::kFloat &&
+      vector.shape.length * size_of(vector.type) <= kMostBytesCompared)
+    return uploaded_by_value(vector, stream.device());
   make_room(stream.device(), vector.shape.length * size_of(vector.type));
   ArrayPtr copy = upload_afresh(vector, vector.type);
   kept.push_back({vector.r, copy});

@@ -63,6 +63,9 @@ struct Variant {
   std::vector<Expr> dims;
   Value::Cost cost = Value::Cost::kLoad;
   std::optional<Source> printed;
+  // Where a pass stores the values that it keeps, and its job's results.
+  std::vector<const Storage*> kept;
+  std::vector<const Storage*> outputs;
 };
 
 class Variants {

@@ -7,6 +7,7 @@
 #include "compiler/plan/labels.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/whole_rules.h"
+#include "compiler/plan/whole_summaries.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -93,7 +94,7 @@ ArrayPtr gradient(const Operand& a, const Operand& b) {
       !is_real(a.item->type) || a.item->type != b.item->type) {
     return nullptr;
   }
-  const ArrayPtr sums = compute_with(*b.item, a.item, 'g',
+  const ArrayPtr sums = compute_with(*b.item, a.item, "g",
                                      [&](Translator& t, const Value& weights, const Value& matrix) {
                                        weigh_rows(t, weights, matrix, x.columns);
                                      });
@@ -156,12 +157,6 @@ Offer margin(const Call& call) {
   }
   copy_labels(call, *result);
   return done_on_device(call, "each sum is shared among many threads", result);
-}
-
-// Whether R gives this summary one type, whatever the values.
-bool has_fixed_type(const Builtin& summary, Type type, bool has_options) {
-  if (starts_with(summary.name, "which")) return false;
-  return is_real(type) || (summary.name == "sum" ? type == Type::kLogical : !has_options);
 }
 
 // apply() of a summary to each row or column. The hand-over makes a loop of what this leaves.

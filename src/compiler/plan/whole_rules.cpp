@@ -9,6 +9,13 @@ bool suits_device(const Item& x) {
          (!x->in_r || x->shape.length >= smallest_large());
 }
 
+Item unlabelled(const Item& x) {
+  Item bare = from_array(to_array(x));
+  bare->is_borrowed = true;
+  bare->shape = x->shape.dim.empty() ? Shape(x->shape.length) : Shape::with_dim(x->shape.dim);
+  return bare;
+}
+
 std::optional<double> scalar_or(const Item& x, double fallback) {
   if (x == nullptr) return fallback;
   return x->is_scalar() && !x->is_factor ? std::optional(x->value) : std::nullopt;

@@ -8,6 +8,9 @@ namespace cudr::compiler {
 // Numbers or logicals that are on the device already, or too many for R to be quicker.
 bool suits_device(const Item& x);
 
+// The same elements on the device, with no names.
+Item unlabelled(const Item& x);
+
 // An argument that was left out has the value `fallback`. Anything but one plain value gives none.
 std::optional<double> scalar_or(const Item& x, double fallback);
 std::optional<bool> flag_or(const Item& x, bool fallback);

@@ -1,12 +1,12 @@
-// Reading and assigning parts of a vector outside loops.
+// Reading parts of a vector, and joining vectors, outside loops.
 
 #include <algorithm>
 
-#include "algorithm/scan.h"
 #include "array/transfer.h"
-#include "compiler/plan/fusion.h"
+#include "compiler/plan/checked_subscripts.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/masks.h"
 #include "compiler/plan/whole_rules.h"
 #include "compiler/syntax/reader.h"
 
@@ -17,52 +17,10 @@ bool is_mask(const Object& subscript) {
   return subscript.is_data && subscript.type == Type::kLogical;
 }
 
-bool is_range(const Object& subscript) {
-  const Builtin* row = subscript.call.row;
-  return subscript.is_pending() && (row->name == ":" || starts_with(row->name, "seq_"));
-}
-
-std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count) {
-  return count == 1 ? x.shape.length : axis < x.shape.dim.size() ? x.shape.dim[axis] : 0;
-}
-
-// Whether each subscript picks one element that exists.
-bool picks_elements(const Item& subscript, std::size_t extent) {
-  if (subscript->is_absent()) return true;
-  if (!subscript->is_data || subscript->type == Type::kComplex || subscript->shape.dim.size() > 1 ||
-      subscript->shape.length == 0)
-    return false;
-  const auto exists = [extent](double position) {
-    return position >= 1 && position < static_cast<double>(extent) + 1;
-  };
-  if (subscript->is_scalar()) return exists(subscript->value) || exists(-subscript->value);
-  if (is_range(*subscript) && subscript->call.row->name == ":") {
-    return exists(subscript->call.items[0]->value) && exists(subscript->call.items[1]->value);
-  }
-  if (is_range(*subscript)) return subscript->shape.length <= extent;
-  if (!subscript->in_r || subscript->shape.length >= smallest_large()) {
-    to_array(subscript);
-    const Item code = subscript->is_factor ? apply("as.integer", {subscript}) : subscript;
-    const Item all = apply(
-        "&", {apply(">=", {code, from_number(Type::kDouble, 1)}),
-              apply("<", {code, from_number(Type::kDouble, static_cast<double>(extent) + 1)})});
-    return apply("all", {all})->value == 1;
-  }
-  for (R_xlen_t k = 0; k < static_cast<R_xlen_t>(subscript->shape.length); ++k) {
-    if (!exists(is_real(subscript->type) ? REAL_ELT(subscript->r, k)
-                                         : INTEGER_ELT(subscript->r, k)))
-      return false;
-  }
-  return true;
-}
-
-Item positions_of(const Item& mask, bool keep_na) {
-  return from_array(algorithm::which(current_stream(), *to_array(mask), keep_na));
-}
-
 Item one_element(const Call& call) {
   const Item& x = call.items[0];
-  if (call.items.size() != 2 || x->array == nullptr || x->is_factor) return nullptr;
+  if (call.keeps_numbers || call.items.size() != 2 || x->array == nullptr || x->is_factor)
+    return nullptr;
   const Object& subscript = *call.items[1];
   const bool exists =
       subscript.value >= 1 && subscript.value <= static_cast<double>(x->shape.length);
@@ -72,9 +30,8 @@ Item one_element(const Call& call) {
 
 Offer left_for_subscript() {
   return unable(
-      "the device takes a subscript only if it is empty, a mask as long as the vector, one "
-      "negative "
-      "number, or positions that all exist");
+      "the device takes a subscript only if it is empty, a mask as long as the vector, a few "
+      "negative numbers, or positions that all exist");
 }
 
 bool is_at_hand_in_r(const Item& item) { return item->in_r || is_cheap_in_r(*item); }
@@ -82,14 +39,6 @@ bool is_at_hand_in_r(const Item& item) { return item->in_r || is_cheap_in_r(*ite
 bool picks_one(const Item& subscript) {
   return is_one_string(subscript->r) ||
          (subscript->is_scalar() && subscript->value > 0 && !is_mask(*subscript));
-}
-
-// The same elements on the device, with no names.
-Item unlabelled(const Item& x) {
-  Item bare = from_array(to_array(x));
-  bare->is_borrowed = true;
-  bare->shape = x->shape.dim.empty() ? Shape(x->shape.length) : Shape::with_dim(x->shape.dim);
-  return bare;
 }
 
 // The device picks the values, and R their names.
@@ -174,19 +123,24 @@ Offer subset(const Call& call) {
     return unable("its vector is an array of rank 1; as.vector() makes it plain");
   if (call.row->name == "[" && call.items.size() == 2 && call.items[1]->is_absent())
     return call.items[0];
+  if (const Item chosen = offer_masked(call)) return settled(chosen);
   Call plain = call;
   for (std::size_t axis = 0; axis < count; ++axis) {
-    Item& subscript = plain.items[axis + 1];
+    Item& given = plain.items[axis + 1];
     const std::size_t extent = extent_for(*call.items[0], axis, count);
-    if (is_mask(*subscript) && subscript->shape.length == extent && call.row->name == "[") {
-      subscript = positions_of(subscript, true);
-      // Only a plain vector can be read at NA.
-      if (count > 1 && !picks_elements(subscript, extent)) return left_for_subscript();
-    } else if (is_mask(*subscript) || !picks_elements(subscript, extent)) {
-      return picks_many ? left_for_subscript() : Offer::Left::kAsTrivial;
+    // `[[` takes neither masks nor several positions.
+    if (call.row->name == "[[" && !picks_one(given)) return Offer::Left::kAsTrivial;
+    std::optional<Subscript> subscript = checked(given, extent);
+    if (const Item mask = subscript ? nullptr : as_mask(given, extent)) {
+      if (!has_na(mask)) subscript = where_true(mask);
     }
+    if (!subscript) return picks_many ? left_for_subscript() : Offer::Left::kAsTrivial;
+    if (subscript->count == 0) return Offer::Left::kAsTrivial;
+    given = subscript->positions;
   }
-  return offer_fused(plain);
+  Offer outcome = offer_fused(plain);
+  if (outcome.result != nullptr) outcome.result->facts.range = known_range(call.items[0]);
+  return outcome;
 }
 
 // Joining R's own vectors is no faster on the device.
@@ -248,67 +202,10 @@ Offer bind(const Call& call) {
   return done_on_device(call, "fused", result);
 }
 
-bool is_distinct(const Item& subscript) {
-  if (!subscript->is_vector() || is_range(*subscript)) return true;
-  return Rf_asReal(call_r("base", "anyDuplicated",
-                          {Protected(call_r("base", "as.integer", {to_r(subscript)}))})) == 0;
-}
-
 const WholeArrayRules kRules = {{"[", subset},          {"[[", subset},
                                 {"c", combine},         {"diag", labelled_diagonal},
                                 {"cbind", bind<false>}, {"rbind", bind<true>}};
 
 }  // namespace
-
-Item assign_elements(Call call, bool may_overwrite) {
-  const Item& x = call.items[0];
-  const Item& value = call.items.back();
-  const std::size_t count = call.items.size() - 2;
-  const auto is_data = [](const Item& item) { return item->is_data || item->is_absent(); };
-  const auto is_named = [](const std::string& tag) { return !tag.empty(); };
-  if (!std::all_of(call.items.begin(), call.items.end(), is_data) ||
-      std::any_of(call.tags.begin(), call.tags.end(), is_named) || !x->is_data || !value->is_data ||
-      x->is_factor || value->is_factor || count == 0)
-    return nullptr;
-  Resolver resolver(R_BaseEnv);
-  std::size_t assigned = 1;
-  resolver.give(x, "x", true);
-  resolver.give(value, "value");
-  for (std::size_t axis = 0; axis < count; ++axis) {
-    Item subscript = call.items[axis + 1];
-    const std::size_t extent = extent_for(*x, axis, count);
-    if (is_mask(*subscript)) {
-      if (subscript->shape.length != extent) return nullptr;
-      if (value->shape.length != 1 && apply("anyNA", {subscript})->value != 0) return nullptr;
-      subscript = positions_of(subscript, false);
-    } else if (!picks_elements(subscript, extent) || !is_distinct(subscript)) {
-      return nullptr;
-    }
-    if (subscript->is_data && subscript->shape.length == 0 && value->shape.length == 1 &&
-        value->type <= x->type)
-      return x;
-    if (subscript->is_data && subscript->shape.length == 0) return nullptr;
-    resolver.give(subscript, "subscript");
-    assigned *= subscript->is_absent() || subscript->value < 0 || is_mask(*call.items[axis + 1])
-                    ? extent
-                    : subscript->shape.length;
-  }
-  static auto& variants = *new Variants();
-  const auto variant = variants.find(resolver, [&](Translator& t, Variant&) {
-    Values subscripts;
-    for (std::size_t axis = 0; axis < count; ++axis)
-      subscripts.push_back(t.given(static_cast<int>(axis) + 2));
-    t.whole_assignment(t.given(0), subscripts, t.given(1));
-  });
-  if (!variant->kernel->refusal.empty() || x->shape.length == 0) return nullptr;
-  if (may_overwrite) resolver.expendable.push_back(x);
-  if (assigned > 1) workload.add(assigned);
-  note_call(call, "device", "a scatter");
-  // The launch counts the holders of x.
-  call.items.clear();
-  Launch launch(*variant, std::string(variant->kernel->accesses.size(), 0), resolver, call.code);
-  launch.run();
-  return launch.written(*variant->kernel->effects[0].storage);
-}
 
 }  // namespace cudr::compiler

@@ -36,6 +36,7 @@ Expr Translator::spread(const Expr& count) {
 }
 
 Expr Translator::spread_over(const Exprs& extents) {
+  if (shared_position_ != nullptr) return shared_position_;
   // The grid has three axes, so the first takes any extents that are left over.
   const std::size_t joined = std::max<std::size_t>(extents.size(), 3) - 2;
   Exprs counts = {index(1)};
