@@ -121,7 +121,8 @@ test_that("no function drops an imaginary part, outside a loop or within one", {
     z[1]:3, seq_len(z[1]), sum(z, x), mean(z, trim = 0.2), ifelse(z, 1, 2), which.max(z),
     if (z[1]) 1 else 2, z[1] && TRUE, scale(m), is.numeric(z), is.complex(z), is.complex(x),
     complex(real = z), complex(real = numeric(), imaginary = x), numeric(z[1]), weighted.mean(z, x),
-    colMeans(m, z[1]), `[[`(z), tabulate(z), cut(z, 2), tapply(z, c(1, 1, 2, 2), sum), `[<-`(x, z, 1)
+    colMeans(m, z[1]), `[[`(z), tabulate(z), cut(z, 2), tapply(z, c(1, 1, 2, 2), sum),
+    `[<-`(x, z, 1)
   )
   for (code in calls) {
     eval(bquote(expect_rs_answer(.(code), lapply(1:2, function(i) .(code)))))
