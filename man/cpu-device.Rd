@@ -112,7 +112,7 @@ or memset has written. A copy within the device passes on which bytes are writte
 in a word or a vector is enough, so that a struct may be copied with its padding. Local, pinned and
 managed memory and downloads are not checked; there, junk shows the mistake.
 
-For a buffer that a kernel writes, \code{race} takes up to six times its size in host memory, or 24
+For a buffer that a kernel writes, \code{race} takes up to eight times its size in host memory, or 32
 times if its elements are single bytes. \code{unwritten} doubles each allocation.
 }
 \section{How it differs from a GPU}{

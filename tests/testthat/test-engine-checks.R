@@ -101,7 +101,8 @@ test_that("any mixture of patterns races just if two threads meet and one writes
       if (case %% 3 != 0) at[sample(length(at), 1)] <- sample(at, 1)
       used <- at >= 0
       threads <- tapply(row(at)[used], at[used], function(some) length(unique(some)))
-      contested <- as.integer(names(which(threads > 1 & tapply(writes[col(at)[used]], at[used], any))))
+      is_written <- tapply(writes[col(at)[used]], at[used], any)
+      contested <- as.integer(names(which(threads > 1 & is_written)))
       x <- gpu_zeros(6000, "int32")
       visit <- function() {
         mod$visit(x, at, as.integer(writes), 4, sample(c(0, 6, 7), 1), gpu_zeros(n, "int32"),

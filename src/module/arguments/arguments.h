@@ -10,6 +10,10 @@
 
 namespace cudr {
 
+// The error for an argument whose type the image does not reveal.
+[[noreturn]] void ask_for_signature(const Argument& where, const std::string& unknown,
+                                    const char* otherwise);
+
 class PackedArguments {
  public:
   // Plain vectors are uploaded on `stream`.
