@@ -8,6 +8,7 @@
 
 #include "bindings/options.h"
 #include "bindings/stream_work.h"
+#include "core/guard_in_line.h"
 #include "driver/context.h"
 #include "driver/interruption.h"
 
@@ -44,6 +45,10 @@ RawVector Invocation::raw_room(std::size_t bytes) {
 void Invocation::check(int status) {
   // The routine may have destroyed one.
   SteadyContexts::end();
+  if (status != 0 || printing_ || held_ || callbacks_are_pending()) check_further(status);
+}
+
+void Invocation::check_further(int status) {
   printing_.reset();
   if (callbacks_are_pending()) rethrow_callback_error();
   if (status != 0) raise(status);
@@ -106,7 +111,7 @@ inline SEXP Invocation::finish(SEXP result) {
 Call& current_call() { return Invocation::current(); }
 
 SEXP run(EntryBase& entry, FunctionRef<SEXP(Call&)> proxy) {
-  return guard([&] {
+  return guard_in_line([&]() __attribute__((always_inline)) {
     Invocation call(&entry);
     const SteadyContexts until_the_routine_runs;
     return call.finish(proxy(call));

@@ -175,6 +175,7 @@ class Invocation final : public Call {
   Variants variants_room(const Type& cases, const char* name, const Type& key_type,
                          const void* keys, std::size_t count) override;
   void whole_argument_from_r(const Type& type, SEXP value, void* target, const Tag* tag);
+  [[gnu::noinline]] void check_further(int status);
   [[noreturn]] void raise(int status);
   SEXP add_options(SEXP result);
   SEXP protect(SEXP value) {

@@ -11,6 +11,7 @@
 #include <new>
 
 #include "core/calls_into_r.h"
+#include "core/guard_in_line.h"
 
 namespace cudr {
 namespace {
@@ -77,25 +78,31 @@ SEXP call_safely(FunctionRef<SEXP()> body) {
   return call.result;
 }
 
-SEXP guard(FunctionRef<SEXP()> body) {
-  SEXP condition = nullptr;
-  SEXP jump = nullptr;
+Escape current_escape() {
+  const auto raising = [](const Error& error) {
+    return Escape{Rf_protect(make_condition(error)), nullptr};
+  };
   try {
-    return body();
+    throw;
   } catch (const Rcpp::LongjumpException& exception) {
-    jump = exception.token;
+    return {nullptr, exception.token};
   } catch (const Error& error) {
-    condition = Rf_protect(make_condition(error));
+    return raising(error);
   } catch (const std::bad_alloc&) {
-    condition = Rf_protect(make_condition(Error("cudr_memory_error", "Out of host memory.")));
+    return raising(Error("cudr_memory_error", "Out of host memory."));
   } catch (const std::exception& exception) {
-    condition = Rf_protect(make_condition(Error("cudr_internal_error", exception.what())));
+    return raising(Error("cudr_internal_error", exception.what()));
   }
-  if (jump != nullptr) Rcpp::internal::resumeJump(jump);
-  Rf_eval(Rf_protect(Rf_lang2(condition_raiser, condition)), R_BaseEnv);
+}
+
+SEXP escape_to_r(Escape escape) {
+  if (escape.jump != nullptr) Rcpp::internal::resumeJump(escape.jump);
+  Rf_eval(Rf_protect(Rf_lang2(condition_raiser, escape.condition)), R_BaseEnv);
   Rf_unprotect(2);
   return R_NilValue;
 }
+
+SEXP guard(FunctionRef<SEXP()> body) { return guard_in_line(body); }
 
 Registration::Registration(const char* name, DL_FUNC routine, int argument_count) {
   registry().routines.push_back({name, routine, argument_count});
