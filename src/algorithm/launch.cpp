@@ -26,8 +26,8 @@ std::string kernel_source(const Routine& routine, std::initializer_list<Operand>
 void launch(Stream& stream, const Routine& routine, Dim3 grid,
             std::initializer_list<Operand> operands) {
   if (grid.is_empty()) return;
-  Function& function = generated_function(stream.device(), kernel_source(routine, operands),
-                                          routine.name, {"--fmad=false"});
+  const auto function = generated_function(stream.device(), kernel_source(routine, operands),
+                                           routine.name, {"--fmad=false"});
   std::vector<CUdeviceptr> values;
   std::vector<void*> parameters;
   values.reserve(operands.size());
@@ -36,7 +36,7 @@ void launch(Stream& stream, const Routine& routine, Dim3 grid,
                                               : static_cast<CUdeviceptr>(operand.number));
     parameters.push_back(&values.back());
   }
-  function.launch_packed(stream, {grid, kThreads}, parameters.data());
+  function->launch_packed(stream, {grid, kThreads}, parameters.data());
 }
 
 const char* cuda_type(const Array& array) {

@@ -21,11 +21,6 @@ bool is_pending() {
   return __atomic_load_n(&R_interrupts_pending, __ATOMIC_RELAXED) != 0;
 }
 
-// Only looks, so the interrupt stays pending for R.
-bool is_requested() {
-  return is_pending() && __atomic_load_n(&R_interrupts_suspended, __ATOMIC_RELAXED) == FALSE;
-}
-
 void on_stopped() {
   interrupt_is_deferred = true;
   report_stopped_kernels();
@@ -33,8 +28,12 @@ void on_stopped() {
 
 }  // namespace
 
+bool is_interrupt_requested() {
+  return is_pending() && __atomic_load_n(&R_interrupts_suspended, __ATOMIC_RELAXED) == FALSE;
+}
+
 void allow_interruption(const CudrCpuExtension& cpu) {
-  static constexpr CudrCpuInterruption kInterruption{is_requested, on_stopped};
+  static constexpr CudrCpuInterruption kInterruption{is_interrupt_requested, on_stopped};
   cpu.allow_interruption(&kInterruption);
 }
 

@@ -1,4 +1,4 @@
-// Ctrl-C inside the CPU device's blocking routines, where R cannot be allowed to jump.
+// Ctrl-C inside NVRTC and the CPU device's blocking routines, where R cannot be allowed to jump.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include "cpu/extension.h"
 
 namespace cudr {
+
+// Only looks, so the interrupt stays pending for R. Any thread may ask.
+bool is_interrupt_requested();
 
 // Lets Ctrl-C stop the kernels that block R's thread. The device must be initialized.
 void allow_interruption(const CudrCpuExtension& cpu);

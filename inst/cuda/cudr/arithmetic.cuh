@@ -305,13 +305,17 @@ __device__ bool gather_runs(const T* cell, T& value) {
 }
 
 template <typename T>
-__device__ void increment_real(T* cell, T value) {
-  if (!gather_runs(cell, value)) return;
+__device__ void add_atomically(T* cell, T value) {
 #if __CUDA_ARCH__ < 600
   update(cell, value, [](T a, T b) { return a + b; });
 #else
   atomicAdd(cell, value);
 #endif
+}
+
+template <typename T>
+__device__ void increment_real(T* cell, T value) {
+  if (gather_runs(cell, value)) add_atomically(cell, value);
 }
 
 __device__ inline void increment_real(Complex* cell, Complex value) {

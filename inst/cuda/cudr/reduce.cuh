@@ -40,30 +40,31 @@ struct IntegerTotal {
   }
 };
 
-// sum(). R adds in long double, so this keeps the rounding errors, and keeps apart whatever could
-// overflow or is not finite.
+// sum(). R adds in long double, so this keeps the rounding errors. A rough total on a smaller scale
+// serves where a term is not finite or the sum overflows on the way.
 struct Sum {
   double sum = 0;
   double error = 0;
-  double huge = 0;
+  double scaled = 0;
 
   __device__ void add(double x) {
-    const bool is_usual = fabs(x) < 0x1p960;
-    add_exactly(is_usual ? x : 0);
-    huge = is_usual ? huge : fma(x, 0x1p-64, huge);
+    add_exactly(x);
+    scaled = fma(x, 0x1p-64, scaled);
   }
   __device__ void merge(const Sum& other) {
     add_exactly(other.sum);
     error += other.error;
-    huge += other.huge;
+    scaled += other.scaled;
   }
   __device__ double over(double count) const {
+    if (!is_finite(sum + error)) return scaled / count * 0x1p64;
     // Rounding only once makes the mean of a constant that constant.
     const double rough = sum / count;
-    if (huge == 0) return rough + (fma(-rough, count, sum) + error) / count;
-    return (huge + (sum + error) * 0x1p-64) / count * 0x1p64;
+    return rough + (fma(-rough, count, sum) + error) / count;
   }
-  __device__ double result(Thread&) const { return huge == 0 ? sum + error : over(1); }
+  __device__ double result(Thread&) const {
+    return is_finite(sum + error) ? sum + error : scaled * 0x1p64;
+  }
 
  private:
   __device__ void add_exactly(double x) {
@@ -201,7 +202,6 @@ using LastBest = Best<true>;
 // A reducer as words, to pass between lanes and blocks.
 template <typename Reducer>
 struct Words {
-  static_assert(sizeof(Reducer) <= kPartialBytes);
   static constexpr int kCount = sizeof(Reducer) / sizeof(Word);
   Word word[kCount];
 
@@ -247,6 +247,7 @@ __device__ inline Word* partial(Word* partials, int result, unsigned block) {
 
 template <typename Reducer>
 __device__ void publish(Reducer& reducer, Word* partials, int result) {
+  static_assert(sizeof(Reducer) <= kPartialBytes);
   reduce_block(reducer);
   if (thread_rank() != 0) return;
   Word* place = partial(partials, result, block_rank());

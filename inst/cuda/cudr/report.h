@@ -43,6 +43,10 @@ constexpr int kBatch = 4;
 // The longest vector whose increments a block gathers in shared memory.
 constexpr int kTallyCells = 1024;
 
+// The room in which a thread that pauses keeps its cudr::Thread, and any one reducer.
+constexpr int kThreadWords = 6;
+constexpr int kObjectWords = 16;
+
 // The room for one gpu_constant().
 constexpr int kConstantBytes = 1024;
 
@@ -61,6 +65,9 @@ struct Report {
     double value;
     unsigned long long count;
   } results[kMostResults];
+  // Of the threads that have paused: their work, and the complement of the earliest one's order.
+  double iterations_left;
+  unsigned long long first_paused;
   // Numbers for the message of stop(), 16 bits to a word under the complement of the order.
   unsigned long long details[kMostDetails][4];
 };

@@ -74,6 +74,12 @@ class Thread {
 };
 
 __device__ inline bool below(Index position, Index length) { return Word(position) < Word(length); }
+__device__ inline bool below(int position, int length) {
+  return unsigned(position) < unsigned(length);
+}
+__device__ inline bool below(int subscript, int shift, int length) {
+  return unsigned(subscript) + unsigned(shift) < unsigned(length);
+}
 
 template <typename T>
 __device__ T smaller(T a, T b) {

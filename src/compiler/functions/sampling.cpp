@@ -13,6 +13,8 @@ constexpr double kFewDraws = 8;
 constexpr Operation kDrawBelow = {"below", Operation::Form::kMethod};
 constexpr Operation kDrawUniform = {"uniform", Operation::Form::kMethod};
 
+constexpr int kMostHalvings = 32;
+
 struct Urn {
   Expr size;
   Expr capacity;  // a uniform bound on `size`, or null
@@ -45,14 +47,19 @@ Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& l
 Expr count_before(Translator& t, const Expr& x, const Value& sorted, const Expr& strictly) {
   const Variable& low = t.declare("low", index(0));
   const Variable& high = t.declare("high", sorted.length);
-  t.emit({Statement::Kind::kForever, nullptr, {}, t.nested([&] {
+  t.emit({Statement::Kind::kForever,
+          nullptr,
+          {},
+          t.nested([&] {
             t.when(at_most(read(high), read(low)), [&] { t.emit({Statement::Kind::kBreak}); });
             const Expr middle = t.let(quotient(plus(read(low), read(high)), index(2)), "middle");
             const Expr value = t.let(convert(sorted.at(middle), Type::kDouble));
             const Expr is_before = t.let(select(strictly, less(value, x), at_most(value, x)));
             t.assign(low, select(is_before, plus(middle, index(1)), read(low)));
             t.assign(high, select(is_before, read(high), middle));
-          })});
+          }),
+          {},
+          kMostHalvings});
   return read(low);
 }
 

@@ -28,7 +28,10 @@ Value summarize(Translator& t, const std::string& reducer, const Value& x, Type 
 
 Value reduce_values(Translator& t, const char* reducer, const Value& x, const Expr& skip_na,
                     Type type) {
-  return summarize(t, reducer, x, type, [&](const Expr& state, const Expr& k) {
+  // The sum of two numbers is rounded only once as it is.
+  const bool is_pair = !t.is_whole_vector() && reducer == std::string_view("Sum") &&
+                       t.short_length(x.length)->is_constant(2);
+  return summarize(t, is_pair ? "Total" : reducer, x, type, [&](const Expr& state, const Expr& k) {
     const Expr element = t.let(x.at(k));
     t.when(negation(both(skip_na, is_na(element))), [&] {
       t.run(op::kAccumulate, {state, convert(element, Type::kDouble)});

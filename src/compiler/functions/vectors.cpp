@@ -64,22 +64,39 @@ Value one_to(Translator& t, const Expr& count) {
   return integers(t, index(1), last, index(1), count);
 }
 
+// Whether x is an integer, or a double that is an integer plus or minus a whole constant.
+bool is_whole_or_na(const Expr& x, int depth = 0) {
+  if (is_whole(x->type)) return true;
+  if (x->type != Type::kDouble || depth > 4) return false;
+  if (x->is_constant())
+    return x->value == std::trunc(x->value) && std::fabs(x->value) <= kLargestInteger;
+  if (x->variable != nullptr)
+    return x->variable->definition != nullptr && is_whole_or_na(x->variable->definition, depth + 1);
+  return (is_conversion(*x) || x->is(op::kAdd) || x->is(op::kSubtract)) &&
+         std::all_of(x->operands.begin(), x->operands.end(),
+                     [depth](const Expr& operand) { return is_whole_or_na(operand, depth + 1); });
+}
+
 Value colon(Translator& t, Values& x) {
   const Expr from = t.let(as_scalar(t, x[0]));
   const Expr to = t.let(as_scalar(t, x[1]));
   t.require(negation(either(is_na(from), is_na(to))), "NA/NaN argument");
   const Expr first = t.let(as_index(t, from));
-  if (is_real(from->type)) {
+  if (!is_whole_or_na(from)) {
     t.expect(equal(convert(first, from->type), from),
              "the range starts at a fraction; add the fraction to a whole range");
   }
   Expr last = t.let(as_index(t, to));
-  if (is_real(to->type) && !t.assume_within(to, index(-kLargestInteger), index(kLargestInteger))) {
+  if (!is_whole_or_na(to) &&
+      !t.assume_within(to, index(-kLargestInteger), index(kLargestInteger))) {
     last = t.let(operation(Type::kIndex, kRangeEnd,
                            {convert(first, Type::kDouble), convert(to, Type::kDouble)}));
     t.require(less(last, index(0x1p52)), "result would be too long a vector");
   }
-  const Expr step = t.let(select(at_most(first, last), index(1), index(-1)), "step");
+  const bool rises =
+      !first->uniform && t.assume_within(minus(last, first), index(0), index(0x1p52));
+  const Expr step =
+      rises ? index(1) : t.let(select(at_most(first, last), index(1), index(-1)), "step");
   Value result = integers(t, first, last, step, plus(times(step, minus(last, first)), index(1)));
   if (result.capacity != nullptr || !t.assume_within(first, index(0), index(kLargestInteger)) ||
       !t.assume_within(last, index(0), index(kLargestInteger))) {

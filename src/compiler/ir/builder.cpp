@@ -183,7 +183,8 @@ const Variable& Builder::new_counter(const Expr& count, const std::string& name)
   return counter;
 }
 
-void Builder::repeat(const Expr& count, FunctionRef<void(const Expr&)> body) {
+void Builder::repeat(const Expr& turns, FunctionRef<void(const Expr&)> body) {
+  const Expr count = short_length(turns);
   if (count->is_constant(0)) return;
   if (count->is_constant(1)) return body(index(0));
   const Expr limit = let(count);
@@ -256,11 +257,13 @@ bool Builder::assume(const Expr& condition) {
 }
 
 Expr Builder::specialized(const Expr& count, int most) {
-  if (!assume(at_most(count, index(most)))) return count;
+  if (count->is_constant() || !assume(at_most(count, index(most)))) return count;
   Expr known = index(host_value(count, inputs_));
   assume(equal(count, known));
   return known;
 }
+
+Expr Builder::short_length(const Expr& length) { return specialized(length, kLongestShort); }
 
 bool Builder::assume_within(const Expr& x, const Expr& low, const Expr& high) {
   const Guard guard{x, low, high};
@@ -279,19 +282,24 @@ Storage& Builder::new_storage(const std::string& name, Type type, Space space,
   return storage;
 }
 
-Storage& Builder::new_local(const std::string& name, Type type, const Expr& capacity) {
-  if (capacity == nullptr) {
+Storage& Builder::new_table(Type type, std::vector<double> values) {
+  Storage& table =
+      new_storage("table", type, Space::kTable, index(static_cast<double>(values.size())));
+  table.table = std::move(values);
+  return table;
+}
+
+Storage& Builder::new_local(const std::string& name, Type type, const Expr& bound) {
+  if (bound == nullptr) {
     refuse(
         "the vector's length has no bound that is known at the launch; make a vector of the "
         "largest length and use a part of it");
   }
-  const bool is_short =
-      assume(at_most(capacity, index(capacity->is_constant() ? kLongestFixed : kLongestShort)));
+  const Expr capacity = short_length(bound);
+  const bool is_short = capacity->is_constant() && capacity->value <= kLongestFixed;
   Storage& storage =
       new_storage(name, type, is_short ? Space::kRegisters : Space::kScratch, capacity);
-  storage.registers = capacity->is_constant() && is_short
-                          ? std::max(static_cast<int>(capacity->value), 1)
-                          : kLongestShort;
+  if (is_short) storage.registers = std::max(static_cast<int>(capacity->value), 1);
   return storage;
 }
 
@@ -310,7 +318,7 @@ int Builder::note_access(Access::Kind kind, Storage& storage, const Expr& positi
                                        storage.name,
                                        "` and one of them writes it; give each its own elements, "
                                        "or read them in a later loop"));
-  emit({Kind::kAccess, nullptr, {index(race)}, {}, {}, number});
+  emit({Kind::kAccess, nullptr, {position, index(race)}, {}, {}, number});
   return number;
 }
 
@@ -338,12 +346,12 @@ void Builder::store(Storage& storage, const Expr& position, const Expr& x) {
 void Builder::update(Access::Kind kind, Storage& storage, const Expr& position, const Expr& x) {
   const int access = note_access(kind, storage, position);
   raise_flag(storage.flag);
-  std::vector<Expr> values = {convert(x, storage.type)};
+  std::vector<Expr> values = {element(storage, position), convert(x, storage.type)};
   if (storage.type == Type::kComplex && kind != Access::Kind::kIncrement)
     refuse("complex numbers have no order");
   if (is_whole(storage.type) && kind == Access::Kind::kIncrement) {
     values.push_back(index(fault(false, "the integers overflow; count in doubles")));
-    storage.may_gain_na |= !values[0]->never_na;
+    storage.may_gain_na |= !values[1]->never_na;
   }
   emit({Kind::kUpdate, nullptr, std::move(values), {}, {}, access});
 }

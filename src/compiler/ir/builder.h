@@ -53,7 +53,7 @@ class Builder {
   // Like select(), for operands that need statements of their own.
   Expr choose(const Expr& condition, FunctionRef<Expr()> yes, FunctionRef<Expr()> no);
   // A serial loop from 0 to below `count`.
-  void repeat(const Expr& count, FunctionRef<void(const Expr&)> body);
+  void repeat(const Expr& turns, FunctionRef<void(const Expr&)> body);
   const Variable& new_counter(const Expr& count, const std::string& name = "k");
 
   // Runs `body` with its statements going to `block`.
@@ -82,11 +82,18 @@ class Builder {
   bool assume(const Expr& condition);
   // The count as a constant, if it is uniform and at most `most`. The kernel is specialised on it.
   Expr specialized(const Expr& count, int most);
+  // The same for the length of a vector, if that is short enough to work through without a loop.
+  Expr short_length(const Expr& length);
   // Whether x is known to be whole and within [low, high].
   bool assume_within(const Expr& x, const Expr& low, const Expr& high);
 
-  // A vector of this thread: in registers if `capacity` is small.
-  Storage& new_local(const std::string& name, Type type, const Expr& capacity);
+  // Whether the launch's inputs bound x. Nothing is assumed by asking.
+  bool has_range(const Expr& x) const { return whole_range(x, inputs_).has_value(); }
+
+  // A vector of this thread: in registers if the `bound` on its length is small.
+  Storage& new_local(const std::string& name, Type type, const Expr& bound);
+  // A vector of constants.
+  Storage& new_table(Type type, std::vector<double> values);
   Storage& new_storage(const std::string& name, Type type, Storage::Space space,
                        const Expr& capacity);
   // For a value that R holds as `from` on some paths.

@@ -12,25 +12,14 @@ namespace {
 using algorithm::Box;
 using Kind = Statement::Kind;
 
-bool may_leave(const Statement& s) {
-  // A helper's return stays within the iteration.
-  std::set<int> inner;
-  return any_statement({s}, [&](const Statement& each) {
-    if (each.kind == Kind::kScope) inner.insert(each.number);
-    return each.kind == Kind::kLeave && inner.count(each.number) == 0;
-  });
-}
-
-// Where every iteration stores to `storage`, or null.
-Expr certain_store(const Block& block, const Storage& storage) {
+// The first such statement that every iteration reaches, or null.
+const Statement* certain(const Block& block, FunctionRef<bool(const Statement&)> test) {
   for (const Statement& s : block) {
-    if (s.kind == Kind::kStore) {
-      const Term& cell = *s.values[0];
-      if (cell.operands[0]->storage == &storage) return cell.operands[1];
-    } else if (s.kind == Kind::kScope || s.kind == Kind::kSplice) {
-      if (Expr position = certain_store(*s.body, storage)) return position;
+    if (test(s)) return &s;
+    if (s.kind == Kind::kScope || s.kind == Kind::kSplice) {
+      if (const Statement* found = certain(*s.body, test)) return found;
     }
-    if (may_leave(s)) break;
+    if (leaves({s})) break;
   }
   return nullptr;
 }
@@ -66,9 +55,12 @@ std::optional<Box> overwritten(const Kernel& kernel, const Storage& storage, con
       std::any_of(kernel.accesses.begin(), kernel.accesses.end(), needs_old_value)) {
     return std::nullopt;
   }
-  const Expr store = certain_store(kernel.body, storage);
+  const Statement* store = certain(kernel.body, [&](const Statement& s) {
+    return s.kind == Kind::kStore && s.values[0]->operands[0]->storage == &storage;
+  });
   Linear position;
-  if (store == nullptr || !add_linear(store, 1, inputs, position)) return std::nullopt;
+  if (store == nullptr || !add_linear(store->values[0]->operands[1], 1, inputs, position))
+    return std::nullopt;
   const std::vector<Counter>& counters = kernel.grid.counters;
   for (const Linear::Part& part : position.parts) {
     const auto is_it = [&](const Counter& counter) { return counter.variable == part.variable; };
@@ -77,6 +69,13 @@ std::optional<Box> overwritten(const Kernel& kernel, const Storage& storage, con
   const std::optional<Box> box = box_of(position, kernel.grid, inputs);
   const bool fits = box && box->first >= 0 && box->last() < inputs[storage.input].length;
   return fits ? box : std::nullopt;
+}
+
+bool always_appends(const Kernel& kernel) {
+  const auto appends = [](const Statement& s) {
+    return s.kind == Kind::kRun && s.values[0]->is(op::kAppend);
+  };
+  return certain(kernel.body, appends) != nullptr;
 }
 
 }  // namespace cudr::compiler

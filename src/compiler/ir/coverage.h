@@ -1,4 +1,4 @@
-// Finds the elements of an input whose old values a kernel cannot need.
+// What a kernel is sure to write.
 #pragma once
 
 #include "algorithm/box.h"
@@ -9,5 +9,8 @@ namespace cudr::compiler {
 // The elements that the grid is sure to write, if it never reads the storage and they form a box.
 std::optional<algorithm::Box> overwritten(const Kernel& kernel, const Storage& storage,
                                           const Inputs& inputs);
+
+// Whether each iteration appends at least one value.
+bool always_appends(const Kernel& kernel);
 
 }  // namespace cudr::compiler

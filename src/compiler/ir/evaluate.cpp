@@ -23,6 +23,11 @@ std::optional<Interval> unlimited_range(const Expr& x, const Inputs& inputs) {
   }
   if (x->is(Term::Kind::kVariable)) return variable_range(*x->variable, inputs);
   const auto operand = [&](int k) { return whole_range(x->operands[k], inputs); };
+  if (x->is(op::kSelect) && x->operands[1]->is_constant() && x->operands[2]->is_constant()) {
+    const auto yes = operand(1);
+    const auto no = operand(2);
+    if (yes && no) return Interval{std::min(yes->low, no->low), std::max(yes->high, no->high)};
+  }
   switch (x->meaning) {
     case Meaning::kOpaque:
       return std::nullopt;

@@ -308,6 +308,17 @@ Expr select(const Expr& condition, const Expr& yes, const Expr& no) {
   return yes->never_na && no->never_na ? known_present(result) : result;
 }
 
+bool is_from_host(const Term& x) {
+  return x.is(Kind::kVariable) ? x.variable->is_parameter
+                               : !x.is(Kind::kOperation) && !x.is(Kind::kStorage);
+}
+
+bool is_conversion(const Term& x) {
+  if (x.type == Type::kComplex) return false;
+  const Conversion& ways = kConversions[static_cast<int>(x.type)];
+  return x.is(ways.general) || x.is(ways.cast);
+}
+
 bool mentions(const Expr& x, const Variable* variable) {
   if (x->is(Term::Kind::kVariable)) {
     const Expr& definition =

@@ -25,8 +25,9 @@ struct Variable {
   Expr dividend;
   Expr divisor;
   bool is_remainder = false;
-  Expr as_index;            // the same value as an Index, if that is at hand
-  bool per_thread = false;  // made within a gpu_threads() loop
+  Expr as_index;              // the same value as an Index, if that is at hand
+  bool is_parameter = false;  // the host computes its definition
+  bool per_thread = false;    // made within a gpu_threads() loop
 };
 
 struct Term {
@@ -108,6 +109,10 @@ Expr logical_or(const Expr& a, const Expr& b);
 
 // Evaluates only the operand that it picks.
 Expr select(const Expr& condition, const Expr& yes, const Expr& no);
+
+// A constant, or a number that the launch supplies.
+bool is_from_host(const Term& x);
+bool is_conversion(const Term& x);
 
 // Whether x is plain arithmetic on the variable, among others.
 bool mentions(const Expr& x, const Variable* variable);

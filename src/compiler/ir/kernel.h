@@ -17,6 +17,7 @@ struct Storage {
     kRegisters,  // a short vector of one thread
     kScratch,    // a long vector of one thread
     kShared,     // a vector of one block
+    kTable,      // constants that are written in the code
     kLog,        // values appended, with the order in which R would append them
   };
 
@@ -31,6 +32,7 @@ struct Storage {
   bool is_constant = false;  // an input that travels with the arguments, in constant memory
   bool may_gain_na = false;  // an integer increment may be NA
   int registers = 0;
+  std::vector<double> table;
   int flag = -1;  // set by a store that promotes an input to `type`
 
   // Whether other threads can reach it.
@@ -60,17 +62,20 @@ struct Statement {
     kRun,      // values[0], for its effect
     kFail,     // with the fault `number`
     kBarrier,  // for the threads of a block
-    kAccess,   // where the race check of access `number` goes; fault values[0]
-    kUpdate,   // access `number` with values[0]; fault values[1] if an integer overflows
+    kAccess,   // the race check of access `number`, at values[0]; fault values[1]
+    kUpdate,   // access `number` of values[0] with values[1]; fault values[2] if an integer
+               // overflows
     kIf,       // values[0], body, otherwise
     kFor,      // variable from 0 to below values[0], which is at most `number` if that is set
-    kShare,    // the same, with the iterations dealt among the block's threads
-    kForever,
+    kShare,    // the same, with the iterations dealt among the threads of a block or a team
+    kGoOn,     // while values[0], raising variable after each turn
+    kForever,  // body, at most `number` times if that is set
     kBreak,
     kContinue,
     kSplice,  // body, which may be filled in later
     kScope,   // body, which a kLeave with the same number leaves; it is that of the helper `name`
     kLeave,
+    kRemark,  // the helper `name` starts here
   };
 
   Kind kind = Kind::kRun;
@@ -80,6 +85,10 @@ struct Statement {
   std::shared_ptr<Block> otherwise{};
   int number = 0;
   std::string name{};
+  // Of a loop in a kernel that runs in slices: what a turn takes of the budget, and whether a
+  // thread may pause before one.
+  Expr cost{};
+  bool pauses = false;
 };
 
 struct Fault {
@@ -150,6 +159,31 @@ struct Collected {
   std::vector<std::string> names;
 };
 
+// A kernel's code as the passes leave it.
+struct Program {
+  // How threads take the grid's iterations.
+  enum class Grid : unsigned char {
+    kOneEach,
+    kStrided,  // along each axis
+    kBatched,  // kBatch at a time, whose loads come first
+    kTiled,    // kBatch neighbours along the last axis
+    kFlat,     // in one loop over them all
+    kBlocks,   // a block for each
+  };
+  // The number of the kLeave by which a thread pauses.
+  static constexpr int kPaused = -1;
+
+  std::vector<Counter> counters;
+  Block body;
+  Grid grid = Grid::kStrided;
+  // For x, y and z, which of the counters runs along it.
+  std::vector<int> axes;
+  int lanes = 1;  // the threads that run one iteration
+  bool is_sliced = false;
+  Expr cost;           // of an iteration, less that of its loops that have their own
+  int kept_words = 0;  // by a thread that pauses within an iteration
+};
+
 struct Kernel {
   std::string name;
   // Why the translation was given up, if it was. The guards say for which inputs.
@@ -158,6 +192,7 @@ struct Kernel {
   bool by_blocks = false;  // each iteration of the grid is a whole block
   std::vector<Team> teams;
   Block body;
+  Program program;
   // One thread runs it once the reductions have their results, which the host then does not read.
   Block conclusion;
 
@@ -190,5 +225,10 @@ struct Kernel {
   // A function whose result has attributes in R, and so may pass them on to what leaves the loop.
   std::string drops_attributes_of;
 };
+
+// A variable that the host computes.
+Expr parameter(Kernel& kernel, const std::string& name, const Expr& x);
+// Of an input, an extent or a variable.
+std::string name_of(const Term& x, const Kernel& kernel);
 
 }  // namespace cudr::compiler

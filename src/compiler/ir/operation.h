@@ -165,6 +165,8 @@ inline constexpr Operation kLoad = Operation{"", Operation::Form::kIndexing}.of_
 // Of the reducers in cudr/reduce.cuh, and their like.
 inline constexpr Operation kAccumulate = method("add");
 inline constexpr Operation kTotal = method("result").warning();
+// Of a log's address, its reduction and a value.
+inline constexpr Operation kAppend = method("append").warning();
 
 // See cudr::Thread.
 inline constexpr Operation kWarn = of_thread("warn").warning();

@@ -16,6 +16,8 @@ struct Parameter {
     kMarks,  // of the elements of `storage` that increments have made NA
     kPartials,
     kSeed,
+    kKept,    // the memory in which threads pause
+    kBudget,  // of each thread for one slice
   };
   Kind kind;
   Expr value{};
@@ -26,10 +28,9 @@ struct Source {
   std::string text;
   std::string name;
   std::vector<Parameter> parameters;
-  // For x, y and z, which of the grid's counters runs along it.
-  std::vector<int> axes;
-  bool is_batched = false;  // each thread takes kBatch iterations at a time
-  bool is_tiled = false;    // each thread takes kBatch neighbours along the last axis
+  // The program's own choice, unless the launch's atomics or checks rule that out.
+  Program::Grid grid = Program::Grid::kStrided;
+  int kept_words = 0;  // by each thread that pauses
   bool may_fail = false;
   bool may_warn = false;
 };

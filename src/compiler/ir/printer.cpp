@@ -14,12 +14,6 @@ namespace {
 using Kind = Statement::Kind;
 using Space = Storage::Space;
 
-bool is_empty(const Block& block) {
-  return std::all_of(block.begin(), block.end(), [](const Statement& statement) {
-    return statement.kind == Kind::kSplice && is_empty(*statement.body);
-  });
-}
-
 bool is_same(const Parameter& a, const Parameter& b) {
   return a.kind == b.kind && a.storage == b.storage && same(a.value, b.value);
 }
@@ -36,10 +30,10 @@ bool is_reused(const Kernel& kernel, const Storage& storage) {
 
 std::string type_of(const Parameter& parameter) {
   if (parameter.kind == Parameter::Kind::kValue) return cuda_name(parameter.value->type);
+  if (parameter.kind == Parameter::Kind::kBudget) return "int";
   if (parameter.kind != Parameter::Kind::kStorage) return "cudr::Word*";
   const Storage& storage = *parameter.storage;
   const char* element = cuda_name(storage.type);
-  if (storage.space == Space::kScratch) return concat("cudr::Scratch<", element, ">");
   if (storage.space == Space::kLog) return concat("cudr::Log<", element, ">");
   if (storage.space == Space::kInput && !storage.written)
     return concat("const ", element, "* __restrict__");
@@ -71,10 +65,8 @@ std::string Printer::expression(const Expr& x) {
     case Term::Kind::kConstant:
       return spell_number(x->type, x->value);
     case Term::Kind::kInput:
-      return use(as_value, kernel_.input_names[x->input]);
     case Term::Kind::kExtent:
-      return use(as_value, concat(kernel_.input_names[x->input],
-                                  x->axis < 0 ? "_length" : concat("_dim", x->axis + 1)));
+      return use(as_value, name_of(*x, kernel_));
     case Term::Kind::kVariable:
       return names.knows(x->variable) ? define(*x->variable) : use(as_value, x->variable->name);
     case Term::Kind::kStorage:
@@ -181,6 +173,10 @@ void Printer::statement(const Statement& s) {
     case Kind::kFor:
     case Kind::kShare:
       return counted_loop(s);
+    case Kind::kGoOn:
+      return body(concat("for (; ", value(s.values[0]), "; ++", define(*s.variable), ")"), *s.body);
+    case Kind::kRemark:
+      return remark(s);
     case Kind::kForever:
       return body("for (;;)", *s.body);
     case Kind::kSplice:
@@ -200,9 +196,13 @@ void Printer::declaration(const Statement& s) {
 }
 
 void Printer::branch(const Statement& s) {
-  open(concat("if (", value(s.values[0]), ")"));
+  const std::string head = concat("if (", value(s.values[0]), ")");
+  const bool has_else = s.otherwise != nullptr && !s.otherwise->empty();
+  if (!has_else && s.body->size() == 1 && s.body->front().kind == Kind::kFail)
+    return line(concat(head, " ", failure(s.body->front().number)));
+  open(head);
   block(*s.body);
-  if (s.otherwise != nullptr && !is_empty(*s.otherwise)) {
+  if (has_else) {
     --depth;
     open("} else");
     block(*s.otherwise);
@@ -213,41 +213,54 @@ void Printer::branch(const Statement& s) {
 void Printer::counted_loop(const Statement& s) {
   const std::string count = expression(s.values[0]);
   const std::string& k = define(*s.variable);
-  const bool shares = s.kind == Kind::kShare;
+  const std::string head = concat("for (", cuda_name(s.variable->type), " ", k, " = ");
+  if (s.kind == Kind::kShare) return shared_loop(s, head, concat("; ", k, " < ", count, "; ", k));
   // Unrolling is what keeps a short vector in registers. Of an outer loop, it only slows
   // compiling.
   if (s.number != 0 && !has_loop(*s.body)) {
     line("#pragma unroll");
-    open(concat("for (Index ", k, " = 0; ", k, " < ", s.number, "; ++", k, ")"));
+    open(concat(head, "0; ", k, " < ", s.number, "; ++", k, ")"));
     line(concat("if (", k, " >= ", count, ") break;"));
     block(*s.body);
     return close();
   }
   if (!s.values[0]->is_constant() && has_loop(*s.body)) line("#pragma unroll 1");
-  body(concat("for (Index ", k, " = ", shares ? "threadIdx.x" : "0", "; ", k, " < ", count, "; ",
-              shares ? k + " += blockDim.x)" : "++" + k + ")"),
-       *s.body);
+  body(concat(head, "0; ", k, " < ", count, "; ++", k, ")"), *s.body);
+}
+
+// A team fails as one, so a thread that meets a fault first tells the others.
+void Printer::shared_loop(const Statement& s, const std::string& head, const std::string& test) {
+  if (kernel_.by_blocks) return body(concat(head, "threadIdx.x", test, " += blockDim.x)"), *s.body);
+  const std::string whole = concat(head, "team.rank()", test, " += ", kernel_.program.lanes, ")");
+  if (!compiler::may_fail(*s.body)) return body(whole, *s.body);
+  const std::string gather = names.fresh("gather");
+  const std::string turn = names.fresh("turn");
+  line(concat("Index ", turn, " = 0;"));
+  on_failure_ = concat(turn, " = ", define(*s.variable), "; goto ", gather, ";");
+  body(whole, *s.body);
+  on_failure_ = kFail;
+  line(concat(gather, ": if (team.has_failed(", turn, ", fault)) ", kFail));
 }
 
 std::string Printer::label(int number) {
+  if (number == Program::kPaused) return "paused";
   std::string& name = labels_[number];
   if (name.empty()) name = names.fresh("done");
   return name;
 }
 
 void Printer::scope(const Statement& s) {
-  const bool is_left = any_statement(*s.body, [&](const Statement& each) {
-    return each.kind == Kind::kLeave && each.number == s.number;
-  });
-  if (!s.name.empty()) line(concat("// ", Namer().fresh(s.name), "()"));
-  if (!is_left) return block(*s.body);
+  if (!s.name.empty()) remark(s);
   body("", *s.body);
   line(label(s.number) + ":;");
 }
 
+void Printer::remark(const Statement& s) { line(concat("// ", Namer().fresh(s.name), "()")); }
+
+// All faults leave by one exit, which keeps each check short.
 std::string Printer::failure(int fault) {
   may_fail = true;
-  return concat("thread.fail(", fault, ");");
+  return concat("{ fault = ", fault, "; ", on_failure_, " }");
 }
 
 void Printer::race_check(const Statement& s) {
@@ -260,14 +273,14 @@ void Printer::race_check(const Statement& s) {
         level == kCheckBlocks ? Parameter::Kind::kBlockShadow : Parameter::Kind::kThreadShadow;
     std::string place =
         concat(use({kind, nullptr, access.storage}, access.storage->name + "_shadow"), " + ",
-               expression(access.position));
+               expression(s.values[0]));
     if (access.storage->space == Space::kShared) {
       place += concat(" + blockIdx.x * ", expression(access.storage->capacity));
     }
     const char* who =
         level == kCheckBlocks ? "1, thread.order() >> 32" : "thread.round(), thread.order()";
     line(concat("if (!cudr::claim(", place, ", ", who, ", ", kUses[static_cast<int>(access.kind)],
-                ")) ", failure(static_cast<int>(s.values[0]->value))));
+                ")) ", failure(static_cast<int>(s.values[1]->value))));
   }
 }
 
@@ -276,27 +289,39 @@ std::string Printer::marks(const Storage& storage) {
   return use({Parameter::Kind::kMarks, nullptr, &storage}, storage.name + "_marks");
 }
 
+// Adding up a warp's increments first pays where many meet in few cells. It takes much code, so an
+// iteration with many increments to a long vector does without.
+bool Printer::gathers(const Statement& update) const {
+  constexpr int kMostGathered = 2;
+  int updates = 0;
+  return (care_[update.number] & kTallied) != 0 || update.values[1]->type == Type::kComplex ||
+         !any_statement(kernel_.program.body, [&](const Statement& s) {
+           return s.kind == Kind::kUpdate && ++updates > kMostGathered;
+         });
+}
+
 void Printer::update(const Statement& s) {
   const Access& access = kernel_.accesses[s.number];
-  const std::string cell = value(
-      operation(access.storage->type, op::kLoad, {address(*access.storage), access.position}));
-  const std::string amount = value(s.values[0]);
+  const std::string cell = value(s.values[0]);
+  const std::string amount = value(s.values[1]);
   const bool is_atomic = (care_[s.number] & kAtomic) != 0;
   if ((care_[s.number] & kTallied) != 0)
-    tallied[access.storage] = s.values.size() > 1 ? static_cast<int>(s.values[1]->value) : 0;
+    tallied[access.storage] = s.values.size() > 2 ? static_cast<int>(s.values[2]->value) : 0;
   if (access.kind != Access::Kind::kIncrement) {
     const char* which = access.kind == Access::Kind::kRaise ? "max" : "min";
     line(is_atomic ? concat("cudr::update(&", cell, ", ", amount, ", cudr::pair_", which, "<",
                             cuda_name(access.storage->type), ">);")
                    : concat(cell, " = cudr::pair_", which, "(", cell, ", ", amount, ");"));
   } else if (!is_whole(access.storage->type)) {
-    line(is_atomic ? concat("cudr::increment_real(&", cell, ", ", amount, ");")
+    line(is_atomic ? concat(gathers(s) ? "cudr::increment_real(&" : "cudr::add_atomically(&", cell,
+                            ", ", amount, ");")
                    : concat(cell, " += ", amount, ";"));
   } else if (is_atomic) {
     const bool swaps = access.storage->may_gain_na && is_reused(kernel_, *access.storage);
     line(concat("if (!cudr::increment(", value(address(*access.storage)), ", ",
-                value(access.position), ", ", amount, swaps ? "" : ", " + marks(*access.storage),
-                ")) ", failure(static_cast<int>(s.values[1]->value))));
+                value(s.values[0]->operands[1]), ", ", amount,
+                swaps ? "" : ", " + marks(*access.storage), ")) ",
+                failure(static_cast<int>(s.values[2]->value))));
   } else {
     may_warn = true;
     line(concat(cell, " = cudr::add(thread, ", cell, ", ", amount, ");"));

@@ -45,6 +45,8 @@ class Printer {
   void block(const Block& statements);
 
  private:
+  static constexpr const char* kFail = "goto failed;";
+
   std::string spell(const Term& x);
   std::string failure(int fault);
   bool is_batched(const Term& x) const;
@@ -54,14 +56,18 @@ class Printer {
   void declaration(const Statement& s);
   void branch(const Statement& s);
   void counted_loop(const Statement& s);
+  void shared_loop(const Statement& s, const std::string& head, const std::string& test);
+  void remark(const Statement& s);
   std::string label(int number);
   void scope(const Statement& s);
   void race_check(const Statement& s);
+  bool gathers(const Statement& update) const;
   void update(const Statement& s);
 
   const Kernel& kernel_;
   const std::string& care_;
   std::map<int, std::string> labels_;
+  std::string on_failure_ = kFail;
 };
 
 }  // namespace cudr::compiler

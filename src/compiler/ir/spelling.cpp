@@ -20,7 +20,8 @@ constexpr std::string_view kReserved =
     "static_cast struct switch template this thread_local throw true try typedef typeid typename "
     "typeof union unsigned using va_arg va_copy va_end va_start virtual void volatile wchar_t "
     "while xor xor_eq linux unix main blockDim blockIdx gridDim threadIdx warpSize Index cudr "
-    "thread report partials acos acosh asin asinh atan atan2 atanh ceil cos cosh cospi exp expm1 "
+    "thread report partials fault failed team slice paused "
+    "acos acosh asin asinh atan atan2 atanh ceil cos cosh cospi exp expm1 "
     "fabs floor fma lgamma log log10 log1p log2 rint sin sinh sinpi sqrt tan tanh trunc ";
 
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }

@@ -26,7 +26,7 @@ bool any_term(const Block& block, FunctionRef<bool(const Term&)> test) {
 bool may_warn(const Block& block) {
   // A sum of integers may overflow.
   const auto adds_integers = [](const Statement& s) {
-    return s.kind == Kind::kUpdate && s.values.size() > 1;
+    return s.kind == Kind::kUpdate && s.values.size() > 2;
   };
   return any_statement(block, adds_integers) ||
          any_term(block, [](const Term& x) { return x.op != nullptr && x.op->warns; });
@@ -37,8 +37,33 @@ bool may_fail(const Block& block) {
 }
 
 bool has_loop(const Block& block) {
-  return any_statement(
-      block, [](const Statement& s) { return s.kind == Kind::kFor || s.kind == Kind::kForever; });
+  return any_statement(block, [](const Statement& s) { return is_loop(s); });
+}
+
+bool is_loop(const Statement& s) {
+  return s.kind == Kind::kFor || s.kind == Kind::kShare || s.kind == Kind::kGoOn ||
+         s.kind == Kind::kForever;
+}
+
+bool has_jump(const Block& body, Kind kind) {
+  return std::any_of(body.begin(), body.end(), [&](const Statement& s) {
+    return s.kind == kind || (!is_loop(s) && s.body != nullptr && has_jump(*s.body, kind)) ||
+           (s.otherwise != nullptr && has_jump(*s.otherwise, kind));
+  });
+}
+
+bool leaves(const Block& block) {
+  std::set<int> inner;
+  return any_statement(block, [&](const Statement& s) {
+    if (s.kind == Kind::kScope) inner.insert(s.number);
+    return s.kind == Kind::kLeave && inner.count(s.number) == 0;
+  });
+}
+
+bool is_left(const Statement& scope) {
+  return any_statement(*scope.body, [&](const Statement& s) {
+    return s.kind == Kind::kLeave && s.number == scope.number;
+  });
 }
 
 }  // namespace cudr::compiler

@@ -16,5 +16,12 @@ bool any_term(const Block& block, FunctionRef<bool(const Term&)> test);
 bool may_warn(const Block& block);
 bool may_fail(const Block& block);
 bool has_loop(const Block& block);
+bool is_loop(const Statement& s);
+// Whether a loop's body has a kBreak, or a kContinue, of that loop.
+bool has_jump(const Block& body, Statement::Kind kind);
+// Whether a kLeave goes out of the block.
+bool leaves(const Block& block);
+// Whether a kLeave ends this kScope.
+bool is_left(const Statement& scope);
 
 }  // namespace cudr::compiler

@@ -1,7 +1,5 @@
 #include "compiler/plan/launch.h"
 
-#include <cudr/rounding.h>
-
 #include <R_ext/Random.h>
 
 #include <algorithm>
@@ -26,36 +24,9 @@ namespace {
 
 using Space = Storage::Space;
 
-constexpr unsigned kWarp = 32;
-constexpr unsigned kUsualBlock = 128;
-constexpr unsigned kLargestGridSide = 65535;
-// More blocks than fit at once even out iterations of unequal cost.
-constexpr unsigned kWaves = 8;
-constexpr unsigned kSweepWaves = 1024;
 constexpr std::size_t kShortestWorthSparing = 4096;
-constexpr Count kFirstLogCapacity = 1 << 22;
 
 bool may_still_warn = false;
-
-struct DeviceSize {
-  explicit DeviceSize(Device& device) : bytes(device.state<Memory>().use().total) {}
-  std::size_t bytes;
-};
-
-unsigned power_of_two_from(Count least, unsigned most) {
-  unsigned power = 1;
-  while (power < least && power < most) power *= 2;
-  return power;
-}
-
-unsigned blocks_for(Count count, unsigned block, unsigned most) {
-  return static_cast<unsigned>(
-      std::clamp<Count>(divide_up<Count>(count, block), 1, std::max(most, 1U)));
-}
-
-Count aligned_bytes(Count elements, Type type) {
-  return round_up<Count>(elements * size_of(type), 16);
-}
 
 }  // namespace
 
@@ -72,8 +43,6 @@ bool can_launch() {
   }
   return found = true;
 }
-
-std::size_t device_bytes(Device& device) { return device.state<DeviceSize>().bytes; }
 
 double draw_seed() {
   // Every replay would repeat the same numbers.
@@ -112,8 +81,8 @@ Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SE
   if (compiled_.device != &stream_.device()) {
     const auto start = std::chrono::steady_clock::now();
     // R rounds after each multiplication.
-    compiled_.function = &generated_function(stream_.device(), compiled_.source.text,
-                                             compiled_.source.name, {"--fmad=false"});
+    compiled_.function = generated_function(stream_.device(), compiled_.source.text,
+                                            compiled_.source.name, {"--fmad=false"});
     compiled_.device = &stream_.device();
     workload.seconds_compiling +=
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -123,86 +92,6 @@ Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SE
 
 Count Launch::count(const Expr& x) const {
   return static_cast<Count>(std::clamp(host_value(x, resolver_.inputs), 0.0, kMissingIndex));
-}
-
-// Scratch for every thread at once must fit in a fixed share of the device, so that the order of
-// a reduction does not depend on how much memory is free.
-unsigned Launch::limit_blocks(unsigned blocks) {
-  double thread_bytes = 0;
-  for (const Parameter& parameter : compiled_.source.parameters) {
-    if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kScratch)
-      continue;
-    thread_bytes +=
-        static_cast<double>(count(parameter.storage->capacity)) * size_of(parameter.storage->type);
-  }
-  if (thread_bytes == 0 && !kernel_.reductions.empty()) return blocks;
-  // Memory is fastest when blocks sweep it in order.
-  const bool sweeps = compiled_.source.is_batched || compiled_.source.is_tiled;
-  if (thread_bytes == 0) return blocks * (sweeps ? kSweepWaves : kWaves);
-  const double threads = static_cast<double>(device_bytes(stream_.device())) / 8 / thread_bytes;
-  while (!kernel_.by_blocks && shape_.block.x > kWarp && threads < shape_.block.x)
-    shape_.block.x /= 2;
-  return static_cast<unsigned>(std::clamp<double>(threads / shape_.block.x, 1, blocks));
-}
-
-void Launch::shape_threads(unsigned most_blocks) {
-  Count counts[] = {1, 1, 1};
-  const std::vector<int>& axes = compiled_.source.axes;
-  for (std::size_t k = 0; k < axes.size(); ++k)
-    counts[k] = count(kernel_.grid.counters[axes[k]].count);
-  if (compiled_.source.is_batched) counts[0] = (counts[0] / kWarp / kBatch + 1) * kWarp;
-  const bool is_tiled = compiled_.source.is_tiled;
-  if (is_tiled) counts[axes.size() - 1] = divide_up<Count>(counts[axes.size() - 1], kBatch);
-  const unsigned size = shape_.block.x;
-  const unsigned across =
-      power_of_two_from(counts[0], is_tiled ? std::min(size, kUsualBlock) : size);
-  const unsigned y = power_of_two_from(counts[1], size / across);
-  const unsigned z = power_of_two_from(counts[2], std::min(size / across / y, 64U));
-  shape_.block = {size / y / z, y, z};
-  Dim3& grid = shape_.grid;
-  grid.x = blocks_for(counts[0], shape_.block.x, most_blocks);
-  grid.y = blocks_for(counts[1], y, std::min(most_blocks / grid.x, kLargestGridSide));
-  grid.z = blocks_for(counts[2], z, std::min(most_blocks / grid.x / grid.y, kLargestGridSide));
-}
-
-void Launch::choose_shape() {
-  Function& function = *compiled_.function;
-  Count shared = 0;
-  for (const Parameter& parameter : compiled_.source.parameters) {
-    if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kShared)
-      continue;
-    shared += aligned_bytes(std::min<Count>(count(parameter.storage->capacity), INT_MAX),
-                            parameter.storage->type);
-  }
-  const int room =
-      stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-  if (shared > room) {
-    fail(kTranslateError, "The vectors that a block's threads share take ",
-         format_bytes(static_cast<double>(shared)), ", but this device gives a block ",
-         format_bytes(room), ". Use smaller tiles.");
-  }
-  shape_.shared = static_cast<unsigned>(shared);
-  if (shared != 0) function.allow_shared(shape_.shared);
-  const Function::Occupancy occupancy = function.occupancy(shape_.shared);
-  const double total = iterations_of(kernel_, resolver_.inputs);
-  log_capacity_ = static_cast<Count>(std::min<double>(total, kFirstLogCapacity));
-  if (!kernel_.by_blocks) {
-    const double processors = stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    shape_.block = std::max(occupancy.block, kWarp);
-    while (shape_.block.x > kWarp && total < processors * shape_.block.x) shape_.block.x /= 2;
-    return shape_threads(limit_blocks(occupancy.blocks));
-  }
-  Count widest = kWarp;
-  for (const Team& team : kernel_.teams) {
-    Count threads = 1;
-    for (const Counter& counter : team.counters) {
-      threads *= counter.count->uniform ? std::min<Count>(count(counter.count), 1024) : kUsualBlock;
-      threads = std::min<Count>(threads, 1024);
-    }
-    widest = std::max(widest, threads);
-  }
-  shape_.block = blocks_for(widest, kWarp, function.max_threads() / kWarp) * kWarp;
-  shape_.grid = static_cast<unsigned>(std::min<double>(total, limit_blocks(occupancy.blocks)));
 }
 
 ArrayPtr Launch::input_array(const Storage& storage) {
@@ -238,6 +127,11 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   return cast(*array, element_type_of(storage.type), stream_, "x");
 }
 
+double Launch::threads() const {
+  return 1.0 * shape_.grid.x * shape_.grid.y * shape_.grid.z * shape_.block.x * shape_.block.y *
+         shape_.block.z;
+}
+
 template <typename T>
 void Launch::push(const T& value) {
   std::memcpy(arguments_.emplace_back().data(), &value, sizeof value);
@@ -253,7 +147,7 @@ CUdeviceptr Launch::temporary(double bytes, bool zeroed) {
 void Launch::pack_storage(const Storage& storage) {
   if (storage.space == Space::kShared) {
     push(shared_used_);
-    shared_used_ += aligned_bytes(count(storage.capacity), storage.type);
+    shared_used_ += shared_bytes(storage);
   } else if (storage.is_constant) {
     const Item& item = resolver_.items[storage.input];
     std::vector<char>& bytes = constants_.emplace_back(kConstantBytes);
@@ -262,9 +156,8 @@ void Launch::pack_storage(const Storage& storage) {
                  item->shape.length * size_of(item->type));
     push(bytes.data());
   } else if (storage.space == Space::kScratch) {
-    const double threads = 1.0 * shape_.grid.x * shape_.grid.y * shape_.grid.z * shape_.block.x *
-                           shape_.block.y * shape_.block.z;
-    push(temporary(threads * static_cast<double>(count(storage.capacity)) * size_of(storage.type),
+    const double teams = threads() / kernel_.program.lanes;
+    push(temporary(teams * static_cast<double>(count(storage.capacity)) * size_of(storage.type),
                    false));
   } else if (storage.space == Space::kLog) {
     const auto make = [&] {
@@ -287,6 +180,11 @@ void Launch::pack(const Parameter& parameter) {
       return push(CUdeviceptr{});
     case Parameter::Kind::kSeed:
       return push(seed_);
+    case Parameter::Kind::kKept:
+      return push(temporary(threads() * 8 * compiled_.source.kept_words, false));
+    case Parameter::Kind::kBudget:
+      budget_argument_ = arguments_.size();
+      return push(0);
     case Parameter::Kind::kPartials:
       return push(temporary(blocks * kPartialBytes * static_cast<double>(kernel_.reductions.size()),
                             false));
@@ -327,8 +225,9 @@ bool Launch::launch_once() {
   const bool may_warn = source.may_warn && warning_time_ != WarningTime::kNever;
   const bool may_fail = source.may_fail && !is_trusted_;
   const bool concludes = !kernel_.conclusion.empty();
+  const bool is_sliced = kernel_.program.is_sliced && stream_.capture() == nullptr;
   bool waits =
-      (!kernel_.reductions.empty() && !concludes) || !kernel_.warnings.empty() ||
+      is_sliced || (!kernel_.reductions.empty() && !concludes) || !kernel_.warnings.empty() ||
       (stream_.capture() == nullptr &&
        (may_fail || (may_warn && warning_time_ == WarningTime::kNow && are_warnings_watched())));
   for (const Parameter& parameter : source.parameters) {
@@ -358,10 +257,14 @@ bool Launch::launch_once() {
     pointers.push_back(is_elsewhere ? reinterpret_cast<void*>(arguments_[k][0])
                                     : arguments_[k].data());
   }
-  compiled_.function->launch_packed(stream_, shape_, pointers.data());
+  if (is_sliced) {
+    run_slices(pointers.data());
+  } else {
+    compiled_.function->launch_packed(stream_, shape_, pointers.data());
+    if (waits) report_ = reports.collect();
+  }
   may_still_warn = !waits && (may_still_warn || (may_warn && !concludes));
   if (!waits) return true;
-  report_ = reports.collect();
   const Count capacity = log_capacity_;
   for (const Effect& effect : kernel_.effects) {
     if (effect.kind != Effect::Kind::kAppended) continue;

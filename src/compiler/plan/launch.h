@@ -11,6 +11,8 @@ namespace cudr::compiler {
 bool can_launch();
 
 std::size_t device_bytes(Device& device);
+// As many as fill the current device.
+double resident_threads();
 
 // 53 bits from R's generator.
 double draw_seed();
@@ -74,6 +76,8 @@ class Launch {
   Count count(const Expr& x) const;
   const ArrayPtr& array_of(const Storage& storage) const;
   Shape output_shape(const Storage& storage) const;
+  double threads() const;
+  Count shared_bytes(const Storage& storage) const;
   void choose_shape();
   void shape_threads(unsigned most_blocks);
   unsigned limit_blocks(unsigned blocks);
@@ -84,6 +88,8 @@ class Launch {
   template <typename T>
   void push(const T& value);
   bool launch_once();
+  // Launches the kernel until no thread has paused.
+  void run_slices(void** arguments);
 
   const Kernel& kernel_;
   Compiled& compiled_;
@@ -99,6 +105,7 @@ class Launch {
   SEXP blamed_;
   bool has_overwritten_ = false;
   bool is_trusted_ = false;
+  std::size_t budget_argument_ = 0;
   Count shared_used_ = 0;
   std::vector<std::pair<const Storage*, ArrayPtr>> arrays_;
   std::map<const Storage*, Log> logs_;

@@ -184,8 +184,14 @@ CUdeviceptr Reports::for_conclusion(Stream& stream, bool may_warn, SEXP blamed) 
 Report Reports::collect() {
   Report report;
   download_bytes(*immediate_, &report);
-  is_dirty_ = report.fault != 0 || has_warned(report) || report.flags != 0;
+  is_dirty_ =
+      report.fault != 0 || has_warned(report) || report.flags != 0 || report.first_paused != 0;
   return report;
+}
+
+void Reports::forget_pauses(Stream& stream) {
+  constexpr std::size_t kFirst = offsetof(Report, iterations_left);
+  fill_with_zeros(*immediate_->view(kFirst, offsetof(Report, details) - kFirst), stream);
 }
 
 bool has_unread_conclusions() { return !unread_conclusions().reports.empty(); }

@@ -15,6 +15,8 @@ class Reports {
   // For a kernel that the host waits for, and then calls collect().
   CUdeviceptr immediate(Stream& stream, bool counts);
   Report collect();
+  // Between two slices of that kernel.
+  void forget_pauses(Stream& stream);
   // For a kernel that nothing waits for. What it reports is raised at a later wait.
   CUdeviceptr deferred(SEXP blamed);
   // For a kernel that nothing waits for, and whose reductions need a report in device memory. Its

@@ -4,6 +4,7 @@
 
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/labels.h"
+#include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/temporaries.h"
 #include "compiler/plan/variables.h"
@@ -188,6 +189,8 @@ void Resolver::give(Item item, std::string name, bool as_array) {
   Found found = add(std::move(item), name, as_array);
   given.push_back({Mode::kGiven, std::move(name), Lookup::kFrame, std::move(found)});
 }
+
+double Resolver::resident_threads() const { return compiler::resident_threads(); }
 
 void Resolver::rewind() {
   items.resize(given.size());

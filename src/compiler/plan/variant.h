@@ -18,6 +18,7 @@ class Resolver final : public Outside {
   // With `as_array`, even a single number counts as a vector.
   void give(Item item, std::string name, bool as_array = false);
   Found resolve(const Lookup& lookup) override;
+  double resident_threads() const override;
   // Forgets all that was not given.
   void rewind();
 
@@ -49,7 +50,7 @@ class Resolver final : public Outside {
 struct Compiled {
   Source source;
   Device* device = nullptr;
-  Function* function = nullptr;
+  std::shared_ptr<Function> function;
 };
 
 struct Variant {

@@ -66,8 +66,6 @@ Tree without_first(const Node& chain, const std::string& name) {
 // Whether the last iteration's value can outlast the loop.
 bool can_be_kept(const Value& x) { return x.is_scalar() && x.type != Type::kComplex; }
 
-constexpr Operation kAppend = method("append").warning();
-
 Expr order() { return operation(Type::kIndex, op::kOrder, {}); }
 
 Expr negative(const Expr& x) { return operation(Type::kDouble, op::kNegate, {x}); }
@@ -220,7 +218,7 @@ void Translator::write_to_log(Treatment& treatment, const Value& x) {
   once([&] {
     raise_flag(flag);
     repeat(x.length, [&](const Expr& k) {
-      run(kAppend,
+      run(op::kAppend,
           {address(*log), index(treatment.effect.reduction), convert(x.at(k), Type::kDouble)});
     });
   });

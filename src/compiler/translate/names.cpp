@@ -2,6 +2,7 @@
 
 #include <cudr/error.h>
 
+#include "compiler/passes/passes.h"
 #include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
@@ -11,6 +12,8 @@ using Mode = Lookup::Mode;
 
 // A kernel's arguments may take 4 KiB in all.
 constexpr int kMostConstants = 3;
+// A loop is specialised on a matrix's extent up to this, so that its rows or columns are registers.
+constexpr int kLargestKnownExtent = 4;
 
 Translator::Translator(Kernel& kernel, Outside& outside, std::vector<Lookup>& lookups,
                        Widenings& widenings)
@@ -36,6 +39,7 @@ std::unique_ptr<Kernel> Translator::build(Outside& outside, std::vector<Lookup>&
       kernel->refusal = error.what();
     }
     for (const Lookup& lookup : lookups) kernel->input_names.push_back(lookup.name);
+    if (kernel->refusal.empty()) optimize(translator, outside.resident_threads());
     return kernel;
   }
 }
@@ -78,8 +82,17 @@ Value Translator::value_from(int number) {
   if (found.kind == Kind::kData && found.rank == Found::kScalar) {
     value = scalar_value(input(found.type, number));
   } else if (found.kind == Kind::kData) {
-    value = stored_value(*this, input_storage(number), extent(number, -1));
-    for (int axis = 0; axis < found.rank; ++axis) value.dims.push_back(extent(number, axis));
+    Exprs dims;
+    Expr cells = index(1);
+    for (int axis = 0; axis < found.rank; ++axis) {
+      const Expr whole = extent(number, axis);
+      dims.push_back(
+          lookups_[number].mode == Mode::kGiven ? whole : specialized(whole, kLargestKnownExtent));
+      cells = times(cells, dims.back());
+    }
+    const bool is_known = found.rank > 0 && cells->is_constant();
+    value = stored_value(*this, input_storage(number), is_known ? cells : extent(number, -1));
+    value.dims = std::move(dims);
   }
   for (int axis = 0; found.labelled != 0 && axis < std::max(found.rank, 1); ++axis) {
     const Expr& length = found.rank > 0 ? value.dims[axis] : value.length;

@@ -62,6 +62,9 @@ class Outside {
   // Looks it up, and adds an entry to `inputs`.
   virtual Found resolve(const Lookup& lookup) = 0;
 
+  // As many as fill the device.
+  virtual double resident_threads() const = 0;
+
   Inputs inputs;
 };
 

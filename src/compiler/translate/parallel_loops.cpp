@@ -54,7 +54,8 @@ Value Translator::given_sequence() {
   const Value first = given(0);
   if (!first.is_scalar()) return first;
   const Expr start = let(convert(first.scalar, Type::kIndex), "first");
-  const Expr stride = let(convert(given(1).scalar, Type::kIndex), "step");
+  const Expr step = convert(given(1).scalar, Type::kIndex);
+  const Expr stride = assume(equal(step, index(1))) ? index(1) : let(step, "step");
   const Expr count = let(convert(given(2).scalar, Type::kIndex), "count");
   const Expr last = plus(start, times(stride, minus(count, index(1))));
   return vector_value(*this, first.type, count,

@@ -3,6 +3,7 @@
 #include <cudr/text.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/ir/complex.h"
 
@@ -89,14 +90,31 @@ class CommonShape {
   Expr dims_length_;
 };
 
-Expr pick_part(Builder& builder, const Values& parts, std::size_t first, const Expr& position,
-               Type type) {
-  const Value& part = parts[first];
-  const auto here = [&] { return convert(part.at(position), type); };
-  if (first + 1 == parts.size()) return here();
-  return builder.choose(less(position, part.length), here, [&] {
-    return pick_part(builder, parts, first + 1, minus(position, part.length), type);
-  });
+// The element of the parts from `first` to below `end`, which start at `starts`. Halving the range
+// keeps the code's depth small.
+Expr pick_part(Builder& builder, const Values& parts, const Exprs& starts, std::size_t first,
+               std::size_t end, const Expr& position, Type type) {
+  if (first + 1 == end) return convert(parts[first].at(minus(position, starts[first])), type);
+  const std::size_t middle = (first + end) / 2;
+  return builder.choose(
+      less(position, starts[middle]),
+      [&] { return pick_part(builder, parts, starts, first, middle, position, type); },
+      [&] { return pick_part(builder, parts, starts, middle, end, position, type); });
+}
+
+// Null unless they are many, and all constants.
+Storage* table_of(Builder& builder, const Values& parts, Type type) {
+  constexpr std::size_t kShortestTable = 9;
+  const auto is_constant = [](const Value& x) { return x.is_scalar() && x.scalar->is_constant(); };
+  if (parts.size() < kShortestTable || !std::all_of(parts.begin(), parts.end(), is_constant))
+    return nullptr;
+  std::vector<double> values;
+  for (const Value& part : parts) {
+    const Expr x = convert(part.scalar, type);
+    if (!x->is_constant() || !std::isfinite(x->value)) return nullptr;
+    values.push_back(x->value);
+  }
+  return &builder.new_table(type, std::move(values));
 }
 
 }  // namespace
@@ -353,18 +371,28 @@ Value concatenate(Builder& builder, Values parts) {
   if (parts.empty()) return value_of(Kind::kNull);
   Expr length = index(0);
   Expr capacity = index(0);
+  Exprs starts;
   for (Value& part : parts) {
     part = as_data(builder, part);
     if (part.is_scalar()) part.scalar = builder.let(part.scalar);
-    length = plus(length, part.length);
+    starts.push_back(length);
+    length = builder.let(plus(length, part.length), "n");
     capacity =
         capacity != nullptr && part.capacity != nullptr ? plus(capacity, part.capacity) : Expr();
   }
   if (parts.size() == 1) return with_dims(builder, parts[0], {});
   const Type type = common_type(parts);
+  if (Storage* table = table_of(builder, parts, type)) {
+    return vector_value(builder, type, length, [&builder, table](const Expr& k) {
+      return known_present(builder.load(*table, k));
+    });
+  }
   Value result = vector_value(
       builder, type, length,
-      [&builder, parts, type](const Expr& k) { return pick_part(builder, parts, 0, k, type); },
+      [&builder, parts, starts, type](const Expr& k) {
+        return pick_part(builder, parts, starts, 0, parts.size(), builder.let_unless_plain(k),
+                         type);
+      },
       parts);
   if (result.capacity == nullptr) result.capacity = capacity;
   return result;

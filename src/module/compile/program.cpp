@@ -1,5 +1,9 @@
 #include "module/compile/program.h"
 
+#include <cudr/r.h>
+
+#include "driver/interruption.h"
+
 namespace cudr {
 namespace {
 
@@ -15,6 +19,13 @@ std::string fetch(nvrtcProgram program, Entry<nvrtcResult(nvrtcProgram, size_t*)
 std::string without_terminator(std::string text) {
   if (!text.empty()) text.pop_back();
   return text;
+}
+
+// NVRTC requires that a yes is final.
+int should_cancel(void* flag, void* /*reserved*/) {
+  auto& is_cancelled = *static_cast<std::atomic<bool>*>(flag);
+  if (is_interrupt_requested()) is_cancelled = true;
+  return is_cancelled ? 1 : 0;
 }
 
 }  // namespace
@@ -35,6 +46,8 @@ Program::Program(const Source& source, std::vector<std::string> options,
   program_.reset(program, [](nvrtcProgram old) { nvrtc::nvrtcDestroyProgram.quietly(&old); });
   for (const std::string& name : instances_) nvrtc::nvrtcAddNameExpression(program, name.c_str());
   for (const std::string& option : options_) option_pointers_.push_back(option.c_str());
+  if (nvrtc::nvrtcSetFlowCallback.available())
+    nvrtc::nvrtcSetFlowCallback(program, should_cancel, &is_cancelled_);
 }
 
 void Program::compile() noexcept {
@@ -42,6 +55,7 @@ void Program::compile() noexcept {
 }
 
 bool Program::succeeded() const {
+  if (is_cancelled_) check_interrupt();
   if (status_ == NVRTC_ERROR_COMPILATION || status_ == NVRTC_ERROR_INVALID_OPTION) return false;
   nvrtc::nvrtcCompileProgram.check(status_);
   return true;

@@ -1,6 +1,7 @@
 // One run of NVRTC.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,10 +19,11 @@ class Program {
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
-  // Safe on any thread.
+  // Safe on any thread. Ctrl-C ends it early, from NVRTC 12.8 on.
   void compile() noexcept;
 
-  // False if the code or an option is at fault. Any other failure raises nvrtc_error.
+  // False if the code or an option is at fault. Any other failure raises nvrtc_error, or the
+  // interrupt.
   bool succeeded() const;
   std::string log() const;
   std::string ptx() const;
@@ -37,6 +39,7 @@ class Program {
   std::vector<const char*> option_pointers_;
   std::vector<std::string> instances_;
   decltype(nvrtc::nvrtcCompileProgram)::Function compile_;
+  std::atomic<bool> is_cancelled_ = false;
   nvrtcResult status_ = NVRTC_ERROR_INVALID_PROGRAM;
 };
 

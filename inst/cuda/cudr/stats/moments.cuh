@@ -1,4 +1,4 @@
-// Variances and correlations by one thread, in one pass.
+// Variances and correlations, in one pass.
 #pragma once
 
 #include "../report.h"
@@ -22,6 +22,23 @@ class Moments {
     xx_ = fma(x, x, xx_);
     xy_ = fma(x, y, xy_);
     yy_ = fma(y, y, yy_);
+  }
+
+  // The other's sums are moved to this one's first pair.
+  __device__ void merge(const Moments& other) {
+    if (other.count_ == 0) return;
+    if (count_ == 0) {
+      *this = other;
+      return;
+    }
+    const double n = double(other.count_);
+    const double dx = other.first_x_ - first_x_, dy = other.first_y_ - first_y_;
+    xx_ += other.xx_ + dx * (2 * other.x_ + n * dx);
+    yy_ += other.yy_ + dy * (2 * other.y_ + n * dy);
+    xy_ += other.xy_ + (dx * other.y_ + dy * other.x_) + n * (dx * dy);
+    x_ += other.x_ + n * dx;
+    y_ += other.y_ + n * dy;
+    count_ += other.count_;
   }
 
   __device__ double covariance() const {
