@@ -14,18 +14,20 @@ slice_parts <- list(
     alist(c(1, 1:(n - 1)), seq_len(n)), alist(c(TRUE, FALSE), seq(1, n, 2)), alist(1:n, 1:2),
     alist(0:2, 1:2), alist(c(1, NA), 2:3), alist(2:(n + 1), 1:n), alist(-(n + 3), 1:n),
     alist(c(-1, 2), 1:2), alist(integer(), 0), alist(c(1.5, 3.9), 2:3), alist(1:3, 1:2),
-    alist(k, k), alist(mixed - 1L, mixed), alist(-c(1, 3, 5), -c(2, 4, 6)), alist(step, step + 1)
+    alist(c(TRUE, logical(n)), 1), alist(k, k),
+    alist(mixed - 1L, mixed), alist(-c(1, 3, 5), -c(2, 4, 6)), alist(step, step + 1)
   ),
   RS = list(
     alist(-1, -rows), alist(-rows, -1), alist(2:rows, 1:(rows - 1)), alist(1, rows), alist(2, 2),
     alist(rows:1, 1:rows), alist(c(2:rows, 1), seq_len(rows)), alist(-2, -1), alist(1:2, 3:4),
     alist(c(3, 1, 4, 2), 1:4), alist(g[, 1] > 0, g[, 1] > 0), alist(1:(rows + 1), 0:rows),
-    alist(c(1, NA), 1:2), alist(c(2, 2), 1:2), alist(step, step + 1)
+    alist(c(1, NA), 1:2), alist(c(2, 2), 1:2), alist(step, step + 1), alist(-99, -98),
+    alist(c(TRUE, logical(rows)), 1), alist(c(TRUE, FALSE), c(TRUE, FALSE)), alist(0, 0)
   ),
   CD = list(
-    alist(-1, -columns), alist(1:columns, columns:1), alist(2, 1), alist(2:3, 2:3), alist(-2, 2:columns),
-    alist(c(columns, 1:(columns - 1)), 1:columns), alist(c(1, 3), c(3, 1)), alist(columns, columns),
-    alist(h[1, ] > 0, h[1, ] > 0), alist(columns + 1, 1)
+    alist(-1, -columns), alist(1:columns, columns:1), alist(2, 1), alist(2:3, 2:3),
+    alist(-2, 2:columns), alist(c(columns, 1:(columns - 1)), 1:columns), alist(c(1, 3), c(3, 1)),
+    alist(columns, columns), alist(h[1, ] > 0, h[1, ] > 0), alist(columns + 1, 1)
   ),
   M = alist(
     A > 0, B < 1, is.na(A), !is.na(B), A > 0 & !is.na(A), live, live, which(A > 0), which(live),
@@ -54,7 +56,8 @@ slice_statements <- alist(
   A[M] <- 0, A[M] <- NA, A[M] <- -A[M], A[M] <- A[M] + B[M] * step, A[M] <- floor(sqrt(B[M])),
   A[M] <- is.na(B[M]), k[M] <- k[M] + 1L, k[M] <- B[M], A[M] <- B[I], A[M] <- max(B, na.rm = TRUE),
   A[M] <- A[M] - min(A[M]), kept <- A[M] * 2, kept <- is.na(A[M]), kept <- A[M] + B[live],
-  kept <- c(sum(A[M]), length(A[M]), mean(B[M], na.rm = TRUE)), kept <- max(k[M]), kept <- rev(A[M]),
+  kept <- c(sum(A[M]), length(A[M]), mean(B[M], na.rm = TRUE)),
+  kept <- max(k[M]), kept <- rev(A[M]),
   kept <- list(any(A[M] > 1), min(B[M])), live <- A < 2, live <- B > 0 & !is.na(B),
   {
     part <- A[M] * 2
@@ -73,13 +76,18 @@ slice_statements <- alist(
     A[2] <- 50
     total <- top
   },
+  A <- ifelse(B > 0 & !is.na(B), A + 1, B * 2), A[I] <- ifelse(is.na(A[J]), B[J], A[I] - 1),
+  A <- ifelse(is.na(A), total, A), kept <- ifelse(is.na(A), sqrt(B), B[J]), k <- ifelse(live, k, 1),
+  k <- ifelse(k > 2L, k - 1L, k), A <- c(A[-1], A[1]), A[c(1, n)] <- c(B[2], sum(A > 0)),
+  B <- rep(min(A), n), kept <- c(kept, max(A)),
   kept <- var(A, na.rm = TRUE) > 1, stopifnot(step < 3), kept <- log[[step + 1]]
 )
 
 fill_slices <- function(statement) {
   pair <- function(names, choices) stats::setNames(as.list(pick(choices)), names)
   variables <- c(
-    stats::setNames(sample(alist(u, v)), c("A", "B")), stats::setNames(sample(alist(g, h)), c("P", "Q"))
+    stats::setNames(sample(alist(u, v)), c("A", "B")),
+    stats::setNames(sample(alist(g, h)), c("P", "Q"))
   )
   parts <- c(
     pair(c("I", "J"), slice_parts$IJ), pair(c("R", "S"), slice_parts$RS),

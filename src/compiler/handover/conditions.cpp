@@ -4,6 +4,7 @@
 
 #include "compiler/handover/region.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/masks.h"
 #include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
@@ -67,11 +68,21 @@ Operand Region::if_else(const Builtin& row, const Node& node) {
     return in_r(node, operands, Left::kAsTrivial);
   }
   const Item flags = test.item();
+  Call call{&row, {flags, nullptr, nullptr}, {"", "", ""}, Root(origin_of(node)), frame_};
+  // Branches of one type settle the result's, unless the whole test is NA. A loop allows for that.
+  if (session_.drives_device() || is_complete(flags)) {
+    const Item yes = without_trace(node[matching.formals[1]]);
+    const Item no = yes == nullptr ? nullptr : without_trace(node[matching.formals[2]]);
+    if (no != nullptr && yes->is_data && no->is_data && yes->type == no->type) {
+      operands[matching.formals[1]] = Operand(call.items[1] = yes);
+      operands[matching.formals[2]] = Operand(call.items[2] = no);
+      return offered(node, call, operands);
+    }
+  }
   // A graph cannot wait for the answer.
   const bool may_look = current_stream().capture() == nullptr;
   Item sample = may_look ? first_elements(flags, kSampledTests) : nullptr;
   if (may_look && flags->shape.length <= kSampledTests) sample = flags;
-  Call call{&row, {flags, nullptr, nullptr}, {"", "", ""}, Root(origin_of(node)), frame_};
   const auto take = [&](int branch, bool is_needed) {
     const int position = matching.formals[branch];
     if (is_needed) operands[position] = evaluate(node[position]);

@@ -104,6 +104,9 @@ SEXP Region::run(Site& site) {
   if (site.is_unused) unused_ = &node;
   Operand result = evaluate(node, site.is_statement);
   note_work();
+  // The vector's old value may share its memory with the new one.
+  if (site.is_statement && site.is_unused && result.is_rs() && result.value() == R_NilValue)
+    session_.temporaries.release_unreferenced(activation_.first_temporary);
   if (result.is_rs()) return result.value();
   if (result.item_as_is()->name.empty()) result.item_as_is()->name = site.assigned_to;
   const bool is_result = site.is_last && session_.is_outermost(activation_);
@@ -344,9 +347,10 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
   Call call = call_of(&row, node, operands, true);
   // Elsewhere, R is likely to want an element, or arithmetic in a loop, at once.
   const bool reads_element = row.name[0] == '[';
+  call.is_in_loop = session_.drives_device();
   call.keeps_numbers =
-      Capture::active() == nullptr && (session_.drives_device() || row.role == Role::kSummary ||
-                                       (!reads_element && session_.loops.empty()));
+      Capture::active() == nullptr &&
+      (call.is_in_loop || row.role == Role::kSummary || (!reads_element && session_.loops.empty()));
   return offered(node, call, operands);
 }
 

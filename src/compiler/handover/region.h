@@ -84,6 +84,10 @@ class Region {
   Operand check_claims(const Node& node);
   SEXP test(const Node& node);
 
+  // speculation.cpp
+  // Null unless the code can be evaluated with no effect, warning or error.
+  Item without_trace(const Node& node);
+
   // matrix_package.cpp
   // Nothing unless an operand is of the package Matrix, or the function makes one that is.
   std::optional<Operand> by_matrix_rule(const Builtin* row, SEXP function, const Node& node,

@@ -154,7 +154,9 @@ std::optional<Subscript> checked(const Item& subscript, std::size_t extent) {
     return std::nullopt;
   }
   if (subscript->shape.length == 0) return Subscript{};
-  if (is_mask) return is_at_hand(*subscript) ? by_rs_rules(subscript, extent) : std::nullopt;
+  // A longer mask is an error for a matrix, and stretches a vector that is assigned to.
+  if (is_mask && (!is_at_hand(*subscript) || subscript->shape.length > extent)) return std::nullopt;
+  if (is_mask) return by_rs_rules(subscript, extent);
   if (subscript->is_scalar() && !subscript->is_factor && !subscript->has_labels() &&
       exist({subscript->value, subscript->value}, extent)) {
     return Subscript{subscript, 1, Runs{{std::trunc(subscript->value), 1, 1}}};

@@ -87,6 +87,8 @@ void download(const Items& numbers) {
 void evaluate_in_r(const Item& number, WarningTime time) {
   if (!number->is_device_number()) return;
   time = std::max(time, time_for(number->pending));
+  // A kernel that was launched meanwhile may have needed it in memory.
+  if (!is_arithmetic(*number)) return download({number});
   const Call call = number->call;
   for (const Item& operand : call.items) evaluate_in_r(operand, time);
   if (!number->pending.may_warn) return become(*number, Protected(call_in_r(call)));
@@ -99,6 +101,18 @@ void evaluate_in_r(const Item& number, WarningTime time) {
   SEXP messages = VECTOR_ELT(outcome, 1);
   for (R_xlen_t k = 0; k < XLENGTH(messages); ++k)
     give_warning(utf8(STRING_ELT(messages, k)), call.code, time);
+}
+
+// Whether the call only puts its operands that are on the device into a vector.
+bool lays_out(const Call& call) {
+  const std::string& name = call.row->name;
+  const auto is_in_r = [](const Item& item) { return item->in_r; };
+  if (name == "c") {
+    return call.is_in_loop ||
+           any_item(call, [](const Object& x) { return !x.in_r && x.shape.length > 1; });
+  }
+  return call.is_in_loop && (name == "rep" || name == "rep_len" || name == "matrix") &&
+         call.tags[0].empty() && std::all_of(call.items.begin() + 1, call.items.end(), is_in_r);
 }
 
 // max() and min() of single doubles, as arithmetic.
@@ -160,9 +174,11 @@ Item offer_with_numbers(const Call& given) {
             (is_single(item) && (!item->in_r || (!item->has_labels() &&
                                                  other_attributes(item->r).get() == R_NilValue))));
   };
-  if (!is_by_position(*call.row) || !std::all_of(operands.begin(), operands.end(), is_plain))
+  if ((!is_by_position(*call.row) && !lays_out(call)) ||
+      !std::all_of(operands.begin(), operands.end(), is_plain))
     return nullptr;
-  const bool is_all_single = std::all_of(operands.begin(), operands.end(), is_single);
+  const bool is_all_single =
+      is_by_position(*call.row) && std::all_of(operands.begin(), operands.end(), is_single);
   if (is_all_single && (!call.keeps_numbers || !is_light(*call.row))) return nullptr;
   const Item result = is_all_single ? pending_call(call) : offer(call).result;
   return result == nullptr || result->pending.may_fail ? nullptr : result;

@@ -21,6 +21,8 @@ struct Call {
   SEXP environment = R_GlobalEnv;
   // Whether a result that is one number may stay on the device: see device_numbers.h.
   bool keeps_numbers = false;
+  // Whether it is in a serial loop that gives the device work, where a wait costs most.
+  bool is_in_loop = false;
   // An operand that can be fused whatever its length, as no element of it is needed twice.
   int read_once = -1;
 

@@ -71,7 +71,11 @@ ArrayPtr uploaded_by_value(const Object& vector, Device& device) {
     std::rotate(found, found + 1, kept.end());
     return kept.back().array;
   }
-  ArrayPtr copy = upload_afresh(vector, vector.type);
+  const bool is_zeros = bytes.find_first_not_of('\0') == std::string::npos;
+  ArrayPtr copy = is_zeros
+                      ? Array::create(current_stream(), element_type_of(vector.type), vector.shape)
+                      : upload_afresh(vector, vector.type);
+  if (is_zeros) fill_with_zeros(*copy, current_stream());
   if (kept.size() == kMostKept) kept.erase(kept.begin());
   kept.push_back({std::move(bytes), copy});
   return copy;
