@@ -1,6 +1,7 @@
 // Distributions whose formulas need only elementary functions, in float or double.
 #pragma once
 
+#include "../precise.cuh"
 #include "common.cuh"
 
 namespace cudr::stats {
@@ -58,6 +59,34 @@ __device__ T qexp(T p, T rate, bool lower_tail, bool log_p) {
   return log_upper == 0 ? 0 : -scale * log_upper;
 }
 
+// a - b, with what its rounding lost.
+__device__ inline Pair difference(const Pair& a, const Pair& b) {
+  const double head = a.head - b.head;
+  const double lost = fabs(a.head) >= fabs(b.head) ? lost_in_sum(a.head, -b.head, head)
+                                                   : lost_in_sum(-b.head, a.head, head);
+  return {head, lost + (a.tail - b.tail)};
+}
+
+// shape * log(x / scale), for finite and positive numbers. In a far tail, one rounding of the
+// quotient would cost the result shape * hazard of them.
+__device__ inline Pair weibull_log_hazard(double x, double shape, double scale) {
+  const double z = x / scale;
+  const Pair logarithm = z >= kLeastNormal && z <= kLargestDouble && x > 0x1p-960
+                             ? difference(precise_log(z), {fma(z, scale, -x) / x, 0})
+                             : difference(precise_log(x), precise_log(scale));
+  return times({shape, 0}, normalized(logarithm));
+}
+
+template <typename T>
+__device__ bool suits_log_hazard(T x, T shape, T scale) {
+  return sizeof(T) == sizeof(double) && x > 0 && x < infinity<T>() && scale < infinity<T>() &&
+         double(shape) < 1e300;
+}
+
+__device__ inline double weibull_hazard(const Pair& logarithm) {
+  return fabs(logarithm.head) < 800 ? precise_exp(logarithm) : exp(logarithm.head);
+}
+
 template <typename T>
 __device__ T dweibull(T x, T shape, T scale, bool give_log) {
   if (any_nan(x, shape, scale)) return x + shape + scale;
@@ -66,6 +95,13 @@ __device__ T dweibull(T x, T shape, T scale, bool give_log) {
   if (x == 0 && shape < 1) return infinity<T>();
   const T z = x / scale;
   if (shape == infinity<T>()) return point_mass<T>(z == 1, give_log);
+  if (suits_log_hazard(x, shape, scale)) {
+    const Pair log_hazard = weibull_log_hazard(x, shape, scale);
+    const double hazard = weibull_hazard(log_hazard);
+    if (hazard == infinity<double>()) return zero<T>(give_log);
+    const Pair log_rate = difference(log_hazard, difference(precise_log(x), precise_log(shape)));
+    return from_log(rounded(difference(log_rate, {hazard, 0})), give_log);
+  }
   const T hazard = pow(z, shape);
   if (hazard == infinity<T>()) return zero<T>(give_log);
   const T log_power = shape == 1 ? 0 : (shape - 1) * log(z);
@@ -77,7 +113,10 @@ __device__ T pweibull(T q, T shape, T scale, bool lower_tail, bool log_p) {
   if (any_nan(q, shape, scale)) return q + shape + scale;
   if (shape <= 0 || scale <= 0) return not_a_number<T>();
   if (q <= 0) return all_or_none<T>(false, lower_tail, log_p);
-  return from_log_tail(-pow(q / scale, shape), !lower_tail, log_p);
+  const T hazard = suits_log_hazard(q, shape, scale)
+                       ? T(weibull_hazard(weibull_log_hazard(q, shape, scale)))
+                       : pow(q / scale, shape);
+  return from_log_tail(-hazard, !lower_tail, log_p);
 }
 
 template <typename T>
