@@ -7,9 +7,17 @@ is_same_value <- function(table, value) {
   !is.na(table) & table == value
 }
 
-macro_in <- function(x, table) vapply(as.vector(x), function(v) any(is_same_value(table, v)), NA)
+are_strings <- function(x) is.character(x) || is.factor(x)
+
+macro_in <- function(x, table) {
+  if (are_strings(x) || are_strings(table)) return(codes_of_text(x) %in% codes_of_text(table))
+  vapply(as.vector(x), function(v) any(is_same_value(table, v)), NA)
+}
 
 macro_match <- function(x, table, nomatch = NA_integer_) {
+  if (are_strings(x) || are_strings(table)) {
+    return(match(codes_of_text(x), codes_of_text(table), nomatch))
+  }
   vapply(as.vector(x), function(v) {
     for (k in seq_along(table)) if (is_same_value(table[[k]], v)) return(k)
     as.integer(nomatch)
@@ -47,8 +55,18 @@ macro_duplicated <- function(x) {
 }
 
 macro_unique <- function(x) {
+  known <- before_loop(x, "unique")
+  if (!is.null(known)) return(known)
   if (!is_numbers(x) || !is.null(dim(x))) return(beyond_subset())
   as.vector(x)[!duplicated(x)]
+}
+
+bins_of <- function(values, edges, include.lowest, right) {
+  bin <- count_before(values, edges, right)
+  if (include.lowest) {
+    bin <- if (right) bin + (values == edges[1L]) else bin - (values == max(edges))
+  }
+  as.integer(ifelse(bin >= 1L & bin < length(edges), bin, NA_integer_))
 }
 
 whole_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L,
@@ -83,6 +101,22 @@ coded <- function(x) {
   list(codes = by_r(as.integer(x)), levels = by_r(levels(x)))
 }
 
+whole_factor <- function(x, levels, labels) {
+  if (!is_plain_numbers(x)) return(NULL)
+  if (missing(levels)) {
+    found <- if (missing(labels) && !any(is.nan(x))) coded(x)
+    return(if (!is.null(found)) by_r(structure(found$codes, levels = found$levels, class = "factor")))
+  }
+  # R compares the values as strings, which for other numbers may be equal where they are not.
+  if (!is_numbers(levels) || is.logical(x) != is.logical(levels) || anyNA(levels)) return(NULL)
+  if (!all(c(x == round(x) & abs(x) < 1e5, levels == round(levels)), na.rm = TRUE)) return(NULL)
+  model <- by_r(if (missing(labels)) factor(levels, levels) else factor(levels, levels, labels))
+  codes <- as.integer(model)[match(x, levels)]
+  by_r(`attributes<-`(codes, attributes(model)))
+}
+
+whole_as_factor <- function(x) whole_factor(x)
+
 # The cell of each element in the table of the groups, and the table's labels.
 cells_of <- function(groups, n) {
   is_usual <- by_r(length(groups) > 0L && all(lengths(groups) == n, vapply(groups, is.atomic, NA)))
@@ -116,32 +150,6 @@ by_cell <- function(x, cells, sizes, wanted, f, ...) {
   size <- by_r(sizes[wanted])
   longest <- by_r(max(size))
   lapply(seq_along(size), function(k, ...) f(piece(values, first[k], size[k], longest), ...), ...)
-}
-
-# Within an iteration, each group is picked out in turn.
-macro_tapply <- function(X, INDEX, FUN, ...) {
-  if (!is.factor(INDEX) || !settled(length(INDEX) == length(X))) return(beyond_subset())
-  codes <- as.integer(INDEX)
-  results <- sapply(seq_len(nlevels(INDEX)), function(level) {
-    values <- as.vector(X)[which(codes == level)]
-    if (length(values) == 0L) return(NA)
-    result <- FUN(values, ...)
-    if (settled(length(result) == 1L)) result[[1L]] else beyond_subset()
-  })
-  with_attribute(named_by_levels(results, INDEX), "dim", NULL, "tapply")
-}
-
-named_by_levels <- function(x, factor) stats::setNames(x, levels(factor))
-
-macro_ave <- function(x, group, FUN = mean) {
-  codes <- if (is.factor(group)) as.integer(group) else as.vector(group)
-  if (!settled(length(codes) == length(x) && !anyNA(codes))) return(beyond_subset())
-  result <- x
-  for (code in unique(codes)) {
-    places <- which(codes == code)
-    result[places] <- FUN(x[places])
-  }
-  result
 }
 
 whole_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {

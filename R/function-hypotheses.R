@@ -1,7 +1,10 @@
 # Tests of hypotheses, in the simpler terms that the compiler reads.
 
-# A row of the compiler's table. R's own result has more, so only the fields may leave a loop.
-some_fields_of <- function(name, fields) marked("some_fields_of", fields)
+# A row of the compiler's table. R's own result has more, so only the fields may leave a loop. One
+# that is a function is called when it is read.
+some_fields_of <- function(name, fields) `class<-`(fields, name)
+
+with_level <- function(interval) with_attribute(interval, "conf.level", NULL, "conf.int")
 
 macro_p_adjust <- function(p, method = "holm", n) {
   is_step_up <- switch(method,
@@ -54,12 +57,17 @@ check_level <- function(level) {
 }
 
 # `size` is that of the means, against which the standard error may be mere rounding.
-t_test_result <- function(centre, stderr, df, size, estimate, mu, side) {
+t_test_result <- function(centre, stderr, df, size, estimate, mu, side, level) {
   if (stderr < 10 * 2^-52 * size) stop("data are essentially constant")
   statistic <- (centre - mu) / stderr
+  interval <- function() {
+    reach <- stderr * stats::qt(if (side == 0) 1 - (1 - level) / 2 else level, df)
+    with_level(c(if (side < 0) -Inf else centre - reach, if (side > 0) Inf else centre + reach))
+  }
   some_fields_of("t.test", list(
     statistic = c(t = statistic[[1L]]), parameter = c(df = df),
-    p.value = t_p_value(statistic, df, side), estimate = estimate, stderr = stderr
+    p.value = t_p_value(statistic, df, side), conf.int = interval, estimate = estimate,
+    stderr = stderr
   ))
 }
 
@@ -71,11 +79,11 @@ macro_t_test <- function(x, y = NULL, alternative = "two.sided", mu = 0, paired 
   check_level(conf.level)
   if (is.null(y)) {
     if (paired) stop("'y' is missing for paired test")
-    return(one_sample_t(x[!is.na(x)], FALSE, mu, side))
+    return(one_sample_t(x[!is.na(x)], FALSE, mu, side, conf.level))
   }
-  if (!paired) return(two_sample_t(x[!is.na(x)], y[!is.na(y)], var.equal, mu, side))
+  if (!settled(paired)) return(two_sample_t(x[!is.na(x)], y[!is.na(y)], var.equal, mu, side, conf.level))
   if (length(x) != length(y)) stop("not all arguments have the same length")
-  one_sample_t((as.vector(x) - as.vector(y))[!is.na(c(x)) & !is.na(c(y))], TRUE, mu, side)
+  one_sample_t((as.vector(x) - as.vector(y))[!is.na(c(x)) & !is.na(c(y))], TRUE, mu, side, conf.level)
 }
 
 macro_cor_test <- function(x, y, alternative = "two.sided", method = "pearson", exact = NULL,
@@ -91,20 +99,70 @@ macro_cor_test <- function(x, y, alternative = "two.sided", method = "pearson", 
   statistic <- sqrt(df) * r / sqrt(1 - r^2)
   some_fields_of("cor.test", list(
     statistic = c(t = statistic), parameter = c(df = df),
-    p.value = t_p_value(statistic, df, side), estimate = c(cor = r)
+    p.value = t_p_value(statistic, df, side), estimate = c(cor = r),
+    conf.int = function() {
+      if (!settled(df > 1L)) return(beyond_subset())
+      reach <- stats::qnorm(if (side == 0) (1 + conf.level) / 2 else conf.level) / sqrt(df - 1)
+      ends <- atanh(r) + c(if (side < 0) -Inf else -reach, if (side > 0) Inf else reach)
+      with_level(tanh(ends))
+    }
   ))
+}
+
+macro_var_test <- function(x, y, ratio = 1, alternative = "two.sided") {
+  side <- side_of(alternative)
+  first <- as.double(x)[is.finite(as.double(x))]
+  second <- as.double(y)[is.finite(as.double(y))]
+  df <- c("num df" = length(first) - 1L, "denom df" = length(second) - 1L)
+  if (!settled(min(df) > 0L && one_number(ratio) > 0)) return(beyond_subset())
+  estimate <- stats::var(first) / stats::var(second)
+  statistic <- estimate / ratio
+  below <- stats::pf(statistic, df[[1L]], df[[2L]])
+  some_fields_of("var.test", list(
+    statistic = c("F" = statistic), parameter = df,
+    p.value = if (side == 0) 2 * min(below, 1 - below) else if (side < 0) below else 1 - below,
+    estimate = c("ratio of variances" = estimate)
+  ))
+}
+
+# R's own test of a few numbers has the words and the labels, and gets the device's results.
+as_htest <- function(found, test, has_y, options, call) {
+  model <- do.call(test, c(list(c(1, 2, 4, 8, 9), if (has_y) c(2, 1, 7, 5, 6)), options))
+  for (name in names(found)) {
+    model[[name]][] <- if (is.function(found[[name]])) found[[name]]() else found[[name]]
+  }
+  code <- as.list(match.call(function(x, y, ...) NULL, call))[c("x", if (has_y) "y")]
+  replace(model, "data.name", paste(vapply(code, deparse1, ""), collapse = " and "))
+}
+
+suits_test <- function(x, y, options, definition) {
+  is_bare_vector(x) && (is.null(y) || is_bare_vector(y)) &&
+    by_r(sum(names(options) %in% names(formals(definition))) == length(options)) &&
+    by_r(all(c(options$alternative, "less") %in% c("two.sided", "less", "greater")))
+}
+
+whole_t_test <- function(x, y = NULL, ..., .call) {
+  if (!suits_test(x, y, list(...), macro_t_test)) return(NULL)
+  found <- macro_t_test(x, y, ...)
+  by_r(as_htest(found, stats::t.test, !is.null(y), list(...), .call))
+}
+
+whole_cor_test <- function(x, y, ..., .call) {
+  if (!suits_test(x, y, list(...), macro_cor_test)) return(NULL)
+  found <- macro_cor_test(x, y, ...)
+  if (isTRUE(found$parameter > 1L)) by_r(as_htest(found, stats::cor.test, TRUE, list(...), .call))
 }
 # nolint end
 
-one_sample_t <- function(x, is_paired, mu, side) {
+one_sample_t <- function(x, is_paired, mu, side, level) {
   n <- length(x)
   if (n < 2L) stop("not enough 'x' observations")
   centre <- mean(x)
-  estimate <- if (is_paired) c("mean difference" = centre) else c("mean of x" = centre)
-  t_test_result(centre, sqrt(stats::var(x) / n), n - 1, abs(centre), estimate, mu, side)
+  estimate <- if (settled(is_paired)) c("mean difference" = centre) else c("mean of x" = centre)
+  t_test_result(centre, sqrt(stats::var(x) / n), n - 1, abs(centre), estimate, mu, side, level)
 }
 
-two_sample_t <- function(x, y, is_pooled, mu, side) {
+two_sample_t <- function(x, y, is_pooled, mu, side, level) {
   nx <- length(x)
   ny <- length(y)
   fewest <- if (is_pooled) 1L else 2L
@@ -124,5 +182,5 @@ two_sample_t <- function(x, y, is_pooled, mu, side) {
   mx <- mean(x)
   my <- mean(y)
   t_test_result(mx - my, sqrt(variance), df, max(abs(mx), abs(my)),
-                c("mean of x" = mx, "mean of y" = my), mu, side)
+                c("mean of x" = mx, "mean of y" = my), mu, side, level)
 }

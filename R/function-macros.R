@@ -54,8 +54,9 @@ macro_iqr <- function(x, na.rm = FALSE) {
   quartiles[2L] - quartiles[1L]
 }
 
-macro_mad <- function(x, center = stats::median(x), constant = 1.4826) {
-  constant * stats::median(abs(x - center))
+macro_mad <- function(x, center, constant = 1.4826, na.rm = FALSE) {
+  values <- present(x, na.rm)
+  constant * stats::median(abs(values - (if (missing(center)) stats::median(values) else center)))
 }
 
 # nolint start: object_name_linter.
@@ -123,6 +124,6 @@ macro_tail <- function(x, n = 6L) {
 
 is_count_for <- function(n, x) is.null(dim(x)) && is.numeric(n) && isTRUE(n == round(n))
 
-whole_head <- function(x, n = 6L) if (is_count_for(n, x)) macro_head(x, n)
+whole_head <- function(x, n = 6L) if (length(dim(x)) %in% c(0L, 2L) && is_count_for(n, NULL)) macro_head(x, n)
 
 whole_tail <- function(x, n = 6L) if (is_count_for(n, x)) macro_tail(x, n)

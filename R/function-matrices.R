@@ -58,6 +58,7 @@ macro_sweep <- function(x, MARGIN, STATS, FUN = `-`, check.margin = TRUE, ...) {
 }
 
 macro_scale <- function(x, center = TRUE, scale = TRUE) {
+  if (is.data.frame(x)) x <- as.matrix(x)
   if (!is.numeric(x) || !settled(length(dim(x)) %in% c(0L, 2L))) return(beyond_subset())
   columns <- if (is.matrix(x)) x else t(t(x))
   if (!is_scale_option(center, columns) || !is_scale_option(scale, columns)) return(beyond_subset())
@@ -111,76 +112,49 @@ macro_mahalanobis <- function(x, center, cov, inverted = FALSE) {
   rowSums(away %*% unname(if (settled(inverted)) cov else solve(cov)) * away)
 }
 
-macro_approx <- function(x, y, xout, method = "linear", n, yleft, yright, rule = 1, f = 0) {
-  if (missing(y) || missing(xout) || !missing(yleft) || !missing(yright)) return(beyond_subset())
-  if (!is.numeric(x) || !is.numeric(y) || !is.numeric(xout)) return(beyond_subset())
-  count <- length(x)
-  if (!settled(count > 1L && length(y) == count && length(rule) == 1L && f == 0)) {
-    return(beyond_subset())
-  }
-  knots <- as.double(x)
-  heights <- as.double(y)
-  # R sorts the points, averages ties and leaves out NA.
-  if (!settled(isTRUE(all(diff(knots) > 0)) && all(is.finite(knots) & is.finite(heights)))) {
-    return(beyond_subset())
-  }
-  at <- as.double(xout)
-  inside <- pmin(pmax(ifelse(is.na(at), knots[1L], at), knots[1L]), knots[count])
-  left <- count_before(inside, knots)
-  right <- pmin(left + 1L, count)
-  values <- switch(method,
-    linear = heights[left] + (heights[right] - heights[left]) *
-      ((inside - knots[left]) / ifelse(left == right, 1, knots[right] - knots[left])),
-    constant = heights[left],
-    return(beyond_subset())
-  )
-  is_kept <- !is.na(at) & (rule != 1 | inside == at)
-  list(x = xout, y = ifelse(is_kept, values, NA_real_))
-}
-
-whole_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, .call) {
+distances_between <- function(x, method) {
   points <- matrix(as.double(x), NROW(x), NCOL(x))
   n <- nrow(points)
-  if (n < 2L || !all(is.finite(points))) return(NULL)
+  if (!settled(n > 1L && all(is.finite(points)))) return(beyond_subset())
   measure <- switch(method,
     euclidean = function(gaps) sqrt(sum(gaps * gaps)),
     manhattan = function(gaps) sum(abs(gaps)),
     maximum = function(gaps) max(abs(gaps)),
-    return(NULL)
+    return(beyond_subset())
   )
   count <- n * (n - 1) / 2
   # Counted from the end, the columns of the lower triangle have 1, 2, 3, ... cells.
-  distances <- vapply(seq_len(count), function(k) {
+  vapply(seq_len(count), function(k) {
     back <- count - k
     size <- floor((1 + sqrt(1 + 8 * back)) / 2)
     measure(points[n - (back - size * (size - 1) / 2), ] - points[n - size, ])
   }, 0)
-  by_r(structure(
-    distances,
-    Size = n, Labels = if (is.matrix(x)) rownames(x) else names(x), Diag = diag, Upper = upper,
-    method = method, call = match.call(stats::dist, .call), class = "dist"
-  ))
 }
 
-whole_filter <- function(x, filter, method = "convolution", sides = 2L, circular = FALSE) {
-  n <- length(x)
-  width <- length(filter)
-  is_usual <- identical(method, "convolution") && isTRUE(sides %in% 1:2) && !is.na(circular)
-  if (!is_usual || !is.null(dim(x)) || width > n || anyNA(filter)) return(NULL)
-  values <- as.double(x)
-  weights <- as.double(filter)
-  shift <- if (sides == 2L) width %/% 2L else 0L
-  sums <- vapply(seq_len(n), function(i) {
-    newest <- i + shift
-    if (!circular && (newest < width || newest > n)) return(NA_real_)
-    total <- 0
-    for (j in seq_len(width)) {
-      k <- newest - j + 1L
-      total <- total + weights[j] * values[if (k < 1L) k + n else if (k > n) k - n else k]
-    }
-    total
-  }, 0)
-  by_r(structure(sums, tsp = c(1, n, 1), class = "ts"))
+macro_dist <- function(x, method = "euclidean") {
+  points <- as.matrix(x)
+  # as.matrix() of the result would have those names.
+  kind <- if (is.null(rownames(points))) "dist" else "dist() of named rows, or dist"
+  with_attribute(distances_between(points, method), "class", NULL, kind)
+}
+
+square_in_loop <- function(d) {
+  values <- as.vector(d)
+  n <- (1 + sqrt(1 + 8 * length(values))) / 2
+  square <- filled_square(values, n)
+  names <- names(numbered(numeric(n), seq_len(n)))
+  dimnames(square) <- list(names, names)
+  square
+}
+
+whole_dist <- function(x, method = "euclidean", diag = FALSE, upper = FALSE, .call) {
+  distances <- distances_between(x, method)
+  if (is.null(distances)) return(NULL)
+  by_r(structure(
+    distances,
+    Size = NROW(x), Labels = if (is.matrix(x)) rownames(x) else names(x), Diag = diag,
+    Upper = upper, method = method, call = match.call(stats::dist, .call), class = "dist"
+  ))
 }
 
 # as.matrix() of the result of dist(), whose values are still on the device.
@@ -188,7 +162,7 @@ dist_parts <- function(d) list(`attributes<-`(d, NULL), attr(d, "Size"), attr(d,
 
 square_of_distances <- function(values, n, labels) marked("square_of_distances", NULL)
 
-whole_square_of_distances <- function(values, n, labels) {
+filled_square <- function(values, n) {
   square <- matrix(0, n, n)
   for (j in seq_len(n)) {
     for (i in seq_len(n)) {
@@ -196,6 +170,11 @@ whole_square_of_distances <- function(values, n, labels) {
       square[i, j] <- if (i == j) 0 else values[low * n - low * (low + 1) / 2 + abs(i - j)]
     }
   }
+  square
+}
+
+whole_square_of_distances <- function(values, n, labels) {
+  square <- filled_square(values, n)
   names <- by_r(if (is.null(labels)) as.character(seq_len(n)) else labels)
   labelled(square, names, names)
 }

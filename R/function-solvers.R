@@ -3,9 +3,12 @@
 # (1973), as R's do, so they stop at the same point.
 
 # R has its own ways with any other result.
+one_number <- function(value) {
+  if (settled(length(value) == 1L)) as.double(value[[1L]]) else beyond_subset()
+}
+
 finite_number <- function(value) {
-  if (!settled(length(value) == 1L)) return(beyond_subset())
-  number <- as.double(value[[1L]])
+  number <- one_number(value)
   if (settled(is.finite(number))) number else beyond_subset()
 }
 

@@ -1,7 +1,8 @@
 # Statistics of whole vectors in terms that fuse. src/compiler/handover/definitions.cpp runs these
 # in the place of R's own functions; a result of NULL leaves the call to R.
 
-whole_cov <- function(x, y = NULL) {
+whole_cov <- function(x, y = NULL, ...) {
+  if (by_r(...length()) > 0L) return(cov_with_options(x, y, ...))
   if (is.null(y) && !is.matrix(x)) return(NULL)
   if (!is.null(c(names(dimnames(x)), names(dimnames(y))))) return(NULL)
   n <- NROW(x)
@@ -30,7 +31,8 @@ whole_var <- function(x, y = NULL, na.rm = FALSE) {
 
 whole_sd <- function(x, na.rm = FALSE) sqrt(stats::var(as.double(x), na.rm = na.rm))
 
-whole_cor <- function(x, y = NULL) {
+whole_cor <- function(x, y = NULL, ...) {
+  if (by_r(...length()) > 0L) return(cor_with_options(x, y, ...))
   if (is.matrix(x) && is.null(y)) {
     covariances <- stats::cov(x)
     spreads <- sqrt(as.vector(diag(covariances)))
@@ -38,7 +40,16 @@ whole_cor <- function(x, y = NULL) {
     # Adding the identity before the clamp makes the diagonal exactly 1.
     return(pmin(pmax(covariances / outer(spreads, spreads) + diag(length(spreads)), -1), 1))
   }
-  if (is.null(y) || is.matrix(x) || is.matrix(y)) return(NULL)
+  if (is.null(y)) return(NULL)
+  if (is.matrix(x) || is.matrix(y)) {
+    spreads <- function(m) {
+      m <- matrix(as.double(m), NROW(m))
+      sqrt(colSums((m - by_column(column_means(m), m))^2) / (nrow(m) - 1))
+    }
+    scales <- outer(spreads(x), spreads(y))
+    if (NROW(x) != NROW(y) || !all(is.finite(scales) & scales > 0)) return(NULL)
+    return(pmin(pmax(stats::cov(x, y) / scales, -1), 1))
+  }
   scale <- stats::sd(x) * stats::sd(y)
   if (is.finite(scale) && scale > 0) max(-1, min(1, stats::cov(x, y) / scale))
 }

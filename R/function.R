@@ -101,8 +101,6 @@ joined_labels <- function(parts) {
   if (any(nzchar(labels))) labels
 }
 
-joined_pieces <- function(pieces) unlist(pieces, use.names = FALSE)
-
 is_vectorized <- function(f) identical(body(f), body(Vectorize(function(x) x)))
 
 # The results of integrate() and dist() keep their call, which is to be the user's own.

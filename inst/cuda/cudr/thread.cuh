@@ -32,6 +32,8 @@ class Thread {
 
   __device__ void warn(bool condition, Warning warning) { warnings_ |= condition ? warning : 0U; }
   __device__ void flag(int number) { flags_ |= 1U << number; }
+  __device__ Index warnings() const { return warnings_; }
+  __device__ void restore_warnings(Index warnings) { warnings_ = unsigned(warnings); }
 
   __device__ void detail(int number, double value) const {
     for (int part = 0; part < 4; ++part) {
@@ -57,13 +59,19 @@ class Thread {
 
   // A key for one random vector. It depends on the order of the work, never on the thread.
   __device__ Index new_seed() {
-    Word key = Word(seed_) + Word(order_) * 0x9e3779b97f4a7c15ULL;
-    key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9ULL;
-    key = (key ^ key >> 27) * 0x94d049bb133111ebULL;
-    return Index((key ^ key >> 31) + draws_++);
+    return Index(scrambled(seed_, order_) + draws_++);
   }
+  // set.seed(): the rest of this piece of work draws what any other does after the same number.
+  __device__ void reseed(Index number) { draws_ = scrambled(1, number) - scrambled(seed_, order_); }
 
  private:
+  __device__ static Word scrambled(Index seed, Index step) {
+    Word key = Word(seed) + Word(step) * 0x9e3779b97f4a7c15ULL;
+    key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9ULL;
+    key = (key ^ key >> 27) * 0x94d049bb133111ebULL;
+    return key ^ key >> 31;
+  }
+
   Report* report_;
   Index seed_;
   Index order_ = 0;

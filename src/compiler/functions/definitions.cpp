@@ -24,7 +24,7 @@ Value without_names(Translator& t, Values& x) {
 }
 
 Value with_attribute(Translator& t, Values& x) {
-  t.kernel().drops_attributes_of = x[3].text;
+  x[0].attributes_of = x[3].text;
   return x[0];
 }
 
@@ -58,7 +58,23 @@ Value factor_input(Translator& t, const Value& x) {
   return t.given(x.factor_lookup);
 }
 
+Value set_seed(Translator& t, Values& x) {
+  const Expr number = t.let(convert(as_scalar(t, x[0]), Type::kInteger));
+  t.expect(negation(is_na(number)), "the seed is NA");
+  if (t.kernel().by_blocks) t.refuse("the threads of a block cannot set a seed");
+  t.run(of_thread("reseed"), {convert(number, Type::kIndex)});
+  return value_of(Value::Kind::kNull);
+}
+
+Builtin in_loops(const char* name, const char* definition) { return only_in_loops(loop_macro(name, definition)); }
+
+// R's own result holds its call, so outside loops the definition gets only large and plain operands.
+Builtin recording(const char* name, const char* in_loops, const char* definition) {
+  return only_in_loops(in_loops == nullptr ? whole(name, definition) : defined_whole(loop_macro(name, in_loops), definition));
+}
+
 Value count_levels(Translator& t, Values& x) {
+  if (x[0].is(Value::Kind::kList) && x[0].text == "factor") return t.field(x[0], "count", Lookup::Mode::kElement);
   return t.field(factor_input(t, x[0]), "nlevels", Lookup::Mode::kQuery);
 }
 
@@ -88,19 +104,69 @@ const Rows kRows = {
     macro("max.col", "macro_max_col"),
     macro("approx", "macro_approx"),
     macro("duplicated", "macro_duplicated"),
+    macro("union", "macro_union"),
+    macro("setdiff", "macro_setdiff"),
+    macro("intersect", "macro_intersect"),
+    macro("is.element", "macro_is_element"),
+    macro("is.unsorted", "macro_is_unsorted"),
+    macro("rle", "macro_rle"),
+    macro("embed", "macro_embed"),
+    macro("toeplitz", "macro_toeplitz"),
+    macro("fivenum", "macro_fivenum"),
+    macro("cov2cor", "macro_cov2cor"),
+    macro("norm", "macro_norm"),
+    macro("bw.nrd0", "macro_bw_nrd0"),
+    macro("proportions", "macro_proportions"),
+    macro("anyDuplicated", "macro_any_duplicated"),
+    macro(".approxfun", "interpolated"),
+    grouping("factor", "whole_factor", "macro_factor"),
+    grouping("as.factor", "whole_as_factor", "macro_as_factor"),
+    in_loops("replace", "macro_replace"),
+    in_loops("vector", "macro_vector"),
+    in_loops("rep.int", "macro_rep_int"),
+    in_loops("pmax.int", "macro_pmax_int"),
+    in_loops("pmin.int", "macro_pmin_int"),
+    in_loops("identical", "macro_identical"),
+    in_loops("na.omit", "macro_na_omit"),
+    in_loops("complete.cases", "macro_complete_cases"),
+    in_loops("Position", "macro_position"),
+    in_loops("aperm", "macro_aperm"),
+    in_loops("approxfun", "macro_approxfun"),
+    in_loops("split", "macro_split"),
+    in_loops("arima.sim", "macro_arima_sim"),
+    in_loops("dhyper", "macro_dhyper"),
+    in_loops("phyper", "macro_phyper"),
+    in_loops("rhyper", "macro_rhyper"),
+    in_loops("rmultinom", "macro_rmultinom"),
+    in_loops("dmultinom", "macro_dmultinom"),
+    in_loops("lm.wfit", "macro_lm_wfit"),
+    in_loops("qr.coef", "macro_qr_coef"),
+    in_loops("qr.resid", "macro_qr_resid"),
+    in_loops("qr.fitted", "macro_qr_fitted"),
+    in_loops("binomial", "macro_binomial"),
+    in_loops("poisson", "macro_poisson"),
+    in_loops("glm.fit", "macro_glm_fit"),
+    in_loops("optim", "macro_optim"),
+    in_loops("integrate", "macro_integrate"),
+    in_loops("Filter", "macro_filter_by"),
+    recording("ecdf", "macro_ecdf", "whole_ecdf"),
+    recording("acf", "macro_acf", "whole_acf"),
+    recording("density", nullptr, "whole_density"),
+    recording("summary", nullptr, "whole_summary"),
+    only_in_loops({"set.seed", "seed", Role::kInThread, Labels::kNone, set_seed}),
     macro("unique", "macro_unique"),
     defined_whole(loop_macro("match", "macro_match"), "match_by_sorting"),
     defined_whole(loop_macro("%in%", "macro_in"), "whole_in"),
     only_in_loops(loop_macro("Reduce", "macro_reduce")),
     only_in_loops(loop_macro("unname", "macro_unname")),
-    whole("dist", "whole_dist"),
+    defined_whole(loop_macro("dist", "macro_dist"), "whole_dist"),
     grouping("square_of_distances", "whole_square_of_distances"),
-    whole("filter", "whole_filter"),
-    grouping("cut", "whole_cut"),
+    defined_whole(loop_macro("filter", "macro_filter"), "whole_filter"),
+    grouping("cut", "whole_cut", "macro_cut"),
     grouping("tapply", "whole_tapply", "macro_tapply"),
     grouping("ave", "whole_ave", "macro_ave"),
-    grouping("rowsum", "whole_rowsum"),
-    grouping("table", "whole_table"),
+    grouping("rowsum", "whole_rowsum", "macro_rowsum"),
+    grouping("table", "whole_table", "macro_table"),
 };
 
 }  // namespace

@@ -11,10 +11,16 @@ Value some_fields_of(Translator& /*t*/, Values& x) {
 }
 
 const Rows kRows = {
-    {"some_fields_of", "name, fields", Role::kInThread, Labels::kNone, some_fields_of},
+    {"some_fields_of", "name, fields", Role::kMarker, Labels::kNone, some_fields_of},
     macro("p.adjust", "macro_p_adjust"),
-    only_in_loops(loop_macro("t.test", "macro_t_test")),
-    only_in_loops(loop_macro("cor.test", "macro_cor_test")),
+    only_in_loops(defined_whole(loop_macro("t.test", "macro_t_test"), "whole_t_test")),
+    only_in_loops(defined_whole(loop_macro("cor.test", "macro_cor_test"), "whole_cor_test")),
+    only_in_loops(loop_macro("var.test", "macro_var_test")),
+    only_in_loops(loop_macro("wilcox.test", "macro_wilcox_test")),
+    only_in_loops(loop_macro("chisq.test", "macro_chisq_test")),
+    only_in_loops(loop_macro("prop.test", "macro_prop_test")),
+    only_in_loops(loop_macro("binom.test", "macro_binom_test")),
+    only_in_loops(loop_macro("fisher.test", "macro_fisher_test")),
 };
 
 }  // namespace

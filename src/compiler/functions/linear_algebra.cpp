@@ -32,7 +32,7 @@ struct Work {
 Work room_for(Translator& t, const char* name, const Expr& rows, const Expr& columns,
               const Expr& capacity) {
   const Expr size = times(rows, columns);
-  return {&t.new_local(name, Type::kDouble, size->uniform ? size : capacity), rows, columns};
+  return {&t.new_local(name, Type::kDouble, size->uniform ? size : t.capacity_for(size, capacity)), rows, columns};
 }
 
 // What LAPACK makes of NA and infinities depends on its build, so R is left to say.
@@ -144,8 +144,9 @@ Determinant determinant_of(Translator& t, const Value& x, const Expr& as_logarit
 
 Value determinant(Translator& t, Values& x) {
   const Determinant parts = determinant_of(t, x[0], as_flag(t, x[1]));
-  t.kernel().drops_attributes_of = "determinant";
-  return partial_list("determinant", {{"modulus", scalar_value(parts.modulus)},
+  Value modulus = scalar_value(parts.modulus);
+  modulus.attributes_of = "determinant";
+  return partial_list("determinant", {{"modulus", modulus},
                                       {"sign", scalar_value(parts.sign)}});
 }
 
@@ -290,16 +291,19 @@ Builtin in_thread(const char* name, const char* formals, Lower lower) {
 }
 
 // Outside loops, NVIDIA's libraries do the work.
-Builtin factorization(const char* name, const char* formals, Lower lower, const char* definition) {
-  Builtin row = defined_whole(in_thread(name, formals, std::move(lower)), definition);
+Builtin factorization(Builtin row, const char* definition) {
   row.uses_libraries = true;
-  return row;
+  return defined_whole(std::move(row), definition);
+}
+
+Builtin factorization(const char* name, const char* formals, Lower lower, const char* definition) {
+  return factorization(in_thread(name, formals, std::move(lower)), definition);
 }
 
 // coef() and its kin.
 Builtin part_of_fit(const char* name, const char* field) {
   return only_in_loops(in_thread(name, "object", [field](Translator& t, Values& x) {
-    if (!x[0].is(Kind::kList) || !ends_with(x[0].text, "lm.fit"))
+    if (!x[0].is(Kind::kList) || !ends_with(x[0].text, "fit"))
       t.refuse(
           "its operand must come from lm.fit() within the loop; otherwise call it before the loop");
     return t.field(x[0], field, Lookup::Mode::kElement);
@@ -318,12 +322,11 @@ const Rows kRows = {
                   triangular_solve, "whole_forwardsolve"),
     factorization("qr.solve", "a, b?, tol = 1e-7", qr_solve, "whole_qr_solve"),
     factorization("eigen", "x, symmetric?, only.values = FALSE", eigen, "whole_eigen"),
-    factorization("qr", "...", nullptr, "whole_qr"),
-    factorization("svd", "...", nullptr, "whole_svd"),
-    factorization("prcomp", "...", nullptr, "whole_prcomp"),
-    only_in_loops(
-        in_thread("lm.fit", "x, y, offset = NULL, method?, tol = 1e-7", linear_model(false))),
-    only_in_loops(in_thread(".lm.fit", "x, y, tol = 1e-7", linear_model(true))),
+    factorization(loop_macro("qr", "macro_qr"), "whole_qr"),
+    factorization(loop_macro("svd", "macro_svd"), "whole_svd"),
+    factorization(loop_macro("prcomp", "macro_prcomp"), "whole_prcomp"),
+    factorization("lm.fit", "x, y, offset = NULL, method?, tol = 1e-7", linear_model(false), "whole_lm_fit"),
+    factorization(".lm.fit", "x, y, tol = 1e-7", linear_model(true), "whole_bare_fit"),
     part_of_fit("coef", "coefficients"),
     part_of_fit("residuals", "residuals"),
     part_of_fit("fitted", "fitted.values"),

@@ -85,8 +85,8 @@ Value deviation(Translator& t, Values& x) {
 const Rows kRows = {
     defined_whole(moment("var", "x, y = NULL, na.rm = FALSE", variance), "whole_var"),
     defined_whole(moment("sd", "x, na.rm = FALSE", deviation), "whole_sd"),
-    defined_whole(of_pair("cov", kCovariance), "whole_cov"),
-    defined_whole(of_pair("cor", kCorrelation), "whole_cor"),
+    defined_whole(defined_in_full(of_pair("cov", kCovariance), "cov_with_options"), "whole_cov"),
+    defined_whole(defined_in_full(of_pair("cor", kCorrelation), "cor_with_options"), "whole_cor"),
     macro("weighted.mean", "macro_weighted_mean"),
     macro("IQR", "macro_iqr"),
     macro("mad", "macro_mad"),

@@ -25,7 +25,7 @@ struct Copy {
 Copy copy_of(Translator& t, const Value& x, Type type, const char* name) {
   Copy copy;
   const Value data = as_data(t, x);
-  Storage& storage = t.new_local(name, type, data.capacity);
+  Storage& storage = t.new_local(name, type, with_room(t, data).capacity);
   t.repeat(data.length, [&](const Expr& k) {
     const Expr element = data.at(k);
     copy.has_no_na &= element->never_na;
@@ -59,6 +59,7 @@ Value sort(Translator& t, Values& x) {
   t.include(kOrdering);
   const bool drops_na = is_constant_na(x[2]);
   if (!drops_na) t.expect(as_flag(t, x[2]), "`na.last = FALSE` is not supported; use order()");
+  if (drops_na && x[0].dims.empty() && is_labelled(x[0])) return t.call_definition("sort_with_names", {x[0], x[1]});
   const Copy copy = copy_of(t, x[0], x[0].type, "sorted");
   const Expr present = t.outcome(Type::kIndex, procedure("cudr::stats::sort"),
                                  {copy.where(), copy.values.length, as_flag(t, x[1])});
@@ -68,7 +69,13 @@ Value sort(Translator& t, Values& x) {
 // x[0] and x[1] are `na.last` and `decreasing`.
 Value order(Translator& t, Values& x) {
   t.include(kOrdering);
-  if (x.size() != 3) t.refuse("only one vector can be ordered at a time; combine the keys");
+  if (x.size() < 3 || std::any_of(x.begin(), x.end(), [](const Value& key) { return !key.tag.empty(); }))
+    t.refuse("it takes only keys, `na.last` and `decreasing`");
+  if (x.size() > 3) {
+    x[0].tag = "na.last";
+    x[1].tag = "decreasing";
+    return t.call_definition("order_by_keys", x);
+  }
   x[2].is_factor = false;
   const Copy keys = copy_of(t, x[2], x[2].type, "keys");
   const Expr length = keys.values.length;
@@ -118,30 +125,28 @@ Value quartiles(Translator& t) {
   return concatenate(t, parts);
 }
 
-// "2.5%" and the like, if the probabilities are written out.
-std::vector<std::string> percentages(const Value& probs) {
+// "2.5%" and the like, if the probabilities are known at the launch.
+std::vector<std::string> percentages(Translator& t, const Value& probs) {
   std::vector<std::string> names;
-  for (int k = 0; probs.length->is_constant() && k < probs.length->value; ++k) {
-    const Expr probability = probs.at(index(k));
-    if (!probability->is_constant() || !probability->never_na) return {};
+  const Expr count = t.specialized(probs.length, 64);
+  for (int k = 0; count->is_constant() && k < count->value; ++k) {
+    const std::optional<double> probability = t.known(probs.at(index(k)));
+    if (!probability) return {};
     char text[32];
-    std::snprintf(text, sizeof text, "%.7g%%", 100 * probability->value);
+    std::snprintf(text, sizeof text, "%.7g%%", 100 * *probability);
     names.emplace_back(text);
   }
   return names;
 }
 
-Value quantile(Translator& t, Values& x) {
+Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs) {
   constexpr double kSlack = 100 * 0x1p-52;
   t.include(kOrdering);
-  t.expect(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)),
-           "only `type = 7` is supported");
-  const Value probs = x[1].is_given() ? as_data(t, x[1]) : quartiles(t);
   const Copy copy = copy_of(t, x[0], x[0].type, "values");
   const Expr present = count_present(t, copy);
   t.require(either(as_flag(t, x[2]), equal(present, copy.values.length)),
             "missing values and NaN's not allowed if 'na.rm' is FALSE");
-  Storage& quantiles = t.new_local("quantiles", common_type({x[0]}, Type::kDouble), probs.capacity);
+  Storage& quantiles = t.new_local("quantiles", common_type({x[0]}, Type::kDouble), with_room(t, probs).capacity);
   t.repeat(probs.length, [&](const Expr& k) {
     const Expr p = t.let(convert(probs.at(k), Type::kDouble));
     t.require(negation(either(less(p, constant(Type::kDouble, -kSlack)),
@@ -149,18 +154,27 @@ Value quantile(Translator& t, Values& x) {
               "'probs' outside [0,1]");
     t.store(quantiles, k, quantile_of(t, copy, present, p));
   });
-  Value result = stored_value(t, quantiles, probs.length);
+  return stored_value(t, quantiles, probs.length);
+}
+
+// x[2] to x[4] are `na.rm`, `names` and `type`.
+Value quantile(Translator& t, Values& x) {
+  const Value probs = x[1].is_given() ? as_data(t, x[1]) : quartiles(t);
+  const bool is_usual = t.assume(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)));
+  Value result = is_usual ? interpolated_quantiles(t, x, probs) : t.call_definition("quantile_of_type", {x[0], probs, x[2], x[4]});
   if (probs.is_scalar()) result = scalar_value(t.let(result.at(index(0))));
   if (!as_flag(t, x[3])->is_constant(1)) return result;
-  result.names = percentages(probs);
-  if (probs.lookup < 0 || !probs.sources.empty()) return result;
-  return with_labels(result, {input_labels(t, probs.lookup, kPercentages, probs.length)});
+  if (probs.lookup >= 0 && probs.sources.empty())
+    return with_labels(result, {input_labels(t, probs.lookup, kPercentages, probs.length)});
+  result.names = percentages(t, probs);
+  return result.names.empty() ? with_unknown_labels(t, result) : result;
 }
 
 Value which(Translator& t, Values& x) {
+  if (x[0].dims.size() > 1 && !as_flag(t, x[1])->is_constant(0)) return t.call_definition("cells_where", {x[0]});
   const Value mask = as_data(t, x[0]);
   t.require(boolean(mask.type == Type::kLogical), "argument to 'which' is not logical");
-  Storage& positions = t.new_local("positions", Type::kInteger, mask.capacity);
+  Storage& positions = t.new_local("positions", Type::kInteger, with_room(t, mask).capacity);
   const Variable& count = t.declare("count", index(0));
   t.repeat(mask.length, [&](const Expr& k) {
     t.when(is_true(t.let(mask.at(k))), [&] {
@@ -175,8 +189,9 @@ Value which(Translator& t, Values& x) {
 }
 
 Value tabulate(Translator& t, Values& x) {
-  if (!x[1].is_given()) t.refuse("the number of bins must be known at the launch; give `nbins`");
+  if (!x[1].is_given() && x[0].is_factor) x[1] = lower(t, "nlevels", {x[0]});
   x[0].is_factor = false;
+  if (!x[1].is_given()) x[1] = t.call_definition("largest_bin", {x[0] = reusable(t, as_data(t, x[0]))});
   const Value bins = as_data(t, x[0]);
   t.require(boolean(bins.type != Type::kLogical), "'bin' must be numeric or a factor");
   const Value codes = lower(t, "as.integer", {bins});
@@ -200,7 +215,7 @@ const Rows kRows = {
     in_thread("order", "..., na.last = TRUE, decreasing = FALSE", order),
     in_thread("median", "x, na.rm = FALSE", median),
     in_thread("quantile", "x, probs?, na.rm = FALSE, names = TRUE, type = 7", quantile),
-    in_thread("which", "x", which),
+    in_thread("which", "x, arr.ind = FALSE", which),
     in_thread("tabulate", "bin, nbins?", tabulate),
     macro("rank", "macro_rank"),
 };

@@ -71,6 +71,7 @@ Value seq(Translator& t, Values& x) {
     if (!from.is_given() || !to.is_given()) t.refuse("give `from` and `to`, or `length.out`");
     return by.is_given() ? by_step(t, from, to, by) : lower(t, ":", {from, to});
   }
+  if (!from.is_given() && !to.is_given() && !by.is_given()) return lower(t, "seq_len", {lower(t, "ceiling", {count})});
   if (!from.is_given() || (to.is_given() && by.is_given())) {
     t.refuse("with `length.out`, give `from` and one of `to` and `by`");
   }
@@ -137,6 +138,48 @@ Expr bound_height(Translator& t, const Values& parts) {
   return t.let(longest);
 }
 
+// They come from the first matrix that has any, or else from the first vector of the right length.
+Value bound_row_labels(Translator& t, const Values& parts, const Expr& height) {
+  for (const Value& part : parts) {
+    if (part.dims.size() == 2 && labels_along(part, 0).is_given()) return labels_along(part, 0);
+  }
+  for (const Value& part : parts) {
+    if (part.dims.size() == 2 || !is_labelled(part)) continue;
+    if (same(part.length, height) || t.assume(equal(part.length, height))) return names_of(t, part);
+    if (!t.assume(negation(equal(part.length, height)))) return unknown_labels(t, height);
+  }
+  return {};
+}
+
+// R names a column after its argument's name, or after the variable that it is.
+Value bound_column_labels(Translator& t, const Values& parts) {
+  Values labels;
+  std::vector<std::string> written;
+  bool has_any = false;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const Value& part = parts[k];
+    if (!part.is_given()) continue;
+    const Node* code = t.code_of_argument(k, parts.size());
+    if (part.dims.size() == 2) {
+      const Value own = labels_along(part, 1);
+      labels.push_back(own.is_given() ? own : lower(t, "numeric", {count_value(t, part.dims[1])}));
+      has_any |= own.is_given();
+    } else if (code == nullptr && part.tag.empty()) {
+      labels.push_back(unknown_labels(t, index(1)));
+      has_any = true;
+    } else {
+      const std::string name = !part.tag.empty() ? part.tag : code->is(Node::Kind::kName) ? code->text : "";
+      labels.push_back(written_labels(t, {name}));
+      has_any |= !name.empty();
+    }
+    written.insert(written.end(), labels.back().names.begin(), labels.back().names.end());
+  }
+  if (!has_any) return {};
+  if (labels.size() == 1) return labels[0];
+  const Value all = concatenate(t, labels);
+  return all.length->is_constant(static_cast<double>(written.size())) ? written_labels(t, written) : all;
+}
+
 Value bind_columns(Translator& t, Values& x) {
   Values parts;
   for (const Value& part : x) {
@@ -157,15 +200,7 @@ Value bind_columns(Translator& t, Values& x) {
     if (!same(part.length, height)) part = lower(t, "rep_len", {part, count_value(t, height)});
   }
   const Value matrix = with_dims(t, concatenate(t, parts), {height, width});
-  if (std::any_of(x.begin(), x.end(), is_labelled)) return with_unknown_labels(t, matrix);
-  // R names a column after its argument's name, or after the variable that it is.
-  bool has_names = false;
-  for (std::size_t k = 0; k < x.size(); ++k) {
-    const bool is_in_call = t.site != nullptr && t.site->arguments.size() == x.size();
-    const bool is_variable = !is_in_call || (*t.site)[k].is(Node::Kind::kName);
-    has_names |= x[k].dims.size() != 2 && (is_variable || !x[k].tag.empty());
-  }
-  return has_names ? with_labels(matrix, {Value(), unknown_labels(t, width)}) : matrix;
+  return with_labels(matrix, {bound_row_labels(t, x, height), bound_column_labels(t, x)});
 }
 
 Value bind_rows(Translator& t, Values& x) {
@@ -176,6 +211,7 @@ Value bind_rows(Translator& t, Values& x) {
 
 const Rows kRows = {
     {"seq", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq},
+    only_in_loops({"seq.int", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq}),
     {"diff", "x, lag = 1, differences = 1", Role::kCombining, Labels::kUnknown, difference},
     {"cbind", "...", Role::kInThread, Labels::kUnknown, bind_columns},
     {"rbind", "...", Role::kInThread, Labels::kUnknown, bind_rows},

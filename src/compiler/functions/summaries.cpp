@@ -77,8 +77,8 @@ Builtin extreme(const char* name, bool largest) {
 
 Value mean(Translator& t, Values& x) {
   const Value data = as_data(t, x[0]);
-  t.expect(equal(convert(as_scalar(t, x[1]), Type::kDouble), constant(Type::kDouble, 0)),
-           "`trim` is not supported; sort the values and average the middle");
+  if (!t.assume(equal(convert(as_scalar(t, x[1]), Type::kDouble), constant(Type::kDouble, 0))))
+    return t.call_definition("trimmed_mean", x);
   return reduce_values(t, "Mean", data, as_flag(t, x[2]), common_type({data}, Type::kDouble));
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
 
 namespace cudr::compiler {
 namespace {
@@ -83,6 +84,8 @@ Value colon(Translator& t, Values& x) {
   t.require(negation(either(is_na(from), is_na(to))), "NA/NaN argument");
   const Expr first = t.let(as_index(t, from));
   if (!is_whole_or_na(from)) {
+    if (t.room != nullptr && t.assume(negation(equal(convert(first, from->type), from))))
+      return t.call_definition("range_from_fraction", {scalar_value(from), scalar_value(to)});
     t.expect(equal(convert(first, from->type), from),
              "the range starts at a fraction; add the fraction to a whole range");
   }
@@ -113,6 +116,7 @@ Value seq_len(Translator& t, Values& x) {
 }
 
 Value seq_along(Translator& t, Values& x) {
+  if (x[0].is(Value::Kind::kList)) return with_labels(places_in(t, x[0]), {});
   Value result = one_to(t, length_of(t, x[0]));
   if (result.capacity == nullptr) result.capacity = x[0].capacity;
   return result;
@@ -152,6 +156,10 @@ Value repeated(Translator& t, const Values& x) {
 }
 
 Value rep(Translator& t, Values& x) {
+  if (x[1].is(Value::Kind::kData) && !x[2].is_given() && t.assume(negation(equal(x[1].length, index(1))))) {
+    t.expect(equal(as_index(t, as_scalar(t, x[3])), index(1)), "`each` and several `times` do not go together here");
+    return t.call_definition("repeated_by_counts", {x[0], x[1]});
+  }
   const Value result = repeated(t, x);
   x[0] = names_of(t, x[0]);
   return with_labels(result, {x[0].is_given() ? repeated(t, x) : Value()});
@@ -190,7 +198,12 @@ Value combine(Translator& t, Values& x) {
   return result;
 }
 
+Value append(Translator& t, Values& x) {
+  return x[2].is_given() ? t.call_definition("inserted_after", x) : lower(t, "c", {x[0], x[1]});
+}
+
 Value matrix(Translator& t, Values& x) {
+  if (x[4].is_given()) return lower(t, "dimnames<-", {lower(t, "matrix", {x[0], x[1], x[2], x[3]}), x[4]});
   const Value data = as_data(t, x[0]);
   const auto extent = [&](const Value& given) {
     return as_count(t, given, "invalid matrix extents");
@@ -215,6 +228,7 @@ Value matrix(Translator& t, Values& x) {
 }
 
 Value array(Translator& t, Values& x) {
+  if (x[2].is_given()) return lower(t, "dimnames<-", {lower(t, "array", {x[0], x[1]}), x[2]});
   const Value extents = as_data(t, x[1]);
   std::vector<Expr> dims;
   Expr length = index(1);
@@ -252,8 +266,9 @@ const Rows kRows = {
           }),
     maker("rev", "x", reverse, Labels::kUnknown),
     maker("c", "...", combine, Labels::kUnknown),
-    maker("matrix", "data = NA, nrow?, ncol?, byrow = FALSE", matrix),
-    maker("array", "data, dim", array),
+    maker("matrix", "data = NA, nrow?, ncol?, byrow = FALSE, dimnames?", matrix),
+    maker("array", "data = NA, dim, dimnames?", array),
+    only_in_loops(maker("append", "x, values, after?", append)),
     maker(
         "as.vector", "x",
         [](Translator& t, Values& x) { return with_dims(t, as_data(t, x[0]), {}); },

@@ -16,6 +16,7 @@
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
 #include "compiler/translate/subscripts.h"
+#include "compiler/translate/lists.h"
 
 namespace cudr::compiler {
 namespace {
@@ -41,7 +42,7 @@ bool is_over_elements(const Mapping& mapping) {
 std::string key_of(const Mapping& mapping, Keeping keeping) {
   std::string key{static_cast<char>(keeping), static_cast<char>(mapping.shaping)};
   for (const Varying& varying : mapping.varying) {
-    key += concat(static_cast<int>(varying.kind), varying.starts == nullptr ? '=' : '/');
+    key += concat(static_cast<int>(varying.kind), '=');
     for (const int axis : varying.margins) key += concat(axis, ',');
     key.append(varying.tag).push_back('\0');
   }
@@ -50,8 +51,8 @@ std::string key_of(const Mapping& mapping, Keeping keeping) {
 }
 
 void give_inputs(const Mapping& mapping, Resolver& resolver) {
-  const auto give = [&](const Item& item, bool as_array) {
-    resolver.give(item, item->name.empty() ? "argument" : item->name, as_array);
+  const auto give = [&](const Item& item) {
+    resolver.give(item, item->name.empty() ? "argument" : item->name);
   };
   const auto number = [](std::size_t x) {
     return from_number(Type::kDouble, static_cast<double>(x));
@@ -62,32 +63,9 @@ void give_inputs(const Mapping& mapping, Resolver& resolver) {
   resolver.give(mapping.model, "model");
   for (const Varying& varying : mapping.varying) {
     if (is_over_elements(mapping)) break;
-    give(varying.values, varying.kind == Varying::Kind::kPieces);
-    if (varying.kind != Varying::Kind::kPieces) continue;
-    resolver.give(number(varying.longest), "longest");
-    resolver.give(varying.starts != nullptr ? varying.starts : number(varying.count), "starts");
+    give(varying.values);
   }
-  for (const Item& item : mapping.fixed.items) give(item, false);
-}
-
-// `starts` is the number of pieces if they are all as long.
-Value piece_at(Translator& t, const Value& values, const Value& longest, const Value& starts,
-               const Expr& iteration, const Expr& iterations) {
-  const Expr room = as_index(t, longest.scalar);
-  const Expr count =
-      starts.is_scalar() ? as_index(t, starts.scalar) : minus(starts.length, index(1));
-  const Expr k =
-      t.assume(equal(count, iterations)) ? iteration : t.let(remainder(iteration, count));
-  const auto start = [&](const Expr& place) {
-    return t.let(convert(starts.at(place), Type::kIndex));
-  };
-  const Expr first = starts.is_scalar() ? t.let(times(k, room)) : start(k);
-  const Expr length = starts.is_scalar() ? room : minus(start(plus(k, index(1))), first);
-  Value piece = vector_value(t, values.type, length,
-                             [values, first](const Expr& j) { return values.at(plus(first, j)); });
-  piece.capacity = room;
-  t.kernel().serial_lengths.push_back(room);
-  return piece;
+  for (const Item& item : mapping.fixed.items) give(item);
 }
 
 // The function's arguments, given what the grid runs over.
@@ -104,9 +82,9 @@ Values arguments_at(Translator& t, const Mapping& mapping, const Value& element)
     } else if (varying.kind == Varying::Kind::kSlices) {
       arguments.push_back(slice_at(t, t.given(input++), varying.margins, k));
     } else {
-      arguments.push_back(
-          piece_at(t, t.given(input), t.given(input + 1), t.given(input + 2), k, counter.count));
-      input += 3;
+      const Value items = t.given(input++);
+      const Expr count = places_in(t, items).length;
+      arguments.push_back(item_at(t, items, t.assume(equal(count, counter.count)) ? k : t.let(remainder(k, count))));
     }
     arguments.back().tag = varying.tag;
   }
@@ -251,10 +229,6 @@ Operand Region::shaped_results(const Node& node, Mapping& mapping, SEXP results)
 std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bool only_if_large,
                                           Operand& result) {
   if (const char* why = reason_against_pieces(mapping)) return Reason{why};
-  for (Varying& varying : mapping.varying) {
-    if (varying.kind == Varying::Kind::kPieces && !varying.values->is_data)
-      varying.values = from_r(call_r("cudr", "joined_pieces", {varying.values->r}));
-  }
   SEXP function = original_of(mapping.function);
   const bool is_for_effects = mapping.shaping != Shaping::kChecked && is_helper(function) &&
                               calls_any(*read_closure(function), {"<<-"}) &&
@@ -273,8 +247,7 @@ std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bo
     });
   };
   std::shared_ptr<Variant> variant = find();
-  if (!variant->kernel->refusal.empty() && keeping == Keeping::kStacked &&
-      mapping.shaping != Shaping::kChecked) {
+  if (!variant->kernel->refusal.empty() && keeping == Keeping::kStacked) {
     keeping = Keeping::kApart;
     variant = find();
   }
@@ -282,7 +255,7 @@ std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bo
     session_.note_array(symbol, environment);
   const Kernel& kernel = *variant->kernel;
   if (!kernel.refusal.empty()) return refused(kernel.refusal);
-  if (keeping == Keeping::kApart && may_lose_attributes(kernel, resolver, mapping.count))
+  if (keeping == Keeping::kApart && may_lose_attributes(kernel.collected, resolver, mapping.count))
     return Reason{
         "a result may take attributes from its data; remove them with as.vector() or unname()"};
   for (const Effect& effect : kernel.effects) {
@@ -298,7 +271,7 @@ std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bo
     if (keeping == Keeping::kStacked)
       result = Operand(stacked_results(launch, kernel, resolver, mapping));
     if (keeping == Keeping::kApart)
-      result = Operand(collected_results(launch, kernel, resolver, mapping.count));
+      result = Operand(collected_results(kernel.collected, launch, kernel, resolver, mapping.count));
     changes = effects_of(node, kernel, launch, resolver);
   };
   if (auto reason = run_grid(node, *variant, verdict, resolver, only_if_large, take_results))

@@ -10,7 +10,7 @@ struct Varying {
   enum class Kind : unsigned char {
     kElements,  // of `values`, which are recycled
     kSlices,    // of the array `values`, one for each cell of its `margins`
-    kPieces,    // of `values`, which has the vectors of a list end to end
+    kItems,  // of `values`, which is a list, a factor or strings
   };
 
   Kind kind;
@@ -18,9 +18,7 @@ struct Varying {
   std::size_t count;
   std::string tag{};
   std::vector<int> margins{};  // from 0
-  // Where each piece starts, from 0, and then where the last one ends. Null if all are as long.
-  Item starts{};
-  std::size_t longest = 0;
+  std::size_t longest = 0;  // of the vectors in an item
 };
 
 struct Mapping {

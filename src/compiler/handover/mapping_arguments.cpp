@@ -50,34 +50,18 @@ bool is_numbers(Operand& operand) {
   return !operand.is_object() && operand.item()->is_data && !operand.item()->is_factor;
 }
 
+bool is_strings(Operand& operand) { return operand.is_rs() && TYPEOF(operand.value()) == STRSXP; }
+
 Root names_of(Operand& operand) {
   if (!is_numbers(operand)) return Root(Rf_getAttrib(operand.value(), R_NamesSymbol));
   const Object& x = *operand.item();
   return x.shape.dim.size() == 1 ? Root(labels_of(x, 0)) : x.shape.names;
 }
 
-// The vectors are joined only once the loop is known to suit a grid.
-std::optional<Varying> pieces_of(Operand& list) {
-  SEXP vectors = list.value();
-  const R_xlen_t count = XLENGTH(vectors);
-  Varying pieces{Varying::Kind::kPieces, list.item(), static_cast<std::size_t>(count)};
-  const Protected starts(new_vector(REALSXP, count + 1));
-  double* start = REAL(starts);
-  start[0] = 0;
-  for (R_xlen_t k = 0; k < count; ++k) {
-    const Item piece = from_r(VECTOR_ELT(vectors, k));
-    if (!piece->is_data || piece->is_factor || piece->has_labels() || !piece->shape.dim.empty() ||
-        piece->type == Type::kFloat || Rf_isObject(VECTOR_ELT(vectors, k)) == TRUE ||
-        other_attributes(VECTOR_ELT(vectors, k)).get() != R_NilValue ||
-        TYPEOF(VECTOR_ELT(vectors, k)) != TYPEOF(VECTOR_ELT(vectors, 0))) {
-      return std::nullopt;
-    }
-    pieces.longest = std::max(pieces.longest, piece->shape.length);
-    start[k + 1] = start[k] + static_cast<double>(piece->shape.length);
-  }
-  if (start[count] != static_cast<double>(pieces.longest * pieces.count))
-    pieces.starts = from_r(starts);
-  return pieces;
+bool has_items(Operand& operand) {
+  if (operand.is_object()) return is_plain_list(operand.value());
+  if (operand.item()->is_factor) return true;
+  return operand.is_rs() && (TYPEOF(operand.value()) == STRSXP || is_plain_list(operand.value()));
 }
 
 // The first that is added gives the results their names.
@@ -85,8 +69,9 @@ void add_varying(Operand& operand, std::string tag, Mapping& mapping) {
   std::optional<Varying> varying;
   if (is_numbers(operand)) {
     varying = {Varying::Kind::kElements, operand.item(), operand.item()->shape.length};
-  } else if (operand.is_rs() && is_plain_list(operand.value())) {
-    varying = pieces_of(operand);
+  } else if (has_items(operand)) {
+    varying = {Varying::Kind::kItems, operand.item(), static_cast<std::size_t>(Rf_xlength(operand.value()))};
+    varying->longest = static_cast<std::size_t>(Rf_asReal(call_r("cudr", "tallest_element", {operand.value()})));
   }
   if (!varying) {
     mapping.problem = kNotOverNumbers;
@@ -94,6 +79,7 @@ void add_varying(Operand& operand, std::string tag, Mapping& mapping) {
     return;
   }
   if (mapping.varying.empty()) mapping.names = names_of(operand);
+  if (mapping.varying.empty() && is_strings(operand) && mapping.names.get() == R_NilValue) mapping.names = Root(operand.value());
   varying->tag = std::move(tag);
   mapping.is_trivial |= varying->count == 0;
   mapping.count = std::max(mapping.count, varying->count);
@@ -224,7 +210,7 @@ void Region::read_sapply(Syntax syntax, const Node& node, const Matching& matchi
   if (mapping.problem.empty()) add_varying(over, "", mapping);
   mapping.is_trivial |= over.item()->is_data && over.item()->shape.length == 0;
   if (!mapping.problem.empty() || mapping.is_trivial) return;
-  mapping.over = over.item();
+  if (is_numbers(over) || is_plain_list(over.value())) mapping.over = over.item();
   if (syntax == Syntax::kLapply) mapping.shaping = Shaping::kList;
   if (syntax == Syntax::kSapply && given[3] >= 0)
     read_simplify(take(node, given[3], mapping).value(), mapping);
@@ -234,6 +220,7 @@ void Region::read_sapply(Syntax syntax, const Node& node, const Matching& matchi
   }
   if (syntax != Syntax::kLapply && given[4] >= 0)
     read_use_names(take(node, given[4], mapping).value(), mapping);
+  if (is_strings(over) && (syntax == Syntax::kLapply || mapping.drops_names)) mapping.names = names_of(over);
   // sapply() keeps the names of X either way.
   mapping.drops_names &= syntax == Syntax::kVapply;
   read_further(node, matching.dots, mapping);

@@ -191,7 +191,9 @@ std::string called_name(const Node& call) {
 bool calls_only_rows(const Node& node) {
   Names called;
   collect_called(node, called);
-  for (const Builtin& row : all_builtins()) called.erase(row.name);
+  for (const Builtin& row : all_builtins()) {
+    if (!row.serves_only_loops) called.erase(row.name);
+  }
   return called.empty();
 }
 

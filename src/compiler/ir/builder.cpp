@@ -213,7 +213,19 @@ int Builder::fault(bool in_r, const std::string& message) {
   return static_cast<int>(faults.size()) - 1;
 }
 
+void Builder::restore_warnings(const Expr& warnings) {
+  run(of_thread("restore_warnings"), {warnings});
+}
+
+void Builder::detail(int number, const Expr& value) {
+  if (catcher.label < 0) run(op::kDetail, {index(number), convert(value, Type::kDouble)});
+}
+
 void Builder::fail(bool in_r, const std::string& message) {
+  if (in_r && catcher.label >= 0) {
+    if (catcher.warnings != nullptr) restore_warnings(catcher.warnings);
+    return emit({Kind::kLeave, nullptr, {}, {}, {}, catcher.label});
+  }
   doomed_ |= block_ == &kernel_.body;
   emit({Kind::kFail, nullptr, {}, {}, {}, fault(in_r, message)});
 }
@@ -228,7 +240,7 @@ void Builder::require_of_iteration(const Expr& condition, const std::string& mes
                                    const Exprs& details) {
   when(negation(condition), [&] {
     for (std::size_t k = 0; k < details.size(); ++k)
-      run(op::kDetail, {index(static_cast<double>(k)), convert(details[k], Type::kDouble)});
+      detail(static_cast<int>(k), details[k]);
     kernel_.faults[fault(true, message)].names_iteration = !kernel_.by_blocks;
     fail(true, message);
   });
@@ -265,6 +277,13 @@ Expr Builder::specialized(const Expr& count, int most) {
 
 Expr Builder::short_length(const Expr& length) { return specialized(length, kLongestShort); }
 
+std::optional<double> Builder::known(const Expr& x) {
+  if (!x->uniform || x->type == Type::kComplex || assume(is_na(x))) return std::nullopt;
+  const double value = host_value(x, inputs_);
+  assume(equal(x, constant(x->type, value)));
+  return value;
+}
+
 bool Builder::assume_within(const Expr& x, const Expr& low, const Expr& high) {
   const Guard guard{x, low, high};
   if (!low->uniform || !high->uniform || !holds(guard, inputs_)) return false;
@@ -282,6 +301,22 @@ Storage& Builder::new_storage(const std::string& name, Type type, Space space,
   return storage;
 }
 
+void Builder::expect_room(const Expr& length, const Expr& capacity) {
+  constexpr const char* kTooLong =
+      "a vector whose length is not known at the launch grows too long; make it at its full length "
+      "first, and use a part of it";
+  when(less(capacity, length), [&] {
+    kernel_.faults[fault(false, kTooLong)].wants_room = true;
+    fail(false, kTooLong);
+  });
+}
+
+Expr Builder::capacity_for(const Expr& length, const Expr& capacity) {
+  if (capacity != nullptr || room == nullptr) return capacity;
+  expect_room(length, room());
+  return room();
+}
+
 Storage& Builder::new_table(Type type, std::vector<double> values) {
   Storage& table =
       new_storage("table", type, Space::kTable, index(static_cast<double>(values.size())));
@@ -290,11 +325,7 @@ Storage& Builder::new_table(Type type, std::vector<double> values) {
 }
 
 Storage& Builder::new_local(const std::string& name, Type type, const Expr& bound) {
-  if (bound == nullptr) {
-    refuse(
-        "the vector's length has no bound that is known at the launch; make a vector of the "
-        "largest length and use a part of it");
-  }
+  if (bound == nullptr) refuse("the vector's length has no bound that is known at the launch");
   const Expr capacity = short_length(bound);
   const bool is_short = capacity->is_constant() && capacity->value <= kLongestFixed;
   Storage& storage =

@@ -3,6 +3,8 @@
 
 #include <cudr/function_ref.h>
 
+#include <functional>
+
 #include "compiler/ir/evaluate.h"
 
 namespace cudr::compiler {
@@ -84,12 +86,17 @@ class Builder {
   Expr specialized(const Expr& count, int most);
   // The same for the length of a vector, if that is short enough to work through without a loop.
   Expr short_length(const Expr& length);
+  // The value of x, if it is uniform and not NA. The kernel is specialised on it.
+  std::optional<double> known(const Expr& x);
   // Whether x is known to be whole and within [low, high].
   bool assume_within(const Expr& x, const Expr& low, const Expr& high);
 
   // Whether the launch's inputs bound x. Nothing is assumed by asking.
   bool has_range(const Expr& x) const { return whole_range(x, inputs_).has_value(); }
 
+  // `capacity`, or if that is null a guess, which a launch raises until it holds `length`.
+  Expr capacity_for(const Expr& length, const Expr& capacity);
+  void expect_room(const Expr& length, const Expr& capacity);
   // A vector of this thread: in registers if the `bound` on its length is small.
   Storage& new_local(const std::string& name, Type type, const Expr& bound);
   // A vector of constants.
@@ -119,11 +126,24 @@ class Builder {
 
   // The expression that messages quote.
   const Node* site = nullptr;
+  // Gives that guess. Only loops have one.
+  std::function<Expr()> room;
+
+  // What lies around the code that is being written.
+  struct Catcher {
+    int label = -1;  // of the scope that R's errors leave, within tryCatch()
+    Expr warnings{};  // those to go back to on the way out, within suppressWarnings()
+    bool is_muted = false;
+  };
+  Catcher catcher;
 
  protected:
   const Inputs& inputs() const { return inputs_; }
   int fault(bool in_r, const std::string& message);
   void fail(bool in_r, const std::string& message);
+  void detail(int number, const Expr& value);
+  void restore_warnings(const Expr& warnings);
+  const Block* place() const { return block_; }
   Statement for_statement(const Expr& count, FunctionRef<void(const Expr&)> body);
 
   int team_ = -1;

@@ -31,6 +31,7 @@ struct Storage {
   bool written = false;      // by the program, as opposed to being filled once
   bool is_constant = false;  // an input that travels with the arguments, in constant memory
   bool may_gain_na = false;  // an integer increment may be NA
+  bool starts_at_zero = false;  // an output that the kernel need not fill
   int registers = 0;
   std::vector<double> table;
   int flag = -1;  // set by a store that promotes an input to `type`
@@ -98,6 +99,7 @@ struct Fault {
   std::string message;
   const Node* node;
   bool names_iteration = false;
+  bool wants_room = false;  // a launch with more room may get past it
 };
 
 // What the kernel assumed of its inputs: `value` is true, or is whole and within [low, high].
@@ -146,17 +148,27 @@ struct Effect {
 
 // Where each iteration of lapply() leaves its result, or one field of that.
 struct Collected {
-  enum class Kind : unsigned char { kNull, kString, kData, kList };
+  enum class Kind : unsigned char { kNull, kString, kText, kData, kList };
 
   Kind kind = Kind::kNull;
   std::string tag;
-  std::string text;
+  std::string text;  // a string, or the R function that makes a list's value from its fields
+  int input = -1;  // what that function gets as well
   std::vector<Collected> fields;
+  Storage* presence = nullptr;  // if set, the result is NULL where this is 0
   // Each iteration has an equal share of these.
   Storage* values = nullptr;
   Storage* extents = nullptr;    // its length, and then its dims
   std::vector<Storage*> labels;  // codes for each axis, or null
   std::vector<std::string> names;
+};
+
+// An assignment that R makes after the loop, for each iteration that came to it.
+struct Replay {
+  std::string name;
+  const Node* assignment;
+  std::vector<const Node*> parts{};  // the code whose values the iterations keep
+  Collected values{};
 };
 
 // A kernel's code as the passes leave it.
@@ -214,6 +226,9 @@ struct Kernel {
   Storage* result = nullptr;
   Storage* side_result = nullptr;
   Collected collected;
+  std::vector<Replay> replays;
+  // The input that bounds the vectors whose lengths have no bound at the launch, or -1.
+  int room = -1;
   // The lengths of the vectors and loops that one thread works through.
   std::vector<Expr> serial_lengths;
   bool is_streaming = false;  // whole-vector code
@@ -222,8 +237,8 @@ struct Kernel {
   bool draws = false;
   // Some value is complex here, but real in R on some paths.
   bool widens_to_complex = false;
-  // A function whose result has attributes in R, and so may pass them on to what leaves the loop.
-  std::string drops_attributes_of;
+  // A handler would take any warning, so R must run the loop if there is one.
+  bool stops_at_warnings = false;
 };
 
 // A variable that the host computes.

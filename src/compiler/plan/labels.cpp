@@ -113,8 +113,8 @@ Root decoded(const Item& codes, const Kernel& kernel, const Resolver& resolver) 
     }
     if (code < 0) {
       fail(kTranslateError,
-           "Cannot run the loop on the device: the names of its results come from sort(), cbind(), "
-           "a branch or an inner loop, which the device does not follow; remove them with "
+           "Cannot run the loop on the device: the names of its results come from a branch, an inner loop "
+           "or a function whose names the device does not follow; remove them with "
            "unname().");
     }
     const auto tag = static_cast<std::size_t>(code / kTagUnit);
@@ -122,6 +122,7 @@ Root decoded(const Item& codes, const Kernel& kernel, const Resolver& resolver) 
     const auto position = static_cast<R_xlen_t>(std::fmod(code, kSourceUnit));
     if (source != 0 && sources.count(source) == 0) sources[source] = source_names(source, resolver);
     SEXP name = source != 0 ? STRING_ELT(sources[source], position - 1) : R_BlankString;
+    if (tag == 0 && source == 0 && position != 0) name = r_char(concat(position - 1));
     if (tag != 0) {
       const std::string rest = name != R_BlankString ? "." + utf8(name)
                                : position != 0       ? concat(position)

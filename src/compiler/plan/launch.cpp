@@ -25,6 +25,7 @@ namespace {
 using Space = Storage::Space;
 
 constexpr std::size_t kShortestWorthSparing = 4096;
+constexpr double kMostRoom = 1 << 21;
 
 bool may_still_warn = false;
 
@@ -72,7 +73,8 @@ Compiled& printed(Variant& variant, const std::string& care) {
 }
 
 Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SEXP code)
-    : kernel_(*variant.kernel),
+    : variant_(variant),
+      kernel_(*variant.kernel),
       compiled_(printed(variant, care)),
       resolver_(resolver),
       code_(code),
@@ -113,11 +115,11 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   if (is_cheap_in_r(*item) && storage.type == item->type)
     return to_array(std::make_shared<Object>(*item));
   const ArrayPtr& array = to_array(item);
-  // A log may make the kernel run again. The item's two holders are its temporary and the resolver.
+  // A log, or want of room, may make the kernel run again. The item's two holders are its temporary and the resolver.
   const bool is_alone = resolver_.is_expendable(*item) && item.use_count() <= 2 &&
                         array.use_count() == 1 &&
                         array->allocation().weak_from_this().use_count() == 1 &&
-                        !item->is_borrowed && !has_logs_ && storage.type == item->type;
+                        !item->is_borrowed && !has_logs_ && kernel_.room < 0 && storage.type == item->type;
   if (is_alone) {
     has_overwritten_ = true;
     return array;
@@ -228,6 +230,7 @@ bool Launch::launch_once() {
   const bool is_sliced = kernel_.program.is_sliced && stream_.capture() == nullptr;
   bool waits =
       is_sliced || (!kernel_.reductions.empty() && !concludes) || !kernel_.warnings.empty() ||
+      kernel_.stops_at_warnings ||
       (stream_.capture() == nullptr &&
        (may_fail || (may_warn && warning_time_ == WarningTime::kNow && are_warnings_watched())));
   for (const Parameter& parameter : source.parameters) {
@@ -240,6 +243,7 @@ bool Launch::launch_once() {
     if (storage.space == Space::kOutput) {
       arrays_.emplace_back(
           &storage, Array::create(stream_, element_type_of(storage.type), output_shape(storage)));
+      if (storage.starts_at_zero) fill_with_zeros(*arrays_.back().second, stream_);
     }
   }
   arguments_.reserve(source.parameters.size());
@@ -274,17 +278,42 @@ bool Launch::launch_once() {
   return log_capacity_ == capacity || report_.fault != 0;
 }
 
+// False, with nothing changed, if the kernel or the device cannot have that much.
+bool Launch::set_room(double room) {
+  const double before = std::exchange(resolver_.inputs[kernel_.room].value, room);
+  double bytes = 0;
+  for (const Storage& storage : kernel_.storages) {
+    const double copies = storage.space == Space::kScratch ? 32 : storage.space == Space::kOutput ? 1 : 0;
+    if (copies > 0) bytes += copies * static_cast<double>(count(storage.capacity)) * size_of(storage.type);
+  }
+  const auto is_kept = [&](const Guard& guard) { return holds(guard, resolver_.inputs); };
+  const bool fits = room <= kMostRoom && bytes <= static_cast<double>(device_bytes(stream_.device())) / 4 &&
+                    std::all_of(kernel_.guards.begin(), kernel_.guards.end(), is_kept);
+  variant_.room = resolver_.inputs[kernel_.room].value = fits ? room : before;
+  return fits;
+}
+
 void Launch::start() {
+  if (kernel_.room >= 0 && variant_.room > 0) set_room(variant_.room);
   choose_shape();
   if (kernel_.draws) seed_ = static_cast<Count>(draw_seed());
-  while (!launch_once()) {
+  // The seed stays, or draws that make long vectors would be the less likely.
+  const auto finds_room = [&] {
+    if (fault() == nullptr || !fault()->wants_room || !set_room(4 * resolver_.inputs[kernel_.room].value)) return false;
+    choose_shape();
+    return true;
+  };
+  while (!launch_once() || finds_room()) {
     arrays_.clear();
     temporaries_.clear();
     arguments_.clear();
     shared_used_ = 0;
   }
   temporaries_.clear();
-  for (std::size_t k = 0; k < kernel_.reductions.size() && has_warned(report_); ++k) {
+  const auto was_given = [&](const auto& warning) { return is_flagged(warning.first); };
+  if (kernel_.stops_at_warnings && (has_warned(report_) || std::any_of(kernel_.warnings.begin(), kernel_.warnings.end(), was_given)))
+    refuse_at(nullptr, "an iteration warns, and only R can give that to the loop's handler");
+for (std::size_t k = 0; k < kernel_.reductions.size() && has_warned(report_); ++k) {
     const Reduction& reduction = kernel_.reductions[k];
     if (reduction.short_circuit != nullptr &&
         result(static_cast<int>(k)) == (reduction.reducer == "Any" ? 1 : 0)) {

@@ -90,8 +90,10 @@ class Launch {
   bool launch_once();
   // Launches the kernel until no thread has paused.
   void run_slices(void** arguments);
+  bool set_room(double room);
 
-  const Kernel& kernel_;
+  Variant& variant_;
+const Kernel& kernel_;
   Compiled& compiled_;
   Resolver& resolver_;
   SEXP code_;

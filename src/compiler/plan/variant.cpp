@@ -16,6 +16,8 @@ using Kind = Value::Kind;
 using Mode = Lookup::Mode;
 
 constexpr std::size_t kMostVariants = 32;
+// Too much for registers, so that a kernel need not change when it is raised.
+constexpr double kFirstRoom = 32;
 
 Found unusable(std::string why) {
   Found found;
@@ -83,6 +85,9 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
   } else if (is_one_string(value) && Rf_isObject(value) != TRUE) {
     found.kind = Kind::kString;
     found.text = utf8(STRING_ELT(value, 0));
+  } else if (TYPEOF(value) == STRSXP && other_attributes(value).get() == R_NilValue &&
+             Rf_getAttrib(value, R_NamesSymbol) == R_NilValue && Rf_isArray(value) != TRUE) {
+    found.kind = Kind::kText;
   } else {
     return unusable(concat("`", name,
                            "` is not a plain vector of numbers or logicals; convert "
@@ -203,7 +208,15 @@ Item Resolver::find(const Lookup& lookup) {
       lookup.mode == Mode::kFrameColumn) {
     return field(lookup);
   }
-  if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
+  if (lookup.mode == Mode::kRoom) return from_number(Type::kDouble, kFirstRoom);
+  if (lookup.mode == Mode::kInternal) return from_r(internal_function(lookup.name.c_str()));
+  if (lookup.mode == Mode::kDerived) {
+    // Names and levels need no elements.
+    const bool wants_labels = parent->is_data && !parent->in_r && (lookup.name == "names_along" || lookup.name == "position_of_name") && parent->has_labels();
+    const Protected whole(wants_labels ? position_vector(parent->shape) : to_r(parent));
+    return from_r(call_r("cudr", lookup.name.c_str(), {whole, Protected(r_string(lookup.argument))}));
+  }
+if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
   if (lookup.mode == Mode::kLevel || lookup.mode == Mode::kRow || lookup.mode == Mode::kColumn) {
     SEXP levels = lookup.mode == Mode::kLevel
                       ? Rf_getAttrib(parent->r, R_LevelsSymbol)

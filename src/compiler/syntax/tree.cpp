@@ -29,6 +29,13 @@ class Liveness {
 
   void visit(const Node& node, Names& live) {
     if (&node == watched_) after_watched_.insert(live.begin(), live.end());
+    const bool was_within = std::exchange(is_within_watched_, is_within_watched_ || (&node == watched_ && node.calls("for")));
+    visit_parts(node, live);
+    is_within_watched_ = was_within;
+  }
+
+ private:
+  void visit_parts(const Node& node, Names& live) {
     if (node.is(Kind::kName)) live.insert(node.text);
     if (node.is(Kind::kFunction)) visit_function(node, live);
     if (!node.is(Kind::kCall)) return;
@@ -52,8 +59,7 @@ class Liveness {
     }
   }
 
- private:
-  void visit_call(const Node& call, Names& live) {
+ void visit_call(const Node& call, Names& live) {
     for (auto argument = call.arguments.rbegin(); argument != call.arguments.rend(); ++argument) {
       const Node& operand = *argument->value;
       const bool may_assign = operand.is_assignment() || operand.calls("{") || operand.calls("if");
@@ -76,8 +82,9 @@ class Liveness {
     Names free = read_first(*function.head);
     for (const Branch& formal : function.arguments) free.merge(read_first(*formal.value));
     for (const Branch& formal : function.arguments) free.erase(formal.name);
-    // The function may be called at any later time.
-    if (watched_ != nullptr) after_watched_.insert(free.begin(), free.end());
+    // The function may be called at any later time, unless it is made within what is watched: no
+    // function outlasts that on the device.
+    if (watched_ != nullptr && !is_within_watched_) after_watched_.insert(free.begin(), free.end());
     live.merge(free);
   }
 
@@ -99,6 +106,7 @@ class Liveness {
   const Node* watched_;
   Names after_watched_;
   Names around_loop_;
+  bool is_within_watched_ = false;
 };
 
 class Matcher {

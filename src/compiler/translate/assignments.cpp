@@ -113,6 +113,7 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
     if (!addend.is_scalar()) {
       expect(equal(addend.length, selection.length()), "the two sides differ in length");
     }
+    if (node[0].is(Node::Kind::kName) && !addend.attributes_of.empty()) refuse_attributes_of(addend);
     if (node[0].is(Node::Kind::kName) && !addend.is_scalar()) require_shape(*this, target, addend);
     const bool lends_labels = node[0].is(Node::Kind::kName) && !target.is_shared() &&
                               target.labels.empty() && target.dims.size() == addend.dims.size() &&
@@ -136,17 +137,17 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
 Value Translator::writable(const std::string& name, Type type) {
   const Value* local = bound(name);
   if (local != nullptr && local->owned && (is_shared(local) || local->type >= type)) return *local;
-  const Value current = read_name(name);
-  if (current.is(Kind::kNull)) {
+  const Value current = narrowed(*this, read_name(name));
+  if (current.is(Kind::kNull) && local == nullptr) {
     refuse(concat("`", name, "` would have to grow; make it at its full length first"));
   }
-  as_data(*this, current);
+  const Value data = as_data(*this, current);
   if (local == nullptr && (at_root() || name == outer_target_)) {
     treat(name, Effect::Kind::kWritten, "").effect.storage = current.storage;
     return current;
   }
   const Type wider = current.type == Type::kFloat ? current.type : std::max(current.type, type);
-  scope_->bindings[name] = std::make_shared<Value>(own(current, name, wider));
+  scope_->bindings[name] = std::make_shared<Value>(own(data, name, wider));
   if (at_root()) note_private(name, *bound(name));
   return *bound(name);
 }
@@ -166,6 +167,7 @@ Value Translator::assign_part(const Node& node, bool wanted) {
   Value target = writable(name, Type::kLogical);
   const int draws = draw_count_;
   Values subscripts = translate_arguments(place, 1);
+  settle_subscripts(*this, target, subscripts);
   for (Value& subscript : subscripts) subscript = apart_from(*this, subscript, target.storage);
   if (target.storage->is_public() && !wanted && draws == draw_count_ &&
       try_increment(node, target, subscripts)) {
@@ -175,6 +177,7 @@ Value Translator::assign_part(const Node& node, bool wanted) {
     if (count_mentions(place, changed) != 0) refuse("assign one thing at a time");
   }
   const Value value = apart_from(*this, as_data(*this, translate(node[1])), target.storage);
+  grow_for(name, place, subscripts);
   target = writable(name, value.type);
   if (target.storage->is_public()) require_type(target, {value}, Type::kLogical);
   const Selection selection(*this, target, subscripts);
@@ -230,16 +233,6 @@ void Translator::assign_shared(const std::string& name, const Node& node) {
       [&](const Expr& position, const Expr& k) { store(*target.storage, position, value.at(k)); });
 }
 
-Value Translator::assign_diagonal(const Node& node) {
-  const std::string& name = node[0][0].text;
-  if ((at_root() && bound(name) == nullptr) || is_shared(bound(name)))
-    refuse("the iterations share the matrix; change a copy that each makes for itself");
-  const Value value = translate(node[1]);
-  bind(name, call(find("diag<-", Lookup::Mode::kFunction), {read_name(name), value}));
-  note_private(name, *bound(name));
-  return value_of(Kind::kUnset, "this assignment has no value; make it a statement");
-}
-
 // In the function that a mapping calls, `<<-` does what `<-` does in the body of a `for` loop.
 Value Translator::outer_assignment(const Node& node, bool wanted) {
   const std::string& name = assigned_variable(node[0]).text;
@@ -259,10 +252,17 @@ Value Translator::outer_assignment(const Node& node, bool wanted) {
 Value Translator::assignment(const Node& node, bool wanted) {
   const Value unusable =
       value_of(Kind::kUnset, "this assignment has no value; make it a statement");
-  if (at_root() && bound(assigned_variable(node[0]).text) == nullptr && try_reduction(node))
+  const std::string& variable = assigned_variable(node[0]).text;
+  if (try_late_assignment(node) || (at_root() && bound(variable) == nullptr && try_reduction(node)))
     return unusable;
-  if (node[0].calls("diag", 1) && node[0][0].is(Node::Kind::kName)) return assign_diagonal(node);
-  if (node[0].is(Node::Kind::kCall)) return assign_part(node, wanted);
+  if (node[0].is(Node::Kind::kCall)) {
+    const Node& place = node[0];
+    const bool has_subscripts = place.calls("[") || place.calls("[[");
+    if (!has_subscripts && !place.calls("$")) return assign_by_function(node);
+    const bool is_of_list = !has_subscripts || place[0].is(Node::Kind::kCall) ||
+                            (bound(variable) != nullptr && bound(variable)->is(Kind::kList));
+    return is_of_list ? assign_field(node) : assign_part(node, wanted);
+  }
   const std::string& name = node[0].text;
   if (is_shared(bound(name))) {
     assign_shared(name, node);

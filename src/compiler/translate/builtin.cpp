@@ -106,12 +106,17 @@ Builtin loop_macro(const char* name, const char* definition) {
 }
 
 Builtin only_in_loops(Builtin row) {
-  row.reads_code = true;
+  row.serves_only_loops = true;
   return row;
 }
 
 Builtin defined_whole(Builtin row, const char* definition) {
   row.whole_definition = definition;
+  return row;
+}
+
+Builtin defined_in_full(Builtin row, const char* definition) {
+  row.fuller_definition = definition;
   return row;
 }
 

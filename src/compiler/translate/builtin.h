@@ -73,6 +73,7 @@ enum class Syntax : unsigned char {
   kLapply,
   kMapply,
   kMap,
+  kSpecial,  // see handlers.cpp
 };
 
 // Gets one value for each formal but `...`, in order, and then those that `...` matched.
@@ -92,8 +93,11 @@ struct Builtin {
   const char* macro = nullptr;
   // Outside loops, the R function of cudr's that defines it in terms of whole vectors.
   const char* whole_definition = nullptr;
-  // R uses the code of the arguments, so outside loops it evaluates the whole call.
-  bool reads_code = false;
+  // Within a loop, the R function of cudr's that takes a call with arguments that `formals` lacks.
+  const char* fuller_definition = nullptr;
+  // Outside loops, the call is treated as if there were no row, unless it has a whole definition and
+  // large operands.
+  bool serves_only_loops = false;
   // Outside loops, its definition is given any R value that has no class.
   bool takes_groups = false;
   // That definition calls NVIDIA's libraries.
@@ -126,6 +130,8 @@ Builtin loop_macro(const char* name, const char* definition);
 Builtin only_in_loops(Builtin row);
 // The row, with a definition for whole vectors.
 Builtin defined_whole(Builtin row, const char* definition);
+// The row, with a definition for its further arguments.
+Builtin defined_in_full(Builtin row, const char* definition);
 
 // Calls the row `name` with values for its formals, in order.
 Value lower(Translator& translator, std::string_view name, Values arguments);

@@ -2,6 +2,8 @@
 
 #include "compiler/ir/walk.h"
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
+#include "compiler/translate/text.h"
 
 namespace cudr::compiler {
 namespace {
@@ -28,6 +30,43 @@ std::vector<std::string> tags_of(const Values& values) {
 bool may_signal(const Block& block) {
   return may_warn(block) || may_fail(block) ||
          any_term(block, [](const Term& x) { return x.is(op::kFlag); });
+}
+
+// The function whose attributes the row's result may have, if any.
+std::string attributes_passed_on(const Builtin& row, const Values& operands, const Value& result) {
+  static const Names kDropping = {"c", "as.double", "as.integer", "as.logical", "as.vector", "[[", "seq_along", "seq_len", "matrix", "array", "cbind", "rbind", "%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans", "quantile", "var", "sd", "cov", "cor", "cumsum", "which", "order", "unlist", "as.matrix", "apply"};
+  if (row.role == Role::kMarker || row.name == "determinant") return result.attributes_of;
+  const auto carrier = std::find_if(operands.begin(), operands.end(), [](const Value& x) { return !x.attributes_of.empty(); });
+  if (carrier == operands.end() || !result.is(Kind::kData)) return "";
+  const std::string& function = carrier->attributes_of;
+  if (row.name == "as.matrix" && function != "dist") return function;
+  if (row.role == Role::kSummary || row.role == Role::kShape || kDropping.count(row.name) != 0) return "";
+  // A part of a table is a table.
+  const bool is_table = function == "table" || function == "tapply";
+  if (row.name == "[" && (!is_table || result.is_scalar() || carrier != operands.begin())) return "";
+  const bool keeps_all = row.labels == Labels::kOperands && result.type != Type::kLogical;
+  return function == "dist" && !keeps_all ? "a function of dist" : function;
+}
+
+// R's own function starts with as.matrix() or unlist(), or has a method that does the like.
+const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& arguments) {
+  static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "apply", "t", "cor", "cov", "var"};
+  for (Value& x : arguments) {
+    if (!x.is(Kind::kList)) continue;
+    if (row.name == "cbind" && is_frame(t, x)) return builtin_named("frames_side_by_side");
+    const std::string tag = x.tag;
+    if (kOfMatrices.count(row.name) != 0 && (row.name != "apply" || &x == arguments.data())) x = lower(t, "as.matrix", {x});
+    if (x.text == "factor" && (row.name == "as.integer" || row.name == "as.double")) {
+      x = t.field(x, "codes", Lookup::Mode::kElement);
+    } else if (row.name == "as.double" || row.name == "as.integer") {
+      for (const Value& field : expanded(t, x).fields) {
+        if (!field.is_scalar() || field.is_factor) t.refuse("each element of the list must be one number");
+      }
+      x = lower(t, "unlist", {x});
+    }
+    x.tag = tag;
+  }
+  return row;
 }
 
 }  // namespace
@@ -82,12 +121,31 @@ Value lower(Translator& translator, std::string_view name, Values arguments) {
   return translator.bind_arguments_and_lower(builtin_named(name), std::move(arguments));
 }
 
-Value Translator::bind_arguments_and_lower(const Builtin& row, Values arguments) {
+Value Translator::call_definition(const char* name, Values arguments) {
+  if (room == nullptr) refuse("the device takes these arguments only within a parallel loop");
+  return call_helper(look_outside(Lookup::Mode::kInternal, name, Lookup::kFrame), std::move(arguments), name);
+}
+
+const Node* Translator::code_of_argument(std::size_t k, std::size_t count) const {
+  static const Names kNaming = {"cbind", "rbind", "data.frame"};
+  const bool is_plain = row_call_ != nullptr && kNaming.count(row_call_->text) != 0 &&
+                        row_call_->arguments.size() == count && count_mentions(*row_call_, "...") == 0;
+  return is_plain ? &(*row_call_)[k] : nullptr;
+}
+
+Value Translator::bind_arguments_and_lower(const Builtin& given, Values arguments) {
+  static const Names kOfOptionals = {"is.null", "inherits", "length"};
+  if (given.role != Role::kMarker && kOfOptionals.count(given.name) == 0) {
+    for (Value& argument : arguments) argument = narrowed(*this, argument);
+  }
+  const Builtin& row = row_for_lists(*this, given, arguments);
   if (row.lower == nullptr) refuse(concat("`", row.name, "` works only outside loops"));
   const std::vector<std::string> tags = tags_of(arguments);
   if (row.name.find_first_of("+-*/^%<>=&|:") == 0 && !join(tags, "").empty())
     refuse("an operator ignores the names of its operands; leave them out");
   const Matching matching = match_arguments(row.formals, tags);
+  if (!matching.problem.empty() && row.fuller_definition != nullptr)
+    return call_definition(row.fuller_definition, arguments);
   if (!matching.problem.empty()) refuse(matching.problem);
   Values ordered;
   for (std::size_t k = 0; k < row.formals.size(); ++k) {
@@ -101,9 +159,11 @@ Value Translator::bind_arguments_and_lower(const Builtin& row, Values arguments)
     ordered.back().tag.clear();
   }
   for (const int position : matching.dots) ordered.push_back(arguments[position]);
-  const Lower of_complex = complex_rule_for(*this, row, ordered);
+  if (std::optional<Value> result = lower_on_text(*this, row, ordered)) return *result;
+const Lower of_complex = complex_rule_for(*this, row, ordered);
   Value result = (of_complex != nullptr ? of_complex : row.lower)(*this, ordered);
   pass_on_labels(*this, row, ordered, result);
+  result.attributes_of = attributes_passed_on(row, ordered, result);
   result.tag.clear();
   return result;
 }
@@ -163,14 +223,18 @@ Value Translator::call_helper(const Value& function, Values arguments, const std
   if (!function.text.empty()) complex_rule_for(*this, builtin_named(function.text), arguments);
   Scope& scope = new_scope(*function.function->head, function.scope, function.lookup);
   const Setting<Scope*> setting(scope_, &scope);
+  scope.function = function.function;
   bind_formals(*function.function, std::move(arguments));
   return run_body(scope, name);
 }
 
-Value Translator::evaluate_apart(const Node& body) {
+Value Translator::evaluate_apart(const Node& body, const Values& data) {
   const Setting<int> depth(call_depth_, call_depth_ + 1);
   Scope& scope = new_scope(body, scope_, Lookup::kFrame);
   const Setting<Scope*> setting(scope_, &scope);
+  for (const Value& field : data) {
+    if (count_mentions(body, field.tag) != 0 && bound(field.tag) == nullptr) bind(field.tag, field, true);
+  }
   return run_body(scope, "helper");
 }
 
@@ -180,14 +244,18 @@ Value Translator::run_body(Scope& scope, const std::string& name) {
   const bool is_wanted = !drops_result_ || call_depth_ > 1;
   Value result;
   const auto body = nested([&] {
+    scope.top = place();
     result = translate(*scope.body, is_wanted);
     if (reachable_) scope.returns.push_back(arm(result));
   });
+  scope.has_ended = true;
   if (!is_wanted) {
     emit({Statement::Kind::kScope, nullptr, {}, body, {}, scope.label});
     return value_of(Kind::kNull);
   }
-  const bool falls_out = reachable_ && scope.returns.size() == 1;
+  const auto leaves = [&](const Statement& s) { return s.kind == Statement::Kind::kLeave && s.number == scope.label; };
+  const bool falls_out = scope.returns.size() == 1 && !any_statement(*body, leaves);
+  if (falls_out) result = scope.returns[0].value;
   const bool is_constant = result.is_scalar() && result.scalar->is_constant();
   reachable_ = !scope.returns.empty();
   if (falls_out && (!result.is_scalar() || is_constant || !result.labels.empty())) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/text.h"
 
 namespace cudr::compiler {
 namespace {
@@ -12,7 +13,7 @@ using Kind = Value::Kind;
 
 class Merger {
  public:
-  Merger(Builder& builder, std::string name, const std::vector<Arm>& arms, Block& declarations,
+  Merger(Translator& builder, std::string name, const std::vector<Arm>& arms, Block& declarations,
          bool after_loop)
       : builder_(builder),
         name_(std::move(name)),
@@ -23,22 +24,23 @@ class Merger {
   Value merge(const Values& values) {
     const Value& first = values[0];
     const auto all = [&](auto rule) { return std::all_of(values.begin(), values.end(), rule); };
+    if (const auto lost = std::find_if(values.begin(), values.end(), [](const Value& x) { return x.is(Kind::kUnset); }); lost != values.end()) return *lost;
+    const auto is_first = [&](const Value& x) {
+      return x.kind == first.kind && x.text == first.text && x.builtin == first.builtin &&
+             x.function == first.function && x.scope == first.scope && x.lookup == first.lookup &&
+             x.fields.empty() && x.item == nullptr && x.recipe == nullptr;
+    };
+    // The variables of a helper that has ended may be out of sight here.
+    if (!first.is(Kind::kData) && all(is_first) && (first.scope == nullptr || !first.scope->has_ended)) return first;
+    if (!all([](const Value& x) { return !x.is(Kind::kNull) && !x.is(Kind::kOptional); })) return merge_optionals(values);
+    if (all(is_text)) return merge_texts(values);
     if (!all([&](const Value& x) {
           return x.kind == first.kind && x.is_factor == first.is_factor;
         })) {
       return unset("is a different kind of value on each path");
     }
     if (first.is(Kind::kList)) return merge_lists(values);
-    if (!first.is(Kind::kData)) {
-      const bool agree = all([&](const Value& x) {
-        return x.text == first.text && x.builtin == first.builtin && x.function == first.function &&
-               x.scope == first.scope && x.lookup == first.lookup;
-      });
-      return agree || first.is(Kind::kUnset) ? first : unset("depends on a branch");
-    }
-    if (!all([&](const Value& x) { return names_agree(first, x); })) {
-      return unset("has different names on each path");
-    }
+    if (!first.is(Kind::kData)) return unset("depends on a branch");
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
     result.is_factor = first.is_factor;
@@ -103,21 +105,63 @@ class Merger {
     return result;
   }
 
-  Value merge_name(const Values& values) {
-    std::vector<Expr> codes;
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      builder_.within(*arms_[k].tail, [&] {
-        const Value name = names_of(builder_, values[k]);
-        codes.push_back(name.is_given() ? name.at(index(0)) : constant(Type::kDouble, 0));
-      });
-    }
-    return scalar_value(merge_exprs(Type::kDouble, codes));
+  // What `rule` makes of each value, at the end of its path.
+  template <typename Rule>
+  Values on_each_path(const Values& values, Rule rule) {
+    Values results;
+    for (std::size_t k = 0; k < values.size(); ++k)
+      builder_.within(*arms_[k].tail, [&] { results.push_back(rule(values[k])); });
+    return results;
   }
 
-  Value merge_vectors(const Values& values) {
+  Value merge_names(const Values& values) {
+    return merge(on_each_path(values, [&](const Value& x) {
+      const Value names = names_of(builder_, x);
+      if (names.is_given()) return with_dims(builder_, x.is_scalar() ? scalar_value(names.at(index(0))) : names, {});
+      const Value blank = scalar_value(constant(Type::kDouble, 0));
+      return x.is_scalar() ? blank : lower(builder_, "numeric", {count_value(builder_, x.length)});
+    }));
+  }
+
+  Value merge_texts(const Values& values) {
+    const Value codes = merge(on_each_path(values, [&](const Value& x) { return with_dims(builder_, comparable_codes(builder_, x), {}); }));
+    return codes.is(Kind::kUnset) ? codes : text_value(codes);
+  }
+
+  Value merge_optionals(const Values& values) {
+    Values absences;
+    Values present;
+    std::vector<Arm> paths;
+    Names failures;
+    for (const Value& x : values) {
+      const bool is_optional = x.is(Kind::kOptional);
+      absences.push_back(is_optional ? x.fields[1] : scalar_value(boolean(x.is(Kind::kNull))));
+      present.push_back(is_optional ? x.fields[0] : x);
+      if (is_optional || x.is(Kind::kNull)) failures.insert(x.text == kNullOrEmpty ? "" : x.text);
+    }
+    if (failures.size() > 1) return unset("is a different kind of value on each path");
+    Value result = value_of(Kind::kOptional, *failures.begin());
+    const auto can_be_empty = [](const Value& x) {
+      if (x.is(Kind::kOptional)) return x.text == kNullOrEmpty;
+      return x.is(Kind::kNull) || (x.is(Kind::kData) && x.dims.empty() && !is_labelled(x) && !x.is_factor);
+    };
+    if (std::all_of(values.begin(), values.end(), can_be_empty)) result.text = kNullOrEmpty;
+    Values kept;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (!present[k].is_given() && result.text != kNullOrEmpty) continue;
+      kept.push_back(present[k].is_given() ? present[k] : as_data(builder_, present[k]));
+      paths.push_back(arms_[k]);
+    }
+    // A variable that only some paths assign has no one definition.
+    const Value there = kept.empty() ? Value() : Merger(builder_, name_, paths, declarations_, true).merge(kept);
+    result.fields = {there, merge_scalars(absences)};
+    return there.is(Kind::kUnset) ? there : result;
+  }
+
+  Value merge_vectors(const Values& given) {
+    const Values values = on_each_path(given, [&](const Value& x) { return with_room(builder_, x); });
     Expr capacity = values[0].capacity;
     for (const Value& x : values) {
-      if (x.capacity == nullptr) return unset("has no bound on its length");
       if (x.dims.size() != values[0].dims.size()) return unset("is a matrix only on some paths");
       capacity = larger(capacity, x.capacity);
     }
@@ -136,23 +180,33 @@ class Merger {
 
   Value merge_lists(const Values& values) {
     Value result = value_of(Kind::kList);
-    for (const Value& x : values) result.text = std::max(result.text, x.text);
+    for (const Value& x : values) {
+      if (x.lookup >= 0 || x.item != nullptr || (x.length == nullptr) != (values[0].length == nullptr) || x.fields.size() != values[0].fields.size())
+        return unset("has different fields on each path");
+      result.text = std::max(result.text, x.text);
+    }
+    result.factor_lookup = values[0].factor_lookup;
+    if (values[0].length != nullptr) result.length = merge_parts(Type::kIndex, values, [](const Value& x) { return x.length; });
+    Values recipes;
+    for (const Value& x : values) {
+      const bool agrees = x.recipe != nullptr && values[0].recipe != nullptr && x.recipe->text == values[0].recipe->text && x.recipe->factor_lookup == values[0].recipe->factor_lookup;
+      if (agrees) recipes.push_back(*x.recipe);
+    }
+    if (recipes.size() == values.size()) result.recipe = std::make_shared<Value>(merge_lists(recipes));
+    if (result.recipe != nullptr && result.recipe->is(Kind::kUnset)) result.recipe = nullptr;
     for (std::size_t k = 0; k < values[0].fields.size(); ++k) {
       Values parts;
       for (const Value& x : values) {
-        if (x.fields.size() != values[0].fields.size() ||
-            x.fields[k].tag != values[0].fields[k].tag) {
-          return unset("has different fields on each path");
-        }
+        if (x.fields[k].tag != values[0].fields[k].tag) return unset("has different fields on each path");
         parts.push_back(x.fields[k]);
       }
       result.fields.push_back(merge(parts));
       result.fields.back().tag = parts[0].tag;
     }
-    return result.fields.empty() ? unset("depends on a branch") : result;
+    return result;
   }
 
-  Builder& builder_;
+  Translator& builder_;
   std::string name_;
   const std::vector<Arm>& arms_;
   Block& declarations_;
@@ -228,21 +282,28 @@ Value Translator::if_else(const Node& node) {
   const Expr picks = let(test.scalar, "test");
   const auto declarations = placeholder();
   std::vector<Arm> arms;
-  const auto path = [&](const Expr& taken, const Node* operand) {
+  bool has_strings = false;
+  bool has_numbers = false;
+const auto path = [&](const Expr& taken, const Node* operand) {
     when(taken, [&] {
       const Value value =
           operand == nullptr ? scalar_value(missing(Type::kLogical)) : translate(*operand);
       if (!std::exchange(reachable_, true)) return;
-      expect(less(index(0), as_data(*this, value).length), "`yes` or `no` is empty");
-      arms.push_back(arm(scalar_value(value.at(index(0)))));
+      has_strings |= is_text(value);
+      has_numbers |= operand != nullptr && !is_text(value);
+      const Value data = is_text(value) ? comparable_codes(*this, value) : as_data(*this, value);
+      expect(less(index(0), data.length), "`yes` or `no` is empty");
+      arms.push_back(arm(scalar_value(data.at(index(0)))));
     });
   };
   path(is_true(picks), &node[1]);
   path(equal(picks, constant(picks->type, 0)), &node[2]);
   path(is_na(picks), nullptr);
-  return with_labels(
-      merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; }),
-      {names_of(*this, test)});
+  const Value result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  if (!has_strings) return with_labels(result, {names_of(*this, test)});
+  if (has_numbers || is_labelled(test)) refuse("strings cannot be mixed with numbers, or have names");
+  expect(negation(is_na(picks)), "the test is NA");
+  return text_value(result);
 }
 
 Value Translator::branch(const Node& node, bool wanted) {
@@ -265,11 +326,26 @@ Value Translator::branch(const Node& node, bool wanted) {
   };
   const auto yes = path(1);
   emit({Statement::Kind::kIf, nullptr, {test}, yes, path(2)});
+  return join_paths(node, arms, before, *declarations, wanted);
+}
+
+Value Translator::choose_value(const Expr& k, std::size_t count, FunctionRef<Value(std::size_t)> value_at) {
+  const Expr position = let(k);
+  const auto declarations = placeholder();
+  std::vector<Arm> arms;
+  for (std::size_t place = 0; place < count; ++place)
+    when(equal(position, index(static_cast<double>(place))), [&] { arms.push_back(arm(value_at(place))); });
+  Value result = merge_values("element", arms, *declarations, [](const Arm& a) { return &a.value; });
+  if (result.is(Kind::kUnset)) refuse("the elements of the list are not alike");
+  return result;
+}
+
+Value Translator::join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before, Block& declarations, bool wanted) {
   reachable_ = !arms.empty();
   Value result = value_of(Kind::kNull);
   if (wanted)
-    result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
-  merge_bindings(arms, before, *declarations, read_after(*scope_->body, node));
+    result = merge_values("value", arms, declarations, [](const Arm& a) { return &a.value; });
+  merge_bindings(arms, before, declarations, read_after(*scope_->body, node));
   return result;
 }
 

@@ -257,6 +257,7 @@ bool Translator::try_chain(const Node& node, const Value& initial) {
       expect(equal(x.length, index(1)), problem);
       Value one = scalar_value(x.at(index(0)));
       one.dims = x.dims;
+      one.attributes_of = x.attributes_of;
       accumulate(node, product ? "product" : "sum", {one},
                  term.negative ? Taking::kNegated : Taking::kAsItIs);
       name_total(node[0].text, x, term.leads);
@@ -307,6 +308,7 @@ bool Translator::try_reduction(const Node& node) {
     if (bare(*argument.value).is_name(name) || argument.name == "na.rm") continue;
     const Value x = as_data(*this, translate(*argument.value));
     operands.push_back(row->role == Role::kSummary ? x : scalar_value(as_scalar(*this, x)));
+    if (row->role == Role::kSummary) operands.back().attributes_of.clear();
     if (row->labels == Labels::kOperands) name_total(name, x, !bare(value[0]).is_name(name));
   }
   if (skips_na)
@@ -377,11 +379,9 @@ void Translator::keep_best(const Node& test, int side, const std::vector<const N
   });
 }
 
-void Translator::refuse_dropped_attributes() {
-  const std::string& function = kernel().drops_attributes_of;
-  if (function.empty()) return;
-  refuse(concat("an attribute from ", function,
-                "() may reach what leaves the loop; put the results in a vector, or use sapply()"));
+void Translator::refuse_attributes_of(const Value& x) {
+  refuse(concat("an attribute from ", x.attributes_of,
+                "() may reach what leaves the loop; remove it with as.vector()"));
 }
 
 void Translator::finish_effects() {
@@ -392,8 +392,10 @@ void Translator::finish_effects() {
       const bool is_kept = can_be_kept(x) && !x.is_factor && live_after_.count(name) != 0;
       if (effect.kind == Effect::Kind::kPrivate && !is_kept) effect.kind = Effect::Kind::kLost;
     }
-    if (effect.kind == Effect::Kind::kReduced || effect.kind == Effect::Kind::kPrivate)
-      refuse_dropped_attributes();
+    for (const Value& x : treatment.seen) {
+      const bool leaves = effect.kind == Effect::Kind::kReduced || effect.kind == Effect::Kind::kPrivate;
+      if (leaves && !x.attributes_of.empty()) refuse_attributes_of(x);
+    }
     if (effect.reduction >= 0) {
       Reduction& reduction = kernel().reductions[effect.reduction];
       reduction.type = common_type(treatment.seen);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
 
 namespace cudr::compiler {
 namespace {
@@ -92,7 +93,9 @@ Value Translator::translate_call(const Node& node, bool wanted) {
       !has_named_arguments(node)) {
     return if_else(node);
   }
-  return call(function, translate_arguments(node));
+  Values arguments = translate_arguments(node);
+  const Setting<const Node*> direct(row_call_, &node);
+  return call(function, std::move(arguments));
 }
 
 Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wanted) {
@@ -155,13 +158,13 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
     case Syntax::kSwitch: {
       has(2, count);
       const Value choice = translate(node[0]);
-      if (!choice.is(Kind::kString)) refuse("it can choose only by a string; use if and else");
+      if (!choice.is(Kind::kString)) return varying_switch(node, choice, wanted);
       const Node* picked = switch_case(node, choice.text);
       return picked == nullptr ? result : translate(*picked, wanted);
     }
-    case Syntax::kLapply:
+    case Syntax::kSpecial:
+      return special_call(row, node, wanted);
     case Syntax::kMap:
-      refuse("an iteration cannot make a list of any length; use sapply() or mapply()");
     case Syntax::kMapply:
       return serial_mapply(row, node);
     default:
@@ -177,7 +180,8 @@ Value Translator::early_return(const Node& node) {
   Value result = node.arguments.empty() ? value_of(Kind::kNull) : translate(node[0]);
   if (std::exchange(reachable_, false)) {
     scope_->returns.push_back(arm(result));
-    emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, scope_->label});
+    // Nothing follows a return that every path comes to.
+    if (place() != scope_->top) emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, scope_->label});
   }
   return result;
 }
@@ -185,13 +189,7 @@ Value Translator::early_return(const Node& node) {
 Value Translator::list(const Node& node) {
   Value result = value_of(Kind::kList);
   result.fields = translate_arguments(node);
-  for (Value& part : result.fields) {
-    const std::string tag = part.tag;
-    if (part.is_scalar()) part.scalar = snapshot(part.scalar, tag);
-    if (!part.sources.empty()) part = materialize(*this, part, tag, part.type);
-    part.tag = tag;
-  }
-  return result;
+  return frozen(*this, result, "part");
 }
 
 Value Translator::short_circuit(const Node& node, bool is_and) {
@@ -227,7 +225,7 @@ void Translator::stop(const Node& node) {
     if (value.is(Kind::kString)) {
       message += value.text;
     } else if (value.is_scalar() && details < kMostDetails) {
-      run(op::kDetail, {index(details++), convert(value.scalar, Type::kDouble)});
+      detail(details++, value.scalar);
       message += value.type == Type::kLogical ? '\1' : value.type == Type::kInteger ? '\2' : '\3';
     } else {
       message += quote(*part.value);
@@ -244,6 +242,7 @@ void Translator::warning(const Node& node) {
     if (!part.is(Kind::kString)) refuse("a loop warns only once, so give a fixed message");
     message += part.text;
   }
+  if (catcher.is_muted) return;
   kernel().warnings.emplace_back(new_flag(), message);
   raise_flag(kernel().warnings.back().first);
 }

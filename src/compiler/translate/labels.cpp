@@ -26,10 +26,13 @@ Value tagged(Builder& builder, const Value& part) {
   const auto element = [&builder, inner, tag = tag_code(builder, part.tag),
                         length = part.length](const Expr& k) {
     if (tag->is_constant(0)) return tag;
+    // Beyond this, a double has no digits left for the other parts.
+    if (tag->value >= 0x1p53)
+      return select(both(equal(length, index(1)), boolean(!inner.is_given())), tag, code(kUnknownLabel));
     const Expr plain = select(equal(length, index(1)), tag, counted_from(tag, k));
     if (!inner.is_given()) return plain;
     const Expr own = builder.let(inner.at(k));
-    const Expr joined = select(less(own, code(kTagUnit)), plus(tag, own), code(kUnknownLabel));
+    const Expr joined = select(both(at_most(code(kSourceUnit), own), less(own, code(kTagUnit))), plus(tag, own), code(kUnknownLabel));
     return select(less(own, code(0)), own, select(less(code(0), own), joined, plain));
   };
   return vector_value(builder, Type::kDouble, part.length, element);
@@ -82,7 +85,10 @@ Value input_labels(Builder& builder, int lookup, int axis, const Expr& length) {
 Value written_labels(Builder& builder, const std::vector<std::string>& names) {
   Values codes;
   for (const std::string& name : names) codes.push_back(scalar_value(tag_code(builder, name)));
-  return codes.empty() ? Value() : concatenate(builder, codes);
+  if (codes.empty()) return {};
+  Value labels = concatenate(builder, codes);
+  labels.names = names;
+  return labels;
 }
 
 Value names_of(Builder& builder, const Value& x) {
@@ -138,7 +144,7 @@ bool have_fixed_labels(const Value& a, const Value& b) {
   return std::equal(a.labels.begin(), a.labels.end(), b.labels.begin(), b.labels.end(),
                     [](const Value& one, const Value& other) {
                       return one.lookup == other.lookup &&
-                             (one.lookup >= 0 || (!one.is_given() && !other.is_given()));
+                             one.names == other.names && (one.lookup >= 0 || !one.names.empty() || (!one.is_given() && !other.is_given()));
                     });
 }
 

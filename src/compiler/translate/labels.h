@@ -9,6 +9,7 @@ namespace cudr::compiler {
 
 // A code is tag * kTagUnit + source * kSourceUnit + position. Each part counts from 1, and is 0 if
 // there is none. A tag is one of the kernel's, and a source is an axis of one of its inputs.
+// A position with neither stands for the number that is one less.
 inline constexpr double kSourceUnit = 0x1p32;
 inline constexpr double kTagUnit = 0x1p44;
 inline constexpr int kSourcesPerInput = 8;
@@ -27,6 +28,7 @@ Value unknown_labels(Builder& builder, const Expr& length);
 
 // All the names along an axis of an input. Only such labels have a `lookup`.
 Value input_labels(Builder& builder, int lookup, int axis, const Expr& length);
+// Only such labels have `names`, which are these.
 Value written_labels(Builder& builder, const std::vector<std::string>& names);
 // What names(x) gives. Like the other functions here, it gives an absent value for none.
 Value names_of(Builder& builder, const Value& x);
@@ -40,7 +42,7 @@ Value joined_labels(Builder& builder, const Values& parts);
 Value with_labels(Value x, Values labels);
 // Of `labels`, one for each of `extents`, those that drop() keeps.
 Values dropped_labels(Builder& builder, const std::vector<Expr>& extents, const Values& labels);
-// Whether both have the same labels, which are whole axes of inputs, and so mean the same anywhere.
+// Whether both have the same labels, which are written out or are whole axes of inputs, and so mean the same anywhere.
 bool have_fixed_labels(const Value& a, const Value& b);
 
 // Labels `result` by its row's rule.

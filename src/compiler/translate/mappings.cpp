@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
+#include "compiler/translate/text.h"
 
 namespace cudr::compiler {
 
 using Kind = Value::Kind;
 
 Value Translator::conform(const Value& result, const Value& model) {
+  if (result.is(Kind::kOptional)) refuse("some results may be NULL");
   const Value data = as_data(*this, result);
   if (!model.is_given()) return data;
   if (!as_data(*this, model).dims.empty()) refuse("FUN.VALUE must be a plain vector");
@@ -36,6 +39,7 @@ Exprs Translator::simplified_dims(const Value& one, const Expr& count, bool keep
 
 Value Translator::given_element(const char* name) {
   kernel().name = name;
+  allow_guessed_room();
   const Value sequence = given_sequence();
   const Expr element = snapshot(sequence.at(spread(sequence.length)), "i");
   kernel().grid.counters.back().element = element->variable;
@@ -85,59 +89,10 @@ void Translator::parallel_apply(const Value& model, bool keeps_dims,
   }
 }
 
-Collected Translator::collect(const Value& x, const Expr& position, const Expr& count) {
-  Collected result;
-  result.tag = x.tag;
-  if (x.is(Kind::kNull)) return result;
-  if (x.is(Kind::kString)) {
-    result.kind = Collected::Kind::kString;
-    result.text = x.text;
-    return result;
-  }
-  if (x.is(Kind::kList)) {
-    if (x.lookup >= 0 || !x.text.empty())
-      refuse("a result is a list that only R can make whole; return the fields that are needed");
-    result.kind = Collected::Kind::kList;
-    for (const Value& field : x.fields) result.fields.push_back(collect(field, position, count));
-    return result;
-  }
-  const Value data = as_data(*this, x);
-  if (data.capacity == nullptr)
-    refuse("a result's length has no bound that is known at the launch");
-  // Every cell is written, since the host reads them all.
-  const auto keep = [&](const char* name, const Value& part, const Expr& room) {
-    Storage& storage = new_storage(name, part.type, Storage::Space::kOutput, times(room, count));
-    const Expr first = let(times(room, position));
-    expect(at_most(part.length, room), "a result is empty, but has names");
-    repeat(part.length, [&](const Expr& k) { store(storage, plus(first, k), part.at(k)); });
-    if (same(part.length, room)) return &storage;
-    repeat(minus(room, part.length), [&](const Expr& k) {
-      store(storage, plus(plus(first, part.length), k), constant(part.type, 0));
-    });
-    return &storage;
-  };
-  Values extents = {scalar_value(convert(data.length, Type::kDouble))};
-  for (const Expr& extent : data.dims)
-    extents.push_back(scalar_value(convert(extent, Type::kDouble)));
-  result.kind = Collected::Kind::kData;
-  result.values = keep("result", data, data.capacity);
-  result.extents =
-      keep("extents", concatenate(*this, extents), index(static_cast<double>(extents.size())));
-  result.names = data.names;
-  for (const Value& labels : data.labels) {
-    result.labels.push_back(
-        labels.is_given()
-            ? keep("names", labels, labels.length->uniform ? labels.length : data.capacity)
-            : nullptr);
-  }
-  return result;
-}
-
 void Translator::parallel_collect(FunctionRef<Value(const Value&)> element) {
   const Value one = element(given_element("collect"));
   if (!reachable_) refuse("it raises an error");
   finish_effects();
-  refuse_dropped_attributes();
   const Counter& counter = kernel().grid.counters[0];
   kernel().collected = collect(one, read(*counter.variable), counter.count);
 }
@@ -156,15 +111,18 @@ Value Translator::stack_results(const Value& over, const Value& model, bool keep
   Expr height;
   Exprs dims;
   bool has_labels = false;
+  Value first;
+  const Expr room_for_all = with_room(*this, over).capacity;
   const Variable& counter = new_counter(over.length);
   emit({Statement::Kind::kFor, &counter, {over.length}, nested([&] {
           const Value one = conform(result_at(read(counter)), model);
           if (!one.length->uniform) refuse("the results differ in length");
           has_labels = is_labelled(one) || is_labelled(model);
+          first = is_labelled(model) ? model : one;
           height = one.length;
           dims = simplified_dims(one, over.length, keeps_dims);
           storage = &new_local("results", one.type,
-                               over.capacity == nullptr ? nullptr : times(height, over.capacity));
+                               times(height, room_for_all));
           repeat(height, [&](const Expr& k) {
             store(*storage, plus(k, times(height, read(counter))), one.at(k));
           });
@@ -172,9 +130,29 @@ Value Translator::stack_results(const Value& over, const Value& model, bool keep
   kernel().has_serial_loops = true;
   if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
   const Value all = stored_value(*this, *storage, times(height, over.length));
-  if (has_labels || (!dims.empty() && is_labelled(over)))
-    return with_unknown_labels(*this, with_dims(*this, all, dims));
-  return with_labels(with_dims(*this, all, dims), {dims.empty() ? names_of(*this, over) : Value()});
+  const Value shaped = with_dims(*this, all, dims);
+  if (dims.empty() && (!has_labels || model.is_given())) return with_labels(shaped, {names_of(*this, over)});
+  if (!has_labels) {
+    Values labels(dims.size() - 1);
+    labels.push_back(names_of(*this, over));
+    return with_labels(shaped, labels);
+  }
+  if (dims.size() != 2 || !have_fixed_labels(first, first)) return with_unknown_labels(*this, shaped);
+  return with_labels(shaped, {names_of(*this, first), names_of(*this, over)});
+}
+
+Value Translator::listed_results(const Value& over, FunctionRef<Value(const Expr&)> result_at) {
+  Value list = value_of(Kind::kList);
+  list.length = over.length;
+  list.capacity = with_room(*this, over).capacity;
+  list.labels = with_labels(list, {names_of(*this, over)}).labels;
+  const Variable& counter = new_counter(over.length);
+  emit({Statement::Kind::kFor, &counter, {over.length}, nested([&] {
+          list.item = shelve(*this, narrowed(*this, result_at(read(counter))), read(counter), list.capacity);
+        })});
+  kernel().has_serial_loops = true;
+  if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
+  return list;
 }
 
 // A flag that is TRUE by default.
@@ -193,23 +171,29 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   if (!matching.problem.empty()) refuse(matching.problem);
   if (given[0] < 0 || given[1] < 0 || (has_model && given[2] < 0)) refuse("an argument is missing");
   const Value first = translate(node[given[0]]);
-  const Value over = replicates ? lower(*this, "seq_len", {first}) : as_data(*this, first);
+  const Value elements = replicates ? lower(*this, "seq_len", {first}) : frozen(*this, narrowed(*this, first), "over");
+  Value over = places_in(*this, elements);
   const Value function = replicates ? Value() : translate(node[given[1]]);
   const Value model = has_model ? translate(node[given[2]]) : Value();
-  if (!has_model && !option(node, given[replicates ? 2 : 3], "simplify"))
-    refuse("an iteration cannot make a list of any length; let it simplify");
+  const bool is_lapply = row.syntax == Syntax::kLapply;
+  const bool simplifies = has_model || (!is_lapply && option(node, given[replicates ? 2 : 3], "simplify"));
+  const bool uses_names = !replicates && !is_lapply && option(node, given[4], "USE.NAMES");
+  if (uses_names && is_text(elements)) over = with_labels(over, {with_dims(*this, codes_of(*this, elements), {})});
   // sapply() keeps the names of X either way.
-  const bool drops_names = !replicates && !option(node, given[4], "USE.NAMES") && has_model;
+  const bool drops_names = has_model && !uses_names;
   Values arguments(1);
   for (const int position : matching.dots) {
     arguments.push_back(translate(node[position]));
     arguments.back().tag = node.arguments[position].name;
   }
   const bool keeps_dims = replicates && given[2] < 0;
-  const Value all = stack_results(over, model, keeps_dims, [&](const Expr& k) {
-    arguments[0] = scalar_value(over.at(k));
-    return replicates ? evaluate_apart(node[given[1]]) : call(function, arguments);
-  });
+  const auto result_at = [&](const Expr& k) {
+    if (replicates) return evaluate_apart(node[given[1]]);
+    arguments[0] = item_at(*this, elements, k);
+    return call(function, arguments);
+  };
+  if (!simplifies) return listed_results(over, result_at);
+  const Value all = stack_results(over, model, keeps_dims, result_at);
   return drops_names ? with_dims(*this, all, all.dims) : all;
 }
 
@@ -218,21 +202,24 @@ Value Translator::serial_mapply(const Builtin& row, const Node& node) {
   const std::vector<int>& given = matching.formals;
   if (!matching.problem.empty()) refuse(matching.problem);
   if (given[0] < 0 || matching.dots.empty()) refuse("an argument is missing");
-  if (!option(node, given[3], "SIMPLIFY"))
-    refuse("an iteration cannot make a list of any length; let it simplify");
+  const bool is_map = row.syntax == Syntax::kMap;
+  const auto further = [&](std::size_t formal) { return is_map ? -1 : given[formal]; };
+  for (const Branch& argument : node.arguments) {
+    if (is_map && (argument.name == "MoreArgs" || argument.name == "USE.NAMES"))
+      refuse("within an iteration, use mapply() for these options");
+  }
   const Value function = translate(node[given[0]]);
   Values vectors;
   for (const int position : matching.dots) {
     vectors.push_back(as_data(*this, translate(node[position])));
     if (vectors.back().is_scalar()) vectors.back().scalar = let(vectors.back().scalar);
   }
-  const Value more = given[2] < 0 ? value_of(Kind::kNull) : translate(node[given[2]]);
-  if (more.is_given() && (!more.is(Kind::kList) || more.lookup >= 0))
-    refuse("write `MoreArgs` out, as list(name = value)");
+  Value more = further(2) < 0 ? Value() : translate(node[given[2]]);
+  if (more.is_given()) more = expanded(*this, more);
   const auto longest =
       std::find_if(vectors.begin(), vectors.end(), [](const Value& x) { return !x.is_scalar(); });
   Value over = longest == vectors.end() ? vectors[0] : *longest;
-  const bool keeps_names = option(node, given[4], "USE.NAMES") && is_labelled(vectors[0]);
+  const bool keeps_names = option(node, further(4), "USE.NAMES") && is_labelled(vectors[0]);
   if (keeps_names && longest > vectors.begin() && longest != vectors.end())
     refuse("its first vector has names, but is shorter than another");
   if (!keeps_names) over = with_dims(*this, over, {});
@@ -240,7 +227,7 @@ Value Translator::serial_mapply(const Builtin& row, const Node& node) {
     if (!x.is_scalar())
       expect(equal(x.length, over.length), "the vectors differ in length; use rep_len()");
   }
-  return stack_results(over, {}, false, [&](const Expr& k) {
+  const auto result_at = [&](const Expr& k) {
     Values arguments;
     for (std::size_t place = 0; place < vectors.size(); ++place) {
       arguments.push_back(scalar_value(vectors[place].at(k)));
@@ -248,7 +235,8 @@ Value Translator::serial_mapply(const Builtin& row, const Node& node) {
     }
     arguments.insert(arguments.end(), more.fields.begin(), more.fields.end());
     return call(function, arguments);
-  });
+  };
+  return is_map || !option(node, given[3], "SIMPLIFY") ? listed_results(over, result_at) : stack_results(over, {}, false, result_at);
 }
 
 }  // namespace cudr::compiler

@@ -4,6 +4,7 @@
 
 #include "compiler/passes/passes.h"
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
 
 namespace cudr::compiler {
 
@@ -109,14 +110,38 @@ Value Translator::value_from(int number) {
   return value;
 }
 
-Value Translator::look_outside(Mode mode, const std::string& name, int parent) {
+void Translator::allow_guessed_room() {
+  room = [this] {
+    const Value guess = look_outside(Mode::kRoom, "room", Lookup::kFrame);
+    kernel().room = guess.lookup;
+    return let(convert(guess.scalar, Type::kIndex), "room");
+  };
+}
+
+Value Translator::derived(const Value& input, const char* function, const std::string& argument) {
+  static const Names kOfForm = {"class_of_list", "field_names"};
+  if (kOfForm.count(function) == 0 && is_changed_later(input))
+    refuse("the loop assigns to the list, so it can read only other fields, by their names");
+  Value value = look_outside(Mode::kDerived, function, input.lookup, argument);
+  if (value.is(Kind::kUnset)) refuse("a part of a list is not a plain vector");
+  return value;
+}
+
+Value Translator::field_if_usable(const Value& list, const std::string& name, int position) {
+  const Value value = is_changed_later(list, name) ? value_of(Kind::kUnset)
+                          : look_outside(Mode::kDerived, "element_at", list.lookup, concat(position));
+  if (!value.is(Kind::kUnset)) return value;
+  return value_of(Kind::kUnset, concat("the field `", name, "` is not a plain vector, or the loop assigns to it"));
+}
+
+Value Translator::look_outside(Mode mode, const std::string& name, int parent, const std::string& argument) {
   for (std::size_t k = 0; k < lookups_.size(); ++k) {
     const Lookup& old = lookups_[k];
-    if (old.mode == mode && old.parent == parent && old.name == name) {
+    if (old.mode == mode && old.parent == parent && old.name == name && old.argument == argument) {
       return value_from(static_cast<int>(k));
     }
   }
-  Lookup lookup{mode, name, parent};
+  Lookup lookup{mode, name, parent, argument};
   lookup.found = outside_.resolve(lookup);
   lookups_.push_back(std::move(lookup));
   return value_from(static_cast<int>(lookups_.size()) - 1);
@@ -150,7 +175,9 @@ Value Translator::find(const std::string& name, Mode mode) {
     if (scope->parent == nullptr) break;
   }
   if (scope == root_ && mode == Mode::kVariable) {
-    if (root_->assigned.whole.count(name) != 0) refuse_carried(name);
+    const auto late = late_variables_.find(name);
+    if (root_->assigned.whole.count(name) != 0 || (late != late_variables_.end() && late->second.fields.empty()))
+      refuse_carried(name);
     if (root_->assigned.part.count(name) != 0) mode = Mode::kArray;
   }
   const Value value = look_outside(mode, name, scope->lookup);
@@ -175,13 +202,16 @@ Value Translator::read_name(const std::string& name) {
   return value;
 }
 
-Value Translator::field(const Value& list, const std::string& name, Mode mode) {
+Value Translator::field(const Value& given, const std::string& name, Mode mode) {
+  const Value list = narrowed(*this, given);
   if (list.lookup >= 0) {
+    if (is_changed_later(list, name) || (name == "length" && is_changed_later(list)))
+      refuse(concat("the loop assigns to `", name, "`, so it cannot read it; use another variable"));
     Value value = look_outside(mode, name, list.lookup);
     if (value.is(Kind::kUnset)) refuse(value.text);
     return value;
   }
-  if (!list.is(Kind::kList)) refuse("only a list has fields");
+  if (!list.is(Kind::kList) || list.item != nullptr) refuse("only a list has fields");
   Values matches;
   for (const Value& value : list.fields) {
     if (value.tag == name) {
@@ -191,9 +221,16 @@ Value Translator::field(const Value& list, const std::string& name, Mode mode) {
     // `$` takes the start of a name too.
     if (mode == Mode::kField && starts_with(value.tag, name)) matches.push_back(value);
   }
+  const bool is_complete = list.text.empty() || (list.text == kFrame && list.recipe != nullptr);
+  if (matches.size() != 1 && is_complete) return value_of(Kind::kNull);
   if (matches.size() != 1) refuse(concat("the list has no field `", name, "` on the device"));
-  matches[0].tag.clear();
-  return matches[0];
+  Value& found = matches[0];
+  if (found.is(Kind::kUnset)) refuse(found.text);
+  // A definition puts off a field that is dear and seldom read, by making it a function.
+  if (!is_complete && found.function != nullptr && found.function->arguments.empty()) return call(found, {});
+  found.tag.clear();
+  found.owned = false;
+  return found;
 }
 
 Value Translator::callee(const Node& call) {
@@ -223,9 +260,12 @@ Value Translator::own(const Value& x, const std::string& name, Type type) {
 
 void Translator::bind(const std::string& name, const Value& x, bool is_argument) {
   Value value = x;
-  if (x.is_scalar()) {
+  if (x.is(Kind::kNull) || (x.is(Kind::kData) && x.length->is_constant(0))) scope_->growing.insert(name);
+  if (!x.is(Kind::kData)) {
+    value = frozen(*this, x, name);
+  } else if (x.is_scalar()) {
     value.scalar = snapshot(x.scalar, name);
-  } else if (x.is(Kind::kData) && !kernel().grid.counters.empty()) {
+  } else if (!kernel().grid.counters.empty()) {
     const bool may_change = !x.sources.empty() && !is_argument;
     const int reads = x.is_cheap_draw ? 2 : 1;
     const bool is_reread = x.cost == Value::Cost::kLoop || scope_->body == nullptr ||

@@ -45,6 +45,9 @@ struct Lookup {
     kLevel,     // the code of the level `name` in the factor `parent`, or 0
     kQuery,     // name(parent), for a function such as nrow()
     kExported,  // "package::name"
+    kInternal,  // a function of cudr's
+    kDerived,  // what cudr's function `name` makes of `parent` and `argument`
+    kRoom,  // see Kernel::room
   };
   static constexpr int kFrame = -1;
 
@@ -52,7 +55,8 @@ struct Lookup {
   std::string name;
   // The lookup of the list that holds the field, or of the function in whose environment to look.
   int parent = kFrame;
-  Found found{};
+  std::string argument{};
+Found found{};
   mutable void* symbol = nullptr;  // for the use of Outside
 };
 

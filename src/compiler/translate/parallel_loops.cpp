@@ -73,6 +73,8 @@ void Translator::parallel_loop(const Node& loop, const Header& header, int depth
   kernel().grid.promised = header.promised;
   root_->body = &loop;
   root_->assigned = assigned_in(loop);
+  allow_guessed_room();
+  find_late_variables(loop);
   const Node* level = &loop;
   Value sequence = given_sequence();
   for (int done = 1;; ++done) {

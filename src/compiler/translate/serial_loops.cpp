@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
+#include "compiler/translate/text.h"
 
 namespace cudr::compiler {
 
@@ -33,122 +35,6 @@ bool is_plainly_parallel(const Node& loop) {
 
 }  // namespace
 
-Slot Translator::open_slot(const std::string& name, const Value& first) {
-  Slot slot{name, concat("slot ", ++widenable_), nullptr, nullptr};
-  const Widening wider = widenings_[slot.key];
-  const Value initial = first.is_factor ? first : as_data(*this, first);
-  const bool stays_weak = initial.is_scalar() && initial.scalar->weak && !wider.is_strong;
-  const Type type = wider.type == Type::kFloat ? wider.type : std::max(initial.type, wider.type);
-  hold_as(*this, initial, type);
-  Value value;
-  if (wider.capacity != nullptr) {
-    Value roomy = initial;
-    roomy.capacity =
-        initial.capacity == nullptr ? nullptr : larger(initial.capacity, wider.capacity);
-    Storage& storage = *own(roomy, name, type).storage;
-    slot.variable = &declare(name + "_length", initial.length);
-    value = stored_value(*this, storage, read(*slot.variable));
-    value.owned = true;
-  } else if (initial.is_scalar() && scope_->assigned.part.count(name) == 0) {
-    slot.variable = &declare(name, convert(initial.scalar, type));
-    value = scalar_value(stays_weak ? weakened(read(*slot.variable)) : read(*slot.variable));
-  } else {
-    value = initial.owned && initial.type == type ? initial : own(initial, name, type);
-  }
-  if (wider.changes_labels || (is_labelled(initial) && !is_labelled(value))) {
-    value = with_unknown_labels(*this, std::move(value));
-  }
-  value.may_be_logical = type != Type::kLogical && may_be_logical(initial);
-  value.may_be_plain_na = may_be_plain_na(initial);
-  value.is_factor = first.is_factor;
-  value.may_be_integer = is_real(type) && may_be_integer(initial);
-  slot.binding = scope_->bindings[name] = std::make_shared<Value>(std::move(value));
-  return slot;
-}
-
-std::vector<Slot> Translator::open_slots(const Node& node, const Names& live) {
-  const Names carried = read_first(node);
-  std::vector<Slot> slots;
-  for (const std::string& name : assigned_in(node).all()) {
-    // A helper may start from a variable that it sees, and go on with its own copy.
-    if (bound(name) == nullptr && !at_root() && carried.count(name) != 0) {
-      bind(name, find(name, Lookup::Mode::kVariable));
-    }
-    const Value* value = bound(name);
-    if (value == nullptr || value->is_shared()) continue;
-    if (carried.count(name) + live.count(name) != 0 &&
-        (value->is(Kind::kData) || value->is(Kind::kNull))) {
-      slots.push_back(open_slot(name, Value(*value)));
-    } else if (!value->is(Kind::kUnset)) {
-      bind(name, value_of(Kind::kUnset, concat("`", name,
-                                               "` changes in a loop, and only numbers "
-                                               "and vectors can")));
-    }
-  }
-  return slots;
-}
-
-void Translator::update_slot(const Slot& slot, const Value& x) {
-  const Value& held = *slot.binding;
-  if (x.is(Kind::kUnset)) refuse(x.text);
-  if (!x.is(Kind::kData) || x.is_factor != held.is_factor) {
-    refuse(concat("`", slot.name, "` changes its kind in the loop; keep it numeric"));
-  }
-  if (!names_agree(held, x)) refuse(concat("`", slot.name, "` changes its names in the loop"));
-  Widening wider = widenings_[slot.key];
-  const Type type = common_type({held, x});
-  const bool turns_strong = held.is_scalar() && held.scalar->weak && is_real(x.type) &&
-                            !(x.is_scalar() && x.scalar->weak);
-  const bool varies = wider.capacity == nullptr && !(held.is_scalar() && x.is_scalar()) &&
-                      held.dims.empty() && x.capacity != nullptr &&
-                      (held.is_scalar() || !assume(equal(held.length, x.length)));
-  const bool changes_labels = !wider.changes_labels && (is_labelled(held) || is_labelled(x)) &&
-                              !(have_fixed_labels(held, x) && held.names == x.names);
-  if (type != held.type || turns_strong || varies || changes_labels) {
-    wider.changes_labels |= changes_labels;
-    wider.is_strong |= turns_strong;
-    wider.type = type;
-    if (varies) wider.capacity = without_variables(x.capacity);
-    widen(slot.key, wider);
-  }
-  // Code that has read the variable was translated without this care.
-  if (type == Type::kComplex && x.type != type && !kernel().widens_to_complex)
-    refuse(concat("`", slot.name, "` turns from complex to real in the loop; use as.complex()"));
-  if (held.is_scalar()) return assign(*slot.variable, as_scalar(*this, x));
-  const std::string changes = concat("`", slot.name,
-                                     "` grows or changes its shape in an inner "
-                                     "loop; make it at its full size first");
-  expect(slot.variable != nullptr ? at_most(x.length, held.storage->capacity)
-                                  : equal(x.length, held.length),
-         changes);
-  if (!held.dims.empty() && x.dims.size() != held.dims.size()) refuse(changes);
-  for (std::size_t k = 0; k < held.dims.size(); ++k)
-    expect(equal(x.dims[k], held.dims[k]), changes);
-  if (x.storage != held.storage) copy_elements(*this, x, *held.storage);
-}
-
-void Translator::end_iteration(bool exits) {
-  SerialLoop& loop = *scope_->loop;
-  // What leaves the loop, and the new vectors, may depend on the scalars as they are now.
-  if (exits || loop.ends_are_exits) loop.exits.push_back(arm());
-  std::vector<std::pair<const Variable*, Expr>> lengths;
-  for (const bool scalars : {false, true}) {
-    for (const Slot& slot : loop.slots) {
-      const Binding now = scope_->bindings.at(slot.name);
-      if (now == slot.binding || slot.binding->is_scalar() != scalars) continue;
-      update_slot(slot, *now);
-      if (!scalars && slot.variable != nullptr) {
-        lengths.emplace_back(slot.variable, snapshot(now->length, "n"));
-      }
-    }
-  }
-  for (const auto& [variable, length] : lengths) assign(*variable, length);
-  if (exits || loop.ends_are_exits) {
-    loop.exits.back().leaves_loop = true;
-    for (const Slot& slot : loop.slots) loop.exits.back().bindings[slot.name] = slot.binding;
-  }
-}
-
 void Translator::jump(bool is_break) {
   const bool is_parallel = scope_->loop == nullptr || scope_->loop->is_parallel;
   if (scope_->loop == nullptr && !at_root()) refuse("it is not in a loop");
@@ -168,7 +54,7 @@ void Translator::jump(bool is_break) {
 
 Statement Translator::counted_loop(const Node& node, const Value& sequence, const Expr& count) {
   return for_statement(count, [&](const Expr& position) {
-    bind(node[0].text, scalar_value(sequence.at(position)));
+    bind(node[0].text, item_at(*this, sequence, position));
     note_private(node[0].text, *bound(node[0].text));
     translate(node[2], false);
     if (reachable_) end_iteration(false);
@@ -190,20 +76,23 @@ Statement Translator::conditional_loop(const Node& node) {
 void Translator::serial_loop(const Node& node) {
   const bool counts = node.calls("for", 3);
   Value sequence;
+  Expr count;
   if (counts) {
     const Header header = read_header(node, [&](const Node& call) { return row_called(call); });
     if (header.threads && at_block_level()) return threads_loop(node);
     if (header.blocks) refuse("gpu_blocks() loops must be outermost, with nothing between them");
-    sequence = as_data(*this, translate(node[1]));
-    if (sequence.is_scalar()) sequence.scalar = snapshot(sequence.scalar, "t");
-    if (!sequence.sources.empty()) sequence = materialize(*this, sequence, "over", sequence.type);
+    sequence = narrowed(*this, translate(node[1]));
+    if (sequence.is_factor) sequence = lower(*this, "as.character", {sequence});
+    if (!sequence.is(Kind::kList) && !is_text(sequence)) sequence = as_data(*this, sequence);
+    sequence = frozen(*this, sequence, "over");
+    count = sequence.is(Kind::kData) ? sequence.length : places_in(*this, sequence).length;
   }
   kernel().has_serial_loops = true;
-  const bool is_parallel = counts && sequence.length->uniform && is_plainly_parallel(node);
-  if (counts && sequence.length->uniform) kernel().serial_lengths.push_back(sequence.length);
+  const bool is_parallel = counts && count->uniform && is_plainly_parallel(node);
+  if (counts && count->uniform) kernel().serial_lengths.push_back(count);
   const bool has_carried = kernel().has_carried_loops || !is_parallel;
   const Names live = read_after(*scope_->body, node);
-  SerialLoop loop{open_slots(node, live), {}};
+  SerialLoop loop = open_slots(node, live);
   const Bindings before = scope_->bindings;
   for (const std::string& name : assigned_in(node).whole) {
     const bool is_new = bound(name) == nullptr || bound(name)->is(Kind::kUnset);
@@ -211,7 +100,7 @@ void Translator::serial_loop(const Node& node) {
   }
   const auto declarations = placeholder();
   const Setting<SerialLoop*> setting(scope_->loop, &loop);
-  emit(counts ? counted_loop(node, sequence, sequence.length) : conditional_loop(node));
+  emit(counts ? counted_loop(node, sequence, count) : conditional_loop(node));
   kernel().has_carried_loops = has_carried;
   reachable_ = counts || !loop.exits.empty();
   if (counts && !loop.ends_are_exits) loop.exits.clear();
@@ -220,8 +109,12 @@ void Translator::serial_loop(const Node& node) {
     const auto old = before.find(name);
     if (!counts || binding->is(Kind::kUnset) || (old != before.end() && old->second == binding))
       continue;
-    expect(less(index(0), sequence.length),
+    expect(less(index(0), count),
            concat("the loop is empty, so it leaves `", name, "` unassigned; assign it first"));
+  }
+  const bool has_run = counts && !calls_any(node, {"break", "next"}) && std::any_of(loop.slots.begin(), loop.slots.end(), [](const Slot& slot) { return slot.was_updated != nullptr; }) && assume(less(index(0), count));
+  for (const Slot& slot : loop.slots) {
+    if (slot.was_updated != nullptr && live.count(slot.name) != 0 && reachable_) finish_slot(slot, has_run);
   }
 }
 

@@ -4,6 +4,8 @@
 #include <tuple>
 
 #include "compiler/translate/translator.h"
+#include "compiler/translate/lists.h"
+#include "compiler/translate/text.h"
 
 namespace cudr::compiler {
 namespace {
@@ -13,75 +15,71 @@ using Mode = Lookup::Mode;
 
 Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), position); }
 
-Value by_name(Translator& t, const Value& x, const std::string& name, Mode mode = Mode::kElement) {
-  if (const auto place = std::find(x.names.begin(), x.names.end(), name); place != x.names.end()) {
+// Absent unless the element is known now, or the host can look it up.
+Value by_name(Translator& t, const Value& x, const Value& name, Mode mode) {
+  if (!name.is(Kind::kString)) return {};
+  if (const auto place = std::find(x.names.begin(), x.names.end(), name.text); place != x.names.end()) {
     return with_labels(scalar_value(x.at(index(place - x.names.begin()))),
-                       {mode == Mode::kPart ? written_labels(t, {name}) : Value()});
+                       {mode == Mode::kPart ? written_labels(t, {name.text}) : Value()});
   }
-  if (const Value names = x.dims.empty() ? labels_along(x, 0) : Value();
-      x.lookup < 0 && names.lookup > 0) {
-    const Value input = t.given((names.lookup - 1) / kSourcesPerInput);
-    const int axis = (names.lookup - 1) % kSourcesPerInput;
-    if ((axis < 2 || axis == kLevels) && input.is(Kind::kData)) {
-      const Value position = t.field(input, name,
-                                     axis == 0   ? Mode::kRow
-                                     : axis == 1 ? Mode::kColumn
-                                                 : Mode::kLevel);
-      t.expect(less(index(0), as_index(t, position.scalar)),
-               concat("no element is called `", name, "`"));
-      return lower(t, mode == Mode::kPart ? "[" : "[[", {x, position});
-    }
-  }
-  if (x.lookup < 0 && !x.is(Kind::kList))
-    t.refuse("the vector's names are not known here; use positions");
-  if (!x.sources.empty()) t.refuse("the loop changes the vector, so use positions, not names");
-  return t.field(x, name, mode);
+  const bool has_fields = x.is(Kind::kList) && mode == Mode::kElement && x.item == nullptr;
+  const bool is_input = x.is(Kind::kData) && x.lookup >= 0 && x.sources.empty();
+  return has_fields || is_input ? t.field(x, name.text, mode) : Value();
 }
 
-Value position_named(Translator& t, const Value& x, std::size_t axis, const std::string& name) {
-  if (x.lookup < 0) t.refuse("the matrix's names are not known here; use positions");
-  Value position = t.field(x, name, axis == 0 ? Mode::kRow : Mode::kColumn);
-  t.require(less(index(0), as_index(t, position.scalar)), "subscript out of bounds");
-  return position;
+// A matrix with a column for each axis of x, as positions in x.
+Value flat_positions(Translator& t, const Value& x, const Value& given) {
+  const Value cells = reusable(t, given);
+  const auto element = [&t, dims = x.dims, cells](const Expr& k) {
+    Expr position = index(0);
+    for (std::size_t axis = dims.size(); axis-- > 0;) {
+      const Expr place = plus(k, times(cells.dims[0], index(static_cast<double>(axis))));
+      const Expr along = t.let(minus(as_index(t, t.let(cells.at(place))), index(1)), "k");
+      t.expect(below(along, dims[axis]), "a subscript is NA, zero or out of bounds");
+      position = plus(along, times(dims[axis], position));
+    }
+    return t.let(convert(plus(position, index(1)), Type::kDouble));
+  };
+  Value positions = vector_value(t, Type::kDouble, cells.dims[0], element, {cells});
+  if (positions.capacity == nullptr) positions.capacity = cells.capacity;
+  return t.assume(equal(positions.length, index(1))) ? scalar_value(positions.at(index(0))) : positions;
 }
 
 // x[0] is the vector, x[1] is `drop`, and the rest are subscripts.
 Value subset(Translator& t, Values& x) {
   Values subscripts(x.begin() + 2, x.end());
-  if (x[0].is(Kind::kList) && subscripts.size() == 2 && subscripts[1].is(Kind::kString)) {
-    if (x[0].lookup < 0 || subscripts[0].is(Kind::kString) || !subscripts[0].dims.empty() ||
-        !as_flag(t, x[1])->is_constant(1)) {
-      t.refuse("a data frame can be read only as d[i, \"name\"], where `i` is positions");
-    }
-    return lower(t, "[", {t.field(x[0], subscripts[1].text, Mode::kFrameColumn), subscripts[0]});
-  }
-  if (x[0].is(Kind::kList)) t.refuse("a list or a data frame can be read only by a field's name");
-  if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
-  if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
-    return x[0];
-  if (subscripts.size() == 1 && subscripts[0].is(Kind::kString))
-    return by_name(t, x[0], subscripts[0].text, Mode::kPart);
-  for (std::size_t axis = 0; subscripts.size() == 2 && axis < 2; ++axis) {
-    Value& subscript = subscripts[axis];
-    if (subscript.is(Kind::kString)) subscript = position_named(t, x[0], axis, subscript.text);
-  }
   const Expr drop = as_flag(t, x[1]);
   if (!drop->is_constant()) t.refuse("`drop` varies between iterations");
-  return Selection(t, x[0], subscripts).read(drop->value != 0);
+  if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
+    return x[0];
+  if (x[0].is(Kind::kList)) {
+    const bool is_column = subscripts.size() == 2 && subscripts[1].is(Kind::kString) && x[0].lookup >= 0 &&
+                           !is_text(subscripts[0]) && subscripts[0].dims.empty() && drop->value != 0;
+    if (!is_column) return subset_list(t, x[0], subscripts, drop->value != 0);
+    return lower(t, "[", {t.field(x[0], subscripts[1].text, Mode::kFrameColumn), subscripts[0]});
+  }
+  if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
+  if (Value named = subscripts.size() == 1 ? by_name(t, x[0], subscripts[0], Mode::kPart) : Value(); named.is_given())
+    return named;
+  const std::vector<std::string> names = subscripts.size() == 1 ? strings_in(t, subscripts[0]) : std::vector<std::string>();
+  settle_subscripts(t, x[0], subscripts);
+  Value result = Selection(t, x[0], subscripts).read(drop->value != 0);
+  if (names.size() > 1) result = with_labels(result, {written_labels(t, names)});
+  return result;
 }
 
 Value subset_one(Translator& t, Values& x) {
   if (x.size() == 1) t.refuse("it has no subscript");
-  if (x.size() == 2 && x[1].is(Kind::kString)) return by_name(t, x[0], x[1].text);
-  if (x[0].is(Kind::kList)) {
-    const Expr position = x.size() == 2 && x[1].is_scalar() ? x[1].scalar : missing(Type::kDouble);
-    // The fields of a list that lacks some are not in R's places.
-    const auto count = static_cast<double>(x[0].text.empty() ? x[0].fields.size() : 0);
-    if (!position->is_constant() || !(position->value >= 1 && position->value <= count)) {
-      t.refuse("a list can be read only by a field's name; use a matrix for data of one kind");
-    }
-    return x[0].fields[static_cast<std::size_t>(position->value) - 1];
+  if (x.size() == 2 && x[1].is(Kind::kString)) {
+    if (Value named = by_name(t, x[0], x[1], Mode::kElement); !named.is(Kind::kAbsent)) return named;
   }
+  if (x[0].is(Kind::kList)) {
+    if (x.size() != 2) t.refuse("a list takes one subscript here");
+    return element_of_list(t, x[0], x[1]);
+  }
+  Values subscripts(x.begin() + 1, x.end());
+  resolve_names(t, x[0], subscripts);
+  std::copy(subscripts.begin(), subscripts.end(), x.begin() + 1);
   for (std::size_t k = 1; k < x.size(); ++k) {
     x[k] = scalar_value(convert(t.let(as_scalar(t, x[k])), std::max(x[k].type, Type::kInteger)));
     t.expect(less(index(0), as_index(t, x[k].scalar)), "a subscript is below 1");
@@ -109,6 +107,23 @@ std::pair<Expr, Expr> split_position(Builder& builder, const Expr& k, const Expr
       extent->uniform ? larger(minus(extent, index(1)), index(0)) : minus(extent, index(1));
   return {builder.let_between(remainder(k, extent), index(0), last, "i"),
           builder.let(quotient(k, extent), "j")};
+}
+
+void settle_subscripts(Translator& t, const Value& x, Values& subscripts) {
+  resolve_names(t, x, subscripts);
+  if (t.room == nullptr) return;
+  for (std::size_t axis = 0; axis < subscripts.size(); ++axis) {
+    Value& subscript = subscripts[axis] = narrowed(t, subscripts[axis]);
+    if (!subscript.is(Kind::kData) || (subscripts.size() > 1 && subscripts.size() != x.dims.size())) continue;
+    const Expr& extent = subscripts.size() == 1 ? x.length : x.dims[axis];
+    if (subscript.type == Type::kLogical) {
+      if (subscript.length->is_constant() && subscript.length->value > 0 && t.assume(less(subscript.length, extent)))
+        subscript = lower(t, "rep_len", {subscript, count_value(t, extent)});
+    } else if (subscripts.size() == 1 && x.dims.size() > 1 && subscript.dims.size() == 2 &&
+               t.assume(equal(subscript.dims[1], index(static_cast<double>(x.dims.size()))))) {
+      subscript = flat_positions(t, x, subscript);
+    }
+  }
 }
 
 Value slice_at(Builder& builder, const Value& array, const std::vector<int>& margins,
@@ -207,7 +222,7 @@ Value Selection::without(const Expr& omitted, const Expr& extent) const {
 
 Value Selection::all_but(const Value& omitted, const Expr& extent) const {
   Builder& b = builder_;
-  Storage& keep = b.new_local("keep", Type::kLogical, extent->uniform ? extent : x_.capacity);
+  Storage& keep = b.new_local("keep", Type::kLogical, extent->uniform ? extent : b.capacity_for(extent, x_.capacity));
   // R takes -integer() for an empty subscript, which keeps nothing.
   const Expr has_any = b.let(convert(less(index(0), omitted.length), Type::kLogical));
   b.repeat(extent, [&](const Expr& k) { b.store(keep, k, has_any); });
@@ -223,7 +238,7 @@ Value Selection::where_true(const Value& mask, const Expr& extent) const {
   Builder& b = builder_;
   b.expect(equal(mask.length, extent),
            "a logical subscript must be as long as what it selects from");
-  Storage& kept = b.new_local("kept", Type::kIndex, mask.capacity);
+  Storage& kept = b.new_local("kept", Type::kIndex, b.capacity_for(mask.length, mask.capacity != nullptr ? mask.capacity : x_.capacity));
   const Variable& count = b.declare("count", index(0));
   b.repeat(mask.length, [&](const Expr& k) {
     const Expr keep = b.let(mask.at(k), "keep");

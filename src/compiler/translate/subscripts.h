@@ -5,6 +5,11 @@
 
 namespace cudr::compiler {
 
+class Translator;
+
+// Turns names, short masks and matrices of subscripts into what a Selection takes.
+void settle_subscripts(Translator& t, const Value& x, Values& subscripts);
+
 class Selection {
  public:
   Selection(Builder& builder, const Value& x, const Values& subscripts);

@@ -24,12 +24,14 @@ struct Arm {
   bool leaves_loop = false;
 };
 
-// A variable that a serial loop carries from one iteration to the next.
+// A variable that a serial loop carries from one iteration to the next, or a vector within one.
 struct Slot {
   std::string name;
   std::string key;
   Binding binding;
   const Variable* variable;  // the scalar, or the length of a vector whose length varies
+  std::vector<std::size_t> path{};  // through the fields of the variable's value
+  const Variable* was_updated = nullptr;  // kept if an update gives it dims or names
 };
 
 struct SerialLoop {
@@ -37,15 +39,20 @@ struct SerialLoop {
   std::vector<Arm> exits;
   bool ends_are_exits = false;
   bool is_parallel = false;
+  Bindings carried{};  // the variables that the slots are parts of
 };
 
 struct Scope {
   const Node* body = nullptr;
+  const Node* function = nullptr;
+  const Block* top = nullptr;  // where the statements that run on every path go
+  bool has_ended = false;
   Scope* parent = nullptr;      // the enclosing function, if the loop made it or is it
   int lookup = Lookup::kFrame;  // otherwise, the function in whose environment to look
   Bindings bindings;
   std::map<std::string, const Node*> defaults;  // those not yet evaluated
   Names left_out;
+  Names growing;  // vectors that start empty
   Assigned assigned;
   // A name in both may call a function that is given on another path or in an earlier iteration.
   Names held_function;
@@ -61,6 +68,11 @@ struct Widening {
   bool is_strong = false;
   Expr capacity;  // set if its length varies
   bool changes_labels = false;
+  bool grows = false;
+  // What it has from its first update on. Each label is a source or some names.
+  Exprs dims{};
+  std::vector<std::pair<int, std::vector<std::string>>> labels{};
+  std::string attributes_of{};
 };
 using Widenings = std::map<std::string, Widening>;
 
@@ -116,6 +128,18 @@ class Translator : public Builder {
                       FunctionRef<Value(const Expr&)> result_at);
   Value share(const Value& x, const std::string& name);
   Value field(const Value& list, const std::string& name, Lookup::Mode mode);
+  // Of an input. One that cannot be used is unset.
+  Value field_if_usable(const Value& list, const std::string& name, int position);
+  // What a function of R/function-lists.R makes of an input.
+  Value derived(const Value& input, const char* function, const std::string& argument = "");
+  // Whether the loop assigns to that field of the input, or to any if none is named.
+  bool is_changed_later(const Value& x, const std::string& field = "") const;
+  // Calls an R function of cudr's.
+  Value call_definition(const char* name, Values arguments);
+  // The k-th of `count` values, from 0.
+  Value choose_value(const Expr& k, std::size_t count, FunctionRef<Value(std::size_t)> value_at);
+  // The code of argument k of the `count` that the row being lowered has, or null.
+  const Node* code_of_argument(std::size_t k, std::size_t count) const;
   // Whether a summary is to spread its work over the grid.
   bool is_whole_vector() const { return whole_vector_; }
   // Makes the grid a loop of that length, and gives its counter.
@@ -158,7 +182,8 @@ class Translator : public Builder {
   // Like translate_arguments(), but one that the helper may never read waits until it does.
   Values helper_arguments(const Node& call, const Node& function);
   Value call_helper(const Value& function, Values arguments, const std::string& name);
-  Value evaluate_apart(const Node& body);
+  // In a scope of its own, where the fields of `data` are variables.
+  Value evaluate_apart(const Node& body, const Values& data = {});
   Value run_body(Scope& scope, const std::string& name);
   void bind_formals(const Node& function, Values arguments);
 
@@ -167,18 +192,33 @@ class Translator : public Builder {
   Value serial_mapply(const Builtin& row, const Node& node);
   bool option(const Node& call, int position, const char* name);
   Value given_element(const char* name);
-  Collected collect(const Value& x, const Expr& position, const Expr& count);
+  Value listed_results(const Value& over, FunctionRef<Value(const Expr&)> result_at);
   Value conform(const Value& result, const Value& model);
   // Of `count` results like `one`, side by side.
   Exprs simplified_dims(const Value& one, const Expr& count, bool keeps_dims);
 
-  // names.cpp
+  // collecting.cpp
+  Storage& new_output(const char* name, Type type, const Expr& size);
+  Collected collect(const Value& x, const Expr& position, const Expr& count);
+  Collected collect_data(const Value& x, const Expr& position, const Expr& count);
+  void find_late_variables(const Node& loop);
+  bool try_late_assignment(const Node& node);
+
+  // handlers.cpp
+  Value special_call(const Builtin& row, const Node& node, bool wanted);
+  Value catching_errors(const Node& whole, const Node& code, bool wanted, FunctionRef<Value()> handle);
+  Value without_warnings(const Node& code, bool wanted);
+  Value matched_choice(const Node& argument);
+  Value varying_switch(const Node& node, const Value& choice, bool wanted);
+
+// names.cpp
   Value read_name(const std::string& name);
   Value find(const std::string& name, Lookup::Mode mode);
   void require_known_function(const Scope& scope, const std::string& name) const;
   Value callee(const Node& call);
   const Builtin* row_called(const Node& call);
-  Value look_outside(Lookup::Mode mode, const std::string& name, int parent);
+  Value look_outside(Lookup::Mode mode, const std::string& name, int parent, const std::string& argument = "");
+  void allow_guessed_room();
   Value value_from(int lookup);
   Storage& input_storage(int lookup);
   Scope& new_scope(const Node& body, Scope* parent, int lookup);
@@ -193,6 +233,7 @@ class Translator : public Builder {
   Value if_else(const Node& node);
   Value branch(const Node& node, bool wanted);
   Arm arm(Value value = {});
+  Value join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before, Block& declarations, bool wanted);
   Value merge_values(const std::string& name, const std::vector<Arm>& arms, Block& declarations,
                      FunctionRef<const Value*(const Arm&)> pick);
   void merge_bindings(const std::vector<Arm>& arms, const Bindings& before, Block& declarations,
@@ -202,8 +243,10 @@ class Translator : public Builder {
   void serial_loop(const Node& node);
   Statement counted_loop(const Node& node, const Value& sequence, const Expr& count);
   Statement conditional_loop(const Node& node);
-  std::vector<Slot> open_slots(const Node& node, const Names& live);
-  Slot open_slot(const std::string& name, const Value& initial);
+  SerialLoop open_slots(const Node& node, const Names& live);
+  Value open_parts(const std::string& name, const Value& initial, std::vector<std::size_t>& path, SerialLoop& loop);
+  void finish_slot(const Slot& slot, bool has_run);
+  Slot open_slot(const std::string& name, const Value& initial, bool is_whole);
   void update_slot(const Slot& slot, const Value& x);
   void end_iteration(bool exits);
   void jump(bool is_break);
@@ -211,7 +254,9 @@ class Translator : public Builder {
   // assignments.cpp
   Value assignment(const Node& node, bool wanted);
   Value outer_assignment(const Node& node, bool wanted);
-  Value assign_diagonal(const Node& node);
+  Value assign_by_function(const Node& node);
+  Value assign_field(const Node& node);
+  void grow_for(const std::string& name, const Node& place, const Values& subscripts);
   Value assign_part(const Node& node, bool wanted);
   Value writable(const std::string& name, Type type);
   void assign_shared(const std::string& name, const Node& node);
@@ -241,7 +286,7 @@ class Translator : public Builder {
   Reduction& reduction_for(Treatment& treatment, const std::string& reducer);
   Value initial_value(const std::string& name);
   [[noreturn]] void refuse_carried(const std::string& name);
-  void refuse_dropped_attributes();
+  [[noreturn]] void refuse_attributes_of(const Value& x);
   void finish_effects();
 
   // parallel_loops.cpp
@@ -259,6 +304,13 @@ class Translator : public Builder {
   std::map<int, Storage*> input_storages_;
   std::map<std::string, Treatment> treatments_;
   Names live_after_;
+  // The variables that R assigns after the loop, each with the fields that change, if those are known.
+  struct LateVariable {
+    int lookup;
+    Names fields;
+  };
+  std::map<std::string, LateVariable> late_variables_;
+  const Node* row_call_ = nullptr;
   int call_depth_ = 0;
   int labels_ = 0;
   int constants_ = 0;

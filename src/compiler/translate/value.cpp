@@ -159,9 +159,10 @@ Value vector_value(Builder& builder, Type type, const Expr& length, Value::Eleme
   value.length = builder.let(length);
   if (value.length->uniform) value.capacity = value.length;
   // Whenever the elements are computed, messages are about the expression that made them.
-  value.element = [&builder, site = builder.site,
+  value.element = [&builder, site = builder.site, catcher = builder.catcher,
                    rule = std::make_shared<Value::Element>(std::move(element))](const Expr& k) {
     const Setting<const Node*> setting(builder.site, site);
+    const Setting<Builder::Catcher> around(builder.catcher, catcher);
     return (*rule)(k);
   };
   for (const Value& operand : operands) {
@@ -208,7 +209,32 @@ Value dropped(Builder& builder, const Value& x) {
   return with_dims(builder, x, kept);
 }
 
+Value narrowed(Builder& builder, const Value& x) {
+  if (!x.is(Kind::kOptional)) return x;
+  if (!x.fields[0].is_given()) builder.refuse("only R can look into an error");
+  if (x.text != kNullOrEmpty)
+    builder.expect(negation(is_true(x.fields[1].scalar)), "it uses a value that is NULL or an error");
+  Value there = x.fields[0];
+  there.tag = x.tag;
+  there.owned = false;
+  return there;
+}
+
+void copy_traits(const Value& from, Value& to) {
+  to.may_be_logical = from.may_be_logical;
+  to.is_factor = from.is_factor;
+  to.factor_lookup = from.factor_lookup;
+  to.attributes_of = from.attributes_of;
+}
+
+Value with_room(Builder& builder, Value x) {
+  x.capacity = builder.capacity_for(x.length, x.capacity);
+  if (x.capacity == nullptr) builder.refuse("the vector's length has no bound that is known at the launch");
+  return x;
+}
+
 Value as_data(Builder& builder, const Value& x) {
+  if (x.is(Kind::kOptional)) return as_data(builder, narrowed(builder, x));
   if (x.is(Kind::kNull)) {
     return vector_value(builder, Type::kLogical, index(0),
                         [](const Expr&) { return missing(Type::kLogical); });
@@ -283,7 +309,8 @@ bool may_be_integer(const Value& x) {
 
 bool may_be_logical(const Value& x) {
   const bool is_missing = x.is_scalar() && x.scalar->is_constant() && !x.scalar->never_na;
-  return x.may_be_logical || (x.type == Type::kLogical && !is_missing);
+  const bool is_empty = x.length != nullptr && x.length->is_constant(0);
+  return x.may_be_logical || (x.type == Type::kLogical && !is_missing && !is_empty);
 }
 
 bool may_be_plain_na(const Value& x) { return x.may_be_plain_na || x.type == Type::kLogical; }
@@ -304,15 +331,13 @@ void copy_elements(Builder& builder, const Value& from, Storage& to) {
 }
 
 Value materialize(Builder& builder, const Value& x, const std::string& name, Type type) {
-  Storage& storage = builder.new_local(name, type, x.capacity);
+  Storage& storage = builder.new_local(name, type, with_room(builder, x).capacity);
   copy_elements(builder, x, storage);
   Value result = stored_value(builder, storage, x.length);
   result.dims = x.dims;
   result.names = x.names;
   result.labels = x.labels;
-  result.may_be_logical = x.may_be_logical;
-  result.is_factor = x.is_factor;
-  result.factor_lookup = x.factor_lookup;
+  copy_traits(x, result);
   return result;
 }
 

@@ -17,14 +17,18 @@ struct Value {
     kNull,
     kData,
     kString,
+    kText,  // strings that may vary: see text.h
     kFunction,
-    kList,
+    kList,  // see lists.h
+    // fields[0], unless fields[1] is true. Then it is NULL, or a failure of the class `text`.
+    kOptional,
     kUnset,  // a variable that cannot be read here, for the reason in `text`
   };
   // What computing an element again would cost.
   enum class Cost : unsigned char { kLoad, kArithmetic, kLoop };
   // Emits what it needs at the builder's present place. The position is from 0, and in range.
   using Element = std::function<Expr(const Expr& position)>;
+  using Item = std::function<Value(const Expr& position)>;
 
   // Out of line, because they are long and nearly every function needs them.
   Value();
@@ -60,6 +64,10 @@ struct Value {
   std::vector<std::string> names;  // if they are written out in the code
   std::vector<Value> labels;       // none, or one for each axis: see labels.h
   std::vector<Value> fields;
+  Item item;
+  std::shared_ptr<const Value> recipe;  // see recipe_for()
+  // A function whose result has attributes in R, and so may have passed them on to this.
+  std::string attributes_of;
   const Builtin* builtin = nullptr;
   const Node* function = nullptr;
   Scope* scope = nullptr;  // where `function` was made, if that was within the loop
@@ -76,6 +84,9 @@ struct Value {
 };
 using Values = std::vector<Value>;
 
+// In the place of a failure's class: where it is NULL, fields[0] is empty and can stand for that.
+inline constexpr const char* kNullOrEmpty = "NULL";
+
 Value value_of(Value::Kind kind, std::string text = "");
 // A number, a string or NULL; for any other node, an absent argument.
 Value literal(const Node& node);
@@ -89,6 +100,12 @@ Value with_dims(Builder& builder, Value x, std::vector<Expr> dims);
 // drop()
 Value dropped(Builder& builder, const Value& x);
 
+// Of an optional value, the one that is there. R runs the loop if it is not.
+Value narrowed(Builder& builder, const Value& x);
+// Gives `to` what is known of the kind of `from`'s elements.
+void copy_traits(const Value& from, Value& to);
+// x, with a bound on its length.
+Value with_room(Builder& builder, Value x);
 // Refuses all but numbers and logicals. NULL counts as empty.
 Value as_data(Builder& builder, const Value& x);
 // Of a vector, a factor or NULL.

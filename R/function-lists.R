@@ -1,0 +1,167 @@
+# What a loop's translation asks about its lists and strings before each launch, and how the values
+# that leave a loop are put together. See src/compiler/translate/lists.h. Each question gets a value
+# and a string; NULL means that the kernel cannot use the value in that way.
+
+# Strings reach the compiler as one, in which each ends with a separator.
+joined_strings <- function(x) {
+  if (anyNA(x) || !all(validEnc(x)) || any(grepl("\037", x, fixed = TRUE))) return(NULL)
+  paste0(enc2utf8(x), "\037", collapse = "", recycle0 = TRUE)
+}
+
+split_strings <- function(joined) strsplit(joined, "\037", fixed = TRUE)[[1L]]
+
+few_strings <- function(x, ...) if (length(x) <= 64L) joined_strings(x)
+
+distinct_strings <- function(x, ...) {
+  strings <- unique(x[!is.na(x) & nzchar(x)])
+  if (length(strings) <= 65536L) joined_strings(strings)
+}
+
+codes_of_strings <- function(x, tags) (match(x, c("", split_strings(tags))) - 1) * 2^44
+
+levels_of <- function(x, ...) levels(x)
+
+# The axes count from 0, and the last two are those of src/compiler/translate/labels.h.
+names_along <- function(x, axis) {
+  switch(axis,
+    "6" = levels(x),
+    "7" = percentages(x),
+    if (is.null(dim(x))) names(x) else dimnames(x)[[as.integer(axis) + 1L]]
+  )
+}
+
+position_of_name <- function(x, axis_and_name) {
+  parts <- split_strings(axis_and_name)
+  match(parts[2L], names_along(x, parts[1L]), 0L, incomparables = "")
+}
+
+applied <- function(x, name) get(name, asNamespace("stats"))(x)
+
+class_of_list <- function(x, ...) {
+  if (typeof(x) != "list" || !is.null(attr(x, "dim"))) return(NULL)
+  if (!is.object(x)) "list" else if (identical(class(x), "data.frame")) "data.frame"
+}
+
+field_names <- function(x, ...) {
+  if (is.null(class_of_list(x)) || length(x) > 256L) return(NULL)
+  joined_strings(if (is.null(names(x))) character(length(x)) else names(x))
+}
+
+named_places <- function(x, ...) stats::setNames(seq_along(x), names(x))
+
+element_at <- function(x, position) .subset2(x, as.integer(position))
+
+first_element <- function(x, ...) .subset2(x, 1L)
+
+field_of_each <- function(x, position) lapply(unname(x), .subset2, as.integer(position))
+
+matrix_of_frame <- function(x, ...) as.matrix(x)
+
+# Elements can share a kernel if this is the same for all.
+kind_of_element <- function(x) {
+  if (is.list(x)) return(if (!is.null(field_names(x))) list("lists", class(x), names(x)))
+  if (is.factor(x)) return(list("numbers", attributes(x)))
+  extras <- setdiff(names(attributes(x)), if (!is.character(x)) c("names", "dim", "dimnames"))
+  if (length(extras) > 0L || !is.null(names(dimnames(x)))) return(NULL)
+  if (is.character(x)) list("strings") else if (is_numbers(x)) list("numbers", typeof(x), length(dim(x)))
+}
+
+form_of_elements <- function(x, ...) {
+  # Elements that agree in these, as most do, need only one look.
+  shapes <- lapply(x, function(element) {
+    list(typeof(element), if (is.data.frame(element)) list(class(element), names(element)) else attributes(element),
+         if (is.list(element)) length(element))
+  })
+  kinds <- unique(lapply(unclass(x)[!duplicated(shapes)], function(element) {
+    c(kind_of_element(element), if (is.list(element)) length(element))
+  }))
+  if (length(kinds) == 1L && is.character(kinds[[1L]][[1L]])) kinds[[1L]][[1L]]
+}
+
+# 1 for each vector of plain doubles, and otherwise 0.
+types_of_elements <- function(x, ...) {
+  vapply(x, function(element) as.integer(is.double(element) && is.null(attributes(element))), 0L, USE.NAMES = FALSE)
+}
+
+numeric_elements <- function(x, ...) {
+  is_usable <- types_of_elements(x) == 1L
+  if (any(is_usable)) replace(as.list(x), !is_usable, as.list(x)[which.max(is_usable)])
+}
+
+joined_elements <- function(x, ...) {
+  first <- first_element(x)
+  if (!is.factor(first)) return(unlist(x, use.names = FALSE))
+  `attributes<-`(unlist(lapply(x, as.integer), use.names = FALSE), attributes(first)[c("levels", "class")])
+}
+
+# Axis 0 is the length. One number stands for all if they are equal.
+element_extents <- function(x, axis) {
+  axis <- as.integer(axis)
+  extents <- if (axis == 0L) lengths(x, FALSE) else vapply(x, function(each) dim(each)[axis], 0L, USE.NAMES = FALSE)
+  as.double(if (all(extents == extents[1L])) extents[1L] else extents)
+}
+
+element_starts <- function(x, ...) cumsum(c(0, as.double(lengths(x, FALSE))))
+
+longest_element <- function(x, ...) max(0, lengths(x, FALSE))
+
+# The most rows or elements that one iteration over the list gets.
+tallest_element <- function(x) if (is.list(x)) max(0, vapply(x, function(each) if (is.list(each)) longest_element(each) else length(each), 0)) else 1
+
+agreement_of_names <- function(x, axis) {
+  if (is.null(attributes(first_element(x))) && all(lengths(lapply(x, attributes)) == 0L)) return("agree")
+  all_names <- lapply(x, names_along, as.character(as.integer(axis) - 1L))
+  if (length(unique(all_names)) == 1L) "agree" else "differ"
+}
+
+macro_lengths <- function(x) vapply(x, length, 0L)
+
+# Rows of the compiler's table, for definitions. The first is a list that is as long as `along`,
+# whose elements are worked out when they are read.
+listed <- function(along, f) marked("listed", NULL)
+
+made_by <- function(x, name) marked("made_by", FALSE)
+
+numbered <- function(x, numbers) marked("numbered", x)
+
+before_loop <- function(x, f) marked("before_loop", NULL)
+
+codes_of_text <- function(x) marked("codes_of_text", NULL)
+
+# The makers. Each gets the parts that one iteration kept, and perhaps an input of the loop.
+
+input_itself <- function(parts, input) input
+
+element_of_input <- function(parts, input) .subset2(input, parts[[1L]] + 1)
+
+factor_like_input <- function(parts, input) {
+  structure(parts[[1L]], levels = levels(input), class = class(input))
+}
+
+rows_of_frame <- function(parts, input) parts[[1L]][parts[[2L]], , drop = FALSE]
+
+some_fields <- function(parts, input) parts[[1L]][parts[[2L]]]
+
+with_names <- function(parts, input) stats::setNames(parts[[1L]], parts[[2L]])
+
+with_field <- function(parts, input) do.call(`$<-`, list(parts[[1L]], names(parts)[2L], parts[[2L]]))
+
+frame_of <- function(parts, input) do.call(data.frame, parts)
+
+frames_side_by_side <- function(parts, input) do.call(cbind, parts)
+
+# Makes a loop's assignments to `name`, in R's order. For each of them, `values` has a list with an
+# element for each iteration: NULL if that did not get there, and otherwise the values of `slots`.
+replayed <- function(name, statements, slots, values, frame) {
+  scope <- new.env(parent = frame)
+  scope[[name]] <- get(name, frame)
+  for (iteration in seq_along(values[[1L]])) {
+    for (k in seq_along(statements)) {
+      parts <- values[[k]][[iteration]]
+      if (is.null(parts)) next
+      list2env(stats::setNames(parts, slots[[k]]), scope)
+      eval(statements[[k]], scope)
+    }
+  }
+  scope[[name]]
+}

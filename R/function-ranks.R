@@ -1,0 +1,70 @@
+# Wilcoxon's tests within one iteration of a parallel loop.
+
+# The chance that the ranks of `m` among `m + n` exceed their least sum by at most `most`. The counts
+# are the coefficients of a Gaussian binomial, which is a product of simple fractions.
+rank_sum_tail <- function(most, m, n) {
+  counts <- as.double(seq_len(max(most, 0) + 1) == 1L)
+  for (i in seq_len(m)) {
+    for (k in rev(seq_along(counts))) if (k > n + i) counts[k] <- counts[k] - counts[k - n - i]
+    for (k in seq_along(counts)) if (k > i) counts[k] <- counts[k] + counts[k - i]
+  }
+  if (most < 0) 0 else sum(counts) / choose(m + n, m)
+}
+
+signed_rank_tail <- function(most, n) {
+  counts <- as.double(seq_len(max(most, 0) + 1) == 1L)
+  for (i in seq_len(n)) {
+    for (k in rev(seq_along(counts))) if (k > i) counts[k] <- counts[k] + counts[k - i]
+  }
+  if (most < 0) 0 else sum(counts) / 2^n
+}
+
+# The sum of t^3 - t over the groups of ties, from what averaging took off the squared ranks.
+weight_of_ties <- function(ranks) {
+  n <- as.double(length(ranks))
+  (n - 1) * n * (n + 1) - 12 * sum((ranks - (n + 1) / 2)^2)
+}
+
+# The statistic is symmetric about `centre`. `tail` gives its exact chances below that.
+rank_p_value <- function(statistic, centre, variance, tail, side, is_exact, correct) {
+  gap <- statistic - centre
+  if (is_exact) {
+    is_inward <- side * gap < 0
+    near <- tail(centre - abs(gap) - is_inward)
+    return(if (side == 0) min(2 * near, 1) else if (is_inward) 1 - near else near)
+  }
+  z <- (gap - correct * 0.5 * (if (side == 0) sign(gap) else side)) / sqrt(variance)
+  if (side == 0) 2 * stats::pnorm(-abs(z)) else stats::pnorm(-side * z)
+}
+
+macro_wilcox_test <- function(x, y = NULL, alternative = "two.sided", mu = 0, paired = FALSE,
+                              exact = NULL, correct = TRUE) {
+  side <- side_of(alternative)
+  has_pairs <- settled(paired)
+  if (!is.numeric(x) || (has_pairs && is.null(y))) return(beyond_subset())
+  is_usual <- !any(is.infinite(c(x, y))) && (!has_pairs || length(x) == length(y))
+  if (!settled(is_usual && is.finite(mu))) return(beyond_subset())
+  first <- present(if (has_pairs) as.double(x) - as.double(y) else as.double(x), TRUE) - mu
+  is_single <- has_pairs || is.null(y)
+  values <- if (is_single) first[first != 0] else c(first, present(as.double(y), TRUE))
+  ranks <- rank(if (is_single) abs(values) else values)
+  ties <- weight_of_ties(ranks)
+  m <- as.double(length(first))
+  n <- length(values) - (if (is_single) 0 else m)
+  is_exact <- if (is.null(exact)) n < 50 && (is_single || m < 50) else exact
+  # With ties or zeros, what R does about an exact test depends on its version.
+  is_plain <- !is_exact || (ties == 0 && (!is_single || n == m) && max(m, n) < 50)
+  if (!settled(m > 0 && n > 0 && is_plain)) return(beyond_subset())
+  if (is_single) {
+    statistic <- sum(ranks * (values > 0))
+    variance <- n * (n + 1) * (2 * n + 1) / 24 - ties / 48
+    tail <- function(most) signed_rank_tail(most, n)
+    p <- rank_p_value(statistic, n * (n + 1) / 4, variance, tail, side, is_exact, correct)
+    return(some_fields_of("wilcox.test", list(statistic = c(V = statistic), p.value = p)))
+  }
+  statistic <- sum(ranks * (seq_along(ranks) <= m)) - m * (m + 1) / 2
+  variance <- m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
+  tail <- function(most) rank_sum_tail(most, m, n)
+  p <- rank_p_value(statistic, m * n / 2, variance, tail, side, is_exact, correct)
+  some_fields_of("wilcox.test", list(statistic = c(W = statistic), p.value = p))
+}

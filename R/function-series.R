@@ -1,0 +1,112 @@
+# Time series in simpler terms. A macro serves within a loop and outside one, and a whole definition
+# only outside. A result of NULL leaves the call to R.
+
+moving_sums <- function(values, weights, sides, circular) {
+  n <- length(values)
+  width <- length(weights)
+  shift <- if (sides == 2L) width %/% 2L else 0L
+  vapply(seq_along(values), function(i) {
+    newest <- i + shift
+    if (!circular && (newest < width || newest > n)) return(NA_real_)
+    total <- 0
+    for (j in seq_len(width)) {
+      k <- newest - j + 1L
+      total <- total + weights[j] * values[if (k < 1L) k + n else if (k > n) k - n else k]
+    }
+    total
+  }, 0)
+}
+
+# `earlier` has the values before the start, the latest first.
+autoregression <- function(values, weights, earlier) {
+  series <- values
+  for (i in seq_along(values)) {
+    total <- values[i]
+    for (j in seq_along(weights)) {
+      total <- total + weights[j] * (if (j < i) series[i - j] else earlier[j - i + 1L])
+    }
+    series[i] <- total
+  }
+  series
+}
+
+suits_filter <- function(x, filter, sides, circular) {
+  is.null(dim(x)) &&
+    settled(length(filter) <= length(x) && !anyNA(filter) && length(sides) == 1L) &&
+    settled((sides == 1 || sides == 2) && !is.na(circular))
+}
+
+macro_filter <- function(x, filter, method = "convolution", sides = 2L, circular = FALSE, init) {
+  if (!suits_filter(x, filter, sides, circular)) return(beyond_subset())
+  earlier <- if (missing(init)) 0 * as.double(filter) else as.double(init)
+  if (!settled(length(earlier) == length(filter))) return(beyond_subset())
+  sums <- switch(method,
+    convolution = , conv = , c = moving_sums(as.double(x), as.double(filter), sides, circular),
+    recursive = , rec = , r = autoregression(as.double(x), as.double(filter), earlier),
+    beyond_subset()
+  )
+  with_attribute(sums, "tsp", NULL, "filter")
+}
+
+whole_filter <- function(x, filter, method = "convolution", sides = 2L, circular = FALSE) {
+  if (!identical(method, "convolution") || !suits_filter(x, filter, sides, circular)) return(NULL)
+  sums <- moving_sums(as.double(x), as.double(filter), sides, circular)
+  by_r(structure(sums, tsp = c(1, length(x), 1), class = "ts"))
+}
+
+# From a lag of 0 to one of `most`.
+autocovariances <- function(x, most, type, demean) {
+  if (!is.numeric(x) || !is.null(dim(x)) || !settled(most >= 0 && !anyNA(x))) {
+    return(beyond_subset())
+  }
+  centred <- as.double(x) - (if (demean) mean(x) else 0)
+  n <- length(x)
+  sums <- vapply(seq_len(most + 1), function(k) {
+    sum(centred[seq_len(n - k + 1L)] * centred[seq_len(n - k + 1L) + k - 1L]) / n
+  }, 0)
+  switch(type,
+    correlation = pmin(pmax(sums / sums[1L], -1), 1),
+    covariance = , cov = sums,
+    beyond_subset()
+  )
+}
+
+# nolint start: object_name_linter.
+last_lag <- function(x, lag.max) {
+  floor(min(if (is.null(lag.max)) 10 * log10(length(x)) else lag.max, length(x) - 1))
+}
+
+macro_acf <- function(x, lag.max = NULL, type = "correlation", plot = TRUE, na.action,
+                      demean = TRUE) {
+  if (settled(plot) || !missing(na.action)) return(beyond_subset())
+  values <- autocovariances(x, last_lag(x, lag.max), type, demean)
+  extents <- c(length(values), 1L, 1L)
+  some_fields_of("acf", list(
+    acf = array(values, extents), n.used = length(x), lag = array(seq_along(values) - 1, extents)
+  ))
+}
+
+whole_acf <- function(x, lag.max = NULL, type = "correlation", plot = TRUE, demean = TRUE, .call) {
+  if (!isFALSE(plot)) return(NULL)
+  most <- last_lag(x, lag.max)
+  values <- autocovariances(x, most, type, demean)
+  if (is.null(values)) return(NULL)
+  result <- by_r(stats::acf(seq_len(most + 2), most, type, FALSE))
+  by_r(result$acf[] <- values)
+  series <- by_r(deparse1(match.call(stats::acf, .call)$x))
+  by_r(`class<-`(replace(unclass(result), c("n.used", "series"), list(length(x), series)), "acf"))
+}
+# nolint end
+
+# The start is forgotten once the slowest mode has died down, as ?arima.sim describes.
+macro_arima_sim <- function(model, n, ..., sd = 1) {
+  if (length(list(...)) > 0L || !is.null(model[["order"]])) return(beyond_subset())
+  ar <- as.double(model[["ar"]])
+  ma <- as.double(model[["ma"]])
+  shrink <- sum(abs(ar))
+  if (!settled(shrink < 1 && n >= 1)) return(beyond_subset())
+  warm <- length(ar) + length(ma) + ceiling(-6 * length(ar) / log(shrink))
+  noise <- stats::rnorm(n + warm + length(ma), 0, sd)
+  moved <- moving_sums(noise, c(1, ma), 1L, FALSE)[seq_len(n + warm) + length(ma)]
+  with_attribute(autoregression(moved, ar, 0 * ar)[seq_len(n) + warm], "tsp", NULL, "arima.sim")
+}
