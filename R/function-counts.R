@@ -86,7 +86,8 @@ pearson_test <- function(name, observed, expected, correction, df, side, estimat
   if (any(expected < 5)) warning("Chi-squared approximation may be incorrect")
   statistic <- sum((abs(observed - expected) - correction)^2 / expected)
   root <- sign(observed[[1L]] - expected[[1L]]) * sqrt(statistic)
-  p <- if (side == 0) stats::pchisq(statistic, df, lower.tail = FALSE) else stats::pnorm(-side * root)
+  p <- stats::pchisq(statistic, df, lower.tail = FALSE)
+  if (side != 0) p <- stats::pnorm(-side * root)
   fields <- list(statistic = c("X-squared" = statistic), parameter = c(df = df), p.value = p)
   if (!is.null(estimate)) fields$estimate <- estimate
   some_fields_of(name, fields)
@@ -115,9 +116,8 @@ macro_prop_test <- function(x, n, p = NULL, alternative = "two.sided", conf.leve
                             correct = TRUE) {
   check_level(conf.level)
   groups <- length(x)
-  if (!is.null(dim(x)) || !settled(length(n) == groups && is_count(c(x, n)) && all(x <= n & n > 0))) {
-    return(beyond_subset())
-  }
+  is_usual <- length(n) == groups && is_count(c(x, n)) && all(x <= n & n > 0)
+  if (!is.null(dim(x)) || !settled(is_usual)) return(beyond_subset())
   is_single <- settled(groups == 1L)
   if (!is_single && !is.null(p)) return(beyond_subset())
   chance <- if (!is_single) sum(x) / sum(n) else if (is.null(p)) 0.5 else one_number(p)
@@ -146,9 +146,8 @@ macro_binom_test <- function(x, n, p = 0.5, alternative = "two.sided", conf.leve
   hits <- one_number(x)
   tries <- one_number(n)
   chance <- one_number(p)
-  if (!settled(is_count(c(hits, tries)) && hits <= tries && tries > 0 && chance > 0 && chance < 1)) {
-    return(beyond_subset())
-  }
+  is_usual <- is_count(c(hits, tries)) && hits <= tries && tries > 0
+  if (!settled(is_usual && chance > 0 && chance < 1)) return(beyond_subset())
   p_value <- if (side == 0) {
     no_likelier(function(k) stats::dbinom(k, tries, chance), hits, 0, tries)
   } else {

@@ -27,9 +27,14 @@ format.gpu_explanation <- function(x, ...) {
     x$steps$code, x$steps$where, x$steps$why, x$steps$times
   )
   moved <- x$transfers
+  precisions <- c(
+    double = "double precision", single = "single precision", mixed = "single and double precision",
+    none = "no arithmetic on fractions"
+  )
   c(
     unlist(steps, use.names = FALSE),
     sprintf("Kernels: %d, launched %.0f times", nrow(x$kernels), sum(x$kernels$times)),
+    sprintf("  %s: %s", x$kernels$name, precisions[x$kernels$precision]),
     if (nrow(moved) == 0L) "Transfers: none" else "Transfers:",
     sprintf("  %s %s: %.0f bytes%s", moved$direction, moved$name, moved$bytes, times(moved$times))
   )

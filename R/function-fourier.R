@@ -6,7 +6,7 @@ whole_convolve <- function(x, y, conj = TRUE, type = "circular") {
   if (missing(x) || missing(y) || is.na(kind) || !is_flag(conj)) return(NULL)
   n <- length(x)
   width <- length(y)
-  if (!is_bare_vector(x) || !is_bare_vector(y) || !can_convolve(kind, n, width)) return(NULL)
+  if (!is.null(c(dim(x), dim(y), names(x), names(y))) || !can_convolve(kind, n, width)) return(NULL)
   is_real <- is.numeric(x) && is.numeric(y)
   if (kind != "circular") {
     x <- c(numeric(width - 1), x)
@@ -17,8 +17,6 @@ whole_convolve <- function(x, y, conj = TRUE, type = "circular") {
   result <- (if (is_real) Re(sums) else sums) / length(x)
   if (kind == "filter") result[width:n] else result
 }
-
-is_bare_vector <- function(x) is.null(dim(x)) && is.null(names(x))
 
 # R has its own way with a filter of one weight, or of more weights than values.
 can_convolve <- function(kind, n, width) {

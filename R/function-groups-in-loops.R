@@ -43,7 +43,8 @@ macro_as_factor <- function(x) if (is.factor(x)) x else factor(x)
 
 macro_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE) {
   edges <- sort(as.double(breaks))
-  if (!is.numeric(x) || !settled(length(edges) > 1L && all(diff(edges) > 0))) return(beyond_subset())
+  is_usual <- length(edges) > 1L && all(diff(edges) > 0)
+  if (!is.numeric(x) || !settled(is_usual)) return(beyond_subset())
   bins <- bins_of(as.double(x), edges, include.lowest, right)
   if (is.logical(labels) && !settled(labels)) return(bins)
   if (!is.null(labels)) return(beyond_subset())

@@ -66,7 +66,8 @@ bins_of <- function(values, edges, include.lowest, right) {
   if (include.lowest) {
     bin <- if (right) bin + (values == edges[1L]) else bin - (values == max(edges))
   }
-  as.integer(ifelse(bin >= 1L & bin < length(edges), bin, NA_integer_))
+  bin[bin < 1L | bin >= length(edges)] <- NA
+  bin
 }
 
 whole_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L,
@@ -76,12 +77,7 @@ whole_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = 
   model <- by_r(cut(0, breaks, labels, include.lowest, right, dig.lab, ordered_result))
   edges <- by_r(sort(as.double(breaks)))
   if (is.factor(model) && nlevels(model) != length(edges) - 1L) return(NULL)
-  values <- as.double(x)
-  bin <- count_before(values, edges, right)
-  if (include.lowest) {
-    bin <- if (right) bin + (values == edges[1L]) else bin - (values == max(edges))
-  }
-  bin[bin < 1L | bin >= length(edges)] <- NA
+  bin <- bins_of(as.double(x), edges, include.lowest, right)
   by_r(`attributes<-`(bin, attributes(model)))
 }
 
@@ -105,7 +101,8 @@ whole_factor <- function(x, levels, labels) {
   if (!is_plain_numbers(x)) return(NULL)
   if (missing(levels)) {
     found <- if (missing(labels) && !any(is.nan(x))) coded(x)
-    return(if (!is.null(found)) by_r(structure(found$codes, levels = found$levels, class = "factor")))
+    if (is.null(found)) return(NULL)
+    return(by_r(structure(found$codes, levels = found$levels, class = "factor")))
   }
   # R compares the values as strings, which for other numbers may be equal where they are not.
   if (!is_numbers(levels) || is.logical(x) != is.logical(levels) || anyNA(levels)) return(NULL)

@@ -81,9 +81,12 @@ macro_t_test <- function(x, y = NULL, alternative = "two.sided", mu = 0, paired 
     if (paired) stop("'y' is missing for paired test")
     return(one_sample_t(x[!is.na(x)], FALSE, mu, side, conf.level))
   }
-  if (!settled(paired)) return(two_sample_t(x[!is.na(x)], y[!is.na(y)], var.equal, mu, side, conf.level))
+  if (!settled(paired)) {
+    return(two_sample_t(x[!is.na(x)], y[!is.na(y)], var.equal, mu, side, conf.level))
+  }
   if (length(x) != length(y)) stop("not all arguments have the same length")
-  one_sample_t((as.vector(x) - as.vector(y))[!is.na(c(x)) & !is.na(c(y))], TRUE, mu, side, conf.level)
+  gaps <- as.vector(x) - as.vector(y)
+  one_sample_t(gaps[!is.na(c(x)) & !is.na(c(y))], TRUE, mu, side, conf.level)
 }
 
 macro_cor_test <- function(x, y, alternative = "two.sided", method = "pearson", exact = NULL,

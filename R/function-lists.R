@@ -63,14 +63,16 @@ kind_of_element <- function(x) {
   if (is.factor(x)) return(list("numbers", attributes(x)))
   extras <- setdiff(names(attributes(x)), if (!is.character(x)) c("names", "dim", "dimnames"))
   if (length(extras) > 0L || !is.null(names(dimnames(x)))) return(NULL)
-  if (is.character(x)) list("strings") else if (is_numbers(x)) list("numbers", typeof(x), length(dim(x)))
+  if (is.character(x)) return(list("strings"))
+  if (is_numbers(x)) list("numbers", typeof(x), length(dim(x)))
 }
 
 form_of_elements <- function(x, ...) {
   # Elements that agree in these, as most do, need only one look.
   shapes <- lapply(x, function(element) {
-    list(typeof(element), if (is.data.frame(element)) list(class(element), names(element)) else attributes(element),
-         if (is.list(element)) length(element))
+    labels <- attributes(element)
+    if (is.data.frame(element)) labels$row.names <- NULL
+    list(typeof(element), labels, if (is.list(element)) length(element))
   })
   kinds <- unique(lapply(unclass(x)[!duplicated(shapes)], function(element) {
     c(kind_of_element(element), if (is.list(element)) length(element))
@@ -80,7 +82,8 @@ form_of_elements <- function(x, ...) {
 
 # 1 for each vector of plain doubles, and otherwise 0.
 types_of_elements <- function(x, ...) {
-  vapply(x, function(element) as.integer(is.double(element) && is.null(attributes(element))), 0L, USE.NAMES = FALSE)
+  is_plain <- function(element) is.double(element) && is.null(attributes(element))
+  as.integer(vapply(x, is_plain, NA))
 }
 
 numeric_elements <- function(x, ...) {
@@ -91,13 +94,14 @@ numeric_elements <- function(x, ...) {
 joined_elements <- function(x, ...) {
   first <- first_element(x)
   if (!is.factor(first)) return(unlist(x, use.names = FALSE))
-  `attributes<-`(unlist(lapply(x, as.integer), use.names = FALSE), attributes(first)[c("levels", "class")])
+  codes <- unlist(lapply(x, as.integer), use.names = FALSE)
+  `attributes<-`(codes, attributes(first)[c("levels", "class")])
 }
 
 # Axis 0 is the length. One number stands for all if they are equal.
 element_extents <- function(x, axis) {
   axis <- as.integer(axis)
-  extents <- if (axis == 0L) lengths(x, FALSE) else vapply(x, function(each) dim(each)[axis], 0L, USE.NAMES = FALSE)
+  extents <- if (axis == 0L) lengths(x, FALSE) else vapply(x, function(each) dim(each)[axis], 0L)
   as.double(if (all(extents == extents[1L])) extents[1L] else extents)
 }
 
@@ -106,10 +110,13 @@ element_starts <- function(x, ...) cumsum(c(0, as.double(lengths(x, FALSE))))
 longest_element <- function(x, ...) max(0, lengths(x, FALSE))
 
 # The most rows or elements that one iteration over the list gets.
-tallest_element <- function(x) if (is.list(x)) max(0, vapply(x, function(each) if (is.list(each)) longest_element(each) else length(each), 0)) else 1
+tallest_element <- function(x) {
+  height <- function(each) if (is.list(each)) longest_element(each) else length(each)
+  if (is.list(x)) max(0, vapply(x, height, 0)) else 1
+}
 
 agreement_of_names <- function(x, axis) {
-  if (is.null(attributes(first_element(x))) && all(lengths(lapply(x, attributes)) == 0L)) return("agree")
+  if (all(lengths(lapply(x, attributes)) == 0L)) return("agree")
   all_names <- lapply(x, names_along, as.character(as.integer(axis) - 1L))
   if (length(unique(all_names)) == 1L) "agree" else "differ"
 }
@@ -144,7 +151,9 @@ some_fields <- function(parts, input) parts[[1L]][parts[[2L]]]
 
 with_names <- function(parts, input) stats::setNames(parts[[1L]], parts[[2L]])
 
-with_field <- function(parts, input) do.call(`$<-`, list(parts[[1L]], names(parts)[2L], parts[[2L]]))
+with_field <- function(parts, input) {
+  do.call(`$<-`, list(parts[[1L]], names(parts)[2L], parts[[2L]]))
+}
 
 frame_of <- function(parts, input) do.call(data.frame, parts)
 

@@ -124,6 +124,8 @@ macro_tail <- function(x, n = 6L) {
 
 is_count_for <- function(n, x) is.null(dim(x)) && is.numeric(n) && isTRUE(n == round(n))
 
-whole_head <- function(x, n = 6L) if (length(dim(x)) %in% c(0L, 2L) && is_count_for(n, NULL)) macro_head(x, n)
+whole_head <- function(x, n = 6L) {
+  if (length(dim(x)) %in% c(0L, 2L) && is_count_for(n, NULL)) macro_head(x, n)
+}
 
 whole_tail <- function(x, n = 6L) if (is_count_for(n, x)) macro_tail(x, n)

@@ -158,8 +158,8 @@ macro_integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol =
     values
   }
   allowed <- function(area) max(abs.tol, rel.tol * abs(area))
-  has_low <- settled(is.finite(low))
-  has_high <- settled(is.finite(high))
+  has_low <- settled(abs(low) < Inf)
+  has_high <- settled(abs(high) < Inf)
   if (!settled((has_low || isTRUE(low < 0)) && (has_high || isTRUE(high > 0)))) {
     return(beyond_subset())
   }

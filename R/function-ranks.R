@@ -1,7 +1,7 @@
 # Wilcoxon's tests within one iteration of a parallel loop.
 
-# The chance that the ranks of `m` among `m + n` exceed their least sum by at most `most`. The counts
-# are the coefficients of a Gaussian binomial, which is a product of simple fractions.
+# The chance that the ranks of `m` among `m + n` exceed their least sum by at most `most`. The
+# counts are the coefficients of a Gaussian binomial, which is a product of simple fractions.
 rank_sum_tail <- function(most, m, n) {
   counts <- as.double(seq_len(max(most, 0) + 1) == 1L)
   for (i in seq_len(m)) {

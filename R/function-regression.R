@@ -91,7 +91,8 @@ whole_fit <- function(x, y, tol) {
   if (!is.matrix(x) || !is.numeric(x) || !is_bare_or_named(y) || length(tol) != 1L) return(NULL)
   p <- ncol(x)
   if (length(y) != nrow(x) || nrow(x) <= p + 1L) return(NULL)
-  qr <- if (can_factorize(x, y)) full_rank_qr(matrix(c(as.vector(x), as.vector(y)), nrow(x)), p, tol)
+  if (!can_factorize(x, y)) return(FALSE)
+  qr <- full_rank_qr(matrix(c(as.vector(x), as.vector(y)), nrow(x)), p, tol)
   if (is.null(qr) || any(qr$scales == 0)) return(FALSE)
   kept <- seq_len(p)
   last <- qr$factors[, p + 1L]
@@ -100,7 +101,8 @@ whole_fit <- function(x, y, tol) {
   coefficients <- as.vector(by_r(.Call(C_library_triangular_solve, triangle, start, TRUE, FALSE)))
   scale <- qr$scales[p + 1L]
   rest <- last[p + 1L] * c(1 - scale, -scale * last[-seq_len(p + 1L)])
-  compact <- qr$factors[, kept, drop = FALSE] * ifelse(lower.tri(x), by_column(qr$scales[kept], x), 1)
+  scales <- ifelse(lower.tri(x), by_column(qr$scales[kept], x), 1)
+  compact <- qr$factors[, kept, drop = FALSE] * scales
   list(
     qr = by_r(`attributes<-`(compact, attributes(x))), coefficients = coefficients,
     residuals = y - as.vector(x %*% coefficients), effects = c(start, rest), rank = p,
@@ -157,7 +159,8 @@ macro_glm_fit <- function(x, y, weights = 1, start, etastart, mustart, offset = 
   seen <- as.double(y)
   prior <- rep_len(as.double(weights), length(seen))
   hits <- if (is_binary) seen * prior else seen
-  is_usual <- all(prior > 0 & seen >= 0 & abs(hits - round(hits)) < 1e-9) && (!is_binary || all(seen <= 1))
+  is_usual <- all(prior > 0 & seen >= 0 & abs(hits - round(hits)) < 1e-9) &&
+    (!is_binary || all(seen <= 1))
   if (!is.matrix(x) || !is.null(dim(y)) || !settled(isTRUE(is_usual))) return(beyond_subset())
   deviance_at <- function(mu) {
     others <- if (is_binary) times_log_ratio(1 - seen, 1 - mu) else mu - seen

@@ -175,7 +175,9 @@ macro_aperm <- function(a, perm = NULL) {
   if (!is_numbers(a) || has_names(a) || !settled(length(dim(a)) == 3L)) return(beyond_subset())
   axes <- if (is.null(perm)) 3:1 else perm
   if (!settled(length(axes) == 3L && all(sort(axes) == 1:3))) return(beyond_subset())
-  pick <- function(k, x) if (settled(axes[k] == 1)) x[1L] else x[if (settled(axes[k] == 2)) 2L else 3L]
+  pick <- function(k, x) {
+    if (settled(axes[k] == 1)) x[1L] else x[if (settled(axes[k] == 2)) 2L else 3L]
+  }
   strides <- c(1L, dim(a)[1L], dim(a)[1L] * dim(a)[2L])
   extents <- c(pick(1L, dim(a)), pick(2L, dim(a)), pick(3L, dim(a)))
   k <- seq_along(a) - 1L

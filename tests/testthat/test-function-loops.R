@@ -207,7 +207,7 @@ test_that("appends keep R's order, however many an iteration makes", {
     for (i in 1:3) d$x[length(d$x) + 1] <- i
     d
   }
-  expect_refusal(in_field, list(x = 0), message = "give it a name of its own")
+  expect_as_in_r(in_field, list(x = 0))
   columns <- function(d) {
     for (i in 1:3) d[length(d) + 1] <- i
     d

@@ -119,18 +119,18 @@ test_that("an element's name picks the right element, or is refused", {
     for (i in seq_along(x)) x[i] <- x["a"] + 1
     x
   }
-  expect_refusal(changed, c(a = 1, b = 2), message = "use positions")
+  expect_refusal(changed, c(a = 1, b = 2), message = "may touch the same element")
   by_branch <- filling({
     pair <- if (x[i] > 0) c(a = 1, b = 2) else c(b = 1, a = 2)
     out[i] <- pair[["a"]]
   })
-  expect_refusal(by_branch, x, message = "different names")
+  expect_as_in_r(by_branch, x)
   by_step <- filling({
     pair <- c(a = 1, b = 2)
     for (k in 1:2) pair <- c(b = pair[[1]], a = 5)
     out[i] <- pair[["a"]]
   })
-  expect_refusal(by_step, x, message = "changes its names")
+  expect_as_in_r(by_step, x)
 })
 
 test_that("a helper's argument is evaluated once, and only when it is needed", {

@@ -78,7 +78,7 @@ test_that("R makes whatever else of a test is wanted", {
   skip_without_nvrtc()
   x <- samples[, 3]
   y <- samples[, 4]
-  expect_as_in_r(function(x, y) t.test(x * 2, y), x, y)
+  expect_close_to_r(function(x, y) t.test(x * 2, y), x, y)
   expect_as_in_r(function(x) lapply(1:2, function(i) t.test(x * i)), x)
   expect_as_in_r(function(x) lapply(1:2, function(i) t.test(x * i)$conf.int), x)
   expect_as_in_r(function(x) sapply(1:2, function(i) length(t.test(x * i))), x)

@@ -32,7 +32,12 @@ class Thread {
 
   __device__ void warn(bool condition, Warning warning) { warnings_ |= condition ? warning : 0U; }
   __device__ void flag(int number) { flags_ |= 1U << number; }
-  __device__ Index warnings() const { return warnings_; }
+  // Starts suppressWarnings(), and gives what restore_warnings() needs to end it.
+  __device__ Index mute_warnings() {
+    const unsigned before = warnings_;
+    warnings_ |= kMuted;
+    return before;
+  }
   __device__ void restore_warnings(Index warnings) { warnings_ = unsigned(warnings); }
 
   __device__ void detail(int number, double value) const {
@@ -49,6 +54,8 @@ class Thread {
   }
 
   __device__ void finish() {
+    // A thread that pauses while it is muted keeps its warnings, and gives those that remain later.
+    if ((warnings_ & kMuted) != 0) warnings_ = 0;
     // The report may be in the host's memory, where each atomic would wait for the bus.
     for (; warnings_ != 0; warnings_ &= warnings_ - 1) {
       report_->warned[__ffs(int(warnings_)) - 1] = 1;
@@ -58,13 +65,13 @@ class Thread {
   }
 
   // A key for one random vector. It depends on the order of the work, never on the thread.
-  __device__ Index new_seed() {
-    return Index(scrambled(seed_, order_) + draws_++);
-  }
+  __device__ Index new_seed() { return Index(scrambled(seed_, order_) + draws_++); }
   // set.seed(): the rest of this piece of work draws what any other does after the same number.
   __device__ void reseed(Index number) { draws_ = scrambled(1, number) - scrambled(seed_, order_); }
 
  private:
+  static constexpr unsigned kMuted = 1U << 31;
+
   __device__ static Word scrambled(Index seed, Index step) {
     Word key = Word(seed) + Word(step) * 0x9e3779b97f4a7c15ULL;
     key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9ULL;

@@ -23,7 +23,7 @@ Value without_names(Translator& t, Values& x) {
   return x[0];
 }
 
-Value with_attribute(Translator& t, Values& x) {
+Value with_attribute(Translator& /*t*/, Values& x) {
   x[0].attributes_of = x[3].text;
   return x[0];
 }
@@ -66,15 +66,20 @@ Value set_seed(Translator& t, Values& x) {
   return value_of(Value::Kind::kNull);
 }
 
-Builtin in_loops(const char* name, const char* definition) { return only_in_loops(loop_macro(name, definition)); }
+Builtin in_loops(const char* name, const char* definition) {
+  return only_in_loops(loop_macro(name, definition));
+}
 
-// R's own result holds its call, so outside loops the definition gets only large and plain operands.
+// R's own result holds its call, so outside loops the definition gets only large and plain
+// operands.
 Builtin recording(const char* name, const char* in_loops, const char* definition) {
-  return only_in_loops(in_loops == nullptr ? whole(name, definition) : defined_whole(loop_macro(name, in_loops), definition));
+  return only_in_loops(in_loops == nullptr ? whole(name, definition)
+                                           : defined_whole(loop_macro(name, in_loops), definition));
 }
 
 Value count_levels(Translator& t, Values& x) {
-  if (x[0].is(Value::Kind::kList) && x[0].text == "factor") return t.field(x[0], "count", Lookup::Mode::kElement);
+  if (x[0].is(Value::Kind::kList) && x[0].text == "factor")
+    return t.field(x[0], "count", Lookup::Mode::kElement);
   return t.field(factor_input(t, x[0]), "nlevels", Lookup::Mode::kQuery);
 }
 

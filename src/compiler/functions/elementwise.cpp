@@ -164,6 +164,11 @@ const Rows kRows = {
     predicate("is.infinite",
               [](const Expr& e) { return operation(Type::kBool, kIsInfinite, {e}); }),
     coercion("as.double", Type::kDouble),
+    elementwise("as_single", "x",
+                [](Translator& t, Values& x) {
+                  return map_as(t, x, Type::kFloat, Type::kFloat,
+                                [](const Exprs& e) { return e[0]; });
+                }),
     coercion("as.integer", Type::kInteger),
     coercion("as.logical", Type::kLogical),
 

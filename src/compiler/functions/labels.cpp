@@ -15,11 +15,15 @@ Builtin of_labels(const char* name, const char* formals, Lower lower) {
 Value labels_from(Translator& t, const Value& names, const Expr& extent) {
   if (!names.is_given()) return {};
   if (!is_text(names) && !names.is_factor) return unknown_labels(t, extent);
-  const std::vector<std::string> written = names.lookup >= 0 ? strings_in(t, names) : std::vector<std::string>();
-  const Value codes = written.empty() ? frozen(t, codes_of(t, names), "names") : written_labels(t, written);
+  const std::vector<std::string> written =
+      names.lookup >= 0 ? strings_in(t, names) : std::vector<std::string>();
+  const Value codes =
+      written.empty() ? frozen(t, codes_of(t, names), "names") : written_labels(t, written);
   t.expect(equal(codes.length, extent), "there are too few or too many names");
   // Only the labels of a whole axis have a lookup.
-  return names.fields.empty() && written.empty() && !names.is(Kind::kString) ? with_dims(t, codes, {}) : codes;
+  return names.fields.empty() && written.empty() && !names.is(Kind::kString)
+             ? with_dims(t, codes, {})
+             : codes;
 }
 
 Value relabelled(Translator& t, const Value& x, Values labels) {
@@ -35,7 +39,8 @@ Value set_names(Translator& t, Values& x) {
   if (x[0].is(Kind::kList)) {
     Value list = expanded(t, x[0]);
     const std::vector<std::string> names = strings_in(t, x[1]);
-    if (names.size() != list.fields.size()) t.refuse("each field needs a name that is known at the launch");
+    if (names.size() != list.fields.size())
+      t.refuse("each field needs a name that is known at the launch");
     if (list.recipe != nullptr) list.recipe = recipe_for("with_names", {list, x[1]});
     for (std::size_t k = 0; k < names.size(); ++k) list.fields[k].tag = names[k];
     return list;
@@ -85,8 +90,10 @@ Value numbered(Translator& t, Values& x) {
   const auto code = [&t](const Exprs& e) {
     const Expr number = t.let(convert(e[0], Type::kDouble));
     const Expr whole = t.let(convert(number, Type::kIndex));
-    const Expr is_plain = both(below(whole, index(1e5)), equal(convert(whole, Type::kDouble), number));
-    return select(is_plain, plus(number, constant(Type::kDouble, 1)), constant(Type::kDouble, kUnknownLabel));
+    const Expr is_plain =
+        both(below(whole, index(1e5)), equal(convert(whole, Type::kDouble), number));
+    return select(is_plain, plus(number, constant(Type::kDouble, 1)),
+                  constant(Type::kDouble, kUnknownLabel));
   };
   const Value numbers = with_dims(t, frozen(t, as_data(t, x[1]), "levels"), {});
   if (numbers.type == Type::kLogical) return with_unknown_labels(t, x[0]);
@@ -109,10 +116,16 @@ const Rows kRows = {
     of_labels("levels", "x", levels),
     of_labels("numbered", "x, numbers", numbered),
     of_labels("before_loop", "x, f", before_loop),
-    of_labels("as.character", "x", [](Translator& t, Values& x) { return is_text(x[0]) ? x[0] : text_value(with_dims(t, codes_of(t, x[0]), {})); }),
-    of_labels("codes_of_text", "x", [](Translator& t, Values& x) { return with_dims(t, comparable_codes(t, x[0]), {}); }),
-    {"has_names", "x", Role::kShape, Labels::kNone, [](Translator&, Values& x) { return scalar_value(boolean(is_labelled(x[0]))); }},
-    {"with_unknown_names", "x", Role::kMarker, Labels::kNone, [](Translator& t, Values& x) { return with_unknown_labels(t, x[0]); }},
+    of_labels("as.character", "x",
+              [](Translator& t, Values& x) {
+                return is_text(x[0]) ? x[0] : text_value(with_dims(t, codes_of(t, x[0]), {}));
+              }),
+    of_labels("codes_of_text", "x",
+              [](Translator& t, Values& x) { return with_dims(t, comparable_codes(t, x[0]), {}); }),
+    {"has_names", "x", Role::kShape, Labels::kNone,
+     [](Translator&, Values& x) { return scalar_value(boolean(is_labelled(x[0]))); }},
+    {"with_unknown_names", "x", Role::kMarker, Labels::kNone,
+     [](Translator& t, Values& x) { return with_unknown_labels(t, x[0]); }},
 };
 
 }  // namespace

@@ -32,7 +32,8 @@ struct Work {
 Work room_for(Translator& t, const char* name, const Expr& rows, const Expr& columns,
               const Expr& capacity) {
   const Expr size = times(rows, columns);
-  return {&t.new_local(name, Type::kDouble, size->uniform ? size : t.capacity_for(size, capacity)), rows, columns};
+  return {&t.new_local(name, Type::kDouble, size->uniform ? size : t.capacity_for(size, capacity)),
+          rows, columns};
 }
 
 // What LAPACK makes of NA and infinities depends on its build, so R is left to say.
@@ -146,8 +147,7 @@ Value determinant(Translator& t, Values& x) {
   const Determinant parts = determinant_of(t, x[0], as_flag(t, x[1]));
   Value modulus = scalar_value(parts.modulus);
   modulus.attributes_of = "determinant";
-  return partial_list("determinant", {{"modulus", modulus},
-                                      {"sign", scalar_value(parts.sign)}});
+  return partial_list("determinant", {{"modulus", modulus}, {"sign", scalar_value(parts.sign)}});
 }
 
 // Through the logarithm, as R goes, so that the product cannot overflow on the way.
@@ -325,7 +325,8 @@ const Rows kRows = {
     factorization(loop_macro("qr", "macro_qr"), "whole_qr"),
     factorization(loop_macro("svd", "macro_svd"), "whole_svd"),
     factorization(loop_macro("prcomp", "macro_prcomp"), "whole_prcomp"),
-    factorization("lm.fit", "x, y, offset = NULL, method?, tol = 1e-7", linear_model(false), "whole_lm_fit"),
+    factorization("lm.fit", "x, y, offset = NULL, method?, tol = 1e-7", linear_model(false),
+                  "whole_lm_fit"),
     factorization(".lm.fit", "x, y, tol = 1e-7", linear_model(true), "whole_bare_fit"),
     part_of_fit("coef", "coefficients"),
     part_of_fit("residuals", "residuals"),

@@ -3,6 +3,7 @@
 #include "compiler/translate/lists.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "compiler/translate/text.h"
 
@@ -101,6 +102,18 @@ bool is_option(const Value& x) {
   return x.tag == "stringsAsFactors" || x.tag == "check.names" || x.tag == "row.names";
 }
 
+// data.frame() changes any other.
+bool is_plain_name(const std::string& name) {
+  static const Names kReserved = {"if",    "else", "repeat", "while", "function",
+                                  "for",   "next", "break",  "in",    "TRUE",
+                                  "FALSE", "NULL", "Inf",    "NaN",   "NA"};
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_';
+  };
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         kReserved.count(name) == 0 && std::all_of(name.begin(), name.end(), is_allowed);
+}
+
 // R itself makes the frame if that leaves the loop, so the parts go into the recipe as they are.
 Value bind_frame(Translator& t, Values& x, const char* maker) {
   Value frame = value_of(Kind::kList, kFrame);
@@ -111,8 +124,7 @@ Value bind_frame(Translator& t, Values& x, const char* maker) {
     if (const std::string tag = x[k].tag; is_frame(t, x[k])) (x[k] = expanded(t, x[k])).tag = tag;
     if (x[k].tag.empty() && !x[k].is(Kind::kList) && x[k].dims.empty()) {
       const Node* code = t.code_of_argument(k, x.size());
-      if (code == nullptr || quote(*code).size() > 50)
-        t.refuse("each column needs a name");
+      if (code == nullptr || quote(*code).size() > 50) t.refuse("each column needs a name");
       x[k].tag = quote(*code);
     }
     x[k] = frozen(t, x[k], "column");
@@ -130,12 +142,14 @@ Value bind_frame(Translator& t, Values& x, const char* maker) {
   }
   frame.length = t.let(frame.length);
   Names seen;
-  for (const Value& column : columns) is_readable &= seen.insert(column.tag).second;
+  for (const Value& column : columns)
+    is_readable &= seen.insert(column.tag).second && is_plain_name(column.tag);
   for (const Value& column : is_readable ? columns : Values()) {
     const bool is_ready = column.is(Kind::kUnset) || column.item != nullptr;
     if (is_ready && frame.length->is_constant(1)) frame.fields.push_back(column);
     if (is_ready && !frame.length->is_constant(1))
-      frame.fields.emplace_back(value_of(Kind::kUnset, "the column cannot be read here")).tag = column.tag;
+      frame.fields.emplace_back(value_of(Kind::kUnset, "the column cannot be read here")).tag =
+          column.tag;
     if (!is_ready) frame = with_field(t, frame, column.tag, column);
   }
   if (!is_readable) frame.text = "cbind() or data.frame";
@@ -181,13 +195,18 @@ const Rows kRows = {
     of_lists("unlist", "x, use.names = TRUE", unlist),
     of_lists("as.list", "x", as_list),
     of_lists("do.call", "what, args", do_call),
-    of_lists("data.frame", "...", [](Translator& t, Values& x) { return bind_frame(t, x, "frame_of"); }),
+    of_lists("data.frame", "...",
+             [](Translator& t, Values& x) { return bind_frame(t, x, "frame_of"); }),
     of_lists("frames_side_by_side", "...",
              [](Translator& t, Values& x) { return bind_frame(t, x, "frames_side_by_side"); }),
     of_lists("as.matrix", "x", as_matrix),
     of_lists("listed", "along, f", listed),
     of_lists("inherits", "x, what", inherits),
-    of_lists("is.data.frame", "x", [](Translator& t, Values& x) { return scalar_value(boolean(is_frame(t, x[0]) || ends_with(x[0].text, "() or data.frame"))); }),
+    of_lists("is.data.frame", "x",
+             [](Translator& t, Values& x) {
+               return scalar_value(
+                   boolean(is_frame(t, x[0]) || ends_with(x[0].text, "() or data.frame")));
+             }),
     of_lists("made_by", "x, name",
              [](Translator&, Values& x) {
                return scalar_value(boolean(x[0].is(Kind::kList) && x[0].text == x[1].text));

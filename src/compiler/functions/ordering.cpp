@@ -59,7 +59,8 @@ Value sort(Translator& t, Values& x) {
   t.include(kOrdering);
   const bool drops_na = is_constant_na(x[2]);
   if (!drops_na) t.expect(as_flag(t, x[2]), "`na.last = FALSE` is not supported; use order()");
-  if (drops_na && x[0].dims.empty() && is_labelled(x[0])) return t.call_definition("sort_with_names", {x[0], x[1]});
+  if (drops_na && x[0].dims.empty() && is_labelled(x[0]))
+    return t.call_definition("sort_with_names", {x[0], x[1]});
   const Copy copy = copy_of(t, x[0], x[0].type, "sorted");
   const Expr present = t.outcome(Type::kIndex, procedure("cudr::stats::sort"),
                                  {copy.where(), copy.values.length, as_flag(t, x[1])});
@@ -69,7 +70,8 @@ Value sort(Translator& t, Values& x) {
 // x[0] and x[1] are `na.last` and `decreasing`.
 Value order(Translator& t, Values& x) {
   t.include(kOrdering);
-  if (x.size() < 3 || std::any_of(x.begin(), x.end(), [](const Value& key) { return !key.tag.empty(); }))
+  if (x.size() < 3 ||
+      std::any_of(x.begin(), x.end(), [](const Value& key) { return !key.tag.empty(); }))
     t.refuse("it takes only keys, `na.last` and `decreasing`");
   if (x.size() > 3) {
     x[0].tag = "na.last";
@@ -146,7 +148,8 @@ Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs)
   const Expr present = count_present(t, copy);
   t.require(either(as_flag(t, x[2]), equal(present, copy.values.length)),
             "missing values and NaN's not allowed if 'na.rm' is FALSE");
-  Storage& quantiles = t.new_local("quantiles", common_type({x[0]}, Type::kDouble), with_room(t, probs).capacity);
+  Storage& quantiles =
+      t.new_local("quantiles", common_type({x[0]}, Type::kDouble), with_room(t, probs).capacity);
   t.repeat(probs.length, [&](const Expr& k) {
     const Expr p = t.let(convert(probs.at(k), Type::kDouble));
     t.require(negation(either(less(p, constant(Type::kDouble, -kSlack)),
@@ -160,8 +163,10 @@ Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs)
 // x[2] to x[4] are `na.rm`, `names` and `type`.
 Value quantile(Translator& t, Values& x) {
   const Value probs = x[1].is_given() ? as_data(t, x[1]) : quartiles(t);
-  const bool is_usual = t.assume(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)));
-  Value result = is_usual ? interpolated_quantiles(t, x, probs) : t.call_definition("quantile_of_type", {x[0], probs, x[2], x[4]});
+  const bool is_usual =
+      t.assume(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)));
+  Value result = is_usual ? interpolated_quantiles(t, x, probs)
+                          : t.call_definition("quantile_of_type", {x[0], probs, x[2], x[4]});
   if (probs.is_scalar()) result = scalar_value(t.let(result.at(index(0))));
   if (!as_flag(t, x[3])->is_constant(1)) return result;
   if (probs.lookup >= 0 && probs.sources.empty())
@@ -171,7 +176,8 @@ Value quantile(Translator& t, Values& x) {
 }
 
 Value which(Translator& t, Values& x) {
-  if (x[0].dims.size() > 1 && !as_flag(t, x[1])->is_constant(0)) return t.call_definition("cells_where", {x[0]});
+  if (x[0].dims.size() > 1 && !as_flag(t, x[1])->is_constant(0))
+    return t.call_definition("cells_where", {x[0]});
   const Value mask = as_data(t, x[0]);
   t.require(boolean(mask.type == Type::kLogical), "argument to 'which' is not logical");
   Storage& positions = t.new_local("positions", Type::kInteger, with_room(t, mask).capacity);
@@ -191,7 +197,8 @@ Value which(Translator& t, Values& x) {
 Value tabulate(Translator& t, Values& x) {
   if (!x[1].is_given() && x[0].is_factor) x[1] = lower(t, "nlevels", {x[0]});
   x[0].is_factor = false;
-  if (!x[1].is_given()) x[1] = t.call_definition("largest_bin", {x[0] = reusable(t, as_data(t, x[0]))});
+  if (!x[1].is_given())
+    x[1] = t.call_definition("largest_bin", {x[0] = reusable(t, as_data(t, x[0]))});
   const Value bins = as_data(t, x[0]);
   t.require(boolean(bins.type != Type::kLogical), "'bin' must be numeric or a factor");
   const Value codes = lower(t, "as.integer", {bins});

@@ -1,8 +1,8 @@
 // Functions that ask about the shape or the type of a value.
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -14,9 +14,11 @@ Builtin query(const char* name, Lower lower) {
     // R answers for a list or a data frame, at each launch.
     if (x[0].is(Kind::kList) && x[0].lookup >= 0 && !starts_with(name, "is."))
       return t.field(x[0], name, Lookup::Mode::kQuery);
-    if (is_frame(t, x[0]) && !starts_with(name, "is.") && !ends_with(name, "names") && std::string_view(name) != "length") {
+    if (is_frame(t, x[0]) && !starts_with(name, "is.") && !ends_with(name, "names") &&
+        std::string_view(name) != "length") {
       const Expr columns = index(static_cast<double>(x[0].fields.size()));
-      x[0] = with_dims(t, vector_value(t, Type::kLogical, times(x[0].length, columns), nullptr), {x[0].length, columns});
+      x[0] = with_dims(t, vector_value(t, Type::kLogical, times(x[0].length, columns), nullptr),
+                       {x[0].length, columns});
     }
     return lower(t, x);
   };
@@ -40,7 +42,8 @@ Lower extent_along(std::size_t axis, bool vector_is_column) {
 
 Value length(Translator& t, Values& x) {
   if (x[0].is(Kind::kOptional)) {
-    if (!x[0].text.empty() && x[0].text != kNullOrEmpty) return lower(t, "length", {narrowed(t, x[0])});
+    if (!x[0].text.empty() && x[0].text != kNullOrEmpty)
+      return lower(t, "length", {narrowed(t, x[0])});
     const Expr there = lower(t, "length", {x[0].fields[0]}).scalar;
     return scalar_value(select(is_true(x[0].fields[1].scalar), constant(there->type, 0), there));
   }
@@ -72,7 +75,8 @@ Value is_null(Translator& /*t*/, Values& x) {
 
 Builtin test(const char* name, bool (*rule)(const Value&)) {
   return query(name, [rule](Translator& t, Values& x) {
-    if (x[0].text == "factor" && x[0].is(Kind::kList)) t.refuse("it cannot ask about a factor that the loop makes");
+    if (x[0].text == "factor" && x[0].is(Kind::kList))
+      t.refuse("it cannot ask about a factor that the loop makes");
     // R's answer may depend on the path that gave the value its type.
     Value narrower = x[0];
     narrower.type = x[0].may_be_logical   ? Type::kLogical

@@ -6,7 +6,8 @@
 namespace cudr::compiler {
 namespace {
 
-constexpr double kHuge = 1e300;
+// Parameters up to this give draws that even a float can hold.
+constexpr double kHuge = 1e30;
 constexpr Operation kStream = function("cudr::stats::Random");
 
 struct Sampler {
@@ -15,6 +16,7 @@ struct Sampler {
   Expr (*mean)(const Exprs& parameters) = nullptr;
   // A condition under which no draw is NA, where there is a simple one.
   Expr (*is_valid)(const Exprs& parameters) = nullptr;
+  Type working = Type::kDouble;
 };
 
 Expr number(double x) { return constant(Type::kDouble, x); }
@@ -41,7 +43,7 @@ Exprs scalars_of(const Values& parameters) {
 }
 
 Type type_of_draws(Translator& t, const Sampler& sampler, const Exprs& scalars) {
-  if (sampler.mean == nullptr) return Type::kDouble;
+  if (sampler.mean == nullptr) return sampler.working;
   const bool is_large =
       !scalars.empty() && t.assume(less(number(kLargestInteger), sampler.mean(scalars)));
   return is_large ? Type::kDouble : Type::kInteger;
@@ -64,11 +66,11 @@ Value draw(Translator& t, const Sampler& sampler, const std::string& callee, con
   const bool is_valid =
       sampler.is_valid != nullptr && !scalars.empty() && t.assume(sampler.is_valid(scalars));
   const Operation& op = row_for(function(callee));
-  const auto element = [&t, &op, parameters, type, is_valid, seed = t.new_seed()](const Expr& k) {
+  const auto element = [&t, &op, parameters, type, is_valid, working = sampler.working,
+                        seed = t.new_seed()](const Expr& k) {
     Exprs operands = {random_stream(seed, k)};
-    for (const Value& parameter : parameters)
-      operands.push_back(convert(parameter.at(k), Type::kDouble));
-    const Expr drawn = t.let(operation(Type::kDouble, op, operands), "drawn");
+    for (const Value& parameter : parameters) operands.push_back(convert(parameter.at(k), working));
+    const Expr drawn = t.let(operation(working, op, operands), "drawn");
     if (is_valid) return known_present(drawn);
     t.warn(is_na(drawn), "kNaProduced");
     if (type == Type::kInteger) {
@@ -95,6 +97,12 @@ Expr is_location_and_scale(const Exprs& p) {
   return both(is_between(number(-kHuge), p[0]), is_between(number(0), p[1]));
 }
 
+Expr is_interval(const Exprs& p) {
+  return both(is_between(number(-kHuge), p[0]), is_between(p[0], p[1]));
+}
+
+Expr is_rate(const Exprs& p) { return is_between(number(1 / kHuge), p[0]); }
+
 Expr mean_failures(const Expr& size, const Expr& prob) {
   return operation(Type::kDouble, op::kDivide, {times(size, minus(number(1), prob)), prob});
 }
@@ -103,18 +111,17 @@ constexpr const char* kInversion = "cudr/stats/random.cuh";
 constexpr const char* kRejection = "cudr/stats/rejection.cuh";
 
 const Rows kRows = {
-    sampler("runif", "n, min = 0, max = 1",
-            {kInversion, nullptr,
-             [](const Exprs& p) {
-               return both(is_between(number(-kHuge), p[0]), is_between(p[0], p[1]));
-             }}),
+    sampler("runif", "n, min = 0, max = 1", {kInversion, nullptr, is_interval}),
+    sampler("runif_in_single", "n, min = 0, max = 1",
+            {kInversion, nullptr, is_interval, Type::kFloat}),
+    sampler("rnorm_in_single", "n, mean = 0, sd = 1",
+            {kInversion, nullptr, is_location_and_scale, Type::kFloat}),
     sampler("rnorm", "n, mean = 0, sd = 1", {kInversion, nullptr, is_location_and_scale}),
     sampler("rlnorm", "n, meanlog = 0, sdlog = 1", {kInversion, nullptr, is_location_and_scale}),
     sampler("rlogis", "n, location = 0, scale = 1", {kInversion, nullptr, is_location_and_scale}),
     sampler("rcauchy", "n, location = 0, scale = 1", {kInversion, nullptr, is_location_and_scale}),
-    sampler(
-        "rexp", "n, rate = 1",
-        {kInversion, nullptr, [](const Exprs& p) { return is_between(number(1 / kHuge), p[0]); }}),
+    sampler("rexp", "n, rate = 1", {kInversion, nullptr, is_rate}),
+    sampler("rexp_in_single", "n, rate = 1", {kInversion, nullptr, is_rate, Type::kFloat}),
     sampler("rweibull", "n, shape, scale = 1", {kInversion}),
     sampler("rgamma", "n, shape, rate?, scale?", {kRejection}),
     sampler("rchisq", "n, df, ncp?", {kRejection}),

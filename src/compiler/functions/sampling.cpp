@@ -87,7 +87,9 @@ Value with_replacement(Translator& t, const Urn& urn, const Expr& count, const V
 Value without_replacement(Translator& t, const Urn& urn, const Expr& count, const Value& prob) {
   const bool are_few = (count->is_constant() && count->value <= kFewDraws) ||
                        t.assume(at_most(times(count, count), urn.size));
-  const Expr room = are_few || (prob.is_given() && count->uniform) ? count : t.capacity_for(urn.size, urn.capacity);
+  const Expr room = are_few || (prob.is_given() && count->uniform)
+                        ? count
+                        : t.capacity_for(urn.size, urn.capacity);
   Storage& drawn = t.new_local("drawn", Type::kInteger, room);
   std::vector<Expr> operands = {random_stream(t.new_seed(), index(0)), address(drawn), urn.size,
                                 count};

@@ -71,7 +71,8 @@ Value seq(Translator& t, Values& x) {
     if (!from.is_given() || !to.is_given()) t.refuse("give `from` and `to`, or `length.out`");
     return by.is_given() ? by_step(t, from, to, by) : lower(t, ":", {from, to});
   }
-  if (!from.is_given() && !to.is_given() && !by.is_given()) return lower(t, "seq_len", {lower(t, "ceiling", {count})});
+  if (!from.is_given() && !to.is_given() && !by.is_given())
+    return lower(t, "seq_len", {lower(t, "ceiling", {count})});
   if (!from.is_given() || (to.is_given() && by.is_given())) {
     t.refuse("with `length.out`, give `from` and one of `to` and `by`");
   }
@@ -168,7 +169,9 @@ Value bound_column_labels(Translator& t, const Values& parts) {
       labels.push_back(unknown_labels(t, index(1)));
       has_any = true;
     } else {
-      const std::string name = !part.tag.empty() ? part.tag : code->is(Node::Kind::kName) ? code->text : "";
+      const std::string name = !part.tag.empty()             ? part.tag
+                               : code->is(Node::Kind::kName) ? code->text
+                                                             : "";
       labels.push_back(written_labels(t, {name}));
       has_any |= !name.empty();
     }
@@ -177,7 +180,8 @@ Value bound_column_labels(Translator& t, const Values& parts) {
   if (!has_any) return {};
   if (labels.size() == 1) return labels[0];
   const Value all = concatenate(t, labels);
-  return all.length->is_constant(static_cast<double>(written.size())) ? written_labels(t, written) : all;
+  return all.length->is_constant(static_cast<double>(written.size())) ? written_labels(t, written)
+                                                                      : all;
 }
 
 Value bind_columns(Translator& t, Values& x) {
@@ -211,7 +215,8 @@ Value bind_rows(Translator& t, Values& x) {
 
 const Rows kRows = {
     {"seq", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq},
-    only_in_loops({"seq.int", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq}),
+    only_in_loops(
+        {"seq.int", "from?, to?, by?, length.out?", Role::kRearranging, Labels::kNone, seq}),
     {"diff", "x, lag = 1, differences = 1", Role::kCombining, Labels::kUnknown, difference},
     {"cbind", "...", Role::kInThread, Labels::kUnknown, bind_columns},
     {"rbind", "...", Role::kInThread, Labels::kUnknown, bind_rows},

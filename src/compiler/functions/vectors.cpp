@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -156,8 +156,10 @@ Value repeated(Translator& t, const Values& x) {
 }
 
 Value rep(Translator& t, Values& x) {
-  if (x[1].is(Value::Kind::kData) && !x[2].is_given() && t.assume(negation(equal(x[1].length, index(1))))) {
-    t.expect(equal(as_index(t, as_scalar(t, x[3])), index(1)), "`each` and several `times` do not go together here");
+  if (x[1].is(Value::Kind::kData) && !x[2].is_given() &&
+      t.assume(negation(equal(x[1].length, index(1))))) {
+    t.expect(equal(as_index(t, as_scalar(t, x[3])), index(1)),
+             "`each` and several `times` do not go together here");
     return t.call_definition("repeated_by_counts", {x[0], x[1]});
   }
   const Value result = repeated(t, x);
@@ -203,7 +205,8 @@ Value append(Translator& t, Values& x) {
 }
 
 Value matrix(Translator& t, Values& x) {
-  if (x[4].is_given()) return lower(t, "dimnames<-", {lower(t, "matrix", {x[0], x[1], x[2], x[3]}), x[4]});
+  if (x[4].is_given())
+    return lower(t, "dimnames<-", {lower(t, "matrix", {x[0], x[1], x[2], x[3]}), x[4]});
   const Value data = as_data(t, x[0]);
   const auto extent = [&](const Value& given) {
     return as_count(t, given, "invalid matrix extents");

@@ -5,6 +5,7 @@
 
 #include "compiler/handover/region.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/runs.h"
 #include "compiler/plan/variables.h"
@@ -67,6 +68,7 @@ bool Region::assign_on_device(const Node& node, Call call, Operand& vector, Oper
   call.items.push_back(value.item_as_is());
   call.tags.emplace_back();
   call.code = Root(origin_of(node));
+  require_exact_subscripts(call.items, call.items.size() - 1);
   // Nothing but the variable may hold the temporary when R's references to it are counted.
   const Protected old(vector.value());
   vector = {};

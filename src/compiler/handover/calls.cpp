@@ -34,14 +34,14 @@ void announce_plain_r() {
   inform("There is neither a GPU nor NVRTC, so gpu_function() runs in plain R. See ?gpu_install.");
 }
 
-SEXP run_function(SEXP handle, SEXP closure, SEXP frame, bool is_strict) {
+SEXP run_function(SEXP handle, SEXP closure, SEXP frame, bool is_strict, bool is_single) {
   const auto plan = share(as_handle<Plan>(handle, "plan", "a plan"));
   if (TYPEOF(closure) != CLOSXP) reject("f", "a function written in R", closure);
   if (TYPEOF(frame) != ENVSXP) reject("frame", "an environment", frame);
   if (plan->function == nullptr) plan->function = read_closure(closure);
   announce_plain_r();
   const UploadScope uploads;
-  Session session(is_strict, plan->has_advised);
+  Session session(is_strict, is_single, plan->has_advised);
   session.has_outermost = true;
   const Session::Entry entry(session, plan->function, frame);
   hand_over_defaults(entry.activation);
@@ -51,7 +51,7 @@ SEXP run_function(SEXP handle, SEXP closure, SEXP frame, bool is_strict) {
 
 // Functions that were saved in format version 1 call this.
 SEXP run_plan(SEXP handle, SEXP closure, SEXP frame) {
-  return run_function(handle, closure, frame, false);
+  return run_function(handle, closure, frame, false, false);
 }
 CUDR_EXPORT(run_plan);
 
@@ -84,8 +84,9 @@ CUDR_EXPORT(can_have_sites);
 // the routine itself.
 SEXP enter_function(SEXP /*call*/, SEXP /*op*/, SEXP arguments, SEXP frame) {
   return guard([&] {
+    // Only a function in single precision has a last argument to say so.
     return run_function(CADR(arguments), CADDR(arguments), frame,
-                        Rf_asLogical(CADDDR(arguments)) == TRUE);
+                        Rf_asLogical(CADDDR(arguments)) == TRUE, Rf_length(arguments) > 4);
   });
 }
 

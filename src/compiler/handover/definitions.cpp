@@ -47,7 +47,7 @@ Item run_definition(SEXP closure, const Call& call) {
   std::optional<Session> session;
   if (Session::current() == nullptr ||
       std::none_of(call.items.begin(), call.items.end(), is_function))
-    session.emplace(false, has_advised);
+    session.emplace(false, false, has_advised);
   const Protected value(evaluate_definition(closure, function, call));
   Item result = from_r_as_is(value);
   if (!call.keeps_numbers || result->masked != nullptr) settled(result);

@@ -48,9 +48,10 @@ std::string describe_grid(const Kernel& kernel, const Verdict& verdict, const In
   }
   Names late;
   for (const Replay& replay : kernel.replays) {
-    if (late.insert(replay.name).second) text += concat("; ", replay.name, ": assigned by R afterwards");
+    if (late.insert(replay.name).second)
+      text += concat("; ", replay.name, ": assigned by R afterwards");
   }
-return private_names.empty() ? text : concat(text, "; ", join(private_names, ", "), ": private");
+  return private_names.empty() ? text : concat(text, "; ", join(private_names, ", "), ": private");
 }
 
 std::string no_rule_for(const std::string& function) {

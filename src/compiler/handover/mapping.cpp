@@ -15,8 +15,8 @@
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
-#include "compiler/translate/subscripts.h"
 #include "compiler/translate/lists.h"
+#include "compiler/translate/subscripts.h"
 
 namespace cudr::compiler {
 namespace {
@@ -84,7 +84,8 @@ Values arguments_at(Translator& t, const Mapping& mapping, const Value& element)
     } else {
       const Value items = t.given(input++);
       const Expr count = places_in(t, items).length;
-      arguments.push_back(item_at(t, items, t.assume(equal(count, counter.count)) ? k : t.let(remainder(k, count))));
+      arguments.push_back(item_at(
+          t, items, t.assume(equal(count, counter.count)) ? k : t.let(remainder(k, count))));
     }
     arguments.back().tag = varying.tag;
   }
@@ -271,7 +272,8 @@ std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bo
     if (keeping == Keeping::kStacked)
       result = Operand(stacked_results(launch, kernel, resolver, mapping));
     if (keeping == Keeping::kApart)
-      result = Operand(collected_results(kernel.collected, launch, kernel, resolver, mapping.count));
+      result =
+          Operand(collected_results(kernel.collected, launch, kernel, resolver, mapping.count));
     changes = effects_of(node, kernel, launch, resolver);
   };
   if (auto reason = run_grid(node, *variant, verdict, resolver, only_if_large, take_results))

@@ -10,7 +10,7 @@ struct Varying {
   enum class Kind : unsigned char {
     kElements,  // of `values`, which are recycled
     kSlices,    // of the array `values`, one for each cell of its `margins`
-    kItems,  // of `values`, which is a list, a factor or strings
+    kItems,     // of `values`, which is a list, a factor or strings
   };
 
   Kind kind;
@@ -18,7 +18,7 @@ struct Varying {
   std::size_t count;
   std::string tag{};
   std::vector<int> margins{};  // from 0
-  std::size_t longest = 0;  // of the vectors in an item
+  std::size_t longest = 0;     // of the vectors in an item
 };
 
 struct Mapping {

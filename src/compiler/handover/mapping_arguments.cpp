@@ -70,8 +70,10 @@ void add_varying(Operand& operand, std::string tag, Mapping& mapping) {
   if (is_numbers(operand)) {
     varying = {Varying::Kind::kElements, operand.item(), operand.item()->shape.length};
   } else if (has_items(operand)) {
-    varying = {Varying::Kind::kItems, operand.item(), static_cast<std::size_t>(Rf_xlength(operand.value()))};
-    varying->longest = static_cast<std::size_t>(Rf_asReal(call_r("cudr", "tallest_element", {operand.value()})));
+    varying = {Varying::Kind::kItems, operand.item(),
+               static_cast<std::size_t>(Rf_xlength(operand.value()))};
+    varying->longest =
+        static_cast<std::size_t>(Rf_asReal(call_r("cudr", "tallest_element", {operand.value()})));
   }
   if (!varying) {
     mapping.problem = kNotOverNumbers;
@@ -79,7 +81,8 @@ void add_varying(Operand& operand, std::string tag, Mapping& mapping) {
     return;
   }
   if (mapping.varying.empty()) mapping.names = names_of(operand);
-  if (mapping.varying.empty() && is_strings(operand) && mapping.names.get() == R_NilValue) mapping.names = Root(operand.value());
+  if (mapping.varying.empty() && is_strings(operand) && mapping.names.get() == R_NilValue)
+    mapping.names = Root(operand.value());
   varying->tag = std::move(tag);
   mapping.is_trivial |= varying->count == 0;
   mapping.count = std::max(mapping.count, varying->count);
@@ -220,7 +223,8 @@ void Region::read_sapply(Syntax syntax, const Node& node, const Matching& matchi
   }
   if (syntax != Syntax::kLapply && given[4] >= 0)
     read_use_names(take(node, given[4], mapping).value(), mapping);
-  if (is_strings(over) && (syntax == Syntax::kLapply || mapping.drops_names)) mapping.names = names_of(over);
+  if (is_strings(over) && (syntax == Syntax::kLapply || mapping.drops_names))
+    mapping.names = names_of(over);
   // sapply() keeps the names of X either way.
   mapping.drops_names &= syntax == Syntax::kVapply;
   read_further(node, matching.dots, mapping);

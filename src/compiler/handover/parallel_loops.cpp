@@ -8,12 +8,12 @@
 #include "compiler/handover/placement.h"
 #include "compiler/handover/region.h"
 #include "compiler/handover/sequence.h"
+#include "compiler/plan/collected.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
-#include "compiler/plan/collected.h"
 
 namespace cudr::compiler {
 namespace {
@@ -135,7 +135,8 @@ bool may_give_up(const Kernel& kernel) {
     return reduction.short_circuit != nullptr || starts_with(reduction.reducer, "Integer");
   };
   const auto is_of_names = [](const Effect& effect) { return effect.axis >= 0; };
-  return kernel.collected.kind != Collected::Kind::kNull || !kernel.replays.empty() || kernel.stops_at_warnings || !kernel.result_labels.empty() ||
+  return kernel.collected.kind != Collected::Kind::kNull || !kernel.replays.empty() ||
+         kernel.stops_at_warnings || !kernel.result_labels.empty() ||
          std::any_of(kernel.faults.begin(), kernel.faults.end(), is_refusal) ||
          std::any_of(kernel.reductions.begin(), kernel.reductions.end(), depends_on_order) ||
          std::any_of(kernel.effects.begin(), kernel.effects.end(), is_of_names);
@@ -180,7 +181,8 @@ Region::NewValues Region::effects_of(const Node& loop, const Kernel& kernel, con
   Names late;
   for (const Replay& replay : kernel.replays) late.insert(replay.name);
   for (const std::string& name : late)
-    values.emplace_back(symbol_named(name), from_r(replayed(name, launch, kernel, resolver, frame_)));
+    values.emplace_back(symbol_named(name),
+                        from_r(replayed(name, launch, kernel, resolver, frame_)));
   return values;
 }
 

@@ -24,7 +24,7 @@ constexpr const char* kOpenLoop =
     "parallel";
 
 // R's closures that only want their arguments' values, which the device can then compute.
-const Names kPlainClosures = {"print",  "message", "paste",    "paste0",   "cat",
+const Names kPlainClosures = {"print",  "message", "paste",    "paste0",    "cat",
                               "format", "sprintf", "setNames", "as.matrix", "unname"};
 // These evaluate their first argument where it stands, with handlers or a clock around it.
 const Names kHandlers = {
@@ -162,7 +162,8 @@ Operand Region::call(const Node& node, bool is_statement) {
   const Protected given(found);
   SEXP function = original_of(given);
   const Builtin* row = row_of(function);
-  if (row != nullptr && (!row->serves_only_loops || (row->whole_definition != nullptr && has_plain_large_operands(node)))) {
+  if (row != nullptr && (!row->serves_only_loops ||
+                         (row->whole_definition != nullptr && has_plain_large_operands(node)))) {
     if (has_users_method(*row, function, frame_) ||
         (labels_by_code(row->name) &&
          (called_name(node) != row->name || !has_plain_large_operands(node)))) {
@@ -191,9 +192,11 @@ bool Region::has_plain_large_operands(const Node& node) {
   const auto is_option = [](const Branch& argument) {
     return starts_with(argument.name, "deparse.");
   };
-  const auto calls_others = [](const Branch& argument) { return !calls_only_rows(*argument.value); };
-  if (std::any_of(node.arguments.begin(), node.arguments.end(), calls_others) || calls_any(node, {"list", "lapply", "Map"}) ||
-      count_mentions(node, "...") != 0 ||
+  const auto calls_others = [](const Branch& argument) {
+    return !calls_only_rows(*argument.value);
+  };
+  if (std::any_of(node.arguments.begin(), node.arguments.end(), calls_others) ||
+      calls_any(node, {"list", "lapply", "Map"}) || count_mentions(node, "...") != 0 ||
       std::any_of(node.arguments.begin(), node.arguments.end(), is_option)) {
     return false;
   }

@@ -9,6 +9,7 @@
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
 
@@ -95,10 +96,11 @@ double Stopwatch::seconds() const {
   return seconds_since(start_) - (workload.seconds_compiling - compiling_);
 }
 
-Session::Session(bool is_strict, bool& has_advised)
+Session::Session(bool is_strict, bool is_single, bool& has_advised)
     : is_strict(is_strict),
       number(++sessions),
       outer_(std::exchange(innermost, this)),
+      precision_(computes_in_single, is_single),
       has_advised_(has_advised),
       start_(Clock::now()) {}
 

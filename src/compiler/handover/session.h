@@ -37,7 +37,7 @@ class Stopwatch {
 class Session {
  public:
   // `has_advised` is set when the message about a slow step has been given.
-  Session(bool is_strict, bool& has_advised);
+  Session(bool is_strict, bool is_single, bool& has_advised);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -111,6 +111,7 @@ class Session {
   bool advise();
 
   Session* outer_;
+  const Setting<bool> precision_;
   bool& has_advised_;
   std::chrono::steady_clock::time_point start_;
   std::vector<Activation*> activations_;

@@ -239,8 +239,7 @@ void Builder::check(const Expr& condition, bool in_r, const std::string& message
 void Builder::require_of_iteration(const Expr& condition, const std::string& message,
                                    const Exprs& details) {
   when(negation(condition), [&] {
-    for (std::size_t k = 0; k < details.size(); ++k)
-      detail(static_cast<int>(k), details[k]);
+    for (std::size_t k = 0; k < details.size(); ++k) detail(static_cast<int>(k), details[k]);
     kernel_.faults[fault(true, message)].names_iteration = !kernel_.by_blocks;
     fail(true, message);
   });

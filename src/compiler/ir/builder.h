@@ -128,10 +128,12 @@ class Builder {
   const Node* site = nullptr;
   // Gives that guess. Only loops have one.
   std::function<Expr()> room;
+  // Whether this is a loop in single precision.
+  bool is_single = false;
 
   // What lies around the code that is being written.
   struct Catcher {
-    int label = -1;  // of the scope that R's errors leave, within tryCatch()
+    int label = -1;   // of the scope that R's errors leave, within tryCatch()
     Expr warnings{};  // those to go back to on the way out, within suppressWarnings()
     bool is_muted = false;
   };

@@ -26,11 +26,11 @@ struct Storage {
   Type first_type = Type::kDouble;  // before stores widened it
   Space space = Space::kInput;
   int input = -1;
-  Expr capacity;             // uniform
-  std::vector<Expr> dims;    // of an output
-  bool written = false;      // by the program, as opposed to being filled once
-  bool is_constant = false;  // an input that travels with the arguments, in constant memory
-  bool may_gain_na = false;  // an integer increment may be NA
+  Expr capacity;                // uniform
+  std::vector<Expr> dims;       // of an output
+  bool written = false;         // by the program, as opposed to being filled once
+  bool is_constant = false;     // an input that travels with the arguments, in constant memory
+  bool may_gain_na = false;     // an integer increment may be NA
   bool starts_at_zero = false;  // an output that the kernel need not fill
   int registers = 0;
   std::vector<double> table;
@@ -153,7 +153,7 @@ struct Collected {
   Kind kind = Kind::kNull;
   std::string tag;
   std::string text;  // a string, or the R function that makes a list's value from its fields
-  int input = -1;  // what that function gets as well
+  int input = -1;    // what that function gets as well
   std::vector<Collected> fields;
   Storage* presence = nullptr;  // if set, the result is NULL where this is 0
   // Each iteration has an equal share of these.

@@ -110,6 +110,11 @@ class Simplifier {
     held = x;
   }
 
+  // What was computed without its warnings must be computed again.
+  void forget_values() {
+    for (auto& [number, x] : known_) x = nullptr;
+  }
+
   // Of a constructor's result, whose operands are leaves or have been through here.
   Numbered numbered(const Expr& x) {
     Numbered result{x, number_in(x)};
@@ -329,6 +334,7 @@ class Simplifier {
         copy.values[0]->operands[0]->is_constant(0)) {
       return;
     }
+    if (s.kind == Kind::kRun && s.values[0]->op->name == "restore_warnings") forget_values();
     if (s.kind == Kind::kDeclare) {
       copy.variable = &clone(*s.variable);
       declared_[s.variable] = {copy.variable, s.values.empty() ? depth_ : -1};

@@ -31,7 +31,8 @@ class Part {
     if (kind_ != Kind::kData && kind_ != Kind::kText) return;
     const Item values = launch.written(*form.values);
     values_ = kind_ == Kind::kText ? decoded(values, kernel, resolver) : Root(to_r(values));
-    if (values_.get() == R_NilValue) values_ = Root(new_vector(STRSXP, static_cast<R_xlen_t>(values->shape.length)));
+    if (values_.get() == R_NilValue)
+      values_ = Root(new_vector(STRSXP, static_cast<R_xlen_t>(values->shape.length)));
     extents_ = Root(to_r(launch.written(*form.extents)));
     for (const Storage* storage : form.labels) {
       Labels& labels = labels_.emplace_back();
@@ -134,17 +135,20 @@ SEXP with_slots(SEXP code, const Replay& replay, SEXP slots) {
   for (std::size_t k = 0; k < replay.parts.size() && TYPEOF(code) == LANGSXP; ++k) {
     // rbind() would name a row after a bare variable.
     if (origin_of(*replay.parts[k]) == code)
-      return Rf_lang2(Rf_install("("), Rf_installTrChar(STRING_ELT(slots, static_cast<R_xlen_t>(k))));
+      return Rf_lang2(Rf_install("("),
+                      Rf_installTrChar(STRING_ELT(slots, static_cast<R_xlen_t>(k))));
   }
   if (TYPEOF(code) != LANGSXP) return code;
   const Protected copy(Rf_shallow_duplicate(code));
-  for (SEXP rest = CDR(copy); rest != R_NilValue; rest = CDR(rest)) SETCAR(rest, with_slots(CAR(rest), replay, slots));
+  for (SEXP rest = CDR(copy); rest != R_NilValue; rest = CDR(rest))
+    SETCAR(rest, with_slots(CAR(rest), replay, slots));
   return copy;
 }
 
 }  // namespace
 
-SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kernel, const Resolver& resolver, SEXP frame) {
+SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kernel,
+              const Resolver& resolver, SEXP frame) {
   const auto count = static_cast<std::size_t>(iterations_of(kernel, resolver.inputs));
   ListBuilder statements;
   ListBuilder slots;
@@ -152,7 +156,9 @@ SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kerne
   for (const Replay& replay : kernel.replays) {
     if (replay.name != name) continue;
     if (may_lose_attributes(replay.values, resolver, count))
-      refuse_at(replay.assignment, "a value may take attributes from its data; remove them with as.vector() or unname()");
+      refuse_at(
+          replay.assignment,
+          "a value may take attributes from its data; remove them with as.vector() or unname()");
     std::vector<std::string> names;
     for (const Node* part : replay.parts)
       names.push_back(part->is(Node::Kind::kName) ? part->text : concat(".part ", names.size()));
@@ -161,19 +167,20 @@ SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kerne
     slots.add("", symbols);
     values.add("", Protected(collected_results(replay.values, launch, kernel, resolver, count)));
   }
-  return call_r("cudr", "replayed", {Protected(r_string(name)), Protected(statements.list()), Protected(slots.list()), Protected(values.list()), frame});
+  return call_r("cudr", "replayed",
+                {Protected(r_string(name)), Protected(statements.list()), Protected(slots.list()),
+                 Protected(values.list()), frame});
 }
 
 bool may_lose_attributes(const Collected& form, const Resolver& resolver, std::size_t count) {
   return std::any_of(resolver.items.begin(), resolver.items.end(), [&](const Item& item) {
     return item != nullptr && item->is_data &&
-           may_take_attributes(form, *item, resolver.inputs,
-                               static_cast<double>(count));
+           may_take_attributes(form, *item, resolver.inputs, static_cast<double>(count));
   });
 }
 
-SEXP collected_results(const Collected& form, const Launch& launch, const Kernel& kernel, const Resolver& resolver,
-                       std::size_t count) {
+SEXP collected_results(const Collected& form, const Launch& launch, const Kernel& kernel,
+                       const Resolver& resolver, std::size_t count) {
   const Protected results(new_vector(VECSXP, static_cast<R_xlen_t>(count)));
   const Part whole(form, launch, kernel, resolver, XLENGTH(results));
   for (R_xlen_t k = 0; k < XLENGTH(results); ++k) SET_VECTOR_ELT(results, k, whole.of(k));

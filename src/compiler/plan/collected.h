@@ -9,10 +9,11 @@ namespace cudr::compiler {
 // follow.
 bool may_lose_attributes(const Collected& form, const Resolver& resolver, std::size_t count);
 
-SEXP collected_results(const Collected& form, const Launch& launch, const Kernel& kernel, const Resolver& resolver,
-                       std::size_t count);
+SEXP collected_results(const Collected& form, const Launch& launch, const Kernel& kernel,
+                       const Resolver& resolver, std::size_t count);
 
 // The variable `name` of the frame after the kernel's replays of it. Nothing else changes.
-SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kernel, const Resolver& resolver, SEXP frame);
+SEXP replayed(const std::string& name, const Launch& launch, const Kernel& kernel,
+              const Resolver& resolver, SEXP frame);
 
 }  // namespace cudr::compiler

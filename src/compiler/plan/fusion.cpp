@@ -8,6 +8,7 @@
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/masks.h"
+#include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
 #include "compiler/plan/whole_complex.h"
@@ -240,7 +241,10 @@ Offer offer(const Call& call) {
   return outcome;
 }
 
-Offer offer_unsettled(const Call& call) {
+Offer offer_unsettled(const Call& given) {
+  std::optional<Call> rounded;
+  if (computes_in_single && can_launch()) rounded = in_single(given);
+  const Call& call = rounded ? *rounded : given;
   if (Item result = can_launch() ? offer_masked(call) : nullptr) return result;
   for (const Item& item : call.items) {
     if (item->masked != nullptr) settled(item);

@@ -69,8 +69,9 @@ void Journal::note_transfer(const char* direction, const std::string& name, std:
         static_cast<double>(bytes));
 }
 
-void Journal::note_kernel(const std::string& name, const std::string& source) {
-  if (is_active()) add(active->kernels_, {name, source}, 0);
+void Journal::note_kernel(const std::string& name, const std::string& source,
+                          const char* precision) {
+  if (is_active()) add(active->kernels_, {name, source, precision}, 0);
 }
 
 SEXP Journal::table(const Entries& entries, std::initializer_list<const char*> columns,
@@ -98,7 +99,7 @@ SEXP Journal::tables() const {
   ListBuilder result;
   result.add("steps", table(steps_, {"code", "where", "why"}, false));
   result.add("transfers", table(transfers_, {"direction", "name"}, true));
-  result.add("kernels", table(kernels_, {"name", "source"}, false));
+  result.add("kernels", table(kernels_, {"name", "source", "precision"}, false));
   return result.add("waits", r_number(static_cast<double>(waits_so_far() - first_wait_))).list();
 }
 

@@ -20,7 +20,8 @@ class Journal {
   static void move_step(const std::string& code, const char* from, const char* to,
                         const std::string& why);
   static void note_transfer(const char* direction, const std::string& name, std::size_t bytes);
-  static void note_kernel(const std::string& name, const std::string& source);
+  static void note_kernel(const std::string& name, const std::string& source,
+                          const char* precision);
 
   // Within its scope, steps are noted as parts of `code`, unless that is NULL.
   class Alias {

@@ -15,6 +15,7 @@
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/uploads.h"
+#include "compiler/translate/precision.h"
 #include "driver/driver.h"
 #include "driver/nvrtc_library.h"
 #include "module/launch/generated_code.h"
@@ -68,7 +69,8 @@ void collect_warnings() {
 Compiled& printed(Variant& variant, const std::string& care) {
   Compiled& compiled = variant.by_care[care];
   if (compiled.source.text.empty()) compiled.source = print_kernel(*variant.kernel, care);
-  Journal::note_kernel(compiled.source.name, compiled.source.text);
+  if (Journal::is_active())
+    Journal::note_kernel(compiled.source.name, compiled.source.text, precision_of(*variant.kernel));
   return compiled;
 }
 
@@ -115,11 +117,12 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   if (is_cheap_in_r(*item) && storage.type == item->type)
     return to_array(std::make_shared<Object>(*item));
   const ArrayPtr& array = to_array(item);
-  // A log, or want of room, may make the kernel run again. The item's two holders are its temporary and the resolver.
-  const bool is_alone = resolver_.is_expendable(*item) && item.use_count() <= 2 &&
-                        array.use_count() == 1 &&
-                        array->allocation().weak_from_this().use_count() == 1 &&
-                        !item->is_borrowed && !has_logs_ && kernel_.room < 0 && storage.type == item->type;
+  // A log, or want of room, may make the kernel run again. The item's two holders are its temporary
+  // and the resolver.
+  const bool is_alone =
+      resolver_.is_expendable(*item) && item.use_count() <= 2 && array.use_count() == 1 &&
+      array->allocation().weak_from_this().use_count() == 1 && !item->is_borrowed && !has_logs_ &&
+      kernel_.room < 0 && storage.type == item->type;
   if (is_alone) {
     has_overwritten_ = true;
     return array;
@@ -283,11 +286,15 @@ bool Launch::set_room(double room) {
   const double before = std::exchange(resolver_.inputs[kernel_.room].value, room);
   double bytes = 0;
   for (const Storage& storage : kernel_.storages) {
-    const double copies = storage.space == Space::kScratch ? 32 : storage.space == Space::kOutput ? 1 : 0;
-    if (copies > 0) bytes += copies * static_cast<double>(count(storage.capacity)) * size_of(storage.type);
+    const double copies = storage.space == Space::kScratch  ? kWarp
+                          : storage.space == Space::kOutput ? 1
+                                                            : 0;
+    if (copies > 0)
+      bytes += copies * static_cast<double>(count(storage.capacity)) * size_of(storage.type);
   }
   const auto is_kept = [&](const Guard& guard) { return holds(guard, resolver_.inputs); };
-  const bool fits = room <= kMostRoom && bytes <= static_cast<double>(device_bytes(stream_.device())) / 4 &&
+  const bool fits = room <= kMostRoom &&
+                    bytes <= static_cast<double>(device_bytes(stream_.device())) / 4 &&
                     std::all_of(kernel_.guards.begin(), kernel_.guards.end(), is_kept);
   variant_.room = resolver_.inputs[kernel_.room].value = fits ? room : before;
   return fits;
@@ -299,7 +306,9 @@ void Launch::start() {
   if (kernel_.draws) seed_ = static_cast<Count>(draw_seed());
   // The seed stays, or draws that make long vectors would be the less likely.
   const auto finds_room = [&] {
-    if (fault() == nullptr || !fault()->wants_room || !set_room(4 * resolver_.inputs[kernel_.room].value)) return false;
+    if (fault() == nullptr || !fault()->wants_room ||
+        !set_room(4 * resolver_.inputs[kernel_.room].value))
+      return false;
     choose_shape();
     return true;
   };
@@ -311,9 +320,11 @@ void Launch::start() {
   }
   temporaries_.clear();
   const auto was_given = [&](const auto& warning) { return is_flagged(warning.first); };
-  if (kernel_.stops_at_warnings && (has_warned(report_) || std::any_of(kernel_.warnings.begin(), kernel_.warnings.end(), was_given)))
+  if (kernel_.stops_at_warnings &&
+      (has_warned(report_) ||
+       std::any_of(kernel_.warnings.begin(), kernel_.warnings.end(), was_given)))
     refuse_at(nullptr, "an iteration warns, and only R can give that to the loop's handler");
-for (std::size_t k = 0; k < kernel_.reductions.size() && has_warned(report_); ++k) {
+  for (std::size_t k = 0; k < kernel_.reductions.size() && has_warned(report_); ++k) {
     const Reduction& reduction = kernel_.reductions[k];
     if (reduction.short_circuit != nullptr &&
         result(static_cast<int>(k)) == (reduction.reducer == "Any" ? 1 : 0)) {

@@ -7,6 +7,8 @@
 
 namespace cudr::compiler {
 
+inline constexpr unsigned kWarp = 32;
+
 // False with neither a GPU nor NVRTC. Loops are then checked, and R runs everything.
 bool can_launch();
 
@@ -93,7 +95,7 @@ class Launch {
   bool set_room(double room);
 
   Variant& variant_;
-const Kernel& kernel_;
+  const Kernel& kernel_;
   Compiled& compiled_;
   Resolver& resolver_;
   SEXP code_;

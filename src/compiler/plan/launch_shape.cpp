@@ -11,7 +11,6 @@ namespace {
 using Grid = Program::Grid;
 using Space = Storage::Space;
 
-constexpr unsigned kWarp = 32;
 constexpr unsigned kUsualBlock = 128;
 constexpr unsigned kLargestGridSide = 65535;
 // More blocks than fit at once even out iterations of unequal cost.

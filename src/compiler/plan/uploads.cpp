@@ -123,7 +123,9 @@ ArrayPtr uploaded(const Object& vector) {
   if (scopes == 0 || stream.capture() != nullptr) return upload_afresh(vector, vector.type);
   std::vector<Upload>& kept = uploads();
   const auto found = std::find_if(kept.begin(), kept.end(), [&](const Upload& upload) {
-    return upload.vector.get() == vector.r.get() && &upload.array->device() == &stream.device();
+    return upload.vector.get() == vector.r.get() &&
+           upload.array->element_type() == element_type_of(vector.type) &&
+           &upload.array->device() == &stream.device();
   });
   if (found != kept.end()) {
     std::rotate(found, found + 1, kept.end());

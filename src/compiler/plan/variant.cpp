@@ -5,6 +5,7 @@
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/labels.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/temporaries.h"
 #include "compiler/plan/variables.h"
@@ -57,6 +58,7 @@ Found describe_function(const Item& item, const std::string& name, SEXP frame) {
   item->r = Root(function);
   found.function = read_closure(function);
   found.in_frame = closure_environment(function) == frame;
+  found.is_cudrs = closure_environment(function) == cudr_namespace();
   return found;
 }
 
@@ -111,7 +113,8 @@ bool reaches(SEXP frame, SEXP symbol, SEXP from) {
 }
 
 bool fits(const Variant& variant, Resolver& resolver) {
-  if (variant.lookups.size() < resolver.given.size()) return false;
+  if (variant.is_single != resolver.is_single || variant.lookups.size() < resolver.given.size())
+    return false;
   resolver.rewind();
   for (std::size_t k = 0; k < variant.lookups.size(); ++k) {
     const Lookup& lookup = variant.lookups[k];
@@ -212,11 +215,14 @@ Item Resolver::find(const Lookup& lookup) {
   if (lookup.mode == Mode::kInternal) return from_r(internal_function(lookup.name.c_str()));
   if (lookup.mode == Mode::kDerived) {
     // Names and levels need no elements.
-    const bool wants_labels = parent->is_data && !parent->in_r && (lookup.name == "names_along" || lookup.name == "position_of_name") && parent->has_labels();
+    const bool wants_labels = parent->is_data && !parent->in_r &&
+                              (lookup.name == "names_along" || lookup.name == "position_of_name") &&
+                              parent->has_labels();
     const Protected whole(wants_labels ? position_vector(parent->shape) : to_r(parent));
-    return from_r(call_r("cudr", lookup.name.c_str(), {whole, Protected(r_string(lookup.argument))}));
+    return from_r(
+        call_r("cudr", lookup.name.c_str(), {whole, Protected(r_string(lookup.argument))}));
   }
-if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
+  if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
   if (lookup.mode == Mode::kLevel || lookup.mode == Mode::kRow || lookup.mode == Mode::kColumn) {
     SEXP levels = lookup.mode == Mode::kLevel
                       ? Rf_getAttrib(parent->r, R_LevelsSymbol)
@@ -254,6 +260,7 @@ Found Resolver::resolve(const Lookup& lookup) {
 }
 
 std::shared_ptr<Variant> Variants::find(Resolver& resolver, Job job) {
+  resolver.is_single = computes_in_single;
   // Resolving runs R code, which may come back here.
   for (std::size_t k = 0; k < variants_.size(); ++k) {
     auto variant = variants_[k];
@@ -262,6 +269,7 @@ std::shared_ptr<Variant> Variants::find(Resolver& resolver, Job job) {
   resolver.rewind();
   auto variant = std::make_shared<Variant>();
   variant->lookups = resolver.given;
+  variant->is_single = resolver.is_single;
   variant->kernel =
       Translator::build(resolver, variant->lookups, [&](Translator& t) { job(t, *variant); });
   if (variants_.size() == kMostVariants) variants_.erase(variants_.begin());

@@ -57,6 +57,7 @@ struct Variant {
   std::vector<Lookup> lookups;
   std::unique_ptr<Kernel> kernel;
   std::map<std::string, Compiled> by_care;
+  bool is_single = false;
   double room = 0;  // what its last launch needed: see Kernel::room
 
   // Of a fused operation's result.

@@ -29,7 +29,8 @@ class Liveness {
 
   void visit(const Node& node, Names& live) {
     if (&node == watched_) after_watched_.insert(live.begin(), live.end());
-    const bool was_within = std::exchange(is_within_watched_, is_within_watched_ || (&node == watched_ && node.calls("for")));
+    const bool was_within = std::exchange(
+        is_within_watched_, is_within_watched_ || (&node == watched_ && node.calls("for")));
     visit_parts(node, live);
     is_within_watched_ = was_within;
   }
@@ -59,7 +60,7 @@ class Liveness {
     }
   }
 
- void visit_call(const Node& call, Names& live) {
+  void visit_call(const Node& call, Names& live) {
     for (auto argument = call.arguments.rbegin(); argument != call.arguments.rend(); ++argument) {
       const Node& operand = *argument->value;
       const bool may_assign = operand.is_assignment() || operand.calls("{") || operand.calls("if");

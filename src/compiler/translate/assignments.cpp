@@ -113,7 +113,8 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
     if (!addend.is_scalar()) {
       expect(equal(addend.length, selection.length()), "the two sides differ in length");
     }
-    if (node[0].is(Node::Kind::kName) && !addend.attributes_of.empty()) refuse_attributes_of(addend);
+    if (node[0].is(Node::Kind::kName) && !addend.attributes_of.empty())
+      refuse_attributes_of(addend);
     if (node[0].is(Node::Kind::kName) && !addend.is_scalar()) require_shape(*this, target, addend);
     const bool lends_labels = node[0].is(Node::Kind::kName) && !target.is_shared() &&
                               target.labels.empty() && target.dims.size() == addend.dims.size() &&

@@ -95,8 +95,8 @@ struct Builtin {
   const char* whole_definition = nullptr;
   // Within a loop, the R function of cudr's that takes a call with arguments that `formals` lacks.
   const char* fuller_definition = nullptr;
-  // Outside loops, the call is treated as if there were no row, unless it has a whole definition and
-  // large operands.
+  // Outside loops, the call is treated as if there were no row, unless it has a whole definition
+  // and large operands.
   bool serves_only_loops = false;
   // Outside loops, its definition is given any R value that has no class.
   bool takes_groups = false;

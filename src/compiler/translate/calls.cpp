@@ -1,9 +1,10 @@
 // Calls of the table's rows, and of helpers, which are inlined.
 
 #include "compiler/ir/walk.h"
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
+#include "compiler/translate/precision.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -34,33 +35,44 @@ bool may_signal(const Block& block) {
 
 // The function whose attributes the row's result may have, if any.
 std::string attributes_passed_on(const Builtin& row, const Values& operands, const Value& result) {
-  static const Names kDropping = {"c", "as.double", "as.integer", "as.logical", "as.vector", "[[", "seq_along", "seq_len", "matrix", "array", "cbind", "rbind", "%*%", "crossprod", "tcrossprod", "rowSums", "colSums", "rowMeans", "colMeans", "quantile", "var", "sd", "cov", "cor", "cumsum", "which", "order", "unlist", "as.matrix", "apply"};
+  static const Names kDropping = {"c",       "as.double", "as.integer", "as.logical", "as.vector",
+                                  "[[",      "seq_along", "seq_len",    "matrix",     "array",
+                                  "cbind",   "rbind",     "%*%",        "crossprod",  "tcrossprod",
+                                  "rowSums", "colSums",   "rowMeans",   "colMeans",   "quantile",
+                                  "var",     "sd",        "cov",        "cor",        "cumsum",
+                                  "which",   "order",     "unlist",     "as.matrix",  "apply"};
   if (row.role == Role::kMarker || row.name == "determinant") return result.attributes_of;
-  const auto carrier = std::find_if(operands.begin(), operands.end(), [](const Value& x) { return !x.attributes_of.empty(); });
+  const auto carrier = std::find_if(operands.begin(), operands.end(),
+                                    [](const Value& x) { return !x.attributes_of.empty(); });
   if (carrier == operands.end() || !result.is(Kind::kData)) return "";
   const std::string& function = carrier->attributes_of;
   if (row.name == "as.matrix" && function != "dist") return function;
-  if (row.role == Role::kSummary || row.role == Role::kShape || kDropping.count(row.name) != 0) return "";
+  if (row.role == Role::kSummary || row.role == Role::kShape || kDropping.count(row.name) != 0)
+    return "";
   // A part of a table is a table.
   const bool is_table = function == "table" || function == "tapply";
-  if (row.name == "[" && (!is_table || result.is_scalar() || carrier != operands.begin())) return "";
+  if (row.name == "[" && (!is_table || result.is_scalar() || carrier != operands.begin()))
+    return "";
   const bool keeps_all = row.labels == Labels::kOperands && result.type != Type::kLogical;
   return function == "dist" && !keeps_all ? "a function of dist" : function;
 }
 
 // R's own function starts with as.matrix() or unlist(), or has a method that does the like.
 const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& arguments) {
-  static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "apply", "t", "cor", "cov", "var"};
+  static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "apply",
+                                    "t",       "cor",     "cov",      "var"};
   for (Value& x : arguments) {
     if (!x.is(Kind::kList)) continue;
     if (row.name == "cbind" && is_frame(t, x)) return builtin_named("frames_side_by_side");
     const std::string tag = x.tag;
-    if (kOfMatrices.count(row.name) != 0 && (row.name != "apply" || &x == arguments.data())) x = lower(t, "as.matrix", {x});
+    if (kOfMatrices.count(row.name) != 0 && (row.name != "apply" || &x == arguments.data()))
+      x = lower(t, "as.matrix", {x});
     if (x.text == "factor" && (row.name == "as.integer" || row.name == "as.double")) {
       x = t.field(x, "codes", Lookup::Mode::kElement);
     } else if (row.name == "as.double" || row.name == "as.integer") {
       for (const Value& field : expanded(t, x).fields) {
-        if (!field.is_scalar() || field.is_factor) t.refuse("each element of the list must be one number");
+        if (!field.is_scalar() || field.is_factor)
+          t.refuse("each element of the list must be one number");
       }
       x = lower(t, "unlist", {x});
     }
@@ -123,13 +135,15 @@ Value lower(Translator& translator, std::string_view name, Values arguments) {
 
 Value Translator::call_definition(const char* name, Values arguments) {
   if (room == nullptr) refuse("the device takes these arguments only within a parallel loop");
-  return call_helper(look_outside(Lookup::Mode::kInternal, name, Lookup::kFrame), std::move(arguments), name);
+  return call_helper(look_outside(Lookup::Mode::kInternal, name, Lookup::kFrame),
+                     std::move(arguments), name);
 }
 
 const Node* Translator::code_of_argument(std::size_t k, std::size_t count) const {
   static const Names kNaming = {"cbind", "rbind", "data.frame"};
   const bool is_plain = row_call_ != nullptr && kNaming.count(row_call_->text) != 0 &&
-                        row_call_->arguments.size() == count && count_mentions(*row_call_, "...") == 0;
+                        row_call_->arguments.size() == count &&
+                        count_mentions(*row_call_, "...") == 0;
   return is_plain ? &(*row_call_)[k] : nullptr;
 }
 
@@ -160,7 +174,7 @@ Value Translator::bind_arguments_and_lower(const Builtin& given, Values argument
   }
   for (const int position : matching.dots) ordered.push_back(arguments[position]);
   if (std::optional<Value> result = lower_on_text(*this, row, ordered)) return *result;
-const Lower of_complex = complex_rule_for(*this, row, ordered);
+  const Lower of_complex = complex_rule_for(*this, row, ordered);
   Value result = (of_complex != nullptr ? of_complex : row.lower)(*this, ordered);
   pass_on_labels(*this, row, ordered, result);
   result.attributes_of = attributes_passed_on(row, ordered, result);
@@ -176,7 +190,9 @@ Value Translator::call(const Value& function, Values arguments) {
     refuse(function.is(Kind::kUnset) ? function.text : "a function is needed");
   }
   if (function.builtin == nullptr) return call_helper(function, std::move(arguments), "helper");
-  return bind_arguments_and_lower(*function.builtin, std::move(arguments));
+  if (!rounds_to_single()) return bind_arguments_and_lower(*function.builtin, std::move(arguments));
+  round_operands(*this, *function.builtin, arguments);
+  return bind_arguments_and_lower(sampler_in_single(*function.builtin), std::move(arguments));
 }
 
 void Translator::bind_formals(const Node& function, Values arguments) {
@@ -233,7 +249,8 @@ Value Translator::evaluate_apart(const Node& body, const Values& data) {
   Scope& scope = new_scope(body, scope_, Lookup::kFrame);
   const Setting<Scope*> setting(scope_, &scope);
   for (const Value& field : data) {
-    if (count_mentions(body, field.tag) != 0 && bound(field.tag) == nullptr) bind(field.tag, field, true);
+    if (count_mentions(body, field.tag) != 0 && bound(field.tag) == nullptr)
+      bind(field.tag, field, true);
   }
   return run_body(scope, "helper");
 }
@@ -253,7 +270,9 @@ Value Translator::run_body(Scope& scope, const std::string& name) {
     emit({Statement::Kind::kScope, nullptr, {}, body, {}, scope.label});
     return value_of(Kind::kNull);
   }
-  const auto leaves = [&](const Statement& s) { return s.kind == Statement::Kind::kLeave && s.number == scope.label; };
+  const auto leaves = [&](const Statement& s) {
+    return s.kind == Statement::Kind::kLeave && s.number == scope.label;
+  };
   const bool falls_out = scope.returns.size() == 1 && !any_statement(*body, leaves);
   if (falls_out) result = scope.returns[0].value;
   const bool is_constant = result.is_scalar() && result.scalar->is_constant();

@@ -79,7 +79,8 @@ Collected Translator::collect(const Value& x, const Expr& position, const Expr& 
     result.kind = Collected::Kind::kText;
   } else if (x.is(Kind::kOptional)) {
     const Expr is_there = let(negation(is_true(x.fields[1].scalar)));
-    if (x.text != kNullOrEmpty && !x.text.empty()) expect(is_there, "a result is an error, which only R can make; use tryCatch() to give NA");
+    if (x.text != kNullOrEmpty && !x.text.empty())
+      expect(is_there, "a result is an error, which only R can make; use tryCatch() to give NA");
     if (!x.fields[0].is_given()) return result;
     Storage& marks = new_output("present", Type::kLogical, count);
     when(is_there, [&] {
@@ -95,7 +96,9 @@ Collected Translator::collect(const Value& x, const Expr& position, const Expr& 
     result = collect(made, position, count);
   } else if (x.is(Kind::kList)) {
     if (is_changed_later(x)) refuse("a result is a list that the loop assigns to");
-    const Value list = x.recipe != nullptr ? *x.recipe : x.lookup >= 0 ? *recipe_for("input_itself", {}, x.lookup) : x;
+    const Value list = x.recipe != nullptr ? *x.recipe
+                       : x.lookup >= 0     ? *recipe_for("input_itself", {}, x.lookup)
+                                           : x;
     if (x.recipe == nullptr && x.lookup < 0 && (!x.text.empty() || x.item != nullptr))
       refuse("a result is a list that only R can make whole; return the fields that are needed");
     result.kind = Collected::Kind::kList;
@@ -116,16 +119,21 @@ void Translator::find_late_variables(const Node& loop) {
     std::vector<const Node*> assignments;
     find_assignments(loop, name, assignments);
     const auto is_late = [](const Node* node) {
-      return node->is_assignment() && ((*node)[0].is(Node::Kind::kCall) || extension_in(*node) != nullptr);
+      return node->is_assignment() &&
+             ((*node)[0].is(Node::Kind::kCall) || extension_in(*node) != nullptr);
     };
     if (!std::all_of(assignments.begin(), assignments.end(), is_late)) continue;
     const bool is_whole = root_->assigned.whole.count(name) != 0;
-    const Value initial = look_outside(is_whole ? Lookup::Mode::kVariable : Lookup::Mode::kArray, name, Lookup::kFrame);
+    const Value initial = look_outside(is_whole ? Lookup::Mode::kVariable : Lookup::Mode::kArray,
+                                       name, Lookup::kFrame);
     const Node& first = *assignments[0];
     const Node* extension = extension_in(first);
     const bool is_list = initial.is(Kind::kList) && derived(initial, "class_of_list").is_given();
-    const bool binds = extension != nullptr && ends_with(extension->text, "bind") && (initial.is(Kind::kNull) || initial.is(Kind::kData));
-    if (!is_list && !binds && !is_text(initial) && !(initial.is(Kind::kNull) && first[0].calls("[["))) continue;
+    const bool binds = extension != nullptr && ends_with(extension->text, "bind") &&
+                       (initial.is(Kind::kNull) || initial.is(Kind::kData));
+    if (!is_list && !binds && !is_text(initial) &&
+        !(initial.is(Kind::kNull) && first[0].calls("[[")))
+      continue;
     Names fields;
     for (const Node* node : assignments) fields.insert(field_assigned((*node)[0]));
     late_variables_[name] = {initial.lookup, is_list && fields.count("") == 0 ? fields : Names()};
@@ -137,7 +145,8 @@ bool Translator::is_changed_later(const Value& x, const std::string& field) cons
     if (x.lookup != variable.lookup) continue;
     // `$` takes the start of a name too.
     const auto is_it = [&](const std::string& assigned) { return starts_with(assigned, field); };
-    return variable.fields.empty() || std::any_of(variable.fields.begin(), variable.fields.end(), is_it);
+    return variable.fields.empty() ||
+           std::any_of(variable.fields.begin(), variable.fields.end(), is_it);
   }
   return false;
 }
@@ -152,7 +161,9 @@ bool Translator::try_late_assignment(const Node& node) {
   const auto take = [&](const Node& code, bool may_mention) {
     if (count_mentions(code, name) != 0 && may_mention) {
       // R evaluates this itself, as it does length(x) + 1.
-      const auto is_fixed = [&](const std::string& other) { return other == name || !root_->assigned.has(other); };
+      const auto is_fixed = [&](const std::string& other) {
+        return other == name || !root_->assigned.has(other);
+      };
       const Names read = read_first(code);
       if (std::all_of(read.begin(), read.end(), is_fixed)) return;
     }
@@ -170,7 +181,8 @@ bool Translator::try_late_assignment(const Node& node) {
   for (const Node* target = &node[0]; target->is(Node::Kind::kCall); target = &(*target)[0]) {
     if (!target->calls("[") && !target->calls("[[") && !target->calls("$"))
       refuse("only the elements of a list can be assigned");
-    for (std::size_t k = 1; k < target->arguments.size() && !target->calls("$"); ++k) take((*target)[k], true);
+    for (std::size_t k = 1; k < target->arguments.size() && !target->calls("$"); ++k)
+      take((*target)[k], true);
   }
   Expr position = index(0);
   Expr count = index(1);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -24,15 +24,21 @@ class Merger {
   Value merge(const Values& values) {
     const Value& first = values[0];
     const auto all = [&](auto rule) { return std::all_of(values.begin(), values.end(), rule); };
-    if (const auto lost = std::find_if(values.begin(), values.end(), [](const Value& x) { return x.is(Kind::kUnset); }); lost != values.end()) return *lost;
+    if (const auto lost = std::find_if(values.begin(), values.end(),
+                                       [](const Value& x) { return x.is(Kind::kUnset); });
+        lost != values.end())
+      return *lost;
     const auto is_first = [&](const Value& x) {
       return x.kind == first.kind && x.text == first.text && x.builtin == first.builtin &&
              x.function == first.function && x.scope == first.scope && x.lookup == first.lookup &&
              x.fields.empty() && x.item == nullptr && x.recipe == nullptr;
     };
     // The variables of a helper that has ended may be out of sight here.
-    if (!first.is(Kind::kData) && all(is_first) && (first.scope == nullptr || !first.scope->has_ended)) return first;
-    if (!all([](const Value& x) { return !x.is(Kind::kNull) && !x.is(Kind::kOptional); })) return merge_optionals(values);
+    if (!first.is(Kind::kData) && all(is_first) &&
+        (first.scope == nullptr || !first.scope->has_ended))
+      return first;
+    if (!all([](const Value& x) { return !x.is(Kind::kNull) && !x.is(Kind::kOptional); }))
+      return merge_optionals(values);
     if (all(is_text)) return merge_texts(values);
     if (!all([&](const Value& x) {
           return x.kind == first.kind && x.is_factor == first.is_factor;
@@ -43,18 +49,22 @@ class Merger {
     if (!first.is(Kind::kData)) return unset("depends on a branch");
     Value result = all([](const Value& x) { return x.is_scalar(); }) ? merge_scalars(values)
                                                                      : merge_vectors(values);
+    if (result.is(Kind::kUnset)) return result;
     result.is_factor = first.is_factor;
-    for (const Value& x : values) hold_as(builder_, x, result.type);
-    if (all([](const Value& x) { return !x.names.empty(); })) result.names = first.names;
-    if (all([&](const Value& x) { return have_fixed_labels(first, x); })) {
-      if (first.dims.size() == result.dims.size()) result.labels = first.labels;
-    } else if (result.is_scalar()) {
-      result.labels = {merge_name(values)};
-    } else {
-      result = with_unknown_labels(builder_, result);
+    if (all([&](const Value& x) { return x.factor_lookup == first.factor_lookup; }))
+      result.factor_lookup = first.factor_lookup;
+    for (const Value& x : values) {
+      hold_as(builder_, x, result.type);
+      result.attributes_of = std::max(result.attributes_of, x.attributes_of);
     }
-    if (result.names.empty() && result.labels.empty() &&
-        !all([](const Value& x) { return x.names.empty(); })) {
+    if (all([&](const Value& x) {
+          return x.names == first.names && have_fixed_labels(first, x);
+        })) {
+      result.names = first.names;
+      if (first.dims.size() == result.dims.size()) result.labels = first.labels;
+    } else if (result.dims.empty() && result.length->is_constant()) {
+      result.labels = {merge_names(values)};
+    } else {
       result = with_unknown_labels(builder_, result);
     }
     result.may_be_logical =
@@ -117,14 +127,17 @@ class Merger {
   Value merge_names(const Values& values) {
     return merge(on_each_path(values, [&](const Value& x) {
       const Value names = names_of(builder_, x);
-      if (names.is_given()) return with_dims(builder_, x.is_scalar() ? scalar_value(names.at(index(0))) : names, {});
+      if (names.is_given())
+        return with_dims(builder_, x.is_scalar() ? scalar_value(names.at(index(0))) : names, {});
       const Value blank = scalar_value(constant(Type::kDouble, 0));
       return x.is_scalar() ? blank : lower(builder_, "numeric", {count_value(builder_, x.length)});
     }));
   }
 
   Value merge_texts(const Values& values) {
-    const Value codes = merge(on_each_path(values, [&](const Value& x) { return with_dims(builder_, comparable_codes(builder_, x), {}); }));
+    const Value codes = merge(on_each_path(values, [&](const Value& x) {
+      return with_dims(builder_, comparable_codes(builder_, x), {});
+    }));
     return codes.is(Kind::kUnset) ? codes : text_value(codes);
   }
 
@@ -143,7 +156,8 @@ class Merger {
     Value result = value_of(Kind::kOptional, *failures.begin());
     const auto can_be_empty = [](const Value& x) {
       if (x.is(Kind::kOptional)) return x.text == kNullOrEmpty;
-      return x.is(Kind::kNull) || (x.is(Kind::kData) && x.dims.empty() && !is_labelled(x) && !x.is_factor);
+      return x.is(Kind::kNull) ||
+             (x.is(Kind::kData) && x.dims.empty() && !is_labelled(x) && !x.is_factor);
     };
     if (std::all_of(values.begin(), values.end(), can_be_empty)) result.text = kNullOrEmpty;
     Values kept;
@@ -153,13 +167,15 @@ class Merger {
       paths.push_back(arms_[k]);
     }
     // A variable that only some paths assign has no one definition.
-    const Value there = kept.empty() ? Value() : Merger(builder_, name_, paths, declarations_, true).merge(kept);
+    const Value there =
+        kept.empty() ? Value() : Merger(builder_, name_, paths, declarations_, true).merge(kept);
     result.fields = {there, merge_scalars(absences)};
     return there.is(Kind::kUnset) ? there : result;
   }
 
   Value merge_vectors(const Values& given) {
-    const Values values = on_each_path(given, [&](const Value& x) { return with_room(builder_, x); });
+    const Values values =
+        on_each_path(given, [&](const Value& x) { return with_room(builder_, x); });
     Expr capacity = values[0].capacity;
     for (const Value& x : values) {
       if (x.dims.size() != values[0].dims.size()) return unset("is a matrix only on some paths");
@@ -181,23 +197,30 @@ class Merger {
   Value merge_lists(const Values& values) {
     Value result = value_of(Kind::kList);
     for (const Value& x : values) {
-      if (x.lookup >= 0 || x.item != nullptr || (x.length == nullptr) != (values[0].length == nullptr) || x.fields.size() != values[0].fields.size())
+      if (x.lookup >= 0 || x.item != nullptr ||
+          (x.length == nullptr) != (values[0].length == nullptr) ||
+          x.fields.size() != values[0].fields.size())
         return unset("has different fields on each path");
       result.text = std::max(result.text, x.text);
     }
     result.factor_lookup = values[0].factor_lookup;
-    if (values[0].length != nullptr) result.length = merge_parts(Type::kIndex, values, [](const Value& x) { return x.length; });
+    if (values[0].length != nullptr)
+      result.length = merge_parts(Type::kIndex, values, [](const Value& x) { return x.length; });
     Values recipes;
     for (const Value& x : values) {
-      const bool agrees = x.recipe != nullptr && values[0].recipe != nullptr && x.recipe->text == values[0].recipe->text && x.recipe->factor_lookup == values[0].recipe->factor_lookup;
+      const bool agrees = x.recipe != nullptr && values[0].recipe != nullptr &&
+                          x.recipe->text == values[0].recipe->text &&
+                          x.recipe->factor_lookup == values[0].recipe->factor_lookup;
       if (agrees) recipes.push_back(*x.recipe);
     }
-    if (recipes.size() == values.size()) result.recipe = std::make_shared<Value>(merge_lists(recipes));
+    if (recipes.size() == values.size())
+      result.recipe = std::make_shared<Value>(merge_lists(recipes));
     if (result.recipe != nullptr && result.recipe->is(Kind::kUnset)) result.recipe = nullptr;
     for (std::size_t k = 0; k < values[0].fields.size(); ++k) {
       Values parts;
       for (const Value& x : values) {
-        if (x.fields[k].tag != values[0].fields[k].tag) return unset("has different fields on each path");
+        if (x.fields[k].tag != values[0].fields[k].tag)
+          return unset("has different fields on each path");
         parts.push_back(x.fields[k]);
       }
       result.fields.push_back(merge(parts));
@@ -284,7 +307,7 @@ Value Translator::if_else(const Node& node) {
   std::vector<Arm> arms;
   bool has_strings = false;
   bool has_numbers = false;
-const auto path = [&](const Expr& taken, const Node* operand) {
+  const auto path = [&](const Expr& taken, const Node* operand) {
     when(taken, [&] {
       const Value value =
           operand == nullptr ? scalar_value(missing(Type::kLogical)) : translate(*operand);
@@ -299,9 +322,11 @@ const auto path = [&](const Expr& taken, const Node* operand) {
   path(is_true(picks), &node[1]);
   path(equal(picks, constant(picks->type, 0)), &node[2]);
   path(is_na(picks), nullptr);
-  const Value result = merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  const Value result =
+      merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
   if (!has_strings) return with_labels(result, {names_of(*this, test)});
-  if (has_numbers || is_labelled(test)) refuse("strings cannot be mixed with numbers, or have names");
+  if (has_numbers || is_labelled(test))
+    refuse("strings cannot be mixed with numbers, or have names");
   expect(negation(is_na(picks)), "the test is NA");
   return text_value(result);
 }
@@ -329,18 +354,22 @@ Value Translator::branch(const Node& node, bool wanted) {
   return join_paths(node, arms, before, *declarations, wanted);
 }
 
-Value Translator::choose_value(const Expr& k, std::size_t count, FunctionRef<Value(std::size_t)> value_at) {
+Value Translator::choose_value(const Expr& k, std::size_t count,
+                               FunctionRef<Value(std::size_t)> value_at) {
   const Expr position = let(k);
   const auto declarations = placeholder();
   std::vector<Arm> arms;
   for (std::size_t place = 0; place < count; ++place)
-    when(equal(position, index(static_cast<double>(place))), [&] { arms.push_back(arm(value_at(place))); });
-  Value result = merge_values("element", arms, *declarations, [](const Arm& a) { return &a.value; });
+    when(equal(position, index(static_cast<double>(place))),
+         [&] { arms.push_back(arm(value_at(place))); });
+  Value result =
+      merge_values("element", arms, *declarations, [](const Arm& a) { return &a.value; });
   if (result.is(Kind::kUnset)) refuse("the elements of the list are not alike");
   return result;
 }
 
-Value Translator::join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before, Block& declarations, bool wanted) {
+Value Translator::join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before,
+                             Block& declarations, bool wanted) {
   reachable_ = !arms.empty();
   Value result = value_of(Kind::kNull);
   if (wanted)

@@ -393,7 +393,8 @@ void Translator::finish_effects() {
       if (effect.kind == Effect::Kind::kPrivate && !is_kept) effect.kind = Effect::Kind::kLost;
     }
     for (const Value& x : treatment.seen) {
-      const bool leaves = effect.kind == Effect::Kind::kReduced || effect.kind == Effect::Kind::kPrivate;
+      const bool leaves =
+          effect.kind == Effect::Kind::kReduced || effect.kind == Effect::Kind::kPrivate;
       if (leaves && !x.attributes_of.empty()) refuse_attributes_of(x);
     }
     if (effect.reduction >= 0) {

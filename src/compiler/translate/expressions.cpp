@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {

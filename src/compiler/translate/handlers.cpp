@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr Operation kWarnings = of_thread("warnings");
+constexpr Operation kMuteWarnings = of_thread("mute_warnings");
 
 Builtin special(const char* name, const char* formals) {
   return only_in_loops({name, formals, Syntax::kSpecial});
@@ -42,9 +42,11 @@ Value Translator::special_call(const Builtin& row, const Node& node, bool wanted
   std::vector<const Node*> code;
   for (std::size_t k = 0; k < matching.formals.size(); ++k) {
     const int position = matching.formals[k];
-    if (position < 0 && row.formals[k].value->is(Node::Kind::kEmpty)) refuse("an argument is missing");
+    if (position < 0 && row.formals[k].value->is(Node::Kind::kEmpty))
+      refuse("an argument is missing");
     // tryCatch() knows a handler only by its full name.
-    if (position >= 0 && k > 0 && row.name == "tryCatch" && node.arguments[position].name != row.formals[k].name)
+    if (position >= 0 && k > 0 && row.name == "tryCatch" &&
+        node.arguments[position].name != row.formals[k].name)
       refuse("it takes only the handlers `error` and `warning`");
     code.push_back(position < 0 ? nullptr : &node[position]);
   }
@@ -52,14 +54,18 @@ Value Translator::special_call(const Builtin& row, const Node& node, bool wanted
   if (row.name == "match.arg") return matched_choice(*code[0]);
   if (row.name == "suppressMessages") return translate(*code[0], wanted);
   if (row.name == "suppressWarnings") return without_warnings(*code[0], wanted);
-  if (row.name == "with") return evaluate_apart(*code[1], expanded(*this, translate(*code[0])).fields);
+  if (row.name == "with")
+    return evaluate_apart(*code[1], expanded(*this, translate(*code[0])).fields);
   if (row.name == "subset") {
     const Value x = translate(*code[0]);
     if (!x.dims.empty()) refuse("its operand must be a data frame or a plain vector");
-    const Value test = x.is(Kind::kList) ? evaluate_apart(*code[1], expanded(*this, x).fields) : translate(*code[1]);
+    const Value test = x.is(Kind::kList) ? evaluate_apart(*code[1], expanded(*this, x).fields)
+                                         : translate(*code[1]);
     if (test.type != Type::kLogical) refuse("its condition must be logical");
-    const Value kept = lower(*this, "&", {test, lower(*this, "!", {lower(*this, "is.na", {test})})});
-    return x.is(Kind::kList) ? subset_list(*this, x, {kept, Value()}, false) : lower(*this, "[", {x, kept});
+    const Value kept =
+        lower(*this, "&", {test, lower(*this, "!", {lower(*this, "is.na", {test})})});
+    return x.is(Kind::kList) ? subset_list(*this, x, {kept, Value()}, false)
+                             : lower(*this, "[", {x, kept});
   }
   if (row.name == "try") {
     if (code[1] == nullptr || !as_flag(*this, translate(*code[1]))->is_constant(1))
@@ -72,7 +78,8 @@ Value Translator::special_call(const Builtin& row, const Node& node, bool wanted
   return catching_errors(node, *code[0], wanted, [&] { return call(handler, {failure("error")}); });
 }
 
-Value Translator::catching_errors(const Node& whole, const Node& code, bool wanted, FunctionRef<Value()> handle) {
+Value Translator::catching_errors(const Node& whole, const Node& code, bool wanted,
+                                  FunctionRef<Value()> handle) {
   if (kernel().by_blocks) refuse("the threads of a block cannot catch errors");
   const int failed = ++labels_;
   const int done = ++labels_;
@@ -91,8 +98,9 @@ Value Translator::catching_errors(const Node& whole, const Node& code, bool want
     scope_->bindings = before;
     for (const std::string& name : assigned_in(code).all()) {
       if (bound(name) == nullptr) continue;
-      bind(name, value_of(Kind::kUnset, concat("after an error, it is not known whether `", name,
-                                               "` was assigned; make it the value of the call instead")));
+      bind(name,
+           value_of(Kind::kUnset, concat("after an error, it is not known whether `", name,
+                                         "` was assigned; make it the value of the call instead")));
     }
     reachable_ = true;
     const Value value = handle();
@@ -105,10 +113,11 @@ Value Translator::catching_errors(const Node& whole, const Node& code, bool want
 Value Translator::without_warnings(const Node& code, bool wanted) {
   if (calls_any(code, {"return", "break", "next", "<-", "="}) || kernel().by_blocks)
     refuse("only the warnings of a plain expression can be suppressed; make it a function");
-  const Expr before = outcome(Type::kIndex, kWarnings, {});
+  const Expr before = outcome(Type::kIndex, kMuteWarnings, {});
   Value value;
   {
-    const Setting<Catcher> setting(catcher, {catcher.label, catcher.warnings ? catcher.warnings : before, true});
+    const Setting<Catcher> setting(
+        catcher, {catcher.label, catcher.warnings ? catcher.warnings : before, true});
     value = translate(code, wanted);
     // Elements that are computed later would warn then.
     if (value.is(Kind::kData) && !value.is_scalar() && value.storage == nullptr)
@@ -122,13 +131,15 @@ Value Translator::without_warnings(const Node& code, bool wanted) {
 
 Value Translator::matched_choice(const Node& argument) {
   const Node* choices = nullptr;
-  for (const Branch& formal : scope_->function == nullptr ? std::vector<Branch>() : scope_->function->arguments) {
+  for (const Branch& formal :
+       scope_->function == nullptr ? std::vector<Branch>() : scope_->function->arguments) {
     if (argument.is_name(formal.name)) choices = formal.value.get();
   }
   if (choices == nullptr) refuse("it takes only an argument of the helper that calls it");
   const std::vector<std::string> options = strings_in(*this, translate(*choices));
   const std::vector<std::string> given = strings_in(*this, translate(argument));
-  const bool is_known = given.size() == 1 && std::count(options.begin(), options.end(), given[0]) != 0;
+  const bool is_known =
+      given.size() == 1 && std::count(options.begin(), options.end(), given[0]) != 0;
   if (options.empty() || (given != options && !is_known))
     refuse("the choice must be the same in all iterations, and be written in full");
   return value_of(Kind::kString, given[0]);
@@ -138,7 +149,9 @@ Value Translator::matched_choice(const Node& argument) {
 Value Translator::varying_switch(const Node& node, const Value& choice, bool wanted) {
   const bool has_names = is_text(choice);
   if (choice.is_factor) refuse("it cannot choose by a factor; use as.character()");
-  const Expr key = snapshot(has_names ? as_scalar(*this, comparable_codes(*this, choice)) : as_index(*this, as_scalar(*this, choice)), "choice");
+  const Expr key = snapshot(has_names ? as_scalar(*this, comparable_codes(*this, choice))
+                                      : as_index(*this, as_scalar(*this, choice)),
+                            "choice");
   const auto declarations = placeholder();
   const Bindings before = scope_->bindings;
   std::vector<Arm> arms;
@@ -157,7 +170,8 @@ Value Translator::varying_switch(const Node& node, const Value& choice, bool wan
     const std::string& name = node.arguments[k].name;
     if (has_names && name.empty()) fallback = &node[k];
     if (has_names && (name.empty() || !seen.insert(name).second)) continue;
-    const Expr taken = equal(key, has_names ? written_labels(*this, {name}).scalar : index(static_cast<double>(k)));
+    const Expr taken = equal(
+        key, has_names ? written_labels(*this, {name}).scalar : index(static_cast<double>(k)));
     path(taken, has_names ? switch_case(node, name) : &node[k]);
     is_matched = either(is_matched, taken);
   }

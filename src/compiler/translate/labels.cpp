@@ -28,11 +28,13 @@ Value tagged(Builder& builder, const Value& part) {
     if (tag->is_constant(0)) return tag;
     // Beyond this, a double has no digits left for the other parts.
     if (tag->value >= 0x1p53)
-      return select(both(equal(length, index(1)), boolean(!inner.is_given())), tag, code(kUnknownLabel));
+      return select(both(equal(length, index(1)), boolean(!inner.is_given())), tag,
+                    code(kUnknownLabel));
     const Expr plain = select(equal(length, index(1)), tag, counted_from(tag, k));
     if (!inner.is_given()) return plain;
     const Expr own = builder.let(inner.at(k));
-    const Expr joined = select(both(at_most(code(kSourceUnit), own), less(own, code(kTagUnit))), plus(tag, own), code(kUnknownLabel));
+    const Expr joined = select(both(at_most(code(kSourceUnit), own), less(own, code(kTagUnit))),
+                               plus(tag, own), code(kUnknownLabel));
     return select(less(own, code(0)), own, select(less(code(0), own), joined, plain));
   };
   return vector_value(builder, Type::kDouble, part.length, element);
@@ -141,11 +143,12 @@ Values dropped_labels(Builder& builder, const std::vector<Expr>& extents, const 
 }
 
 bool have_fixed_labels(const Value& a, const Value& b) {
-  return std::equal(a.labels.begin(), a.labels.end(), b.labels.begin(), b.labels.end(),
-                    [](const Value& one, const Value& other) {
-                      return one.lookup == other.lookup &&
-                             one.names == other.names && (one.lookup >= 0 || !one.names.empty() || (!one.is_given() && !other.is_given()));
-                    });
+  return std::equal(
+      a.labels.begin(), a.labels.end(), b.labels.begin(), b.labels.end(),
+      [](const Value& one, const Value& other) {
+        return one.lookup == other.lookup && one.names == other.names &&
+               (one.lookup >= 0 || !one.names.empty() || (!one.is_given() && !other.is_given()));
+      });
 }
 
 void pass_on_labels(Builder& builder, const Builtin& row, const Values& operands, Value& result) {

@@ -42,7 +42,8 @@ Value joined_labels(Builder& builder, const Values& parts);
 Value with_labels(Value x, Values labels);
 // Of `labels`, one for each of `extents`, those that drop() keeps.
 Values dropped_labels(Builder& builder, const std::vector<Expr>& extents, const Values& labels);
-// Whether both have the same labels, which are written out or are whole axes of inputs, and so mean the same anywhere.
+// Whether both have the same labels, which are written out or are whole axes of inputs, and so mean
+// the same anywhere.
 bool have_fixed_labels(const Value& a, const Value& b);
 
 // Labels `result` by its row's rule.

@@ -56,16 +56,20 @@ Value record_at(Translator& t, const Value& list, const Expr& k) {
   for (std::size_t place = 0; place < names.size(); ++place) {
     const Value column = t.derived(list, "field_of_each", concat(place + 1));
     const std::string form = t.derived(column, "form_of_elements").text;
-    Value field = form.empty()         ? value_of(Kind::kUnset, concat("the field `", names[place],
-                                                                       "` is not plain, or not alike in all elements"))
+    Value field = form.empty()        ? value_of(Kind::kUnset,
+                                                 concat("the field `", names[place],
+                                                        "` is not plain, or not alike in all elements"))
                   : form == "strings" ? value_of(Kind::kText)
                                       : input_item(t, column, k);
-    if (form == "strings") field.item = [&t, column, k](const Expr&) { return vector_at(t, column, k); };
+    if (form == "strings")
+      field.item = [&t, column, k](const Expr&) { return vector_at(t, column, k); };
     field.tag = names[place];
     record.fields.push_back(field);
   }
-  if (record.text == kFrame) record.length = count_at(t, t.derived(list, "element_extents", "1"), k);
-  record.recipe = recipe_for("element_of_input", {scalar_value(convert(k, Type::kDouble))}, list.lookup);
+  if (record.text == kFrame)
+    record.length = count_at(t, t.derived(list, "element_extents", "1"), k);
+  record.recipe =
+      recipe_for("element_of_input", {scalar_value(convert(k, Type::kDouble))}, list.lookup);
   return record;
 }
 
@@ -125,7 +129,8 @@ Value rows_of_frame(Translator& t, Value frame, const Value& subscript) {
   const Value whole = frame;
   for (Value& column : frame.fields) column = rows_of_column(t, column, positions);
   frame.length = positions.length;
-  frame.recipe = whole.recipe == nullptr ? nullptr : recipe_for("rows_of_frame", {whole, positions});
+  frame.recipe =
+      whole.recipe == nullptr ? nullptr : recipe_for("rows_of_frame", {whole, positions});
   return frame;
 }
 
@@ -134,8 +139,8 @@ std::optional<std::vector<std::size_t>> known_places(Translator& t, const Value&
                                                      const Value& subscript) {
   std::vector<std::size_t> places;
   const auto count = static_cast<double>(list.fields.size());
-  const Value given =
-      is_text(subscript) ? positions_named(t, names_of_items(t, list), subscript) : as_data(t, subscript);
+  const Value given = is_text(subscript) ? positions_named(t, names_of_items(t, list), subscript)
+                                         : as_data(t, subscript);
   const Expr length = t.specialized(given.length, static_cast<int>(count));
   if (!length->is_constant() || given.type == Type::kLogical) return std::nullopt;
   std::vector<double> numbers;
@@ -168,7 +173,8 @@ Value some_fields(Translator& t, const Value& list, const Value& subscript) {
     part.fields.push_back(list.fields[place]);
     numbers.push_back(scalar_value(constant(Type::kInteger, static_cast<double>(place + 1))));
   }
-  if (list.recipe != nullptr) part.recipe = recipe_for("some_fields", {list, concatenate(t, numbers)});
+  if (list.recipe != nullptr)
+    part.recipe = recipe_for("some_fields", {list, concatenate(t, numbers)});
   return part;
 }
 
@@ -178,13 +184,15 @@ Value::Item shelve_data(Translator& t, const Value& given, const Expr& k, const 
     if (!extent->uniform) t.refuse("the results may differ in shape; use as.vector()");
   }
   Storage& values = t.new_local("results", x.type, times(x.capacity, room));
-  t.repeat(x.length, [&](const Expr& j) { t.store(values, plus(times(x.capacity, k), j), x.at(j)); });
+  t.repeat(x.length,
+           [&](const Expr& j) { t.store(values, plus(times(x.capacity, k), j), x.at(j)); });
   Storage* lengths = x.length->uniform ? nullptr : &t.new_local("lengths", Type::kIndex, room);
   if (lengths != nullptr) t.store(*lengths, k, x.length);
   return [&t, &values, lengths, x](const Expr& place) {
     const Expr first = t.snapshot(times(x.capacity, place), "first");
-    Value item = vector_value(t, x.type, lengths == nullptr ? x.length : t.load(*lengths, place),
-                              [&t, &values, first](const Expr& j) { return t.load(values, plus(first, j)); });
+    Value item = vector_value(
+        t, x.type, lengths == nullptr ? x.length : t.load(*lengths, place),
+        [&t, &values, first](const Expr& j) { return t.load(values, plus(first, j)); });
     item.capacity = x.capacity;
     if (x.is_scalar()) item = scalar_value(t.let(item.at(index(0))));
     item.dims = x.dims;
@@ -219,10 +227,12 @@ Value expanded(Translator& t, const Value& list) {
     t.refuse("it must be a plain list or data frame, whose few fields are known at the launch");
   Value whole = value_of(Kind::kList, is_frame(t, list) ? kFrame : "");
   for (const std::string& name : split_strings(names.text)) {
-    whole.fields.push_back(t.field_if_usable(list, name, static_cast<int>(whole.fields.size()) + 1));
+    whole.fields.push_back(
+        t.field_if_usable(list, name, static_cast<int>(whole.fields.size()) + 1));
     whole.fields.back().tag = name;
   }
-  if (whole.text == kFrame) whole.length = count_at(t, t.field(list, "nrow", Lookup::Mode::kQuery), index(0));
+  if (whole.text == kFrame)
+    whole.length = count_at(t, t.field(list, "nrow", Lookup::Mode::kQuery), index(0));
   if (!t.is_changed_later(list)) whole.recipe = recipe_for("input_itself", {}, list.lookup);
   return whole;
 }
@@ -286,10 +296,10 @@ Value subset_list(Translator& t, const Value& list, Values subscripts, bool drop
     t.refuse("only a plain data frame has rows and columns, and its rows are picked by position");
   const Value& rows = subscripts[0];
   const Value& columns = subscripts[1];
-  const bool is_one = drops && (columns.is(Kind::kString) ||
-                                (columns.is(Kind::kText) && codes_of(t, columns).is_scalar()) ||
-                                (columns.is_scalar() && columns.negated == nullptr &&
-                                 columns.type != Type::kLogical));
+  const bool is_one =
+      drops &&
+      (columns.is(Kind::kString) || (columns.is(Kind::kText) && codes_of(t, columns).is_scalar()) ||
+       (columns.is_scalar() && columns.negated == nullptr && columns.type != Type::kLogical));
   if (is_one) {
     const Value column = element_of_list(t, list, columns);
     if (!column.dims.empty()) t.refuse("the column is not a plain vector");
@@ -319,7 +329,8 @@ Value with_field(Translator& t, const Value& list, const std::string& name, Valu
     value.tag = name;
   }
   Values& fields = changed.fields;
-  const auto old = std::find_if(fields.begin(), fields.end(), [&](const Value& x) { return x.tag == name; });
+  const auto old =
+      std::find_if(fields.begin(), fields.end(), [&](const Value& x) { return x.tag == name; });
   if (value.is(Kind::kOptional)) t.refuse("the value may be NULL, which would remove the field");
   if (old == fields.end()) {
     if (value.is_given()) fields.push_back(value);

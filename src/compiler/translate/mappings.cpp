@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 
@@ -39,7 +39,7 @@ Exprs Translator::simplified_dims(const Value& one, const Expr& count, bool keep
 
 Value Translator::given_element(const char* name) {
   kernel().name = name;
-  allow_guessed_room();
+  start_loop();
   const Value sequence = given_sequence();
   const Expr element = snapshot(sequence.at(spread(sequence.length)), "i");
   kernel().grid.counters.back().element = element->variable;
@@ -121,8 +121,7 @@ Value Translator::stack_results(const Value& over, const Value& model, bool keep
           first = is_labelled(model) ? model : one;
           height = one.length;
           dims = simplified_dims(one, over.length, keeps_dims);
-          storage = &new_local("results", one.type,
-                               times(height, room_for_all));
+          storage = &new_local("results", one.type, times(height, room_for_all));
           repeat(height, [&](const Expr& k) {
             store(*storage, plus(k, times(height, read(counter))), one.at(k));
           });
@@ -131,13 +130,15 @@ Value Translator::stack_results(const Value& over, const Value& model, bool keep
   if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
   const Value all = stored_value(*this, *storage, times(height, over.length));
   const Value shaped = with_dims(*this, all, dims);
-  if (dims.empty() && (!has_labels || model.is_given())) return with_labels(shaped, {names_of(*this, over)});
+  if (dims.empty() && (!has_labels || model.is_given()))
+    return with_labels(shaped, {names_of(*this, over)});
   if (!has_labels) {
     Values labels(dims.size() - 1);
     labels.push_back(names_of(*this, over));
     return with_labels(shaped, labels);
   }
-  if (dims.size() != 2 || !have_fixed_labels(first, first)) return with_unknown_labels(*this, shaped);
+  if (dims.size() != 2 || !have_fixed_labels(first, first))
+    return with_unknown_labels(*this, shaped);
   return with_labels(shaped, {names_of(*this, first), names_of(*this, over)});
 }
 
@@ -148,7 +149,8 @@ Value Translator::listed_results(const Value& over, FunctionRef<Value(const Expr
   list.labels = with_labels(list, {names_of(*this, over)}).labels;
   const Variable& counter = new_counter(over.length);
   emit({Statement::Kind::kFor, &counter, {over.length}, nested([&] {
-          list.item = shelve(*this, narrowed(*this, result_at(read(counter))), read(counter), list.capacity);
+          list.item = shelve(*this, narrowed(*this, result_at(read(counter))), read(counter),
+                             list.capacity);
         })});
   kernel().has_serial_loops = true;
   if (over.length->uniform) kernel().serial_lengths.push_back(over.length);
@@ -171,14 +173,17 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   if (!matching.problem.empty()) refuse(matching.problem);
   if (given[0] < 0 || given[1] < 0 || (has_model && given[2] < 0)) refuse("an argument is missing");
   const Value first = translate(node[given[0]]);
-  const Value elements = replicates ? lower(*this, "seq_len", {first}) : frozen(*this, narrowed(*this, first), "over");
+  const Value elements =
+      replicates ? lower(*this, "seq_len", {first}) : frozen(*this, narrowed(*this, first), "over");
   Value over = places_in(*this, elements);
   const Value function = replicates ? Value() : translate(node[given[1]]);
   const Value model = has_model ? translate(node[given[2]]) : Value();
   const bool is_lapply = row.syntax == Syntax::kLapply;
-  const bool simplifies = has_model || (!is_lapply && option(node, given[replicates ? 2 : 3], "simplify"));
+  const bool simplifies =
+      has_model || (!is_lapply && option(node, given[replicates ? 2 : 3], "simplify"));
   const bool uses_names = !replicates && !is_lapply && option(node, given[4], "USE.NAMES");
-  if (uses_names && is_text(elements)) over = with_labels(over, {with_dims(*this, codes_of(*this, elements), {})});
+  if (uses_names && is_text(elements))
+    over = with_labels(over, {with_dims(*this, codes_of(*this, elements), {})});
   // sapply() keeps the names of X either way.
   const bool drops_names = has_model && !uses_names;
   Values arguments(1);
@@ -236,7 +241,8 @@ Value Translator::serial_mapply(const Builtin& row, const Node& node) {
     arguments.insert(arguments.end(), more.fields.begin(), more.fields.end());
     return call(function, arguments);
   };
-  return is_map || !option(node, given[3], "SIMPLIFY") ? listed_results(over, result_at) : stack_results(over, {}, false, result_at);
+  return is_map || !option(node, given[3], "SIMPLIFY") ? listed_results(over, result_at)
+                                                       : stack_results(over, {}, false, result_at);
 }
 
 }  // namespace cudr::compiler

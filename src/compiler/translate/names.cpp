@@ -3,8 +3,8 @@
 #include <cudr/error.h>
 
 #include "compiler/passes/passes.h"
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 
@@ -55,6 +55,8 @@ Scope& Translator::new_scope(const Node& body, Scope* parent, int lookup) {
   scope.body = &body;
   scope.parent = parent;
   scope.lookup = lookup;
+  scope.is_cudrs =
+      parent != nullptr ? parent->is_cudrs : lookup >= 0 && lookups_[lookup].found.is_cudrs;
   scope.assigned = assigned_in(body);
   scope.label = ++labels_;
   return scope;
@@ -110,7 +112,8 @@ Value Translator::value_from(int number) {
   return value;
 }
 
-void Translator::allow_guessed_room() {
+void Translator::start_loop() {
+  is_single = outside_.is_single;
   room = [this] {
     const Value guess = look_outside(Mode::kRoom, "room", Lookup::kFrame);
     kernel().room = guess.lookup;
@@ -129,19 +132,22 @@ Value Translator::derived(const Value& input, const char* function, const std::s
 
 Value Translator::field_if_usable(const Value& list, const std::string& name, int position) {
   const Value value = is_changed_later(list, name) ? value_of(Kind::kUnset)
-                          : look_outside(Mode::kDerived, "element_at", list.lookup, concat(position));
+                                                   : look_outside(Mode::kDerived, "element_at",
+                                                                  list.lookup, concat(position));
   if (!value.is(Kind::kUnset)) return value;
-  return value_of(Kind::kUnset, concat("the field `", name, "` is not a plain vector, or the loop assigns to it"));
+  return value_of(Kind::kUnset, concat("the field `", name,
+                                       "` is not a plain vector, or the loop assigns to it"));
 }
 
-Value Translator::look_outside(Mode mode, const std::string& name, int parent, const std::string& argument) {
+Value Translator::look_outside(Mode mode, const std::string& name, int parent,
+                               const std::string& argument) {
   for (std::size_t k = 0; k < lookups_.size(); ++k) {
     const Lookup& old = lookups_[k];
     if (old.mode == mode && old.parent == parent && old.name == name && old.argument == argument) {
       return value_from(static_cast<int>(k));
     }
   }
-  Lookup lookup{mode, name, parent, argument};
+  Lookup lookup{mode, name, parent, {}, argument};
   lookup.found = outside_.resolve(lookup);
   lookups_.push_back(std::move(lookup));
   return value_from(static_cast<int>(lookups_.size()) - 1);
@@ -176,7 +182,8 @@ Value Translator::find(const std::string& name, Mode mode) {
   }
   if (scope == root_ && mode == Mode::kVariable) {
     const auto late = late_variables_.find(name);
-    if (root_->assigned.whole.count(name) != 0 || (late != late_variables_.end() && late->second.fields.empty()))
+    if (root_->assigned.whole.count(name) != 0 ||
+        (late != late_variables_.end() && late->second.fields.empty()))
       refuse_carried(name);
     if (root_->assigned.part.count(name) != 0) mode = Mode::kArray;
   }
@@ -206,7 +213,8 @@ Value Translator::field(const Value& given, const std::string& name, Mode mode) 
   const Value list = narrowed(*this, given);
   if (list.lookup >= 0) {
     if (is_changed_later(list, name) || (name == "length" && is_changed_later(list)))
-      refuse(concat("the loop assigns to `", name, "`, so it cannot read it; use another variable"));
+      refuse(
+          concat("the loop assigns to `", name, "`, so it cannot read it; use another variable"));
     Value value = look_outside(mode, name, list.lookup);
     if (value.is(Kind::kUnset)) refuse(value.text);
     return value;
@@ -227,7 +235,8 @@ Value Translator::field(const Value& given, const std::string& name, Mode mode) 
   Value& found = matches[0];
   if (found.is(Kind::kUnset)) refuse(found.text);
   // A definition puts off a field that is dear and seldom read, by making it a function.
-  if (!is_complete && found.function != nullptr && found.function->arguments.empty()) return call(found, {});
+  if (!is_complete && found.function != nullptr && found.function->arguments.empty())
+    return call(found, {});
   found.tag.clear();
   found.owned = false;
   return found;
@@ -260,7 +269,8 @@ Value Translator::own(const Value& x, const std::string& name, Type type) {
 
 void Translator::bind(const std::string& name, const Value& x, bool is_argument) {
   Value value = x;
-  if (x.is(Kind::kNull) || (x.is(Kind::kData) && x.length->is_constant(0))) scope_->growing.insert(name);
+  if (x.is(Kind::kNull) || (x.is(Kind::kData) && x.length->is_constant(0)))
+    scope_->growing.insert(name);
   if (!x.is(Kind::kData)) {
     value = frozen(*this, x, name);
   } else if (x.is_scalar()) {

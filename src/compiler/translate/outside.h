@@ -18,6 +18,7 @@ struct Found {
   // A function that was made in the loop's own function, or an absent name that is to be looked up
   // there.
   bool in_frame = false;
+  bool is_cudrs = false;  // a function of cudr's own
   std::string text;
   const Builtin* builtin = nullptr;
   Tree function;
@@ -46,8 +47,8 @@ struct Lookup {
     kQuery,     // name(parent), for a function such as nrow()
     kExported,  // "package::name"
     kInternal,  // a function of cudr's
-    kDerived,  // what cudr's function `name` makes of `parent` and `argument`
-    kRoom,  // see Kernel::room
+    kDerived,   // what cudr's function `name` makes of `parent` and `argument`
+    kRoom,      // see Kernel::room
   };
   static constexpr int kFrame = -1;
 
@@ -55,8 +56,8 @@ struct Lookup {
   std::string name;
   // The lookup of the list that holds the field, or of the function in whose environment to look.
   int parent = kFrame;
+  Found found{};
   std::string argument{};
-Found found{};
   mutable void* symbol = nullptr;  // for the use of Outside
 };
 
@@ -70,6 +71,7 @@ class Outside {
   virtual double resident_threads() const = 0;
 
   Inputs inputs;
+  bool is_single = false;  // see precision.h
 };
 
 }  // namespace cudr::compiler

@@ -73,7 +73,7 @@ void Translator::parallel_loop(const Node& loop, const Header& header, int depth
   kernel().grid.promised = header.promised;
   root_->body = &loop;
   root_->assigned = assigned_in(loop);
-  allow_guessed_room();
+  start_loop();
   find_late_variables(loop);
   const Node* level = &loop;
   Value sequence = given_sequence();

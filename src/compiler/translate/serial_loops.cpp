@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 
@@ -112,9 +112,13 @@ void Translator::serial_loop(const Node& node) {
     expect(less(index(0), count),
            concat("the loop is empty, so it leaves `", name, "` unassigned; assign it first"));
   }
-  const bool has_run = counts && !calls_any(node, {"break", "next"}) && std::any_of(loop.slots.begin(), loop.slots.end(), [](const Slot& slot) { return slot.was_updated != nullptr; }) && assume(less(index(0), count));
+  const bool has_run = counts && !calls_any(node, {"break", "next"}) &&
+                       std::any_of(loop.slots.begin(), loop.slots.end(),
+                                   [](const Slot& slot) { return slot.was_updated != nullptr; }) &&
+                       assume(less(index(0), count));
   for (const Slot& slot : loop.slots) {
-    if (slot.was_updated != nullptr && live.count(slot.name) != 0 && reachable_) finish_slot(slot, has_run);
+    if (slot.was_updated != nullptr && live.count(slot.name) != 0 && reachable_)
+      finish_slot(slot, has_run);
   }
 }
 

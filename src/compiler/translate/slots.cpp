@@ -37,7 +37,8 @@ Value conformed(Translator& t, const std::string& name, const Value& held, const
   const auto same_tag = [](const Value& a, const Value& b) { return a.tag == b.tag; };
   if (parts.kind != held.kind || parts.text != held.text || parts.function != held.function ||
       parts.builtin != held.builtin || parts.scope != held.scope ||
-      !std::equal(parts.fields.begin(), parts.fields.end(), held.fields.begin(), held.fields.end(), same_tag)) {
+      !std::equal(parts.fields.begin(), parts.fields.end(), held.fields.begin(), held.fields.end(),
+                  same_tag)) {
     t.refuse(concat("`", name, "` changes its kind or its fields in the loop; give it one form"));
   }
   if (held.length != nullptr)
@@ -57,8 +58,10 @@ Whole& part_at(Whole& whole, const std::vector<std::size_t>& path) {
 Values gained_labels(Translator& t, const Widening& wider, const Exprs& extents) {
   Values labels;
   for (const auto& [source, names] : wider.labels) {
-    labels.push_back(source > 0 ? input_labels(t, (source - 1) / kSourcesPerInput, (source - 1) % kSourcesPerInput, extents[labels.size()])
-                                : written_labels(t, names));
+    labels.push_back(source > 0
+                         ? input_labels(t, (source - 1) / kSourcesPerInput,
+                                        (source - 1) % kSourcesPerInput, extents[labels.size()])
+                         : written_labels(t, names));
   }
   return labels;
 }
@@ -79,7 +82,8 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
   Value value;
   if (wider.capacity != nullptr) {
     Value roomy = with_room(*this, initial);
-    roomy.capacity = larger(roomy.capacity, wider.grows ? larger(wider.capacity, room()) : wider.capacity);
+    roomy.capacity =
+        larger(roomy.capacity, wider.grows ? larger(wider.capacity, room()) : wider.capacity);
     Storage& storage = *own(roomy, name, type).storage;
     slot.variable = &declare(name + "_length", initial.length);
     value = stored_value(*this, storage, read(*slot.variable));
@@ -90,7 +94,8 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
   } else {
     value = initial.owned && initial.type == type ? initial : own(initial, name, type);
   }
-  if (wider.capacity == nullptr && is_labelled(initial) && !is_labelled(value) && initial.dims.empty() && have_fixed_labels(initial, initial)) {
+  if (wider.capacity == nullptr && is_labelled(initial) && !is_labelled(value) &&
+      initial.dims.empty() && have_fixed_labels(initial, initial)) {
     value.names = initial.names;
     value.labels = initial.labels;
   }
@@ -98,9 +103,11 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
     value.names.clear();
     value = with_unknown_labels(*this, std::move(value));
   } else if (!wider.labels.empty() && (wider.dims.empty() || !value.dims.empty())) {
-    value.labels = gained_labels(*this, wider, value.dims.empty() ? Exprs{value.length} : value.dims);
+    value.labels =
+        gained_labels(*this, wider, value.dims.empty() ? Exprs{value.length} : value.dims);
   }
-  if (!wider.dims.empty() || (!wider.labels.empty() && !wider.changes_labels)) slot.was_updated = &declare("was_updated", boolean(false));
+  if (!wider.dims.empty() || (!wider.labels.empty() && !wider.changes_labels))
+    slot.was_updated = &declare("was_updated", boolean(false));
   value.attributes_of = std::max(initial.attributes_of, wider.attributes_of);
   value.factor_lookup = first.factor_lookup;
   value.may_be_logical = type != Type::kLogical && may_be_logical(initial);
@@ -111,7 +118,8 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
   return slot;
 }
 
-Value Translator::open_parts(const std::string& name, const Value& initial, std::vector<std::size_t>& path, SerialLoop& loop) {
+Value Translator::open_parts(const std::string& name, const Value& initial,
+                             std::vector<std::size_t>& path, SerialLoop& loop) {
   if (initial.is(Kind::kData)) {
     loop.slots.push_back(open_slot(name, initial, path.empty()));
     loop.slots.back().path = path;
@@ -119,7 +127,8 @@ Value Translator::open_parts(const std::string& name, const Value& initial, std:
     held.tag = initial.tag;
     return held;
   }
-  Value whole = initial.is(Kind::kNull) && path.empty() ? null_or(as_data(*this, initial), true) : in_parts(*this, initial);
+  Value whole = initial.is(Kind::kNull) && path.empty() ? null_or(as_data(*this, initial), true)
+                                                        : in_parts(*this, initial);
   for (std::size_t k = 0; k < whole.fields.size(); ++k) {
     path.push_back(k);
     whole.fields[k] = open_parts(name, whole.fields[k], path, loop);
@@ -131,20 +140,25 @@ Value Translator::open_parts(const std::string& name, const Value& initial, std:
 // The first update gave the variable its dims or its names.
 void Translator::finish_slot(const Slot& slot, bool has_run) {
   const Widening& wider = widenings_[slot.key];
-  const Expr is_updated = has_run ? boolean(true) : snapshot(read(*slot.was_updated), "was_updated");
+  const Expr is_updated =
+      has_run ? boolean(true) : snapshot(read(*slot.was_updated), "was_updated");
   Value whole = *bound(slot.name);
   if (whole.is(Kind::kUnset)) return;
   Value& part = part_at(whole, slot.path);
   if (!wider.dims.empty()) {
-    expect(is_updated, concat("the loop leaves `", slot.name, "` a vector in some iterations, and a matrix in others; start it as a matrix"));
+    expect(is_updated,
+           concat("the loop leaves `", slot.name,
+                  "` a vector in some iterations, and a matrix in others; start it as a matrix"));
     part = with_dims(*this, part, wider.dims);
-    part = wider.changes_labels ? with_unknown_labels(*this, part) : with_labels(part, gained_labels(*this, wider, part.dims));
+    part = wider.changes_labels ? with_unknown_labels(*this, part)
+                                : with_labels(part, gained_labels(*this, wider, part.dims));
   } else if (!has_run) {
     for (Value& labels : part.labels) {
       if (!labels.is_given()) continue;
-      labels = vector_value(*this, Type::kDouble, labels.length, [labels, is_updated](const Expr& k) {
-        return select(is_updated, labels.at(k), constant(Type::kDouble, 0));
-      });
+      labels =
+          vector_value(*this, Type::kDouble, labels.length, [labels, is_updated](const Expr& k) {
+            return select(is_updated, labels.at(k), constant(Type::kDouble, 0));
+          });
     }
   }
   scope_->bindings[slot.name] = std::make_shared<Value>(whole);
@@ -160,14 +174,15 @@ SerialLoop Translator::open_slots(const Node& node, const Names& live) {
     }
     const Value* value = bound(name);
     if (value == nullptr || value->is_shared()) continue;
-    if (carried.count(name) + live.count(name) != 0 &&
-        !value->is(Kind::kUnset) && !value->is(Kind::kFunction) && !value->is(Kind::kAbsent)) {
+    if (carried.count(name) + live.count(name) != 0 && !value->is(Kind::kUnset) &&
+        !value->is(Kind::kFunction) && !value->is(Kind::kAbsent)) {
       std::vector<std::size_t> path;
       loop.carried[name] = std::make_shared<Value>(open_parts(name, Value(*value), path, loop));
       scope_->bindings[name] = loop.carried[name];
     } else if (!value->is(Kind::kUnset)) {
-      bind(name, value_of(Kind::kUnset, concat("`", name,
-                                               "` changes in a loop, and only vectors and lists can")));
+      bind(name,
+           value_of(Kind::kUnset,
+                    concat("`", name, "` changes in a loop, and only vectors and lists can")));
     }
   }
   return loop;
@@ -177,31 +192,44 @@ void Translator::update_slot(const Slot& slot, const Value& given) {
   const Value x = given.text == kNullOrEmpty ? given : narrowed(*this, given);
   const Value& held = *slot.binding;
   if (x.is(Kind::kUnset)) refuse(x.text);
-  if (!x.is(Kind::kData) || x.is_factor != held.is_factor || (x.is_factor && x.factor_lookup != held.factor_lookup)) {
+  if (!x.is(Kind::kData) || x.is_factor != held.is_factor ||
+      (x.is_factor && x.factor_lookup != held.factor_lookup)) {
     refuse(concat("`", slot.name, "` changes its kind in the loop; keep it numeric"));
   }
   Widening wider = widenings_[slot.key];
-  const Type type = common_type({held, x});
+  const Type common = common_type({held, x});
+  const bool has_float = held.type == Type::kFloat || x.type == Type::kFloat;
+  const Type type = rounds_to_single() && has_float && is_real(common) ? Type::kFloat : common;
   const bool turns_strong = held.is_scalar() && held.scalar->weak && is_real(x.type) &&
                             !(x.is_scalar() && x.scalar->weak);
   const bool varies = wider.capacity == nullptr && !(held.is_scalar() && x.is_scalar()) &&
                       held.dims.empty() && !same(held.length, x.length) &&
-                      (held.is_scalar() ? x.capacity != nullptr && !x.length->is_constant(1) : !assume(equal(held.length, x.length)));
-  const bool grows = wider.capacity != nullptr && !wider.grows &&
-                     (x.capacity == nullptr || !assume(at_most(x.capacity, held.storage->capacity)));
-  const bool gains_dims = wider.dims.empty() && held.dims.empty() && x.dims.size() > 1 && !x.length->is_constant(1);
+                      (held.is_scalar() ? x.capacity != nullptr && !x.length->is_constant(1)
+                                        : !assume(equal(held.length, x.length)));
+  const bool grows =
+      wider.capacity != nullptr && !wider.grows &&
+      (x.capacity == nullptr || !assume(at_most(x.capacity, held.storage->capacity)));
+  const bool gains_dims =
+      wider.dims.empty() && held.dims.empty() && x.dims.size() > 1 && !x.length->is_constant(1);
   const bool gains_attributes = held.attributes_of.empty() && !x.attributes_of.empty();
-  const Value old_names = with_labels(held, slot.was_updated == nullptr || wider.dims.empty() ? all_labels(*this, held) : gained_labels(*this, wider, wider.dims));
+  const Value old_names = with_labels(held, slot.was_updated == nullptr || wider.dims.empty()
+                                                ? all_labels(*this, held)
+                                                : gained_labels(*this, wider, wider.dims));
   const Value new_names = with_labels(x, all_labels(*this, x));
   const bool relabels = !wider.changes_labels && !have_fixed_labels(old_names, new_names);
-  if (type != held.type || turns_strong || varies || grows || relabels || gains_dims || gains_attributes) {
-    const bool gains_labels = relabels && !is_labelled(old_names) && wider.labels.empty() && !varies && wider.capacity == nullptr &&
-                              (x.dims.size() == held.dims.size() || gains_dims) && have_fixed_labels(new_names, new_names);
-    for (const Value& labels : gains_labels ? new_names.labels : Values()) wider.labels.emplace_back(labels.lookup, labels.names);
+  if (type != held.type || turns_strong || varies || grows || relabels || gains_dims ||
+      gains_attributes) {
+    const bool gains_labels = relabels && !is_labelled(old_names) && wider.labels.empty() &&
+                              !varies && wider.capacity == nullptr &&
+                              (x.dims.size() == held.dims.size() || gains_dims) &&
+                              have_fixed_labels(new_names, new_names);
+    for (const Value& labels : gains_labels ? new_names.labels : Values())
+      wider.labels.emplace_back(labels.lookup, labels.names);
     wider.changes_labels |= relabels && !gains_labels;
     for (const Expr& extent : gains_dims ? x.dims : Exprs()) {
       if (!extent->uniform || varies || wider.capacity != nullptr)
-        refuse(concat("`", slot.name, "` becomes a matrix in an inner loop; make it at its full size first"));
+        refuse(concat("`", slot.name,
+                      "` becomes a matrix in an inner loop; make it at its full size first"));
       wider.dims.push_back(without_variables(extent));
     }
     wider.grows |= grows;

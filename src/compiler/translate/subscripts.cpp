@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "compiler/translate/translator.h"
 #include "compiler/translate/lists.h"
 #include "compiler/translate/text.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -18,7 +18,8 @@ Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), po
 // Absent unless the element is known now, or the host can look it up.
 Value by_name(Translator& t, const Value& x, const Value& name, Mode mode) {
   if (!name.is(Kind::kString)) return {};
-  if (const auto place = std::find(x.names.begin(), x.names.end(), name.text); place != x.names.end()) {
+  if (const auto place = std::find(x.names.begin(), x.names.end(), name.text);
+      place != x.names.end()) {
     return with_labels(scalar_value(x.at(index(place - x.names.begin()))),
                        {mode == Mode::kPart ? written_labels(t, {name.text}) : Value()});
   }
@@ -42,7 +43,8 @@ Value flat_positions(Translator& t, const Value& x, const Value& given) {
   };
   Value positions = vector_value(t, Type::kDouble, cells.dims[0], element, {cells});
   if (positions.capacity == nullptr) positions.capacity = cells.capacity;
-  return t.assume(equal(positions.length, index(1))) ? scalar_value(positions.at(index(0))) : positions;
+  return t.assume(equal(positions.length, index(1))) ? scalar_value(positions.at(index(0)))
+                                                     : positions;
 }
 
 // x[0] is the vector, x[1] is `drop`, and the rest are subscripts.
@@ -53,15 +55,18 @@ Value subset(Translator& t, Values& x) {
   if (subscripts.empty() || (subscripts.size() == 1 && subscripts[0].is(Kind::kAbsent)))
     return x[0];
   if (x[0].is(Kind::kList)) {
-    const bool is_column = subscripts.size() == 2 && subscripts[1].is(Kind::kString) && x[0].lookup >= 0 &&
-                           !is_text(subscripts[0]) && subscripts[0].dims.empty() && drop->value != 0;
+    const bool is_column = subscripts.size() == 2 && subscripts[1].is(Kind::kString) &&
+                           x[0].lookup >= 0 && !is_text(subscripts[0]) &&
+                           subscripts[0].dims.empty() && drop->value != 0;
     if (!is_column) return subset_list(t, x[0], subscripts, drop->value != 0);
     return lower(t, "[", {t.field(x[0], subscripts[1].text, Mode::kFrameColumn), subscripts[0]});
   }
   if (!x[0].is(Kind::kData)) t.refuse("only numeric and logical vectors can be subscripted here");
-  if (Value named = subscripts.size() == 1 ? by_name(t, x[0], subscripts[0], Mode::kPart) : Value(); named.is_given())
+  if (Value named = subscripts.size() == 1 ? by_name(t, x[0], subscripts[0], Mode::kPart) : Value();
+      named.is_given())
     return named;
-  const std::vector<std::string> names = subscripts.size() == 1 ? strings_in(t, subscripts[0]) : std::vector<std::string>();
+  const std::vector<std::string> names =
+      subscripts.size() == 1 ? strings_in(t, subscripts[0]) : std::vector<std::string>();
   settle_subscripts(t, x[0], subscripts);
   Value result = Selection(t, x[0], subscripts).read(drop->value != 0);
   if (names.size() > 1) result = with_labels(result, {written_labels(t, names)});
@@ -71,7 +76,8 @@ Value subset(Translator& t, Values& x) {
 Value subset_one(Translator& t, Values& x) {
   if (x.size() == 1) t.refuse("it has no subscript");
   if (x.size() == 2 && x[1].is(Kind::kString)) {
-    if (Value named = by_name(t, x[0], x[1], Mode::kElement); !named.is(Kind::kAbsent)) return named;
+    if (Value named = by_name(t, x[0], x[1], Mode::kElement); !named.is(Kind::kAbsent))
+      return named;
   }
   if (x[0].is(Kind::kList)) {
     if (x.size() != 2) t.refuse("a list takes one subscript here");
@@ -114,10 +120,12 @@ void settle_subscripts(Translator& t, const Value& x, Values& subscripts) {
   if (t.room == nullptr) return;
   for (std::size_t axis = 0; axis < subscripts.size(); ++axis) {
     Value& subscript = subscripts[axis] = narrowed(t, subscripts[axis]);
-    if (!subscript.is(Kind::kData) || (subscripts.size() > 1 && subscripts.size() != x.dims.size())) continue;
+    if (!subscript.is(Kind::kData) || (subscripts.size() > 1 && subscripts.size() != x.dims.size()))
+      continue;
     const Expr& extent = subscripts.size() == 1 ? x.length : x.dims[axis];
     if (subscript.type == Type::kLogical) {
-      if (subscript.length->is_constant() && subscript.length->value > 0 && t.assume(less(subscript.length, extent)))
+      if (subscript.length->is_constant() && subscript.length->value > 0 &&
+          t.assume(less(subscript.length, extent)))
         subscript = lower(t, "rep_len", {subscript, count_value(t, extent)});
     } else if (subscripts.size() == 1 && x.dims.size() > 1 && subscript.dims.size() == 2 &&
                t.assume(equal(subscript.dims[1], index(static_cast<double>(x.dims.size()))))) {
@@ -222,7 +230,8 @@ Value Selection::without(const Expr& omitted, const Expr& extent) const {
 
 Value Selection::all_but(const Value& omitted, const Expr& extent) const {
   Builder& b = builder_;
-  Storage& keep = b.new_local("keep", Type::kLogical, extent->uniform ? extent : b.capacity_for(extent, x_.capacity));
+  Storage& keep = b.new_local("keep", Type::kLogical,
+                              extent->uniform ? extent : b.capacity_for(extent, x_.capacity));
   // R takes -integer() for an empty subscript, which keeps nothing.
   const Expr has_any = b.let(convert(less(index(0), omitted.length), Type::kLogical));
   b.repeat(extent, [&](const Expr& k) { b.store(keep, k, has_any); });
@@ -238,7 +247,9 @@ Value Selection::where_true(const Value& mask, const Expr& extent) const {
   Builder& b = builder_;
   b.expect(equal(mask.length, extent),
            "a logical subscript must be as long as what it selects from");
-  Storage& kept = b.new_local("kept", Type::kIndex, b.capacity_for(mask.length, mask.capacity != nullptr ? mask.capacity : x_.capacity));
+  Storage& kept = b.new_local(
+      "kept", Type::kIndex,
+      b.capacity_for(mask.length, mask.capacity != nullptr ? mask.capacity : x_.capacity));
   const Variable& count = b.declare("count", index(0));
   b.repeat(mask.length, [&](const Expr& k) {
     const Expr keep = b.let(mask.at(k), "keep");

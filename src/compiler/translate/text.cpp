@@ -51,6 +51,11 @@ Value combine(Translator& t, const Values& x) {
   std::vector<std::string> written;
   for (const Value& part : x) {
     if (part.is(Kind::kNull)) continue;
+    if (part.type == Type::kLogical && part.is_scalar() && part.scalar->is_constant() &&
+        !part.scalar->never_na && part.tag.empty()) {
+      parts.push_back(scalar_value(missing(Type::kDouble)));
+      continue;
+    }
     if (!is_text(part) || !part.tag.empty())
       t.refuse("strings can be joined only with other strings, and without names");
     parts.push_back(comparable_codes(t, part));
@@ -130,12 +135,15 @@ Value comparable_codes(Translator& t, const Value& x) {
   if (x.is_factor || x.fields.empty() || !codes.names.empty()) return codes;
   if (codes.lookup > 0) {
     const Value input = t.given((codes.lookup - 1) / kSourcesPerInput);
-    return codes_of(t, t.derived(input, "names_along", concat((codes.lookup - 1) % kSourcesPerInput)));
+    return codes_of(t,
+                    t.derived(input, "names_along", concat((codes.lookup - 1) % kSourcesPerInput)));
   }
   return map_elements(t, {codes}, Type::kDouble, Recycling::kQuiet, [&t](const Exprs& e) {
     const Expr code = t.let(e[0]);
     const Expr whole = t.let(convert(code, Type::kIndex));
-    t.expect(both(at_most(index(0), whole), equal(remainder(whole, index(kTagUnit)), index(0))),
+    const Expr is_tag =
+        both(at_most(index(0), whole), equal(remainder(whole, index(kTagUnit)), index(0)));
+    t.expect(either(is_na(code), is_tag),
              "a name comes from a part of a vector; pick it from names() of the whole");
     return code;
   });
@@ -153,7 +161,8 @@ std::vector<std::string> strings_in(Translator& t, const Value& x) {
 
 std::optional<Value> lower_on_text(Translator& t, const Builtin& row, Values& x) {
   static const Names kPicking = {"[", "[[", "rep", "rep_len", "rev", "sample", "as.vector"};
-  static const Names kAsking = {"length", "seq_along", "is.na", "dim", "nrow", "ncol", "NROW", "NCOL"};
+  static const Names kAsking = {"length", "seq_along", "is.na", "dim",
+                                "nrow",   "ncol",      "NROW",  "NCOL"};
   if (x.empty() || !std::any_of(x.begin(), x.end(), has_strings)) return std::nullopt;
   if ((row.name == "==" || row.name == "!=") && has_strings(x[0]) && has_strings(x[1]) &&
       (!x[1].is(Kind::kString) || x[0].is(Kind::kText))) {

@@ -29,7 +29,7 @@ struct Slot {
   std::string name;
   std::string key;
   Binding binding;
-  const Variable* variable;  // the scalar, or the length of a vector whose length varies
+  const Variable* variable;         // the scalar, or the length of a vector whose length varies
   std::vector<std::size_t> path{};  // through the fields of the variable's value
   const Variable* was_updated = nullptr;  // kept if an update gives it dims or names
 };
@@ -47,6 +47,7 @@ struct Scope {
   const Node* function = nullptr;
   const Block* top = nullptr;  // where the statements that run on every path go
   bool has_ended = false;
+  bool is_cudrs = false;        // the code is that of a definition
   Scope* parent = nullptr;      // the enclosing function, if the loop made it or is it
   int lookup = Lookup::kFrame;  // otherwise, the function in whose environment to look
   Bindings bindings;
@@ -206,19 +207,21 @@ class Translator : public Builder {
 
   // handlers.cpp
   Value special_call(const Builtin& row, const Node& node, bool wanted);
-  Value catching_errors(const Node& whole, const Node& code, bool wanted, FunctionRef<Value()> handle);
+  Value catching_errors(const Node& whole, const Node& code, bool wanted,
+                        FunctionRef<Value()> handle);
   Value without_warnings(const Node& code, bool wanted);
   Value matched_choice(const Node& argument);
   Value varying_switch(const Node& node, const Value& choice, bool wanted);
 
-// names.cpp
+  // names.cpp
   Value read_name(const std::string& name);
   Value find(const std::string& name, Lookup::Mode mode);
   void require_known_function(const Scope& scope, const std::string& name) const;
   Value callee(const Node& call);
   const Builtin* row_called(const Node& call);
-  Value look_outside(Lookup::Mode mode, const std::string& name, int parent, const std::string& argument = "");
-  void allow_guessed_room();
+  Value look_outside(Lookup::Mode mode, const std::string& name, int parent,
+                     const std::string& argument = "");
+  void start_loop();
   Value value_from(int lookup);
   Storage& input_storage(int lookup);
   Scope& new_scope(const Node& body, Scope* parent, int lookup);
@@ -226,6 +229,7 @@ class Translator : public Builder {
   Value own(const Value& x, const std::string& name, Type type);
   const Value* bound(const std::string& name) const;
   void widen(const std::string& key, Widening wider);
+  bool rounds_to_single() const { return is_single && !scope_->is_cudrs; }
   bool at_root() const { return scope_ == root_; }
 
   // control.cpp
@@ -233,7 +237,8 @@ class Translator : public Builder {
   Value if_else(const Node& node);
   Value branch(const Node& node, bool wanted);
   Arm arm(Value value = {});
-  Value join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before, Block& declarations, bool wanted);
+  Value join_paths(const Node& node, const std::vector<Arm>& arms, const Bindings& before,
+                   Block& declarations, bool wanted);
   Value merge_values(const std::string& name, const std::vector<Arm>& arms, Block& declarations,
                      FunctionRef<const Value*(const Arm&)> pick);
   void merge_bindings(const std::vector<Arm>& arms, const Bindings& before, Block& declarations,
@@ -244,7 +249,8 @@ class Translator : public Builder {
   Statement counted_loop(const Node& node, const Value& sequence, const Expr& count);
   Statement conditional_loop(const Node& node);
   SerialLoop open_slots(const Node& node, const Names& live);
-  Value open_parts(const std::string& name, const Value& initial, std::vector<std::size_t>& path, SerialLoop& loop);
+  Value open_parts(const std::string& name, const Value& initial, std::vector<std::size_t>& path,
+                   SerialLoop& loop);
   void finish_slot(const Slot& slot, bool has_run);
   Slot open_slot(const std::string& name, const Value& initial, bool is_whole);
   void update_slot(const Slot& slot, const Value& x);
@@ -304,7 +310,8 @@ class Translator : public Builder {
   std::map<int, Storage*> input_storages_;
   std::map<std::string, Treatment> treatments_;
   Names live_after_;
-  // The variables that R assigns after the loop, each with the fields that change, if those are known.
+  // The variables that R assigns after the loop, each with the fields that change, if those are
+  // known.
   struct LateVariable {
     int lookup;
     Names fields;

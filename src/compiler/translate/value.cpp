@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compiler/ir/complex.h"
+#include "compiler/translate/precision.h"
 
 namespace cudr::compiler {
 namespace {
@@ -213,7 +214,8 @@ Value narrowed(Builder& builder, const Value& x) {
   if (!x.is(Kind::kOptional)) return x;
   if (!x.fields[0].is_given()) builder.refuse("only R can look into an error");
   if (x.text != kNullOrEmpty)
-    builder.expect(negation(is_true(x.fields[1].scalar)), "it uses a value that is NULL or an error");
+    builder.expect(negation(is_true(x.fields[1].scalar)),
+                   "it uses a value that is NULL or an error");
   Value there = x.fields[0];
   there.tag = x.tag;
   there.owned = false;
@@ -229,7 +231,8 @@ void copy_traits(const Value& from, Value& to) {
 
 Value with_room(Builder& builder, Value x) {
   x.capacity = builder.capacity_for(x.length, x.capacity);
-  if (x.capacity == nullptr) builder.refuse("the vector's length has no bound that is known at the launch");
+  if (x.capacity == nullptr)
+    builder.refuse("the vector's length has no bound that is known at the launch");
   return x;
 }
 
@@ -276,7 +279,13 @@ Expr as_index(Builder& builder, const Expr& x) {
       (x->type != Type::kFloat && builder.assume_within(x, index(-kExact), index(kExact)))) {
     return whole_to_index(builder, x);
   }
-  return convert(x, Type::kIndex);
+  if (!builder.is_single || x->type != Type::kFloat) return convert(x, Type::kIndex);
+  const Expr number = builder.let(x);
+  builder.expect(
+      negation(at_most(constant(Type::kFloat, kWholeFloats),
+                       operation(Type::kFloat, op::kAbsolute, {number}))),
+      "a subscript or a count is too large for single precision; compute it from integers");
+  return convert(number, Type::kIndex);
 }
 
 Expr as_count(Builder& builder, const Value& x, const std::string& complaint) {

@@ -56,10 +56,20 @@ class Random {
     return root_of_positive(-2 * log_of_positive(tail)) * sine_of_small((uniform() - 0.5) * kPi);
   }
 
+  // The same three draws in floats.
+  __device__ float single_uniform() { return (float(unsigned(bits() >> 41)) + 0.5F) * 0x1p-23F; }
+  __device__ float single_exponential() { return -logf(single_tail()); }
+  __device__ float single_normal() {
+    const float radius = sqrtf(2 * single_exponential());
+    return radius * sinpif(single_uniform() - 0.5F);
+  }
+
   // One of 0 to n - 1, with a bias below n / 2^64.
   __device__ Count below(Count n) { return Count(__umul64hi(bits(), Bits(n))); }
 
  private:
+  __device__ float single_tail() { return (float(bits()) + 0.5F) * 0x1.fffffep-65F; }
+
   Bits seed_;
   Bits stream_;
   Bits drawn_ = 0;
@@ -82,6 +92,22 @@ __device__ inline double rexp(Random random, double rate) {
   const double scale = 1 / rate;
   if (!is_finite(scale) || scale < 0) return not_a_number();
   return scale * random.exponential();
+}
+
+__device__ inline float runif_in_single(Random random, float low, float high) {
+  if (!is_finite(low) || !is_finite(high) || high < low) return float(not_a_number());
+  return low + (high - low) * random.single_uniform();
+}
+
+__device__ inline float rnorm_in_single(Random random, float mean, float sd) {
+  if (any_nan(mean) || !is_finite(sd) || sd < 0) return float(not_a_number());
+  return mean + sd * random.single_normal();
+}
+
+__device__ inline float rexp_in_single(Random random, float rate) {
+  const float scale = 1 / rate;
+  if (!is_finite(scale) || scale < 0) return float(not_a_number());
+  return scale * random.single_exponential();
 }
 
 __device__ inline double rlnorm(Random random, double meanlog, double sdlog) {
