@@ -31,7 +31,8 @@ match_by_sorting <- function(x, table, nomatch = NA_integer_) {
   if (!is_numbers(x) || !is_numbers(table)) return(beyond_subset())
   wanted <- as.double(x)
   values <- as.double(table)
-  if (!settled(length(values) > 0L && length(nomatch) == 1L)) return(beyond_subset())
+  can_search <- length(values) > 0L || length(wanted) == 0L
+  if (!settled(can_search && length(nomatch) == 1L)) return(beyond_subset())
   places <- order(values)
   sorted <- sort(values, na.last = TRUE)
   before <- count_before(ifelse(is.na(wanted), 0, wanted), ifelse(is.na(sorted), Inf, sorted), TRUE)

@@ -212,7 +212,7 @@ test_that("appends keep R's order, however many an iteration makes", {
     for (i in 1:3) d[length(d) + 1] <- i
     d
   }
-  expect_refusal(columns, cars, message = "only numbers")
+  expect_as_in_r(columns, cars)
 })
 
 test_that("disjoint writes are proved through flattened and strided subscripts", {
