@@ -64,8 +64,9 @@ macro_unique <- function(x) {
 
 bins_of <- function(values, edges, include.lowest, right) {
   bin <- count_before(values, edges, right)
+  # A sum of integers might overflow, so a handler of warnings would have R wait for it.
   if (include.lowest) {
-    bin <- if (right) bin + (values == edges[1L]) else bin - (values == max(edges))
+    if (right) bin[values == edges[1L]] <- 1L else bin[values == max(edges)] <- length(edges) - 1L
   }
   bin[bin < 1L | bin >= length(edges)] <- NA
   bin
@@ -224,7 +225,7 @@ whole_rowsum <- function(x, group) {
 
 # Integers that lie close together need no sorting. A last column counts the rows of each.
 rowsum_in_range <- function(x, group, lowest, span) {
-  cells <- as.vector(group) - lowest + 1L
+  cells <- as.double(group) - lowest + 1
   width <- NCOL(x)
   values <- matrix(x, NROW(x), width)
   sums <- matrix(0, span, width + 1L)

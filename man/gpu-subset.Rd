@@ -7,7 +7,12 @@ device, and where the answer may differ from plain R's.
 }
 \section{Outside loops}{
 A chain of elementwise functions becomes one kernel, even across statements, and makes no temporary;
-so does a chain that ends in a summary. Your own helpers are followed, and so is the code inside
+so does a chain that ends in a summary. Slices such as \code{x[-1]} and \code{A[i - 1, i]}, assignments
+to a slice, a mask or \code{diag}, and \code{t}, \code{outer}, \code{sweep} and \code{aperm} join such a
+chain. Several summaries share one pass over their data, and their results stay on the device until R
+needs one.
+
+Your own helpers are followed, and so is the code inside
 \code{tryCatch} and \code{suppressWarnings}.
 
 R does the rest: arithmetic on single numbers and small vectors, anything with a class, and functions
@@ -19,6 +24,20 @@ device, assign it to a variable first.
 A function that you hand to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
 \code{uniroot}, \code{integrate} or \code{Reduce} is followed too. R takes the steps, the device
 does the function's work, and its data is uploaded once.
+}
+\section{Serial loops}{
+A loop whose steps work on whole vectors queues their kernels, and does not wait for them. It waits
+at a step that gives R a value, as \code{if (sum(x) > 1)} does, or that needs the length of
+\code{x[mask]}. Summaries of \code{x[mask]} do not need that, and nor does
+\code{x[mask] <- f(x[mask])}.
+
+The first error is still R's, and comes before anything that a later step prints or assigns outside the
+function. Handlers get each step's warnings in order. With no handler, a warning that many steps give
+may be shown only once, and a later step's may be shown beside the error.
+
+Most of a \code{for} loop of 100 steps or more is replayed as a CUDA graph, which spares R's time on
+each step. That needs steps that are all alike: they do not use the loop's variable or a counter, wait,
+print or draw, and they work on a few megabytes at most. \code{\link{gpu_explain}} says when it happened.
 }
 \section{Parallel loops}{
 \code{for}, \code{sapply}, \code{vapply}, \code{replicate}, \code{lapply}, \code{apply},
@@ -98,7 +117,7 @@ vectors or matrices.
   \code{numeric}, \code{integer}, \code{logical}, \code{matrix}, \code{array}, \code{length},
   \code{dim}, \code{nrow}, \code{ncol}, \code{NROW}, \code{NCOL}, \code{is.null}, \code{is.matrix},
   \code{is.numeric} and their kin.}
-\item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{drop},
+\item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{aperm}, \code{drop},
   \code{outer}, \code{\%o\%}, \code{kronecker}, \code{diag}, \code{row}, \code{col},
   \code{upper.tri}, \code{lower.tri}, \code{cbind}, \code{rbind}, \code{sweep}, \code{scale},
   \code{max.col}, \code{rowSums}, \code{colSums}, \code{rowMeans} and \code{colMeans}.}
@@ -147,7 +166,7 @@ The answer may differ only in these ways:
   \code{float32}; \code{bool} becomes logical; 8- and 16-bit integers become integers, and
   \code{uint32} doubles; \code{complex64} becomes \code{complex128}. 64-bit integers are left to R.
 \item Within a loop, a value whose type depends on the data, as in \code{if (a) 1L else 0.5}, has
-  the wider type.
+  the wider type. So has \code{ifelse} of a test that is all \code{NA}.
 \item Within a loop, \code{ifelse} of vectors may warn about a branch that no element picks.
 \item A kernel gives each warning once, however many iterations meet it. Of the errors in a long
   nest of loops, it may raise a later one than R would.

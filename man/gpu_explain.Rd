@@ -20,7 +20,8 @@ gpu_source(.f, ...)
 \details{
 Both make the call, with all its effects, because types and sizes are known only as it runs.
 
-The steps include each that R took on data that is not small, with the reason and a remedy.
+The steps include each that R took on data that is not small, with the reason and a remedy. Where
+a graph replays the turns of a loop, one step gives their number, and \code{times} leaves them out.
 }
 \value{
 \code{gpu_source} gives one string, with the source of each kernel that the compiler wrote.

@@ -7,6 +7,7 @@
 #include "array/builtin_kernels.h"
 #include "array/pipeline.h"
 #include "array/r_vector.h"
+#include "device/recording.h"
 #include "device/work.h"
 
 namespace cudr {
@@ -163,6 +164,8 @@ void copy_bytes(const Array& target, const Array& source, Stream& stream) {
   const Work work(stream, WorkKind::kCopy, "copy", target.bytes());
   if (source.reachable_from(stream.device())) {
     cu::cuMemcpyAsync(to, source.address(), target.bytes(), stream.get());
+    if (Recording* recording = Recording::active())
+      recording->add_copy(to, source.address(), target.bytes());
   } else {
     cu::cuMemcpyPeerAsync(to, target.device().context().get(), source.address(),
                           source.device().context().get(), target.bytes(), stream.get());
@@ -183,10 +186,13 @@ void fill(const Array& target, const void* element, Stream& stream) {
   }
   const CUdeviceptr to = target.use(stream, Access::kWrite);
   const Work work(stream, WorkKind::kFill, "fill", target.bytes());
-  if (repeats_every(1)) return cu::cuMemsetD8Async(to, bytes[0], target.bytes(), stream.get());
+  const unsigned width = repeats_every(1) ? 1 : 4;
+  const std::size_t count = target.bytes() / width;
   unsigned word = 0;
-  std::memcpy(&word, element, sizeof word);
-  cu::cuMemsetD32Async(to, word, target.bytes() / sizeof word, stream.get());
+  std::memcpy(&word, element, width);
+  width == 1 ? cu::cuMemsetD8Async(to, bytes[0], count, stream.get())
+             : cu::cuMemsetD32Async(to, word, count, stream.get());
+  if (Recording* recording = Recording::active()) recording->add_fill(to, word, width, count);
 }
 
 void fill_with_zeros(const Array& target, Stream& stream) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/capture.h"
+#include "device/recording.h"
 #include "driver/waiting.h"
 
 namespace cudr {
@@ -144,8 +145,9 @@ void Allocation::give_back() noexcept {
     // Unordered work may remain, so treat it as unknown work.
     lent_ = true;
   }
-  memory.release(std::exchange(block_, Block{0, block_.bytes, block_.kind}),
-                 lent_ ? nullptr : writer_.get(), std::move(owner_));
+  const Block block = std::exchange(block_, Block{0, block_.bytes, block_.kind});
+  Stream* last_user = lent_ ? nullptr : writer_.get();
+  if (!Recording::takes_over(block, last_user)) memory.release(block, last_user, std::move(owner_));
   readers_.clear();
   writer_.reset();
 }

@@ -105,7 +105,8 @@ slices_inputs <- function(n, missing) {
   )
 }
 
-slices_case <- function(seed) {
+# With `replays`, the turns are many and do not read their number, so a graph may take them.
+slices_case <- function(seed, replays = FALSE) {
   withr::local_seed(seed)
   f <- function(x, y, k, m, mixed, flags) NULL
   body(f) <- bquote(splice = TRUE, {
@@ -121,7 +122,9 @@ slices_case <- function(seed) {
     kept <- NULL
     total <- 0
     log <- numeric(3)
-    for (step in seq_len(.(pick(1:3)))) {
+    step <- 2L
+    for (turn in seq_len(.(if (replays) 101L else pick(1:3)))) {
+      ..(if (replays) list() else alist(step <- turn))
       ..(lapply(sample(slice_statements, pick(1:3), TRUE), fill_slices))
       # Each turn needs the last, so the loop is not a grid.
       u <- u + 0
@@ -133,3 +136,5 @@ slices_case <- function(seed) {
     slices_inputs(pick(6:9), 0), slices_inputs(pick(c(40L, 131L)), 0.02), slices_inputs(8L, 0.3)
   ))
 }
+
+replayed_slices_case <- function(seed) slices_case(seed, replays = TRUE)

@@ -137,3 +137,48 @@ expect_alike <- function(got, want, label, tolerance) {
   is_alike <- are_alike(comparable(got), comparable(want), tolerance)
   expect(is_alike, if (is_alike) "" else paste(label, "gives", shown(got), "\nnot", shown(want)))
 }
+
+# The work of a strict call that is given arrays. Its value must be R's.
+counts_of <- function(f, ...) {
+  arguments <- list(...)
+  given <- lapply(arguments, function(x) if (length(x) > 1L) gpu_array(x) else x)
+  on_device <- gpu_function(f, strict = TRUE)
+  # The first call also makes what lasts for the session.
+  do.call(on_device, given)
+  work <- gpu_profile(explained <- do.call(gpu_explain, c(on_device, given)))
+  value <- explained$value
+  if (inherits(value, "gpu_array")) value <- gpu_read(value)
+  expect_equal(value, f(...), tolerance = 1e-10)
+  is_transfer <- work$kind %in% c("upload", "download")
+  list(
+    kernels = sum(!is_transfer), graphs = sum(work$kind == "graph"),
+    bytes = sum(work$bytes[is_transfer]), waits = explained$waits
+  )
+}
+
+# All that a caller can see of a call, in order: conditions, printed lines and then the value.
+events_of <- function(f, ...) {
+  events <- list()
+  note <- function(condition) {
+    events[[length(events) + 1L]] <<- conditionMessage(condition)
+    tryInvokeRestart("muffleWarning")
+    tryInvokeRestart("muffleMessage")
+  }
+  printed <- utils::capture.output(value <- tryCatch(
+    withCallingHandlers(f(...), warning = note, message = note),
+    error = conditionMessage
+  ))
+  list(events = events, printed = printed, value = value)
+}
+
+# A function(x, y, steps) that runs `body` at each `step`, after `start`, and returns `result`.
+stepping <- function(body, start = NULL, result = quote(x)) {
+  f <- function(x, y, steps) NULL
+  body(f) <- bquote({
+    .(start)
+    for (step in seq_len(steps)) .(body)
+    .(result)
+  })
+  environment(f) <- parent.frame()
+  f
+}

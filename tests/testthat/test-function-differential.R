@@ -36,7 +36,33 @@ test_that("so do 100 more where no handler waits for their warnings", {
   }))
 })
 
-test_that("so do 20,000 in all", {
+test_that("random programs of slices and masks agree with plain R", {
+  skip_without_nvrtc()
+  results <- run_differential(1:50, make_case = slices_case)
+  expect_identical(describe_faults(results, slices_case), character())
+  expect_gte(mean(results$launches), 0.8)
+})
+
+test_that("so do those whose loops are long enough for a graph", {
+  skip_without_nvrtc()
+  helpers <- normalizePath(list.files(test_path(), "^helper-differential", full.names = TRUE))
+  results <- in_new_r(data = list(helpers = helpers), {
+    for (helper in helpers) source(helper)
+    run_differential(1:15, warnings = FALSE, make_case = replayed_slices_case)
+  })
+  expect_identical(describe_faults(results, replayed_slices_case), character())
+})
+
+test_that("so do 600 and 200 of those two kinds", {
+  skip_without_nvrtc()
+  skip_unless_long()
+  results <- run_differential(51:600, make_case = slices_case)
+  expect_identical(describe_faults(results, slices_case), character())
+  results <- run_differential(16:200, make_case = replayed_slices_case)
+  expect_identical(describe_faults(results, replayed_slices_case), character())
+})
+
+test_that("20,000 random programs agree with plain R", {
   skip_without_nvrtc()
   skip_unless_long()
   # In that one, ifelse() gives only NA within a loop, so the device may use the wider type.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/handover/region.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
@@ -77,18 +78,14 @@ bool Region::assign_on_device(const Node& node, Call call, Operand& vector, Oper
                              cudr::evaluate(symbol, frame_) == old && is_unshared_temporary(old);
   const bool lets_go = unused_ == &node && !value.is_rs();
   if (lets_go) value = {};
-  const Item result = assign_elements(call, may_overwrite, [&] { return session_.late_checks(); });
+  const Item result = assign_elements(call, may_overwrite);
   if (result == nullptr) {
     vector = Operand(SEXP{old});
     if (lets_go) value = Operand(call.items.back());
     return false;
   }
   result->name = target[0].text;
-  const Protected changed(expose(result));
-  call_safely([&] {
-    Rf_defineVar(symbol, changed, frame_);
-    return R_NilValue;
-  });
+  define_variable(symbol, expose(result), frame_);
   return true;
 }
 
@@ -178,6 +175,7 @@ Operand Region::assignment(const Node& node) {
   if (!parts.empty()) SETCADR(code, with_loans(target, parts, loans));
   if (is_foreign) session_.note_foreign_code();
   if (!has_parts && !is_foreign && may_be_seen(node, frame_)) session_.note_effect();
+  if (target.is(Kind::kCall)) before_possible_warning();
   const Protected value(cudr::evaluate(code, frame_));
   if (is_foreign) session_.note_foreign_code();
   note_escape(node, value);

@@ -108,7 +108,12 @@ Operand Region::helper(const Node& node, SEXP closure) {
   const std::uint64_t before = work_done(session_);
   ++notes.idle_calls;
   const Tree function = read_closure(closure);
-  if (has_unseen_code(node, function)) session_.note_effect();
+  if (!session_.loops.empty() &&
+      std::exchange(notes.session_of_reads, session_.number) != session_.number) {
+    notes.reads_have_effects =
+        session_.note_reads(read_first(*function), closure_environment(closure));
+  }
+  if (has_unseen_code(node, function) || notes.reads_have_effects) session_.note_effect();
   const std::vector<Branch>& formals = activation_.function->arguments;
   const auto is_it = [&](const Branch& formal) { return formal.name == node.text; };
   // An argument's promise could not be put back.

@@ -7,6 +7,7 @@
 #include "compiler/handover/serial_run.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/quiet_calls.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
 
@@ -91,6 +92,16 @@ void Region::leave_to_r(const Node& node, const Offer& reason) {
     Journal::note_step(quote(node), reason.left == Left::kForLibrary ? "library" : "R", reason.why);
 }
 
+bool Region::is_quiet(const Node& node, Operands& operands) {
+  SEXP function = node.head->is(Kind::kName) ? callee(node) : nullptr;
+  const Builtin* row = function == nullptr ? nullptr : row_of(function);
+  if (row == nullptr || count_mentions(node, "...") != 0) return false;
+  if (row->syntax == Syntax::kField) return true;
+  const auto is_plain = [](const Operand& x) { return x.is_evaluated() && !x.is_object(); };
+  return std::all_of(operands.begin(), operands.end(), is_plain) &&
+         is_quiet_in_r(call_of(row, node, operands, true));
+}
+
 Operand Region::in_r(const Node& node, Operands& operands, const Offer& reason) {
   const bool is_step = reason.left != Left::kAsTrivial;
   if (is_step && (session_.is_strict || Journal::is_active())) {
@@ -108,6 +119,7 @@ Operand Region::in_r(const Node& node, Operands& operands, const Offer& reason) 
                       ? may_run_code(operands[k]) && !node.calls("list")
                       : node[k].is(Kind::kCall) && !node.calls("&&") && !node.calls("||");
   }
+  const bool may_warn = !would_warning_matter() || !is_quiet(node, operands);
   Loans loans(frame_);
   const Protected code(with_loans(node, operands, loans));
   const Stopwatch watch;
@@ -115,6 +127,7 @@ Operand Region::in_r(const Node& node, Operands& operands, const Offer& reason) 
     if (!operands[k].is_evaluated()) lend_array_arguments(node[k], loans);
   }
   if (is_foreign) session_.note_foreign_code();
+  if (may_warn) before_possible_warning();
   Operand result(cudr::evaluate(code, frame_));
   if (is_foreign) session_.note_foreign_code();
   if (called_name(node) == "dist" && Rf_inherits(result.value(), "dist") == TRUE) {
@@ -195,7 +208,10 @@ SEXP Region::with_twins(const Node& node, SEXP function, Loans& loans) {
 Operand Region::foreign(const Node& node, SEXP function) {
   const Protected kept(function);
   static const Root& by_r = *new Root(internal_function("by_r"));
-  if (function == by_r.get()) return Operand(cudr::evaluate(origin_of(node), frame_));
+  if (function == by_r.get()) {
+    before_possible_warning();
+    return Operand(cudr::evaluate(origin_of(node), frame_));
+  }
   const Stopwatch watch;
   const std::uint64_t downloads = session_.downloads;
   const std::uint64_t pieces = workload.pieces;

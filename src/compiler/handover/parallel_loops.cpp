@@ -142,14 +142,6 @@ bool may_give_up(const Kernel& kernel) {
          std::any_of(kernel.effects.begin(), kernel.effects.end(), is_of_names);
 }
 
-void define(SEXP symbol, SEXP value, SEXP frame) {
-  const Protected kept(value);
-  call_safely([&] {
-    Rf_defineVar(symbol, value, frame);
-    return R_NilValue;
-  });
-}
-
 }  // namespace
 
 Region::NewValues Region::effects_of(const Node& loop, const Kernel& kernel, const Launch& launch,
@@ -189,7 +181,7 @@ Region::NewValues Region::effects_of(const Node& loop, const Kernel& kernel, con
 void Region::define_all(const NewValues& values) {
   for (const auto& [symbol, item] : values) {
     item->name = CHAR(PRINTNAME(symbol));
-    define(symbol, expose(item), frame_);
+    define_variable(symbol, expose(item), frame_);
   }
 }
 
@@ -210,7 +202,8 @@ void Region::lose_variable(const Effect& effect) {
   if (!script_.calls_others) return;
   SEXP symbol = symbol_named(effect.name);
   // R looks at a variable called `c` on its way to c(), so that one must not raise an error.
-  if (calls_any(*activation_.function, {effect.name})) return define(symbol, R_NilValue, frame_);
+  if (calls_any(*activation_.function, {effect.name}))
+    return define_variable(symbol, R_NilValue, frame_);
   static const Root& refuse = *new Root(internal_function("refuse_lost_variable"));
   const Protected name(r_string(effect.name));
   define_promise(symbol, Protected(Rf_lang2(refuse, name)), R_BaseEnv, frame_);
@@ -317,8 +310,8 @@ void Region::make_room(const Node& loop, const Item& sequence) {
     if (!is_plain || !(static_cast<double>(Rf_xlength(vector)) < end)) continue;
     const Root held(vector);
     const Protected last(Rf_ScalarReal(end));
-    define(origin_of(*name), call_r("base", "[<-", {vector, last, Rf_ScalarLogical(NA_LOGICAL)}),
-           frame_);
+    define_variable(origin_of(*name),
+                    call_r("base", "[<-", {vector, last, Rf_ScalarLogical(NA_LOGICAL)}), frame_);
   }
 }
 

@@ -10,6 +10,7 @@
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
 #include "device/capture.h"
+#include "device/recording.h"
 
 namespace cudr::compiler {
 namespace {
@@ -392,7 +393,8 @@ Operand Region::by_values(SEXP function, const Node& node) {
     return in_r(node, operands, Left::kAsTrivial);
   }
   // The function may print.
-  session_.mask_checks.settle();
+  session_.late_checks.settle();
+  Recording::abandon_active();
   drop_array_classes(node, operands);
   if (name == "as.matrix" && operands.size() == 1 && operands[0].is_evaluated()) {
     if (Item matrix = as_matrix(node, operands[0], frame_)) return Operand(matrix);

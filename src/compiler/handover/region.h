@@ -23,6 +23,8 @@ struct CallNotes {
   // Of a helper.
   std::uint64_t session = 0;
   std::uint64_t idle_calls = 0;
+  std::uint64_t session_of_reads = 0;
+  bool reads_have_effects = false;
   // Of a loop.
   Variants by_depth[kDeepestNest];
   std::map<std::string, Variants> by_form;  // of a mapping
@@ -97,6 +99,7 @@ class Region {
   // The call, with loans for those of its arguments that have been evaluated.
   SEXP with_loans(const Node& node, Operands& operands, Loans& loans);
   Operand in_r(const Node& node, Operands& operands, const Offer& reason);
+  bool is_quiet(const Node& node, Operands& operands);
   Operand foreign(const Node& node, SEXP function);
   // Null, or the call with twins in the place of the helpers that `function` is to call.
   SEXP with_twins(const Node& node, SEXP function, Loans& loans);

@@ -21,15 +21,6 @@ void collect_subscripted(const Node& node, Names& names) {
   for (const Branch& argument : node.arguments) collect_subscripted(*argument.value, names);
 }
 
-// Whether reading one of the variables runs code that may be seen.
-bool has_effects(const Names& variables, SEXP frame) {
-  return std::any_of(variables.begin(), variables.end(), [&](const std::string& name) {
-    SEXP symbol = symbol_named(name);
-    SEXP home = symbol == R_DotsSymbol ? nullptr : home_of(symbol, frame);
-    return home != nullptr && reading_of(symbol, home) == Reading::kHasEffects;
-  });
-}
-
 Form form_for(const Site& site, const Visits& before) {
   // Byte code can leave a loop only by a jump that it can see.
   if (has_jump(site.node)) return Form::kOriginal;
@@ -121,17 +112,25 @@ Operand Region::serial_loop(const Node& node, Operand sequence, const Reason& re
   std::vector<Visits> before;
   for (const Site* site : notes.sites) before.push_back(site->visits);
   if (!notes.read) notes.read = read_first(node);
-  if (script_.outlives_errors || calls_any(node, {"return"}) || has_effects(*notes.read, frame_)) {
+  const auto drop_taken_turns = [&] {
+    define_variable(name, rest_of(elements, run.turns(), *sequence.item()), frame_);
+  };
+  if (session_.note_reads(*notes.read, frame_) || script_.outlives_errors ||
+      calls_any(node, {"return"})) {
     session_.note_effect();
     cudr::evaluate(notes.watched_loop, frame_);
   } else {
-    run.evaluate_hiding_errors(notes.watched_loop, frame_);
+    if (name != R_NilValue) run.allow_replay(activation_);
+    const Root code = notes.watched_loop;
+    run.evaluate_hiding_errors(code, frame_);
+    if (run.has_replayed()) {
+      drop_taken_turns();
+      run.evaluate_hiding_errors(code, frame_);
+    }
   }
   if (run.has_stopped()) {
     run.leave_to_r([&] {
-      if (name != R_NilValue) {
-        Rf_defineVar(name, Protected(rest_of(elements, run.turns(), *sequence.item())), frame_);
-      }
+      if (name != R_NilValue) drop_taken_turns();
       const Protected code(compiled_loop(node, name, is_statement, before));
       make_ordinary(node, before, loans);
       cudr::evaluate(code, frame_);

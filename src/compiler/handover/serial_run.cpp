@@ -36,8 +36,17 @@ SerialRun::SerialRun(Session& session, const Node& loop, Reason reason)
 
 bool SerialRun::has_used_device() const { return workload.pieces != first_pieces_; }
 
+void SerialRun::allow_replay(const Activation& activation) {
+  if (may_stop_ && expected_turns_ >= LoopGraph::kFewestTurns)
+    replay_.emplace(session_, activation, loop_);
+}
+
 bool SerialRun::takes_turn() {
-  session_.mask_checks.poll();
+  session_.late_checks.poll();
+  const std::size_t replayed = replay_ ? replay_->before_turn(turns_, expected_turns_ - turns_) : 0;
+  turns_ += replayed;
+  has_replayed_ = replayed > 0;
+  if (has_replayed_) return false;
   effects_before_turn_ = session_.effects;
   const std::uint64_t work = work_done(session_);
   idle_turns_ = std::exchange(last_work_, work) == work ? idle_turns_ + 1 : 0;
@@ -67,6 +76,7 @@ void SerialRun::refuse_if_strict() const {
 }
 
 void SerialRun::leave_to_r(FunctionRef<void()> rest) {
+  replay_.reset();
   refuse_if_strict();
   const Setting<int> unwatched(session_.unwatched_loops, session_.unwatched_loops + 1);
   session_.note_foreign_code();
@@ -85,7 +95,7 @@ void SerialRun::evaluate_hiding_errors(SEXP code, SEXP frame) {
   };
   const auto raise_earlier = [](SEXP /*error*/, void* checks) {
     return guard([&] {
-      static_cast<MaskChecks*>(checks)->settle();
+      static_cast<LateChecks*>(checks)->settle();
       return R_NilValue;
     });
   };
@@ -97,9 +107,9 @@ void SerialRun::evaluate_hiding_errors(SEXP code, SEXP frame) {
   call_safely([&] {
     return is_covered
                ? body(&loop)
-               : R_withCallingErrorHandler(body, &loop, raise_earlier, &session_.mask_checks);
+               : R_withCallingErrorHandler(body, &loop, raise_earlier, &session_.late_checks);
   });
-  if (!is_covered || !hides_errors()) session_.mask_checks.settle();
+  if (!has_replayed_ && (!is_covered || !hides_errors())) session_.late_checks.settle();
 }
 
 void SerialRun::call_twins(FunctionRef<void()> code) {

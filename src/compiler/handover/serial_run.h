@@ -1,6 +1,7 @@
 // One run of a loop whose turns R takes one after another.
 #pragma once
 
+#include "compiler/handover/loop_graph.h"
 #include "compiler/handover/region.h"
 
 namespace cudr::compiler {
@@ -16,11 +17,16 @@ class SerialRun {
   SerialRun& operator=(const SerialRun&) = delete;
   ~SerialRun() { session_.loops.pop_back(); }
 
-  // Asked before each turn. False once the loop has long had no work for the device.
+  // Asked before each turn. False once the loop has long had no work for the device, and when a
+  // graph has taken some turns.
   bool takes_turn();
   std::size_t turns() const { return turns_; }
   bool has_stopped() const { return has_stopped_; }
   void expect_turns(std::size_t count) { expected_turns_ = count; }
+  // For a `for` loop, once its turns are known.
+  void allow_replay(const Activation& activation);
+  // Whether R is to go on with the turns that a graph has left.
+  bool has_replayed() const { return has_replayed_; }
   void never_stop() { may_stop_ = false; }
 
   // Runs the rest of the loop, in R's own code.
@@ -51,6 +57,8 @@ class SerialRun {
   std::size_t expected_turns_ = SIZE_MAX;
   std::uint64_t idle_turns_ = 0;
   std::uint64_t effects_before_turn_ = 0;
+  std::optional<LoopGraph> replay_;
+  bool has_replayed_ = false;
   bool hides_errors_ = false;
   bool may_stop_ = true;
   bool is_of_twins_ = false;

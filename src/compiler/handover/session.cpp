@@ -35,8 +35,16 @@ void note_download(std::size_t bytes) {
   Journal::note_transfer("download", "(an array)", bytes);
 }
 
-void watch_downloads(DllInfo* /*dll*/) { observe_downloads(note_download); }
-CUDR_ON_LOAD(watch_downloads);
+LateChecks* checks_if_allowed(bool is_watched) {
+  return innermost != nullptr && innermost->may_be_late(is_watched) ? &innermost->late_checks
+                                                                    : nullptr;
+}
+
+void register_sessions(DllInfo* /*dll*/) {
+  observe_downloads(note_download);
+  LateChecks::set_rule(checks_if_allowed);
+}
+CUDR_ON_LOAD(register_sessions);
 
 // The variables that `name` is assigned from, as in name <- x or name <- d$x.
 void collect_sources(const Node& node, std::string_view name, std::vector<const Node*>& sources) {
@@ -129,7 +137,9 @@ void Session::note_foreign_code() {
 
 void Session::note_effect() {
   ++effects;
-  mask_checks.settle();
+  late_checks.settle();
+  // One of cudr's definitions has a session of its own.
+  catch_up_handlers();
 }
 
 bool Session::drives_device() const {
@@ -137,11 +147,31 @@ bool Session::drives_device() const {
                      [](const SerialRun* loop) { return loop->has_used_device(); });
 }
 
-MaskChecks* Session::late_checks() {
-  const bool may_be_late = !loops.empty() && loops.back()->hides_errors() &&
-                           !activations_.back()->script.outlives_errors &&
-                           current_stream().capture() == nullptr && !are_warnings_watched();
-  return may_be_late ? &mask_checks : nullptr;
+bool Session::may_be_late(bool is_watched) const {
+  if (loops.empty() || !loops.back()->hides_errors() ||
+      activations_.back()->script.outlives_errors || current_stream().capture() != nullptr) {
+    return false;
+  }
+  // A handler that runs late must not change what the loop reads.
+  const auto assigns_outside = [](const Activation* one) {
+    return calls_any(*one->function, {"<<-"});
+  };
+  return !is_watched || (!reads_shared_variable_ &&
+                         std::none_of(activations_.begin(), activations_.end(), assigns_outside));
+}
+
+bool Session::note_reads(const Names& variables, SEXP environment) {
+  bool has_effects = false;
+  for (const std::string& name : variables) {
+    SEXP symbol = symbol_named(name);
+    SEXP home = symbol == R_DotsSymbol ? nullptr : home_of(symbol, environment);
+    if (home == nullptr) continue;
+    has_effects |= reading_of(symbol, home) == Reading::kHasEffects;
+    reads_shared_variable_ |=
+        activation_of(home) == nullptr && R_BindingIsLocked(symbol, home) != TRUE;
+  }
+  if (reads_shared_variable_) catch_up_handlers();
+  return has_effects;
 }
 
 void Session::note_outside_variable(SEXP symbol, SEXP environment) {
@@ -233,7 +263,7 @@ SEXP Session::finish(SEXP value, bool is_invisible) {
   // A site within the function may have done this already.
   if (value == finished_) return value;
   const Protected kept(value);
-  mask_checks.settle();
+  late_checks.settle();
   const Protected result(as_result(value, true));
   const Activation& outermost = *activations_[0];
   if (temporaries.has_any()) {

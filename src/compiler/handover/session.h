@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "compiler/handover/script.h"
-#include "compiler/plan/mask_checks.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/temporaries.h"
 #include "compiler/plan/uploads.h"
 
@@ -71,8 +71,10 @@ class Session {
   void note_effect();
   // Whether this is within a serial loop that has given the device work.
   bool drives_device() const;
-  // Null unless an error may now be raised late.
-  MaskChecks* late_checks();
+  // Whether an error, or with `is_watched` a warning too, may now be raised late.
+  bool may_be_late(bool is_watched) const;
+  // Code in a loop is about to read these variables. True if that may have effects.
+  bool note_reads(const Names& variables, SEXP environment);
   // The variable may hold temporaries after the call.
   void note_outside_variable(SEXP symbol, SEXP environment);
   // The variable, or a field of it, is an array. Results are arrays if it came from an argument.
@@ -95,7 +97,7 @@ class Session {
   // False while it only runs one of cudr's own definitions.
   bool has_outermost = false;
   Temporaries temporaries;
-  MaskChecks mask_checks;
+  LateChecks late_checks;
   // How often note_effect() has been called.
   std::uint64_t effects = 0;
   // The loops that R is running and cudr is watching, the innermost last.
@@ -120,6 +122,7 @@ class Session {
   std::vector<SEXP> lists_;
   SEXP finished_ = nullptr;
   bool has_run_foreign_code_ = false;
+  bool reads_shared_variable_ = false;
   bool has_array_argument_ = false;
   bool result_took_work_ = false;
   bool result_has_other_parts_ = false;

@@ -6,9 +6,11 @@
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/masks.h"
 #include "compiler/plan/precision.h"
+#include "compiler/plan/quiet_calls.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
 #include "compiler/plan/whole_complex.h"
@@ -135,6 +137,7 @@ WholeArrayRules::WholeArrayRules(std::initializer_list<WholeArrayRule> rules) {
 }
 
 SEXP call_in_r(const Call& call) {
+  if (would_warning_matter() && !is_quiet_in_r(call)) before_possible_warning();
   // By name, so that a message shows it.
   const Protected code(Rf_lang1(Rf_install(call.row->name.c_str())));
   SEXP last = code;

@@ -14,6 +14,7 @@
 #include "compiler/ir/coverage.h"
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/journal.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/uploads.h"
 #include "compiler/translate/precision.h"
 #include "driver/driver.h"
@@ -231,11 +232,9 @@ bool Launch::launch_once() {
   const bool may_fail = source.may_fail && !is_trusted_;
   const bool concludes = !kernel_.conclusion.empty();
   const bool is_sliced = kernel_.program.is_sliced && stream_.capture() == nullptr;
-  bool waits =
-      is_sliced || (!kernel_.reductions.empty() && !concludes) || !kernel_.warnings.empty() ||
-      kernel_.stops_at_warnings ||
-      (stream_.capture() == nullptr &&
-       (may_fail || (may_warn && warning_time_ == WarningTime::kNow && are_warnings_watched())));
+  bool waits = is_sliced || (!kernel_.reductions.empty() && !concludes) ||
+               !kernel_.warnings.empty() || kernel_.stops_at_warnings ||
+               (stream_.capture() == nullptr && may_fail);
   for (const Parameter& parameter : source.parameters) {
     if (parameter.kind != Parameter::Kind::kStorage) continue;
     const Storage& storage = *parameter.storage;
@@ -251,8 +250,13 @@ bool Launch::launch_once() {
   }
   arguments_.reserve(source.parameters.size());
   for (const Parameter& parameter : source.parameters) pack(parameter);
+  const bool is_watched = !waits && may_warn && warning_time_ == WarningTime::kNow &&
+                          stream_.capture() == nullptr && are_warnings_watched();
+  LateChecks* late = is_watched && !concludes ? LateChecks::if_allowed(true) : nullptr;
+  waits |= is_watched && late == nullptr;
   Reports& reports = stream_.device().state<Reports>();
   arguments_[0][0] = waits                  ? reports.immediate(stream_, has_logs_)
+                     : late != nullptr      ? late->report_for(stream_, blamed_)
                      : concludes            ? reports.for_conclusion(stream_, may_warn, blamed_)
                      : may_warn || may_fail ? reports.deferred(blamed_)
                                             : reports.ignored();
@@ -270,7 +274,7 @@ bool Launch::launch_once() {
     compiled_.function->launch_packed(stream_, shape_, pointers.data());
     if (waits) report_ = reports.collect();
   }
-  may_still_warn = !waits && (may_still_warn || (may_warn && !concludes));
+  may_still_warn = !waits && (may_still_warn || (may_warn && !concludes && late == nullptr));
   if (!waits) return true;
   const Count capacity = log_capacity_;
   for (const Effect& effect : kernel_.effects) {

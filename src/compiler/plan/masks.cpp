@@ -124,7 +124,6 @@ Item at_full_length(Call& call) {
 Item guarded(const Item& values, const Item& mask) {
   const auto result = std::make_shared<Object>(*values);
   result->call = {&kGuarded, {values, mask}, {"", ""}, values->call.code, values->call.environment};
-  result->pending.operations += mask->is_pending() ? mask->pending.operations : 0;
   return result;
 }
 

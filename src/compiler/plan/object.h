@@ -34,7 +34,6 @@ struct Call {
 // What is known of a value that is still to be computed.
 struct Pending {
   Value::Cost cost = Value::Cost::kLoad;
-  int operations = 0;
   Device* device = nullptr;
   // The call to name in a warning. NULL if there is none to name.
   Root blamed{};
@@ -65,7 +64,7 @@ struct Facts {
   bool is_distinct = false;
   // Of a mask.
   bool has_no_na = false;
-  bool is_checked = false;  // see mask_checks.h
+  bool is_checked = false;  // see late_checks.h
   Item chosen;              // the positions where it is not FALSE
 };
 

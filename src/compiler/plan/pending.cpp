@@ -52,24 +52,43 @@ bool is_read_unevenly(const Object& result, int k) {
           (role == Role::kRearranging && operand.shape.length != result.shape.length));
 }
 
+int operations_in(const Object& x) {
+  int count = x.is_pending() ? 1 : 0;
+  for (const Item& operand : x.call.items) count += operations_in(*operand);
+  return count;
+}
+
+void compute_variables_in(const Call& call) {
+  for (const Item& item : Items(call.items)) {
+    if (!item->is_pending()) continue;
+    item->pending.is_exposed ? compute(*item) : compute_variables_in(item->call);
+  }
+}
+
 // Operands stay pending only if each of their elements is needed once. Ending a chain at each turn
 // of a loop lets every turn use the same kernels.
 void settle_operands(Object& result) {
   const Call& call = result.call;
   Pending& pending = result.pending;
   const bool has_code = call.environment != R_GlobalEnv;
+  int room = (has_code ? kMostFused : kMostFusedWithoutCode) - 1;
+  const auto is_too_long = [&](const Object& x) {
+    return operations_in(x) > room || (has_code && has_work_of(x, call.code));
+  };
   for (std::size_t k = 0; k < call.items.size(); ++k) {
     const Item& item = call.items[k];
+    // Only while both are pending can the masks in x[x > 0] <- -x[x > 0] be seen to be the same.
+    if (item->type == Type::kLogical && !item->pending.is_exposed && is_too_long(*item))
+      compute_variables_in(item->call);
     if (!item->is_pending()) continue;
     const Pending& operand = item->pending;
     item->pending.is_operand = true;
-    if (is_read_unevenly(result, static_cast<int>(k)) ||
-        pending.operations + operand.operations > (has_code ? kMostFused : kMostFusedWithoutCode) ||
-        (has_code && has_work_of(*item, call.code)) || is_from_outside_graph(*item)) {
+    if (is_read_unevenly(result, static_cast<int>(k)) || is_too_long(*item) ||
+        is_from_outside_graph(*item)) {
       compute(*item);
       continue;
     }
-    pending.operations += operand.operations;
+    room -= operations_in(*item);
     // A summary is computed before the kernel that reads it.
     if (!result.is_summary()) pending.cost = std::max(pending.cost, operand.cost);
     pending.may_warn |= operand.may_warn;
@@ -123,7 +142,6 @@ Item pending_result(const Call& call, Variant& form, const Inputs& inputs) {
   result->call = call;
   Pending& pending = result->pending;
   pending.cost = form.cost;
-  pending.operations = 1;
   pending.device = &current_stream().device();
   pending.may_warn = form.printed->may_warn;
   // An error belongs to this call. The rule for subscripts has checked them already.

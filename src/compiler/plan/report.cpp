@@ -98,16 +98,6 @@ void fetch_from_device(const std::vector<Fetch>& fetches) {
   }
 }
 
-// Clears each warning that it raises. Kernels may be setting others meanwhile.
-void raise_each(Report& report, SEXP blamed, WarningTime time) {
-  for (const auto& warning : kWarnings) {
-    volatile unsigned char& is_set = report.warned[__builtin_ctz(warning.bit)];
-    if (is_set == 0) continue;
-    is_set = 0;
-    give_warning(warning.message, blamed, time);
-  }
-}
-
 void raise_deferred() {
   const Root blamed = std::exchange(deferred_call(), std::nullopt).value_or(Root());
   for (const auto& memory : std::vector(deferred_reports())) {
@@ -216,6 +206,15 @@ void fetch_together(std::vector<Fetch> fetches) {
     if (!has_warned(reports[k])) continue;
     fill_with_zeros(*unread.reports[k], unread.reports[k]->stream().outside_capture());
     raise_each(reports[k], unread.call.value_or(Root()), WarningTime::kLate);
+  }
+}
+
+void raise_each(Report& report, SEXP blamed, WarningTime time) {
+  for (const auto& warning : kWarnings) {
+    volatile unsigned char& is_set = report.warned[__builtin_ctz(warning.bit)];
+    if (is_set == 0) continue;
+    is_set = 0;
+    give_warning(warning.message, blamed, time);
   }
 }
 

@@ -44,6 +44,8 @@ void fetch_together(std::vector<Fetch> fetches);
 bool has_unread_conclusions();
 
 bool has_warned(const Report& report);
+// Clears each warning that it raises. Kernels may be setting others meanwhile.
+void raise_each(Report& report, SEXP blamed, WarningTime time);
 
 // Null if there was none.
 const Fault* fault_in(const Report& report, const Kernel& kernel);

@@ -63,6 +63,14 @@ SEXP home_of(SEXP symbol, SEXP environment) {
   return nullptr;
 }
 
+void define_variable(SEXP symbol, SEXP value, SEXP environment) {
+  const Protected kept(value);
+  call_safely([&] {
+    Rf_defineVar(symbol, value, environment);
+    return R_NilValue;
+  });
+}
+
 SEXP code_or_value(SEXP symbol, SEXP frame) {
   static SEXP substitute = evaluate(Rf_install("substitute"), R_BaseEnv);
   // R puts the answer in a cell, which would count as a holder for good. This one can be emptied.

@@ -15,6 +15,8 @@ enum class Reading : unsigned char {
 };
 Reading reading_of(SEXP symbol, SEXP home);
 
+void define_variable(SEXP symbol, SEXP value, SEXP environment);
+
 // substitute(): the code of a promise, or the value of any other variable of a function.
 SEXP code_or_value(SEXP symbol, SEXP frame);
 // Whether a function's variable is an array, or an argument whose code has or makes one. It forces

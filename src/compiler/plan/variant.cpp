@@ -4,6 +4,7 @@
 
 #include "compiler/plan/fusion.h"
 #include "compiler/plan/labels.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
@@ -168,6 +169,8 @@ Item Resolver::variable(const Lookup& lookup, SEXP environment) {
     return unusable_item(concat("reading `", lookup.name, "` runs code, so R must decide when; ",
                                 "copy it to another variable before the loop"));
   }
+  // A handler may assign to it.
+  if (home != environment_ && R_BindingIsLocked(symbol, home) != TRUE) catch_up_handlers();
   const Protected value(evaluate(symbol, environment));
   const bool is_unshared =
       lookup.mode == Mode::kArray && home == environment_ && is_unshared_temporary(value);

@@ -1,5 +1,6 @@
 #include "compiler/plan/warnings.h"
 
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/r_functions.h"
 
 namespace cudr::compiler {
@@ -43,6 +44,7 @@ bool are_warnings_watched() {
 void give_warning(const std::string& message, SEXP call, WarningTime time) {
   if (time == WarningTime::kNever) return;
   if (time == WarningTime::kNow) {
+    before_possible_warning();
     const Protected text(r_string(message));
     call_r("base", "warning", {Protected(call_r("base", "simpleWarning", {text, call}))});
   } else if (are_warnings_errors()) {

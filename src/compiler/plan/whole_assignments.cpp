@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/transfer.h"
+#include "compiler/plan/late_checks.h"
 #include "compiler/plan/masks.h"
 #include "compiler/plan/overlap.h"
 #include "compiler/plan/pass.h"
@@ -18,7 +19,7 @@ namespace {
 constexpr long kUsualHolders = 2;
 
 // x[mask] <- value, where the value is one number or is chosen by the same mask.
-Item through_mask(const Call& call, FunctionRef<MaskChecks*()> checks) {
+Item through_mask(const Call& call) {
   const Item& value = call.items.back();
   Item mask = as_mask(call.items[1], call.items[0]->shape.length);
   if (mask == nullptr) return nullptr;
@@ -28,7 +29,10 @@ Item through_mask(const Call& call, FunctionRef<MaskChecks*()> checks) {
   if (chosen.values == nullptr || !is_same_value(chosen.mask, mask)) return nullptr;
   mask = chosen.mask;
   if (!is_complete(mask) && !facts_of(mask).is_checked) {
-    MaskChecks* later = checks();
+    const bool is_watched = are_warnings_watched();
+    // R gives these warnings before the error.
+    if (is_watched) give_owed_warnings(value);
+    LateChecks* later = LateChecks::if_allowed(is_watched);
     if (later == nullptr && has_na(mask)) return nullptr;
     if (later != nullptr) later->queue(mask, call.code);
     facts_of(mask).is_checked = true;
@@ -149,7 +153,7 @@ Item assign_to(const Call& call, const Target& target, bool may_overwrite) {
 
 }  // namespace
 
-Item assign_elements(Call& call, bool may_overwrite, FunctionRef<MaskChecks*()> checks) {
+Item assign_elements(Call& call, bool may_overwrite) {
   const Item& x = call.items[0];
   const Item& value = call.items.back();
   const std::size_t rank = call.items.size() - 2;
@@ -159,7 +163,7 @@ Item assign_elements(Call& call, bool may_overwrite, FunctionRef<MaskChecks*()> 
       (rank > 1 && rank != x->shape.dim.size())) {
     return nullptr;
   }
-  if (Item result = rank == 1 ? through_mask(call, checks) : nullptr) {
+  if (Item result = rank == 1 ? through_mask(call) : nullptr) {
     workload.add(x->shape.length);
     return result;
   }

@@ -1,4 +1,4 @@
-// aperm() outside loops. Its kernel is specialised on the permutation.
+// array() and aperm() outside loops. A kernel is specialised on the rank and the permutation.
 
 #include <algorithm>
 #include <numeric>
@@ -50,7 +50,39 @@ Offer permute(const Call& call) {
   return result;
 }
 
-const WholeArrayRules kRules = {{"aperm", permute}};
+// The operands are the data, and then the extents one by one.
+const Builtin kByExtents(
+    "array", "data, ...", Role::kRearranging, Labels::kNone, [](Translator& t, Values& x) {
+      return lower(t, "array", {x[0], concatenate(t, {x.begin() + 1, x.end()})});
+    });
+
+Offer make_array(const Call& call) {
+  constexpr std::size_t kHighestRank = 8;
+  const Items x = call.matched();
+  if (x.empty() || !x[0]->is_data || x[0]->is_factor || x[0]->in_r) return nullptr;
+  const Object& dim = *x[1];
+  if (!dim.is_data || (dim.type != Type::kInteger && dim.type != Type::kDouble) || dim.is_factor ||
+      dim.has_labels() || dim.shape.length < 2 || dim.shape.length > kHighestRank) {
+    return nullptr;
+  }
+  to_r(x[1]);
+  Call by_extents{&kByExtents,
+                  {x[0]},
+                  std::vector<std::string>(dim.shape.length + 1),
+                  call.code,
+                  call.environment};
+  for (std::size_t k = 0; k < dim.shape.length; ++k) {
+    const double extent = element_in_r(dim, k);
+    // R words the error, or makes an empty array.
+    if (!(extent >= 1 && extent <= kLargestInteger)) return Offer::Left::kAsTrivial;
+    by_extents.items.push_back(from_number(Type::kInteger, extent));
+  }
+  const Item result = pending_call(by_extents);
+  if (result != nullptr) workload.add(result->shape.length);
+  return result;
+}
+
+const WholeArrayRules kRules = {{"aperm", permute}, {"array", make_array}};
 
 }  // namespace
 }  // namespace cudr::compiler

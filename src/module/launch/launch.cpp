@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/recording.h"
 #include "device/work.h"
 #include "driver/driver.h"
 #include "driver/failure.h"
@@ -79,6 +80,12 @@ void Function::launch_packed(Stream& stream, const LaunchShape& shape, void** pa
   }
   cu::cuLaunchKernel(function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
                      shape.block.y, shape.block.z, shape.shared, stream.get(), parameters, nullptr);
+  if (Recording* recording = Recording::active()) {
+    recording->add_kernel(
+        {function_, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x, shape.block.y,
+         shape.block.z, shape.shared, parameters, nullptr, nullptr, nullptr},
+        image_.shared_from_this());
+  }
 }
 
 void Function::launch_with_attributes(Stream& stream, const LaunchShape& shape, void** parameters) {
