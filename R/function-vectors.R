@@ -170,19 +170,3 @@ cells_where <- function(x) {
   before <- which(as.vector(x)) - 1L
   cbind(row = before %% nrow(x) + 1L, col = before %/% nrow(x) + 1L)
 }
-
-macro_aperm <- function(a, perm = NULL) {
-  if (!is_numbers(a) || has_names(a) || !settled(length(dim(a)) == 3L)) return(beyond_subset())
-  axes <- if (is.null(perm)) 3:1 else perm
-  if (!settled(length(axes) == 3L && all(sort(axes) == 1:3))) return(beyond_subset())
-  pick <- function(k, x) {
-    if (settled(axes[k] == 1)) x[1L] else x[if (settled(axes[k] == 2)) 2L else 3L]
-  }
-  strides <- c(1L, dim(a)[1L], dim(a)[1L] * dim(a)[2L])
-  extents <- c(pick(1L, dim(a)), pick(2L, dim(a)), pick(3L, dim(a)))
-  k <- seq_along(a) - 1L
-  places <- k %% extents[1L] * pick(1L, strides) +
-    k %/% extents[1L] %% extents[2L] * pick(2L, strides) +
-    k %/% (extents[1L] * extents[2L]) * pick(3L, strides)
-  array(a[places + 1L], extents)
-}

@@ -135,7 +135,6 @@ const Rows kRows = {
     in_loops("na.omit", "macro_na_omit"),
     in_loops("complete.cases", "macro_complete_cases"),
     in_loops("Position", "macro_position"),
-    in_loops("aperm", "macro_aperm"),
     in_loops("approxfun", "macro_approxfun"),
     in_loops("split", "macro_split"),
     in_loops("arima.sim", "macro_arima_sim"),

@@ -106,7 +106,6 @@ const std::vector<SEXP>& method_names(const Builtin& row) {
       {"wilcox.test", "wilcox.test"},
       {"density", "density"},
       {"summary", "summary"},
-      {"aperm", "aperm"},
       {"split", "split"},
       {"with", "with"},
       {"subset", "subset"},
