@@ -83,14 +83,6 @@ anyDuplicated.gpu_array <- function(x, ...) anyDuplicated(gpu_read(x), ...)
 
 aperm.gpu_array <- function(a, ...) aperm(gpu_read(a), ...)
 
-determinant.gpu_array <- function(x, logarithm = TRUE, ...) {
-  determinant(gpu_read(x), logarithm, ...)
-}
-
-diff.gpu_array <- function(x, ...) diff(gpu_read(x), ...)
-
-duplicated.gpu_array <- function(x, ...) duplicated(gpu_read(x), ...)
-
 format.gpu_array <- function(x, ...) format(gpu_read(x), ...)
 
 isSymmetric.gpu_array <- function(object, ...) isSymmetric(gpu_read(object), ...)
@@ -112,10 +104,6 @@ rep_len.gpu_array <- function(x, length.out) rep_len(gpu_read(x), length.out)
 # Under its usual name, this would pass for a method of rep().
 rep_int_gpu_array <- function(x, times) rep.int(gpu_read(x), times)
 
-rowsum.gpu_array <- function(x, group, reorder = TRUE, ...) {
-  rowsum(gpu_read(x), on_host(group), reorder, ...)
-}
-
 seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 
 split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(f), drop, ...)
@@ -123,8 +111,6 @@ split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(
 subset.gpu_array <- function(x, ...) subset(gpu_read(x), ...)
 
 summary.gpu_array <- function(object, ...) summary(gpu_read(object), ...)
-
-unique.gpu_array <- function(x, ...) unique(gpu_read(x), ...)
 
 unlist.gpu_array <- function(x, ...) gpu_read(x)
 

@@ -1,7 +1,7 @@
-# Order statistics of arrays. Math.gpu_array() has the running totals.
+# Statistics and linear algebra on arrays. Math.gpu_array() has the running totals.
 
 sort.gpu_array <- function(x, decreasing = FALSE, ...) {
-  .Call(C_array_function, "sort", list(x, decreasing = decreasing, ...), NULL)
+  by_compiler("sort", x, decreasing = decreasing, ...)
 }
 
 # The device does not sort these, and bit64 has its own rules for them.
@@ -49,3 +49,38 @@ quantile.gpu_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names 
 between_ranks <- function(below, above, weight) {
   ifelse(below == above, below, (1 - weight) * below + weight * above)
 }
+
+# The device takes the call as it would in gpu_function(), and R takes any that it does not.
+by_compiler <- function(name, ...) .Call(C_array_function, name, list(...), NULL)
+
+# These give R values. Each takes several kernels, so R is the quicker for a short array.
+from_device <- function(name, x, ...) {
+  if (length(x) < getOption("cudr.small", 4096) || is_exotic(x)) {
+    return(do.call(name, c(list(gpu_read(x)), lapply(list(...), on_host))))
+  }
+  on_host(by_compiler(name, x, ...))
+}
+
+diff.gpu_array <- function(x, ...) {
+  if (is_exotic(x)) diff(gpu_read(x), ...) else by_compiler("diff", x, ...)
+}
+
+solve.gpu_array <- function(a, b, ...) {
+  if (missing(b)) by_compiler("solve", a, ...) else by_compiler("solve", a, b, ...)
+}
+
+chol.gpu_array <- function(x, ...) by_compiler("chol", x, ...)
+
+scale.gpu_array <- function(x, center = TRUE, scale = TRUE) from_device("scale", x, center, scale)
+
+determinant.gpu_array <- function(x, logarithm = TRUE, ...) from_device("determinant", x, logarithm)
+
+qr.gpu_array <- function(x, ...) from_device("qr", x, ...)
+
+prcomp.gpu_array <- function(x, ...) from_device("prcomp", x, ...)
+
+unique.gpu_array <- function(x, ...) from_device("unique", x, ...)
+
+duplicated.gpu_array <- function(x, ...) from_device("duplicated", x, ...)
+
+rowsum.gpu_array <- function(x, group, ...) from_device("rowsum", x, group, ...)

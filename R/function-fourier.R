@@ -1,4 +1,32 @@
-# convolve() over fft(), and the methods that let arrays reach cuFFT.
+# fft() within a loop, convolve() over fft(), and the methods that let arrays reach cuFFT.
+
+# Within an iteration: Stockham's method, with a pass for each prime factor of the length.
+transform_in_loop <- function(z, inverse = FALSE) {
+  if (!is.null(dim(z)) || has_names(z)) return(beyond_subset())
+  values <- as.complex(z)
+  n <- length(values)
+  turn <- if (inverse) 2 else -2
+  done <- 1L
+  while (done < n) {
+    radix <- 2L
+    while ((n %/% done) %% radix != 0L) radix <- radix + 1L
+    span <- done * radix
+    before <- values
+    for (k in seq_len(n)) {
+      place <- (k - 1L) %% span
+      first <- (k - 1L) %/% span * done + place %% done + 1L
+      total <- before[first]
+      for (j in seq_len(radix - 1L)) {
+        angle <- turn * ((as.double(j) * place) %% span) / span
+        factor <- complex(real = cospi(angle), imaginary = sinpi(angle))
+        total <- total + factor * before[first + j * (n %/% radix)]
+      }
+      values[k] <- total
+    }
+    done <- span
+  }
+  values
+}
 
 whole_convolve <- function(x, y, conj = TRUE, type = "circular") {
   kinds <- c("circular", "open", "filter")

@@ -37,6 +37,30 @@ position_of_name <- function(x, axis_and_name) {
 
 applied <- function(x, name) get(name, asNamespace("stats"))(x)
 
+nothing <- list()
+
+no_input <- function() nothing
+
+# `words` has a function's name, and for each argument its name, how many words follow, its type and
+# its elements. If the call fails or warns, R is to run the loop.
+called_now <- function(input, words) {
+  words <- split_strings(words)
+  arguments <- list()
+  at <- 2L
+  while (at < length(words)) {
+    count <- as.integer(words[at + 1L])
+    type <- words[at + 2L]
+    elements <- words[at + 2L + seq_len(count - 1L)]
+    value <- switch(type,
+      input = input, "NULL" = NULL, character = elements, as.vector(as.double(elements), type)
+    )
+    arguments <- c(arguments, stats::setNames(list(value), words[at]))
+    at <- at + 2L + count
+  }
+  f <- if (words[1L] == "combn") utils::combn else get(words[1L], topenv())
+  tryCatch(do.call(f, arguments, quote = TRUE), condition = function(e) NULL)
+}
+
 class_of_list <- function(x, ...) {
   if (typeof(x) != "list" || !is.null(attr(x, "dim"))) return(NULL)
   if (!is.object(x)) "list" else if (identical(class(x), "data.frame")) "data.frame"
@@ -154,6 +178,8 @@ with_names <- function(parts, input) stats::setNames(parts[[1L]], parts[[2L]])
 with_field <- function(parts, input) {
   do.call(`$<-`, list(parts[[1L]], names(parts)[2L], parts[[2L]]))
 }
+
+called_later <- function(parts, input) do.call(get(parts[[1L]], baseenv()), parts[-1L])
 
 frame_of <- function(parts, input) do.call(data.frame, parts)
 

@@ -1,4 +1,4 @@
-# Wilcoxon's tests within one iteration of a parallel loop.
+# Tests on ranks within one iteration of a parallel loop.
 
 # The chance that the ranks of `m` among `m + n` exceed their least sum by at most `most`. The
 # counts are the coefficients of a Gaussian binomial, which is a product of simple fractions.
@@ -67,4 +67,23 @@ macro_wilcox_test <- function(x, y = NULL, alternative = "two.sided", mu = 0, pa
   tail <- function(most) rank_sum_tail(most, m, n)
   p <- rank_p_value(statistic, m * n / 2, variance, tail, side, is_exact, correct)
   some_fields_of("wilcox.test", list(statistic = c(W = statistic), p.value = p))
+}
+
+macro_kruskal_test <- function(x, g) {
+  groups <- groups_in(g)
+  if (!is.numeric(x) || !settled(length(groups$codes) == length(x))) return(beyond_subset())
+  is_complete <- !is.na(as.vector(x)) & !is.na(groups$codes)
+  codes <- groups$codes[is_complete]
+  ranks <- rank(as.double(x)[is_complete])
+  n <- as.double(length(ranks))
+  sizes <- tabulate(codes, groups$count)
+  df <- sum(sizes > 0L) - 1L
+  if (!settled(df > 0L)) return(beyond_subset())
+  sums <- vapply(seq_along(sizes), function(level) sum(ranks * (codes == level)), 0)
+  spread <- 12 * sum(sums^2 / pmax(sizes, 1L)) / (n * (n + 1)) - 3 * (n + 1)
+  statistic <- spread / (1 - weight_of_ties(ranks) / (n^3 - n))
+  some_fields_of("kruskal.test", list(
+    statistic = c("Kruskal-Wallis chi-squared" = statistic), parameter = c(df = df),
+    p.value = stats::pchisq(statistic, df, lower.tail = FALSE)
+  ))
 }

@@ -141,6 +141,15 @@ macro_poisson <- function(link = "log") {
   some_fields_of("poisson", list(family = "poisson", link = link))
 }
 
+link_named <- function(name) {
+  switch(name,
+    logit = list(of = stats::qlogis, inverse = stats::plogis, slope = stats::dlogis),
+    probit = list(of = stats::qnorm, inverse = stats::pnorm, slope = stats::dnorm),
+    log = list(of = log, inverse = exp, slope = exp),
+    beyond_subset()
+  )
+}
+
 times_log_ratio <- function(y, mu) ifelse(y > 0, y * log(y / mu), 0)
 
 # Iteratively reweighted least squares, with the start and the test of ?glm.control. R runs the loop
@@ -150,12 +159,7 @@ macro_glm_fit <- function(x, y, weights = 1, start, etastart, mustart, offset = 
     return(beyond_subset())
   }
   is_binary <- switch(family$family, binomial = TRUE, poisson = FALSE, return(beyond_subset()))
-  link <- switch(family$link,
-    logit = list(of = stats::qlogis, inverse = stats::plogis, slope = stats::dlogis),
-    probit = list(of = stats::qnorm, inverse = stats::pnorm, slope = stats::dnorm),
-    log = list(of = log, inverse = exp, slope = exp),
-    return(beyond_subset())
-  )
+  link <- link_named(family$link)
   seen <- as.double(y)
   prior <- rep_len(as.double(weights), length(seen))
   hits <- if (is_binary) seen * prior else seen

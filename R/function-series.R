@@ -98,6 +98,31 @@ whole_acf <- function(x, lag.max = NULL, type = "correlation", plot = TRUE, deme
 }
 # nolint end
 
+macro_box_test <- function(x, lag = 1, type = "Box-Pierce", fitdf = 0) {
+  n <- length(x)
+  if (!settled(lag >= 1 && lag < n && lag == trunc(lag))) return(beyond_subset())
+  correlations <- autocovariances(x, lag, "correlation", TRUE)
+  if (is.null(correlations)) return(NULL)
+  squares <- correlations[-1L]^2
+  statistic <- switch(type,
+    "Box-Pierce" = n * sum(squares),
+    "Ljung-Box" = , Ljung = n * (n + 2) * sum(squares / (n - seq_len(lag))),
+    return(beyond_subset())
+  )
+  some_fields_of("Box.test", list(
+    statistic = c("X-squared" = statistic), parameter = c(df = lag - fitdf),
+    p.value = 1 - stats::pchisq(statistic, lag - fitdf)
+  ))
+}
+
+whole_box_test <- function(x, lag = 1, type = "Box-Pierce", fitdf = 0, .call) {
+  found <- macro_box_test(x, lag, type, fitdf)
+  if (is.null(found)) return(NULL)
+  method <- by_r(stats::Box.test(1:3, 1, type)$method)
+  name <- by_r(deparse1(match.call(stats::Box.test, .call)$x))
+  by_r(structure(c(unclass(found), method = method, data.name = name), class = "htest"))
+}
+
 # The start is forgotten once the slowest mode has died down, as ?arima.sim describes.
 macro_arima_sim <- function(model, n, ..., sd = 1) {
   if (length(list(...)) > 0L || !is.null(model[["order"]])) return(beyond_subset())

@@ -110,6 +110,8 @@ refuse_lost_variable <- function(name) {
 
 checked_results <- function(results, model, names) vapply(results, `(`, model, USE.NAMES = names)
 
+passing_on <- function(FUN) function(X, ...) FUN(X, ...)
+
 # A function that gives each of the results in turn.
 replaying <- function(results) {
   done <- 0L

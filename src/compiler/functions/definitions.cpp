@@ -156,7 +156,7 @@ const Rows kRows = {
     recording("ecdf", "macro_ecdf", "whole_ecdf"),
     recording("acf", "macro_acf", "whole_acf"),
     recording("density", nullptr, "whole_density"),
-    recording("summary", nullptr, "whole_summary"),
+    recording("summary", "macro_summary", "whole_summary"),
     only_in_loops({"set.seed", "seed", Role::kInThread, Labels::kNone, set_seed}),
     macro("unique", "macro_unique"),
     defined_whole(loop_macro("match", "macro_match"), "match_by_sorting"),

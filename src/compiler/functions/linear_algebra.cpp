@@ -300,16 +300,6 @@ Builtin factorization(const char* name, const char* formals, Lower lower, const 
   return factorization(in_thread(name, formals, std::move(lower)), definition);
 }
 
-// coef() and its kin.
-Builtin part_of_fit(const char* name, const char* field) {
-  return only_in_loops(in_thread(name, "object", [field](Translator& t, Values& x) {
-    if (!x[0].is(Kind::kList) || !ends_with(x[0].text, "fit"))
-      t.refuse(
-          "its operand must come from lm.fit() within the loop; otherwise call it before the loop");
-    return t.field(x[0], field, Lookup::Mode::kElement);
-  }));
-}
-
 const Rows kRows = {
     factorization("solve", "a, b?, tol = 2.220446049250313e-16", solve, "whole_solve"),
     factorization("det", "x", det, "whole_det"),
@@ -328,9 +318,6 @@ const Rows kRows = {
     factorization("lm.fit", "x, y, offset = NULL, method?, tol = 1e-7", linear_model(false),
                   "whole_lm_fit"),
     factorization(".lm.fit", "x, y, tol = 1e-7", linear_model(true), "whole_bare_fit"),
-    part_of_fit("coef", "coefficients"),
-    part_of_fit("residuals", "residuals"),
-    part_of_fit("fitted", "fitted.values"),
     macro("mahalanobis", "macro_mahalanobis"),
     only_in_loops(loop_macro("optimize", "macro_optimize")),
     only_in_loops(loop_macro("uniroot", "macro_uniroot")),

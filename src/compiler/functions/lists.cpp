@@ -3,7 +3,6 @@
 #include "compiler/translate/lists.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "compiler/translate/text.h"
 
@@ -102,18 +101,6 @@ bool is_option(const Value& x) {
   return x.tag == "stringsAsFactors" || x.tag == "check.names" || x.tag == "row.names";
 }
 
-// data.frame() changes any other.
-bool is_plain_name(const std::string& name) {
-  static const Names kReserved = {"if",    "else", "repeat", "while", "function",
-                                  "for",   "next", "break",  "in",    "TRUE",
-                                  "FALSE", "NULL", "Inf",    "NaN",   "NA"};
-  const auto is_allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '.' || c == '_';
-  };
-  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
-         kReserved.count(name) == 0 && std::all_of(name.begin(), name.end(), is_allowed);
-}
-
 // R itself makes the frame if that leaves the loop, so the parts go into the recipe as they are.
 Value bind_frame(Translator& t, Values& x, const char* maker) {
   Value frame = value_of(Kind::kList, kFrame);
@@ -122,6 +109,8 @@ Value bind_frame(Translator& t, Values& x, const char* maker) {
   bool is_readable = true;
   for (std::size_t k = 0; k < x.size(); ++k) {
     if (const std::string tag = x[k].tag; is_frame(t, x[k])) (x[k] = expanded(t, x[k])).tag = tag;
+    if (x[k].tag.empty() && x[k].recipe != nullptr && x[k].recipe->text == "called_later")
+      t.refuse("each column needs a name");
     if (x[k].tag.empty() && !x[k].is(Kind::kList) && x[k].dims.empty()) {
       const Node* code = t.code_of_argument(k, x.size());
       if (code == nullptr || quote(*code).size() > 50) t.refuse("each column needs a name");

@@ -75,6 +75,8 @@ Value is_null(Translator& /*t*/, Values& x) {
 
 Builtin test(const char* name, bool (*rule)(const Value&)) {
   return query(name, [rule](Translator& t, Values& x) {
+    if (x[0].recipe != nullptr && x[0].recipe->text == "called_later")
+      t.refuse("it cannot ask about a string that the loop makes");
     if (x[0].text == "factor" && x[0].is(Kind::kList))
       t.refuse("it cannot ask about a factor that the loop makes");
     // R's answer may depend on the path that gave the value its type.

@@ -4,6 +4,7 @@
 #include "algorithm/libraries.h"
 #include "compiler/plan/launch.h"
 #include "compiler/plan/whole_rules.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -58,7 +59,7 @@ Builtin fourier(const char* name) {
 }
 
 const Rows kRows = {
-    fourier("fft"),
+    {"fft", "z, inverse = FALSE", Role::kInThread, Labels::kUnknown, [](Translator& t, Values& x) { return t.call_definition("transform_in_loop", x); }},
     fourier("mvfft"),
     defined_whole({"convolve", "...", Role::kInThread, Labels::kUnknown, nullptr},
                   "whole_convolve"),

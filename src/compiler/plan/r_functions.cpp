@@ -19,7 +19,7 @@ SEXP stats_namespace() {
 
 SEXP find_standard(const std::string& name) {
   SEXP symbol = Rf_install(name.c_str());
-  for (SEXP space : {R_BaseNamespace, stats_namespace()}) {
+  for (SEXP space : {R_BaseNamespace, stats_namespace(), namespace_named("utils")}) {
     if (R_existsVarInFrame(space, symbol) == TRUE) return evaluate(symbol, space);
   }
   return evaluate(symbol, cudr_namespace());
@@ -106,6 +106,7 @@ const std::vector<SEXP>& method_names(const Builtin& row) {
       {"wilcox.test", "wilcox.test"},
       {"density", "density"},
       {"summary", "summary"},
+      {"kruskal.test", "kruskal.test"},
       {"split", "split"},
       {"with", "with"},
       {"subset", "subset"},

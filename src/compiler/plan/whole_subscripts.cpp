@@ -105,6 +105,28 @@ Offer labelled_diagonal(const Call& call) {
   return values;
 }
 
+// x[cells], where a matrix of numbers has a column for each axis of x.
+Item cells_of(const Call& call) {
+  if (call.row->name != "[" || call.items.size() != 2) return nullptr;
+  const Item& x = call.items[0];
+  const Item& cells = call.items[1];
+  const std::vector<int>& dim = x->shape.dim;
+  if (dim.size() < 2 || !cells->is_data || is_mask(*cells) || cells->shape.dim.size() != 2 ||
+      cells->shape.dim[1] != static_cast<int>(dim.size()) || cells->shape.dim[0] < 2) {
+    return nullptr;
+  }
+  const auto number = [](double value) { return from_number(Type::kDouble, value); };
+  Item positions = number(1);
+  double stride = 1;
+  for (std::size_t axis = 0; axis < dim.size(); stride *= dim[axis++]) {
+    const Item column = apply("[", {unlabelled(cells), from_r(R_MissingArg), number(static_cast<double>(axis + 1))});
+    const Item places = apply("trunc", {apply("as.double", {column})});
+    if (!(apply("min", {places})->value >= 1 && apply("max", {places})->value <= dim[axis])) return nullptr;
+    positions = apply("+", {positions, apply("*", {apply("-", {places, number(1)}), number(stride)})});
+  }
+  return apply("[", {unlabelled(x), positions});
+}
+
 Offer subset(const Call& call) {
   if (call.items.empty() || !call.items[0]->is_data) return Offer::Left::kAsTrivial;
   const bool is_all_in_r = std::all_of(call.items.begin(), call.items.end(), is_at_hand_in_r);
@@ -114,6 +136,7 @@ Offer subset(const Call& call) {
   const bool has_recipe =
       std::any_of(call.items.begin(), call.items.end(), [](const Item& x) { return !x->in_r; });
   if (is_all_in_r && (has_labels || !has_recipe)) return only_moved();
+  if (Item picked = cells_of(call)) return picked;
   if (has_labels) return labelled_subset(call);
   std::size_t count = 0;
   while (count + 1 < call.items.size() && call.tags[count + 1].empty()) ++count;

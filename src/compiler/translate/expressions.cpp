@@ -162,6 +162,8 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
       const Node* picked = switch_case(node, choice.text);
       return picked == nullptr ? result : translate(*picked, wanted);
     }
+    case Syntax::kModel:
+      return model_call(row, node);
     case Syntax::kSpecial:
       return special_call(row, node, wanted);
     case Syntax::kMap:

@@ -1,13 +1,14 @@
 #include "compiler/translate/text.h"
 
 #include <algorithm>
+#include <cctype>
+
+#include "compiler/translate/hoisting.h"
 
 namespace cudr::compiler {
 namespace {
 
 using Kind = Value::Kind;
-
-constexpr char kEnd = '\x1f';
 
 // What the codes were written as no longer holds once an operation has moved them.
 Value bare_codes(Translator& t, const Value& codes) { return with_dims(t, codes, {}); }
@@ -75,6 +76,13 @@ Value pick(Translator& t, const Builtin& row, Values& x) {
     if (position >= 1 && position <= static_cast<double>(written.size()))
       return value_of(Kind::kString, written[static_cast<std::size_t>(position) - 1]);
   }
+  // As an input, it has levels that are known at the launch.
+  if (row.name == "rep" && !x[2].is_given()) {
+    Values arguments = {x[0], x[1], x[3]};
+    arguments[1].tag = "times";
+    arguments[2].tag = "each";
+    if (const std::optional<Value> repeated = hoisted(t, "rep", arguments)) return *repeated;
+  }
   x[0] = bare_codes(t, comparable_codes(t, x[0]));
   // sample() would take one number for a count.
   x[0].is_factor = row.name == "sample";
@@ -112,6 +120,17 @@ std::vector<std::string> split_strings(const std::string& joined) {
     first = end + 1;
   }
   return strings;
+}
+
+bool is_plain_name(const std::string& name) {
+  static const Names kReserved = {"if",    "else", "repeat", "while", "function",
+                                  "for",   "next", "break",  "in",    "TRUE",
+                                  "FALSE", "NULL", "Inf",    "NaN",   "NA"};
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_';
+  };
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         kReserved.count(name) == 0 && std::all_of(name.begin(), name.end(), is_allowed);
 }
 
 Value text_value(Value codes) {

@@ -6,9 +6,15 @@
 
 namespace cudr::compiler {
 
+// What follows each string, where several pass between R and the compiler as one.
+inline constexpr char kEnd = '\x1f';
+
 inline bool is_text(const Value& x) {
   return x.is(Value::Kind::kString) || x.is(Value::Kind::kText);
 }
+
+// Whether R would surely leave it as it is, as the name of a column.
+bool is_plain_name(const std::string& name);
 
 // Absent labels give NULL.
 Value text_value(Value codes);

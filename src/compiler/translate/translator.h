@@ -213,6 +213,9 @@ class Translator : public Builder {
   Value matched_choice(const Node& argument);
   Value varying_switch(const Node& node, const Value& choice, bool wanted);
 
+  // models.cpp
+  Value model_call(const Builtin& row, const Node& node);
+
   // names.cpp
   Value read_name(const std::string& name);
   Value find(const std::string& name, Lookup::Mode mode);
