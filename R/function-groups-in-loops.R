@@ -21,11 +21,11 @@ groups_in <- function(x) {
   if (!is.null(known)) {
     return(made_factor(as.integer(known), nlevels(known), function(v) named_by_levels(v, known)))
   }
-  # R would merge numbers that print alike.
-  if (!is_numbers(x) || !settled(all(x == round(x) & abs(x) < 1e15, !is.nan(x), na.rm = TRUE))) {
-    return(beyond_subset())
-  }
+  if (!is_numbers(x)) return(beyond_subset())
   levels <- sort(unique(as.vector(x)))
+  # R would merge numbers that print alike.
+  gaps <- (levels[seq_along(levels) + 1L] - as.double(levels)) / abs(levels)
+  if (!settled(all(gaps > 2e-14, !is.nan(x), na.rm = TRUE))) return(beyond_subset())
   made_factor(count_before(as.double(x), levels), length(levels), function(v) numbered(v, levels))
 }
 

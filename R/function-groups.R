@@ -120,19 +120,22 @@ whole_as_factor <- function(x) whole_factor(x)
 cells_of <- function(groups, n) {
   is_usual <- by_r(length(groups) > 0L && all(lengths(groups) == n, vapply(groups, is.atomic, NA)))
   if (!is_usual) return(NULL)
-  labels <- by_r(stats::setNames(vector("list", length(groups)), names(groups)))
-  cells <- 1L
-  count <- 1
-  k <- 0L
-  while (settled(k < length(groups))) {
-    k <- k + 1L
-    group <- coded(by_r(groups[[k]]))
-    if (length(group$levels) == 0L || count * length(group$levels) > 2^24) return(NULL)
-    cells <- cells + as.integer(count) * (group$codes - 1L)
-    count <- count * length(group$levels)
-    by_r(labels[[k]] <- group$levels)
-  }
-  list(cells = cells, count = count, labels = labels)
+  table <- crossed(groups, length(groups))
+  if (!is.null(table)) by_r(names(table$labels) <- names(groups))
+  table
+}
+
+# The same for the first `k` groups.
+crossed <- function(groups, k) {
+  if (k == 0L) return(list(cells = 1L, count = 1, labels = list()))
+  earlier <- crossed(groups, k - 1L)
+  group <- if (!is.null(earlier)) coded(by_r(groups[[k]]))
+  count <- earlier$count * length(group$levels)
+  if (!isTRUE(count > 0 & count <= 2^24)) return(NULL)
+  list(
+    cells = earlier$cells + as.integer(earlier$count) * (group$codes - 1L), count = count,
+    labels = by_r(c(earlier$labels, list(group$levels)))
+  )
 }
 
 # `size` elements after the first `first`. No piece of the loop is longer than `longest`.
@@ -152,7 +155,9 @@ by_cell <- function(x, cells, sizes, wanted, f, ...) {
 }
 
 whole_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRUE) {
-  if (!is.function(FUN) || !is_plain_numbers(X)) return(NULL)
+  if (!is.function(FUN) || !(is_plain_numbers(X) || (is_numbers(X) && ignores_names(FUN)))) {
+    return(NULL)
+  }
   table <- cells_of(by_r(if (is.list(INDEX)) INDEX else list(INDEX)), length(X))
   if (is.null(table)) return(NULL)
   sizes <- tabulate(table$cells, table$count)
@@ -160,6 +165,10 @@ whole_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRU
   if (length(filled) == 0L) return(NULL)
   results <- by_cell(X, table$cells, sizes, filled, FUN, ...)
   by_r(as_table_of(results, filled, table$labels, default, simplify))
+}
+
+ignores_names <- function(f) {
+  by_r(any(vapply(list(sum, mean, min, max, length, stats::sd, stats::var), identical, NA, f)))
 }
 
 is_plain_numbers <- function(x) is_numbers(x) && by_r(is.null(attributes(x)))
@@ -239,17 +248,19 @@ filled_rows <- function(sums, lowest, columns) {
   `dimnames<-`(sums[filled, -ncol(sums), drop = FALSE], labels)
 }
 
+has_nan <- function(groups, k) {
+  if (k == 0L) return(FALSE)
+  group <- by_r(groups[[k]])
+  (is.double(group) && any(is.nan(group))) || has_nan(groups, k - 1L)
+}
+
 whole_table <- function(..., .call) {
   groups <- list(...)
   if (by_r(any(names(groups) %in% names(formals(table))))) return(NULL)
   # table() leaves out NaN and the strings that look missing.
-  if (by_r(any(vapply(groups, is.character, NA)))) return(NULL)
-  k <- 0L
-  while (settled(k < length(groups))) {
-    k <- k + 1L
-    group <- by_r(groups[[k]])
-    if (is.double(group) && any(is.nan(group))) return(NULL)
-  }
+  looks_missing <- function(group) is.character(group) && any(c("NA", "NaN") %in% group)
+  if (by_r(any(vapply(groups, looks_missing, NA)))) return(NULL)
+  if (has_nan(groups, length(groups))) return(NULL)
   table <- cells_of(groups, by_r(length(groups[[1L]])))
   if (is.null(table)) return(NULL)
   counts <- tabulate(table$cells, table$count)

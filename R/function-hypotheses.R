@@ -4,6 +4,8 @@
 # that is a function is called when it is read.
 some_fields_of <- function(name, fields) `class<-`(fields, name)
 
+renamed_estimate <- function(test) marked("renamed_estimate", test)
+
 with_level <- function(interval) with_attribute(interval, "conf.level", NULL, "conf.int")
 
 macro_p_adjust <- function(p, method = "holm", n) {
@@ -156,6 +158,16 @@ whole_cor_test <- function(x, y, ..., .call) {
   if (isTRUE(found$parameter > 1L)) by_r(as_htest(found, stats::cor.test, TRUE, list(...), .call))
 }
 # nolint end
+
+test_of_two_groups <- function(.values, .group, .test, ...) {
+  groups <- groups_in(.group)
+  codes <- groups$codes
+  if (is.matrix(.values) || !settled(length(codes) == length(.values))) return(beyond_subset())
+  present <- which(tabulate(codes[!is.na(as.vector(.values))], groups$count) > 0L)
+  if (!settled(length(present) == 2L)) return(beyond_subset())
+  of_level <- function(k) as.vector(.values)[which(codes == present[k])]
+  renamed_estimate(.test(of_level(1L), of_level(2L), ...))
+}
 
 one_sample_t <- function(x, is_paired, mu, side, level) {
   n <- length(x)

@@ -145,6 +145,22 @@ agreement_of_names <- function(x, axis) {
   if (length(unique(all_names)) == 1L) "agree" else "differ"
 }
 
+# Outside loops, these serve src/compiler/handover/classed.cpp.
+matrix_of_numbers <- function(frame) {
+  is_plain <- function(column) is_numbers(column) && is.null(attributes(column))
+  if (min(dim(frame)) > 0L && all(vapply(frame, is_plain, NA))) as.matrix(frame)
+}
+
+function_of_fields <- function(data, code, frame) {
+  used <- intersect(names(data), all.names(code))
+  as.function(c(stats::setNames(rep(list(NULL), length(used)), used), list(code)), frame)
+}
+
+called_with_fields <- function(f, data) {
+  used <- as.character(names(formals(f)))
+  do.call(f, lapply(used, as.name), envir = list2env(.subset(data, used), parent = baseenv()))
+}
+
 macro_lengths <- function(x) vapply(x, length, 0L)
 
 # Rows of the compiler's table, for definitions. The first is a list that is as long as `along`,

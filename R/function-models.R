@@ -9,8 +9,8 @@ treatment_levels <- function(x, ...) {
   if (!is.ordered(x) && is.null(attr(x, "contrasts")) && nlevels(x) > 1L) few_strings(levels(x))
 }
 
-# The inverse of X'X, from Gram and Schmidt's factors, which keep the digits that X'X would lose.
-unscaled_covariance <- function(design, roots, coefficients) {
+# The R of X = QR by Gram and Schmidt's method, which keeps the digits that X'X would lose.
+triangular_factor <- function(design, roots, coefficients) {
   if (!settled(!anyNA(coefficients))) return(beyond_subset())
   columns <- unname(design) * roots
   triangle <- matrix(0, ncol(design), ncol(design))
@@ -22,7 +22,25 @@ unscaled_covariance <- function(design, roots, coefficients) {
     triangle[j, j] <- sqrt(sum(columns[, j]^2))
     columns[, j] <- columns[, j] / triangle[j, j]
   }
-  `dimnames<-`(chol2inv(triangle), list(colnames(design), colnames(design)))
+  triangle
+}
+
+unscaled_covariance <- function(design, roots, coefficients) {
+  inverse <- chol2inv(triangular_factor(design, roots, coefficients))
+  `dimnames<-`(inverse, list(colnames(design), colnames(design)))
+}
+
+# What each term adds to those before it. `effects` has what each column adds.
+variance_table <- function(effects, terms, rss, df) {
+  counts <- tabulate(terms, max(terms))
+  sums <- vapply(seq_along(counts), function(term) sum(effects^2 * (terms == term)), 0)
+  ratios <- sums / counts / (rss / df)
+  # R warns of a fit that is almost perfect.
+  if (!settled(df > 0L && rss > 1e-9 * sum(effects^2))) return(beyond_subset())
+  some_fields_of("anova", list(
+    Df = c(counts, df), "Sum Sq" = c(sums, rss), "Mean Sq" = c(sums / counts, rss / df),
+    "F value" = c(ratios, NA), "Pr(>F)" = c(stats::pf(ratios, counts, df, lower.tail = FALSE), NA)
+  ))
 }
 
 standard_errors <- function(covariance) sqrt(diag(covariance, names = FALSE))
@@ -36,7 +54,8 @@ with_likelihood <- function(fit, log_likelihood, parameters, n) {
   fit
 }
 
-linear_fit <- function(design, y, weights, offset, has_intercept) {
+linear_fit <- function(design, y, weights, offset, terms, is_aov) {
+  has_intercept <- terms[1L] == 0L
   seen <- as.double(y)
   n <- length(seen)
   if (!is.null(offset) || !settled(NCOL(y) == 1L)) return(beyond_subset())
@@ -56,8 +75,8 @@ linear_fit <- function(design, y, weights, offset, has_intercept) {
   }
   summarized <- function() {
     centre <- if (has_intercept) sum(prior * fitted) / sum(rep_len(prior, n)) else 0
-    terms <- rank - has_intercept
-    explained <- if (terms > 0L) sum(prior * (fitted - centre)^2) else 0
+    slopes <- rank - has_intercept
+    explained <- if (slopes > 0L) sum(prior * (fitted - centre)^2) else 0
     share <- explained / (explained + rss)
     covariance <- unscaled()
     errors <- standard_errors(covariance * rss / df)
@@ -69,16 +88,23 @@ linear_fit <- function(design, y, weights, offset, has_intercept) {
       sigma = sqrt(rss / df), r.squared = share, cov.unscaled = covariance,
       adj.r.squared = 1 - (1 - share) * (n - has_intercept) / df,
       fstatistic = function() {
-        if (!settled(terms > 0L)) return(beyond_subset())
-        c(value = explained / terms / (rss / df), numdf = terms, dendf = df)
+        if (!settled(slopes > 0L)) return(beyond_subset())
+        c(value = explained / slopes / (rss / df), numdf = slopes, dendf = df)
       }
     ))
   }
+  analysed <- function() {
+    effects <- triangular_factor(design, sqrt(prior), coefficients) %*% unname(coefficients)
+    variance_table(as.vector(effects), terms, rss, df)
+  }
+  # coef() of aov() leaves out NA.
+  if (!settled(!is_aov || !anyNA(coefficients))) return(beyond_subset())
   log_likelihood <- function() (sum(log(prior)) - n * (log(2 * pi * rss / n) + 1)) / 2
   some_fields_of("lm() fit", with_likelihood(list(
     coefficients = coefficients, residuals = with_unknown_names(fit$residuals), rank = rank,
     fitted.values = with_unknown_names(fitted), df.residual = df, .deviance = rss,
-    .sigma = sqrt(rss / df), .vcov = function() unscaled() * rss / df, .summary = summarized
+    .sigma = sqrt(rss / df), .vcov = function() unscaled() * rss / df, .anova = analysed,
+    .summary = function() if (settled(is_aov)) list(analysed()) else summarized()
   ), log_likelihood, rank + 1, n))
 }
 

@@ -48,9 +48,26 @@ macro_filter <- function(x, filter, method = "convolution", sides = 2L, circular
   with_attribute(sums, "tsp", NULL, "filter")
 }
 
-whole_filter <- function(x, filter, method = "convolution", sides = 2L, circular = FALSE) {
-  if (!identical(method, "convolution") || !suits_filter(x, filter, sides, circular)) return(NULL)
-  sums <- moving_sums(as.double(x), as.double(filter), sides, circular)
+# A recursion of order one. Each step doubles how far back the sums reach.
+decaying_sums <- function(values, weight, reach) {
+  if (reach >= length(values)) return(values)
+  places <- seq_along(values)
+  sums <- values + weight^reach * (places > reach) * values[pmax(places - reach, 1)]
+  decaying_sums(sums, weight, 2 * reach)
+}
+
+whole_filter <- function(x, filter, method = "convolution", sides = 2L, circular = FALSE,
+                         init = 0) {
+  if (!suits_filter(x, filter, sides, circular)) return(NULL)
+  is_decaying <- isTRUE(pmatch(method, "recursive") == 1L) && length(c(filter, init)) == 2L &&
+    abs(filter) <= 1 && is.finite(init) && all(is.finite(x))
+  if (!is_decaying && !identical(method, "convolution")) return(NULL)
+  sums <- if (is_decaying) {
+    started <- as.double(x) + (seq_along(x) == 1L) * (filter[[1L]] * init[[1L]])
+    decaying_sums(started, filter[[1L]], 1)
+  } else {
+    moving_sums(as.double(x), as.double(filter), sides, circular)
+  }
   by_r(structure(sums, tsp = c(1, length(x), 1), class = "ts"))
 }
 

@@ -31,6 +31,7 @@ test_that("an iteration makes, changes and takes apart lists", {
         as.list(c(u = i, v = 2)), is.list(parts)
       )
     }),
+    sapply(1:6, function(i) (function(kept) sum(x[kept], na.rm = TRUE))(-i)),
     sapply(records, function(r) r$a + sum(r$v)),
     lapply(list(diag(2), matrix(1:6 / 2, 2)), function(m) m %*% t(m))
   )
@@ -95,6 +96,24 @@ test_that("strings are compared, picked, switched on and used as names", {
     sapply(1:2, function(i) step(i, "sideways")),
     sapply(1:2, function(i) kinds[i] < "e"),
     sapply(1:2, function(i) d$s[i + 4] != "p")
+  )
+})
+
+test_that("R makes strings and factors before the launch, or after it if they vary", {
+  size <- 2
+  expect_on_device(lapply(1:3, function(i) {
+    m <- matrix(i, 2, 3, dimnames = list(NULL, c(paste0("b", 1:size), "s")))
+    list(
+      m, sprintf("%s: %.1f", kinds[i], x[i]), data.frame(id = paste("run", i), i), gl(size, 2),
+      combn(4, size) * i, paste0(x, "%"), expand.grid(a = 1:2, b = c(0.1, size))$b * i
+    )
+  }))
+  expect_rs_answer(
+    sapply(1:2, function(i) paste0("a", i) == "a1"),
+    sapply(1:2, function(i) is.character(paste("a", i))),
+    sapply(1:2, function(i) sprintf("%d", 0.5)),
+    lapply(1:2, function(i) setNames(1:2, paste0(kinds[i], 1:2))),
+    lapply(1:2, function(i) c(paste(i), "end"))
   )
 })
 

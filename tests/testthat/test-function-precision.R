@@ -76,6 +76,7 @@ test_that("the precision belongs to the function, and survives saving", {
   floats <- gpu_read(gpu_array(x, type = "float32") / 3)
   expect_identical(unserialize(serialize(rounded, NULL))(x), floats)
   expect_identical(gpu_function(rounded, strict = FALSE)(x), floats)
+  expect_identical(gpu_function(function(x) rounded(x))(x), floats)
   expect_identical(gpu_function(rounded, precision = "double")(x), x / 3)
   expect_identical(precisions(unserialize(serialize(single(exp), NULL)), x), "single")
   expect_output(print(rounded), "in single precision")

@@ -177,3 +177,19 @@ test_that("without NVRTC, R transposes an array", {
   })
   expect_identical(outcome, list("float32", t(m), t(m) * 2))
 })
+
+test_that("generic functions of linear algebra, groups and series take arrays", {
+  skip_without_nvrtc()
+  m <- crossprod(matrix(sin(1:60), 20, dimnames = list(NULL, c("a", "b", "c")))) + diag(3)
+  k <- c(3, 1, NA, 3, NaN, 1)
+  functions <- list(solve, chol, diff, scale, determinant, qr, function(x) prcomp(x)$sdev)
+  for (f in functions) expect_equal(on_host(f(gpu_array(m))), f(m))
+  expect_equal(on_arrays(solve, m, 1:3), solve(m, 1:3))
+  expect_identical(rowsum(gpu_array(m), c(2, 1, 2)), rowsum(m, c(2, 1, 2)))
+  for (f in list(diff, unique, duplicated)) {
+    expect_same_on_arrays(f, k)
+    expect_same_on_arrays(f, numeric())
+    expect_gt(length(kernels_of(on_host(f(gpu_array(k))))), 0L)
+  }
+  expect_error(solve(gpu_array(matrix(0, 2, 2))), "singular")
+})

@@ -93,6 +93,13 @@ test_that("tests of means, variances and ranks match R", {
   expect_rs_answer(sapply(1:3, function(j) wilcox.test(m[, j], m[, 1])$p.value))
 })
 
+test_that("fft(), kruskal.test() and Box.test() match R within an iteration", {
+  expect_by_column(
+    noise, fft(x), fft(x[1:7] * 1i, inverse = TRUE), kruskal.test(round(x[1:8]), g)$p.value,
+    Box.test(x, 4, "Ljung-Box", 1)$p.value
+  )
+})
+
 test_that("tests and distributions of counts match R", {
   expect_by_column(
     counts, chisq.test(matrix(x[1:4] + 9, 2))$p.value, chisq.test(x + 9)$statistic,
@@ -168,6 +175,7 @@ test_that("the same functions take whole vectors", {
     list(union(x, y), setdiff(x, 8), intersect(x, 1:3), is.unsorted(y), anyDuplicated(x)),
     list(rle(x), embed(y, 2), toeplitz(y), fivenum(x), proportions(y), factor(counts[, 1])),
     list(cov2cor(cov(noise)), norm(noise, "F"), cor(y, z, method = "spearman"), cor(noise, y)),
-    summary(x), ecdf(y), acf(y, plot = FALSE), t.test(y, z), cor.test(y, z), density(y)
+    summary(x), ecdf(y), acf(y, plot = FALSE), t.test(y, z), cor.test(y, z), density(y),
+    Box.test(y, 3), stats::filter(y, -0.9, "recursive", init = 2)
   )
 })

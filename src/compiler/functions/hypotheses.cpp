@@ -1,6 +1,6 @@
 // Tests of hypotheses, which R/function-hypotheses.R defines.
 
-#include "compiler/translate/builtin.h"
+#include "compiler/translate/translator.h"
 
 namespace cudr::compiler {
 namespace {
@@ -10,7 +10,16 @@ Value some_fields_of(Translator& /*t*/, Values& x) {
   return x[1];
 }
 
+// R names the means after their groups.
+Value renamed_estimate(Translator& t, Values& x) {
+  for (Value& field : x[0].fields) {
+    if (field.tag == "estimate" && x[0].text == "t.test") (field = with_unknown_labels(t, field)).tag = "estimate";
+  }
+  return x[0];
+}
+
 const Rows kRows = {
+    {"renamed_estimate", "test", Role::kMarker, Labels::kNone, renamed_estimate},
     {"some_fields_of", "name, fields", Role::kMarker, Labels::kNone, some_fields_of},
     macro("p.adjust", "macro_p_adjust"),
     only_in_loops(defined_whole(loop_macro("t.test", "macro_t_test"), "whole_t_test")),

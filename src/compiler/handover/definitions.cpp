@@ -93,7 +93,7 @@ Offer by_definition(const Call& call) {
            item->shape.dim.size() > 2;
   };
   if (std::any_of(call.items.begin(), call.items.end(), is_odd) ||
-      (!is_macro && !call.row->takes_groups &&
+      (!is_macro && !call.row->takes_groups && !has_many_pairs(call) &&
        std::none_of(call.items.begin(), call.items.end(), suits_device))) {
     return nullptr;
   }

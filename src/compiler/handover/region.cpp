@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "compiler/handover/classed.h"
 #include "compiler/handover/descriptions.h"
 #include "compiler/handover/mapping.h"
 #include "compiler/handover/serial_run.h"
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/launch.h"
+#include "compiler/plan/precision.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/variables.h"
 #include "device/capture.h"
@@ -32,7 +34,7 @@ const Names kHandlers = {
     "tryCatch",         "try",        "withCallingHandlers", "suppressWarnings",
     "suppressMessages", "system.time"};
 // These only take vectors apart or put them together.
-const Names kJoiners = {"do.call", "unlist", "simplify2array", "split", "data.frame"};
+const Names kJoiners = {"do.call", "unlist", "simplify2array", "split", "data.frame", "as.data.frame", "vector", "character", "expand.grid", "gl", "append", "replace", "lengths", "structure", "rownames", "colnames", "levels", "unsplit"};
 // Primitives that run other code, or give away the frame.
 const Names kOpaquePrimitives = {
     ".Call",          ".External",          ".External2",     ".C",         ".Fortran",
@@ -47,6 +49,14 @@ bool is_standard(SEXP function, const std::string& name, const Names& names) {
   if (Rf_isS4(function) != FALSE) return Rf_inherits(function, "standardGeneric") == TRUE;
   SEXP home = closure_environment(function);
   return is_standard_environment(home) && function_if_any(symbol_named(name), home) == function;
+}
+
+// Then no label can come from the code of an argument but a variable's.
+bool names_each_call(const Node& call) {
+  return std::all_of(call.arguments.begin(), call.arguments.end(), [](const Branch& argument) {
+    return !starts_with(argument.name, "deparse.") && !argument.value->is_name("...") &&
+           (!argument.name.empty() || !argument.value->is(Kind::kCall));
+  });
 }
 
 // as.matrix() of a plain matrix, or of what dist() has left on the device. Null for any other
@@ -167,7 +177,7 @@ Operand Region::call(const Node& node, bool is_statement) {
                          (row->whole_definition != nullptr && has_plain_large_operands(node)))) {
     if (has_users_method(*row, function, frame_) ||
         (labels_by_code(row->name) &&
-         (called_name(node) != row->name || !has_plain_large_operands(node)))) {
+         (called_name(node) != row->name || (!names_each_call(node) && !has_plain_large_operands(node))))) {
       return foreign(node, function);
     }
     return row->role == Role::kSyntax ? syntax(*row, node, is_statement)
@@ -181,11 +191,17 @@ Operand Region::call(const Node& node, bool is_statement) {
   }
   if (is_standard(function, name, kHandlers)) return under_handlers(node);
   if (is_standard(function, name, kJoiners)) return joining(node, name);
+  if (row != nullptr && row->name == "with" && node.arguments.size() == 2 && !has_named_arguments(node) &&
+      root_of_path(node[0]) != nullptr && !calls_any(node[1], {"return", "environment"}) && !has_users_method(*row, function, frame_)) {
+    if (SEXP value = evaluated_with(Protected(cudr::evaluate(origin_of(node[0]), frame_)), node[1], frame_)) return Operand(value);
+  }
   if (is_vectorized(function)) return mapping(nullptr, function, node);
   // A strict function keeps its own promise.
   const bool is_stricter = function != given && !session_.is_strict &&
                            Rf_asLogical(Rf_getAttrib(given, Rf_install("strict"))) == TRUE;
-  return is_helper(function) && !is_stricter ? helper(node, function) : foreign(node, given);
+  SEXP precision = function == given ? R_NilValue : Rf_getAttrib(given, Rf_install("precision"));
+  const bool is_other_precision = is_one_string(precision) && (utf8(STRING_ELT(precision, 0)) == "single") != computes_in_single;
+  return is_helper(function) && !is_stricter && !is_other_precision ? helper(node, function) : foreign(node, given);
 }
 
 // Whether the call works only on plain values, some of them large, so that cudr can evaluate them.
@@ -194,7 +210,7 @@ bool Region::has_plain_large_operands(const Node& node) {
     return starts_with(argument.name, "deparse.");
   };
   const auto calls_others = [](const Branch& argument) {
-    return !calls_only_rows(*argument.value);
+    return !argument.value->calls("as.matrix", 1) && !calls_only_rows(*argument.value);
   };
   if (std::any_of(node.arguments.begin(), node.arguments.end(), calls_others) ||
       calls_any(node, {"list", "lapply", "Map"}) || count_mentions(node, "...") != 0 ||
@@ -203,12 +219,16 @@ bool Region::has_plain_large_operands(const Node& node) {
   }
   bool is_large = false;
   const auto are_plain = [&](const Node& part, const auto& self) -> bool {
+    if (part.calls("as.matrix", 1)) {
+      is_large |= mentions_large_data(part);
+      return true;
+    }
     if (const Node* root = root_of_path(part)) {
       SEXP home = home_of(origin_of(*root), frame_);
       if (home == nullptr || reading_of(origin_of(*root), home) != Reading::kHarmless) return false;
       Operand operand(cudr::evaluate(origin_of(part), frame_));
       is_large |= operand.is_large() || operand.is_on_device();
-      return !operand.is_object() && Rf_isVectorAtomic(operand.value()) == TRUE;
+      return !operand.is_object() && (Rf_isVectorAtomic(operand.value()) == TRUE || row_of(operand.value()) != nullptr);
     }
     return !part.is(Kind::kFunction) && !is_left_in_place(part) &&
            std::all_of(part.arguments.begin(), part.arguments.end(),
@@ -329,8 +349,25 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
   if (row.name == "ifelse") return if_else(row, node);
   if (row.name == "apply") return mapping(&row, function, node);
   Operands operands;
-  const bool is_whole = evaluate_operands(node, 0, TYPEOF(function) != BUILTINSXP, operands);
+  bool is_whole = evaluate_operands(node, 0, TYPEOF(function) != BUILTINSXP, operands);
   if (auto result = by_matrix_rule(&row, function, node, operands)) return *result;
+  if (SEXP classes = class_passed_on(row, operands, frame_)) {
+    const Protected kept(classes);
+    for (Operand& x : operands) {
+      if (x.is_object()) x = Operand(call_r("base", "unclass", {x.value()}));
+    }
+    Operand plain = offered(node, call_of(&row, node, operands, true), operands);
+    return Operand(call_r("base", "oldClass<-", {plain.value(), classes}));
+  }
+  bool moves_parts = false;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (!operands[k].is_object()) continue;
+    const Protected plain(operands[k].is_large() ? plain_form(row, operands[k].value(), frame_) : R_NilValue);
+    moves_parts = plain == R_NilValue && only_moves_parts(row, operands[k].value(), frame_);
+    if (plain == R_NilValue && !moves_parts) break;
+    if (plain != R_NilValue) operands[k] = Operand(SEXP{plain});
+    if (!is_whole) is_whole = evaluate_operands(node, k + 1, true, operands);
+  }
   const bool is_shallow =
       row.role == Role::kShape || (row.role == Role::kMarker && row.name != "gpu_constant");
   const bool counts_chosen = row.name == "length" && operands.size() == 1 && is_whole &&
@@ -343,6 +380,7 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
     return in_r(node, operands, Left::kAsTrivial);
   if (object != operands.end()) {
     drop_array_classes(node, operands);
+    if (moves_parts) return in_r(node, operands, only_moved());
     return in_r(node, operands,
                 unable(concat("`", quote(node[object - operands.begin()]),
                               "` has a class, which may have methods; ",
@@ -362,6 +400,7 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
 Operand Region::offered(const Node& node, const Call& call, Operands& operands) {
   const Offer outcome = offer_unsettled(call);
   if (const Item& result = outcome.result) {
+    if (result->in_r && !result->is_data && Rf_isObject(result->r) == TRUE) return Operand(result->r.get());
     if (result->is_data && result->shape.length == 1 && result->shape.dim.empty()) {
       if (call.keeps_numbers) keep_on_device(result);
       if (!result->is_device_number()) to_r(result);
@@ -398,6 +437,8 @@ Operand Region::by_values(SEXP function, const Node& node) {
   drop_array_classes(node, operands);
   if (name == "as.matrix" && operands.size() == 1 && operands[0].is_evaluated()) {
     if (Item matrix = as_matrix(node, operands[0], frame_)) return Operand(matrix);
+    if (Rf_inherits(operands[0].value(), "data.frame") == TRUE || !operands[0].is_object())
+      return in_r(node, operands, only_moved());
   }
   return in_r(node, operands, unable(no_rule_for(name)));
 }
@@ -413,7 +454,7 @@ Operand Region::joining(const Node& node, const std::string& name) {
     return part.name.empty() && part.value->is(Kind::kCall);
   };
   if (!binds || count_mentions(node, "...") != 0 ||
-      (name == "data.frame" &&
+      (ends_with(name, "data.frame") &&
        std::any_of(node.arguments.begin(), node.arguments.end(), is_bare_call))) {
     return foreign(node, R_NilValue);
   }

@@ -54,12 +54,12 @@ Offer transform(const Call& call) {
   return result;
 }
 
-Builtin fourier(const char* name) {
-  return {name, "z, inverse = FALSE", Role::kInThread, Labels::kFirst, nullptr};
+Builtin fourier(const char* name, Lower in_loops = nullptr) {
+  return {name, "z, inverse = FALSE", Role::kInThread, Labels::kFirst, std::move(in_loops)};
 }
 
 const Rows kRows = {
-    {"fft", "z, inverse = FALSE", Role::kInThread, Labels::kUnknown, [](Translator& t, Values& x) { return t.call_definition("transform_in_loop", x); }},
+    fourier("fft", [](Translator& t, Values& x) { return t.call_definition("transform_in_loop", x); }),
     fourier("mvfft"),
     defined_whole({"convolve", "...", Role::kInThread, Labels::kUnknown, nullptr},
                   "whole_convolve"),

@@ -111,6 +111,9 @@ bool may_put_off(const Call& summary) {
 Offer left_for_operand(const Call& call) {
   for (const Item& item : call.items) {
     if (!is_foreign(*item)) continue;
+    static const Names kOfStrings = {"==", "!=", "%in%", "match", "unique", "duplicated", "is.na", "[", "c", "rep", "rev", "sample"};
+    if (TYPEOF(item->r) == STRSXP && kOfStrings.count(call.row->name) != 0)
+      return {Left::kByChoice, "it only picks or compares strings, which R holds"};
     const std::string name = item->name.empty() ? "an argument" : concat("`", item->name, "`");
     const std::string what =
         item->in_r ? describe(item->r)
@@ -122,6 +125,13 @@ Offer left_for_operand(const Call& call) {
 }
 
 }  // namespace
+
+bool has_many_pairs(const Call& call) {
+  if (call.row->name != "dist" || call.items.empty()) return false;
+  const Shape& shape = call.items[0]->shape;
+  const std::size_t points = shape.dim.empty() ? shape.length : shape.dim[0];
+  return points * points >= 2 * smallest_large() + points;
+}
 
 Offer only_moved() {
   return {Left::kByChoice, "it only moves values that are in R, which is quicker than a transfer"};
@@ -232,7 +242,7 @@ Offer offer(const Call& call) {
   const bool may_grow = row.role == Role::kRearranging || row.role == Role::kDrawing ||
                         (row.role == Role::kCombining && longest > 0) || row.name == "sample";
   const bool is_small = is_all_in_r(call) && (longest == 0 || longest < smallest_large());
-  if (is_small && !may_grow) return Left::kAsTrivial;
+  if (is_small && !may_grow && !has_many_pairs(call)) return Left::kAsTrivial;
   if (!can_launch()) {
     if (!is_small) workload.add(longest);
     return Left::kAsTrivial;

@@ -63,4 +63,7 @@ struct WholeArrayRules {
   WholeArrayRules(std::initializer_list<WholeArrayRule> rules);
 };
 
+// Whether it is dist() of so many points that the result is large.
+bool has_many_pairs(const Call& call);
+
 }  // namespace cudr::compiler

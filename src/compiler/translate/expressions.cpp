@@ -80,6 +80,7 @@ Value Translator::translate_call(const Node& node, bool wanted) {
   if (node.calls("<<-", 2)) return outer_assignment(node, wanted);
   const Value function = callee(node);
   if (function.builtin == nullptr) {
+    if (const std::optional<Value> test = test_by_formula(function, node)) return *test;
     return call_helper(function, helper_arguments(node, *function.function),
                        node.text.empty() ? "helper" : node.text);
   }

@@ -192,6 +192,7 @@ Design design_of(Translator& t, const Node& formula, const Values& data, const E
   Values columns;
   if (reader.has_intercept)
     columns.push_back(column_named(t, lower(t, "rep_len", {one, count_value(t, rows)}), "(Intercept)"));
+  Values numbers(columns.size(), scalar_value(constant(Type::kInteger, 0)));
   for (const ModelTerm& term : terms) {
     Values products;
     for (const std::size_t k : term) {
@@ -204,9 +205,10 @@ Design design_of(Translator& t, const Node& formula, const Values& data, const E
       products = products_of(t, products, parts[k]);
     }
     columns.insert(columns.end(), products.begin(), products.end());
+    numbers.resize(columns.size(), scalar_value(constant(Type::kInteger, static_cast<double>(&term - terms.data() + 1))));
   }
   if (columns.empty()) t.refuse("its model is empty");
-  return {t.bind_arguments_and_lower(builtin_named("cbind"), columns), reader.has_intercept,
+  return {t.bind_arguments_and_lower(builtin_named("cbind"), columns), concatenate(t, numbers),
           reader.offset};
 }
 

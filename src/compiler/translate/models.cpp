@@ -27,6 +27,7 @@ Builtin part_of_fit(const char* name, const char* field) {
 
 const Rows kRows = {
     model("lm", "formula, data?, subset?, weights?"),
+    model("aov", "formula, data?"),
     model("glm", "formula, family, data?, weights?"),
     model("predict", "object, newdata?, type?"),
     part_of_fit("coef", "coefficients"),
@@ -38,12 +39,40 @@ const Rows kRows = {
     part_of_fit("sigma", "sigma"),
     part_of_fit("vcov", "vcov"),
     part_of_fit("logLik", "logLik"),
+    part_of_fit("anova", "anova"),
     part_of_fit("AIC", "AIC"),
     part_of_fit("BIC", "BIC"),
     only_in_loops(loop_macro("confint", "macro_confint")),
 };
 
 }  // namespace
+
+// t.test(y ~ group, ...) and its kin.
+std::optional<Value> Translator::test_by_formula(const Value& test, const Node& node) {
+  static const Names kTests = {"t.test", "wilcox.test", "var.test", "kruskal.test"};
+  if (kTests.count(test.text) == 0 || node.arguments.empty() || !node[0].calls("~", 2)) return std::nullopt;
+  static const Names kOperators = {"+", "-", "*", "/", ":", "|", "^"};
+  if (kOperators.count(node[0][1].text) != 0 || count_mentions(node, "...") != 0)
+    refuse("its formula must have one grouping, and it cannot take dots");
+  Value data;
+  Values options;
+  for (std::size_t k = 1; k < node.arguments.size(); ++k) {
+    const std::string& name = node.arguments[k].name;
+    if (name == "data" || (name.empty() && k == 1)) {
+      data = expanded(*this, narrowed(*this, translate(node[k])));
+    } else if (name.empty() || starts_with("paired", name)) {
+      refuse("with a formula it takes only `data` and named options, and no pairs");
+    } else {
+      options.emplace_back(translate(node[k])).tag = name;
+    }
+  }
+  Values arguments = {evaluate_apart(node[0][0], data.fields), evaluate_apart(node[0][1], data.fields)};
+  const bool has_two = test.text != "kruskal.test";
+  if (has_two) arguments.push_back(test);
+  for (Value& argument : arguments) argument.tag.clear();
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  return has_two ? call_definition("test_of_two_groups", arguments) : call(test, arguments);
+}
 
 Value Translator::model_call(const Builtin& row, const Node& node) {
   const Matching matching = match_arguments(row.formals, argument_names(node));
@@ -77,8 +106,8 @@ Value Translator::model_call(const Builtin& row, const Node& node) {
   const Value y = as_data(*this, variable(first[0]));
   const Design design = design_of(*this, first, data.fields, y.dims.empty() ? y.length : y.dims[0], true, variable);
   const Value weights = code("weights") == nullptr ? value_of(Kind::kNull) : variable(*code("weights"));
-  Value fit = row.name == "lm"
-      ? call_definition("linear_fit", {design.matrix, y, weights, design.offset, scalar_value(boolean(design.has_intercept))})
+  Value fit = row.name != "glm"
+      ? call_definition("linear_fit", {design.matrix, y, weights, design.offset, design.terms, scalar_value(boolean(row.name == "aov"))})
       : call_definition("generalized_fit", {design.matrix, y, weights, design.offset, translate(*code("family"))});
   Value& formula = fit.fields.emplace_back(value_of(Kind::kFunction));
   formula.tag = ".formula";

@@ -59,7 +59,8 @@ Value combine(Translator& t, const Values& x) {
     }
     if (!is_text(part) || !part.tag.empty())
       t.refuse("strings can be joined only with other strings, and without names");
-    parts.push_back(comparable_codes(t, part));
+    const std::vector<std::string> known = strings_in(t, part);
+    parts.push_back(known.empty() ? comparable_codes(t, part) : written_labels(t, known));
     written.insert(written.end(), parts.back().names.begin(), parts.back().names.end());
   }
   Value codes = concatenate(t, parts);

@@ -214,6 +214,7 @@ class Translator : public Builder {
   Value varying_switch(const Node& node, const Value& choice, bool wanted);
 
   // models.cpp
+  std::optional<Value> test_by_formula(const Value& test, const Node& node);
   Value model_call(const Builtin& row, const Node& node);
 
   // names.cpp

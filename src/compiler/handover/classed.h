@@ -1,0 +1,21 @@
+// Data frames, tables, series and distances, whose methods in R are known.
+#pragma once
+
+#include "compiler/handover/operand.h"
+#include "compiler/handover/session.h"
+
+namespace cudr::compiler {
+
+// The plain vector or matrix of which the row's function gives the same as of `object`, or NULL.
+SEXP plain_form(const Builtin& row, SEXP object, SEXP frame);
+
+// The class of the one operand that has any, if R only passes it on to the result. Otherwise null.
+SEXP class_passed_on(const Builtin& row, Operands& operands, SEXP frame);
+
+// Whether R's method for `object` only picks or joins its parts.
+bool only_moves_parts(const Builtin& row, SEXP object, SEXP frame);
+
+// with(data, code), where the code has sites. Null if `data` is not a plain list or data frame.
+SEXP evaluated_with(SEXP data, const Node& code, SEXP frame);
+
+}  // namespace cudr::compiler
