@@ -72,12 +72,22 @@ bins_of <- function(values, edges, include.lowest, right) {
   bin
 }
 
+# The outer two only have to lie beyond the data.
+even_edges <- function(ends, count) {
+  edges <- seq.int(ends[1L], ends[2L], length.out = as.integer(count + 1))
+  c(-Inf, edges[-c(1L, length(edges))], Inf)
+}
+
 whole_cut <- function(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L,
                       ordered_result = FALSE) {
-  if (!is.numeric(x) || !is.numeric(breaks) || length(breaks) < 2L) return(NULL)
+  if (!is.numeric(x) || !is.numeric(breaks) || length(breaks) == 0L) return(NULL)
+  is_count <- length(breaks) == 1L
+  if (is_count && !all(is.finite(x))) return(NULL)
+  ends <- if (is_count) range(x) else 0:1
+  if (ends[1L] == ends[2L]) return(NULL)
   # R checks the options and words the levels.
-  model <- by_r(cut(0, breaks, labels, include.lowest, right, dig.lab, ordered_result))
-  edges <- by_r(sort(as.double(breaks)))
+  model <- by_r(cut(ends, breaks, labels, include.lowest, right, dig.lab, ordered_result))
+  edges <- by_r(if (is_count) even_edges(ends, breaks) else sort(as.double(breaks)))
   if (is.factor(model) && nlevels(model) != length(edges) - 1L) return(NULL)
   bin <- bins_of(as.double(x), edges, include.lowest, right)
   by_r(`attributes<-`(bin, attributes(model)))
@@ -168,7 +178,8 @@ whole_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRU
 }
 
 ignores_names <- function(f) {
-  by_r(any(vapply(list(sum, mean, min, max, length, stats::sd, stats::var), identical, NA, f)))
+  known <- list(sum, mean, min, max, length, stats::median, stats::sd, stats::var)
+  by_r(any(vapply(known, identical, NA, f)))
 }
 
 is_plain_numbers <- function(x) is_numbers(x) && by_r(is.null(attributes(x)))

@@ -160,11 +160,6 @@ sort_with_names <- function(x, decreasing) {
   x[positions[seq_along(positions) <= sum(!is.na(x))]]
 }
 
-which_with_names <- function(x) {
-  positions <- which(as.vector(x))
-  by_r(stats::setNames(positions, names(x)[positions]))
-}
-
 cells_where <- function(x) {
   if (!is.matrix(x) || has_names(x)) return(beyond_subset())
   before <- which(as.vector(x)) - 1L

@@ -4,6 +4,16 @@
 \alias{median.gpu_array}
 \alias{quantile.gpu_array}
 \alias{t.gpu_array}
+\alias{diff.gpu_array}
+\alias{solve.gpu_array}
+\alias{chol.gpu_array}
+\alias{scale.gpu_array}
+\alias{determinant.gpu_array}
+\alias{qr.gpu_array}
+\alias{prcomp.gpu_array}
+\alias{unique.gpu_array}
+\alias{duplicated.gpu_array}
+\alias{rowsum.gpu_array}
 \alias{\%*\%}
 \alias{crossprod,gpu_array,ANY-method}
 \alias{crossprod,ANY,gpu_array-method}
@@ -22,12 +32,14 @@ Distributions, random numbers, summaries and matrix products work in \code{\link
 on whole vectors and inside one iteration of a parallel loop.
 
 \code{sort()}, \code{median()}, \code{quantile()}, \code{cumsum()} and its kin, \code{t()},
-\code{\%*\%}, \code{crossprod()} and \code{tcrossprod()} also work directly on arrays. For a
-function that is not generic, write \code{gpu_function(plogis)(x)}.
+\code{diff()}, \code{solve()}, \code{chol()}, \code{\%*\%}, \code{crossprod()} and
+\code{tcrossprod()} also work directly on arrays. So do \code{unique()}, \code{duplicated()},
+\code{rowsum()}, \code{scale()}, \code{determinant()}, \code{qr()} and \code{prcomp()}, which give R
+values. For a function that is not generic, write \code{gpu_function(plogis)(x)}.
 
 Outside loops, R itself takes any arguments that the device does not, such as
-\code{cor(method = "spearman")} or a vector with names to sort, and summarises R vectors of fewer
-than 4,096 elements. \code{\link{gpu_explain}()} shows what ran where.
+\code{rank(ties.method = "random")}, and summarises R vectors of fewer than 4,096 elements.
+\code{\link{gpu_explain}()} shows what ran where.
 }
 \section{Distributions}{
 The families that \link{gpu-subset} lists take R's arguments, except \code{ncp}, and give R's results
@@ -53,50 +65,76 @@ generator Philox4x32-10, seeded from R's own generator at each call. \code{set.s
 repeats a run, whatever the shape of the launch and whatever is fused. Drawing inside
 \code{\link{gpu_graph}()} is an error, since every replay would give the same numbers.
 
-Outside loops, R draws single numbers, and small samples that are weighted or without replacement.
+Within a loop there are also \code{rmultinom}, \code{rhyper} and \code{arima.sim}, with
+\code{dmultinom}, \code{dhyper} and \code{phyper}. Outside loops, R draws single numbers, and small samples that are weighted or without replacement.
 Counts are integers, or doubles if their mean is a scalar beyond the integers or is given as
 \code{mu}; otherwise a count too large for an integer is an error.
 }
 \section{Summaries}{
 \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order}, \code{rank},
 \code{which}, \code{tabulate}, \code{findInterval}, \code{median}, \code{quantile}, \code{IQR},
-\code{mad}, \code{var},
-\code{sd}, \code{cov}, \code{cor} and \code{weighted.mean}. Sorting is stable. Running sums carry
+\code{mad}, \code{fivenum}, \code{var}, \code{sd}, \code{cov}, \code{cor} by any method,
+\code{cov2cor}, \code{ecdf}, \code{bw.nrd0}, trimmed means and \code{weighted.mean}. Outside loops,
+also \code{summary} of a vector and \code{density}. Sorting is stable. Running sums carry
 their rounding errors along, and are the same in every run. A whole vector to sort or tabulate has
 at most \code{.Machine$integer.max} elements.
 
 Inside a loop:
 \itemize{
-  \item \code{order()} takes one key, \code{quantile()} only type 7, and \code{tabulate()}
-    needs \code{nbins}.
+  \item \code{quantile()} takes every type but 2 and 3.
   \item \code{rank()} puts \code{NA} last, and takes the ties \code{"average"}, \code{"min"},
     \code{"max"} and \code{"first"}.
   \item \code{findInterval()} checks that \code{vec} is sorted once, if it is a variable that the
     loop leaves alone, and otherwise at each call.
-  \item Quantiles have names only where \code{probs} is written out in numbers, or is a
-    variable from outside the loop.
+  \item Quantiles have names only where \code{probs} is the same in all iterations.
   \item The median of integers is a double unless their number is known to be odd.
   \item \code{seq}, \code{unname} and \code{nlevels} work too, as do \code{head} and \code{tail} of
     matrices.
 }
 }
 \section{Tests}{
-\code{p.adjust} takes every method but \code{"hommel"}, named in full. Inside a loop,
-\code{t.test} and Pearson's \code{cor.test} of vectors give \code{statistic}, \code{parameter},
-\code{p.value} and \code{estimate}, and \code{t.test} also \code{stderr}. R runs a loop that reads
-any other field.
+\code{p.adjust} takes every method but \code{"hommel"}, named in full. Outside loops, the device
+takes \code{t.test}, Pearson's \code{cor.test} and \code{Box.test} of vectors.
+
+Inside a loop there are also \code{var.test}, \code{wilcox.test}, \code{kruskal.test},
+\code{chisq.test}, \code{prop.test}, \code{binom.test}, and \code{fisher.test} of a 2 by 2 table. A
+comparison of groups can be written as \code{y ~ group}. Each test gives \code{p.value}, and all but
+the last two \code{statistic}. \code{t.test}, \code{cor.test} and \code{binom.test} also give
+\code{estimate} and \code{conf.int}. R runs a loop that reads a field that the device lacks, keeps a
+whole test, or asks for an exact \code{wilcox.test} with ties.
+}
+\section{Models}{
+Inside a loop, \code{lm}, \code{aov} and \code{glm} take a formula that is written in the call, with
+\code{data} and \code{weights}. It may use \code{+}, \code{-}, \code{:}, \code{*}, a dot and
+\code{I()}, and for \code{glm} \code{offset()}. Variables may be numbers, logicals, matrices, or
+factors with treatment contrasts. The family is \code{binomial} or \code{poisson}, with a link of
+\code{"logit"}, \code{"probit"} or \code{"log"}.
+
+\tabular{ll}{
+\strong{Of} \tab \strong{An iteration can read} \cr
+Any fit \tab \code{coef}, \code{vcov}, \code{fitted}, \code{predict}, \code{deviance}, \code{logLik},
+  \code{AIC}, \code{BIC}, \code{nobs}, and the coefficients of \code{summary} \cr
+\code{lm} \tab Also \code{residuals}, \code{sigma}, \code{confint}, the columns of \code{anova} by
+  name, and from \code{summary} the R-squared and F statistics
+}
+
+R runs the loop if a variable has \code{NA}, if a level does not occur, or if a result is a whole fit.
+Fitted values and residuals need \code{unname()} to be results. Outside loops, R fits the model.
 }
 \section{Groups and series}{
 \code{match}, \code{\%in\%}, \code{unique} and \code{duplicated} take numbers and logicals.
-\code{diff} takes vectors and matrices, and \code{head} and \code{tail} vectors. \code{approx} needs \code{xout}, and points that are finite
-and in increasing order.
+\code{diff} takes vectors and matrices, and \code{head} and \code{tail} vectors. \code{approx} needs
+\code{xout}, and \code{approxfun} a loop; their points must be finite and distinct. \code{acf} needs
+\code{plot = FALSE}.
 
-Inside a loop, \code{ave} takes one grouping, and \code{tapply} one factor and a function that gives
-one number. Outside loops they take any, and there are also \code{table}, \code{rowsum} of doubles,
-\code{cut} with a vector of breaks, \code{dist} (Euclidean, Manhattan or maximum) and \code{filter}
-(convolution). Groups may be factors or numbers; R makes a factor of strings first. The groups of
-\code{tapply} and \code{ave} are the iterations of a loop, so the function can be your own. A result
-with a class, such as a factor or a \code{dist}, is R's to work on afterwards.
+\code{factor}, \code{cut}, \code{table}, \code{tapply}, \code{ave}, \code{rowsum} of doubles,
+\code{dist} (Euclidean, Manhattan or maximum) and \code{filter} work inside and outside loops.
+Outside, a recursive filter has one weight. Inside, \code{tapply} and \code{ave} take one grouping,
+\code{table} two, and \code{split} works too. There a value with a class needs \code{c()} or
+\code{as.vector()} to be a result.
+
+Groups may be factors or numbers; R makes a factor of strings first. Outside loops, the groups of
+\code{tapply} and \code{ave} are the iterations of a loop, so the function can be your own.
 }
 \section{Many small problems}{
 Each iteration of a parallel loop can solve a problem of its own, in double precision:
@@ -110,7 +148,14 @@ Each iteration of a parallel loop can solve a problem of its own, in double prec
 \code{eigen} \tab Symmetric matrices \cr
 \code{lm.fit}, \code{.lm.fit} \tab One response. Of the result: coefficients, residuals, rank, and
   from \code{lm.fit} fitted values and \code{df.residual} \cr
-\code{optimize}, \code{uniroot} \tab No \code{extendInt}
+\code{lm.wfit}, \code{glm.fit} \tab Positive weights \cr
+\code{qr} \tab For its rank, \code{qr.coef}, \code{qr.resid} and \code{qr.fitted} \cr
+\code{svd}, \code{prcomp} \tab At most the default number of vectors \cr
+\code{fft} \tab Plain vectors \cr
+\code{optimize}, \code{uniroot} \tab No \code{extendInt} \cr
+\code{optim} \tab Nelder-Mead and BFGS. Of \code{control}: \code{maxit}, \code{reltol} and
+  \code{fnscale} \cr
+\code{integrate} \tab R runs the loop if an integral gives trouble
 }
 
 A matrix of up to 5 by 5 lives in registers. A singular one raises R's error, with the number of the
@@ -119,7 +164,7 @@ condition number within a factor of four of the limit.
 }
 \section{Whole matrices}{
 Outside loops, cuSOLVER and cuBLAS take \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
-\code{forwardsolve}, \code{det}, \code{determinant}, \code{qr} and \code{qr.solve} of a tall matrix,
+\code{forwardsolve}, \code{det}, \code{determinant}, \code{qr}, \code{qr.solve} and \code{lm.fit} of a tall matrix,
 symmetric \code{eigen}, \code{svd} with at most the default number of vectors, and \code{prcomp} of a
 matrix. They work in double precision. \code{\link{gpu_install}("libraries")} fetches them; without
 them, and on the CPU device, R does the step.

@@ -13,13 +13,17 @@ chain. Several summaries share one pass over their data, and their results stay 
 needs one.
 
 Your own helpers are followed, and so is the code inside
-\code{tryCatch} and \code{suppressWarnings}.
+\code{tryCatch}, \code{suppressWarnings}, \code{with}, \code{subset} and \code{transform}.
 
 R does the rest: arithmetic on single numbers and small vectors, anything with a class, and functions
 that are not listed below. It downloads only the variables that it reads. R also evaluates the
 arguments of such a function, as in \code{lm(y ~ log(x))}, except for a few that only want values,
 such as \code{cat}, \code{print} and \code{data.frame}. To keep an argument's work on the
 device, assign it to a variable first.
+
+Margins, \code{cor} and \code{scale} take a data frame of numbers, and summaries take the result of
+\code{dist} or \code{filter}. R picks and joins the rows of data frames, and picks and compares
+strings. Those steps do no arithmetic, so \code{strict} allows them.
 
 A function that you hand to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
 \code{uniroot}, \code{integrate} or \code{Reduce} is followed too. R takes the steps, the device
@@ -42,8 +46,8 @@ print or draw, and they work on a few megabytes at most. \code{\link{gpu_explain
 \section{Parallel loops}{
 \code{for}, \code{sapply}, \code{vapply}, \code{replicate}, \code{lapply}, \code{apply},
 \code{mapply}, \code{Map} and functions from \code{Vectorize} are parallel loops. All but \code{for}
-can also run over a list of plain vectors of one type, such as a data frame or the result of
-\code{split}. Their results may differ in length, or be lists. Results that are alike and are
+can also run over strings, a factor, or a list whose elements are alike, such as the result of
+\code{split}. Their results may differ in length, or be strings, lists or data frames. Results that are alike and are
 simplified stay on the device; the rest are downloaded.
 
 A nest of up to three \code{for} loops with nothing between them becomes one grid. Each variable
@@ -57,7 +61,9 @@ Increment \tab \code{y[k[i]] <- y[k[i]] + v}, \code{m[, k] <- m[, k] - v}, \code
 Extreme \tab \code{y[k[i]] <- max(y[k[i]], v)}, and \code{min} \cr
 Reduction \tab \code{s <- s + v}, and \code{-}, \code{*}, \code{min}, \code{max}, \code{&&}, \code{||} \cr
 Best value \tab \code{if (v > best) \{ best <- v; at <- i \}} \cr
-Append \tab \code{found <- c(found, v)}, which keeps R's order
+Append \tab \code{found <- c(found, v)}, which keeps R's order \cr
+Collected \tab \code{results[[i]] <- v}, \code{d$y[i] <- v}, \code{rows <- rbind(rows, v)}; R assigns
+  these after the loop, so no iteration can read them
 }
 
 The function that \code{sapply} or its kin call may do the same by \code{<<-}, to a variable of the
@@ -72,21 +78,32 @@ Where writes are disjoint but that cannot be proved, as in \code{y[p[i]] <- v}, 
 }
 \section{Within an iteration}{
 \describe{
-\item{Values}{Logical, integer and double numbers, vectors, matrices and arrays. Factors as
-  subscripts, or compared with a string. Fields, as \code{d$x}, \code{p[["mu"]]} or \code{d[i, "x"]};
-  only those used are uploaded. Strings as options.}
+\item{Values}{Logical, integer and double numbers, vectors, matrices and arrays, with their names.
+  Factors. \code{NULL} on some paths.}
+\item{Lists and data frames}{Fields, rows and columns can be read, and those of the iteration's own
+  list or data frame assigned. Only the columns that are used are uploaded. Also \code{list},
+  \code{data.frame}, \code{unlist}, \code{as.list}, \code{as.matrix}, \code{lengths},
+  \code{do.call}, \code{with}, \code{subset} and \code{local}.}
+\item{Strings}{They can be picked, joined by \code{c}, compared for equality, matched, and used as
+  names or subscripts. R makes those of \code{paste}, \code{paste0} and \code{sprintf}: one that
+  differs between iterations can only be a result. The arguments of \code{gl}, \code{combn} and
+  \code{expand.grid} must be the same in all iterations.}
 \item{Control}{\code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next},
-  \code{return}, \code{switch} on a string, \code{stop}, \code{stopifnot}, and \code{warning} with a
-  fixed message. Also \code{sapply}, \code{vapply}, \code{replicate}, \code{mapply}, \code{apply}
-  and \code{Reduce}, where they give a vector or a matrix. \code{break} and \code{return} cannot leave the parallel loop itself.}
+  \code{return}, \code{switch}, \code{match.arg}, \code{stop}, \code{stopifnot}, and \code{warning}
+  with a fixed message. Also \code{sapply} and its kin, \code{Reduce}, \code{Filter} and
+  \code{Position}. \code{break} and \code{return} cannot leave the parallel loop itself.}
+\item{Handlers}{\code{tryCatch} with an \code{error} handler that does not read the error,
+  \code{try(silent = TRUE)} and \code{suppressWarnings}. With a \code{warning} handler, R runs the
+  loop again if an iteration warns.}
 \item{Helpers}{With defaults, \code{missing}, \code{...}, functions as arguments, and a vector or
   \code{list} as the result. They cannot be recursive or use \code{<<-}, and which one a name
   stands for cannot depend on a branch.}
-\item{Vectors}{Of any length that has a bound at the launch. Those of up to 8 elements (32 if the
-  length is written in the code) live in registers, and the rest in scratch memory. A vector cannot
-  grow in an inner loop.}
-\item{Subscripts}{Positive, logical, empty, negative when written as \code{x[-k]}, or a name to read
-  by, as in \code{m[i, "age"]}. Reading past the end gives \code{NA}.
+\item{Vectors}{Those of up to 8 elements (32 if the length is written in the code) live in
+  registers, and the rest in scratch memory. One can grow, as by \code{path <- c(path, x)}, to two
+  million elements. The kernel starts again with more room when it runs out, so a vector that is made
+  at its full length is quicker.}
+\item{Subscripts}{Positive, logical, empty, negative when written as \code{x[-k]}, or names, as
+  in \code{m[i, "age"]}. Reading past the end gives \code{NA}.
   A kernel cannot follow a subscript of zero, an \code{NA} in a matrix subscript or a write past
   the end; R then runs the loop. A vector that each iteration extends with \code{out[i] <-} is grown
   first.}
@@ -116,11 +133,14 @@ vectors or matrices.
 \item{Vectors}{\code{c}, \code{rep}, \code{rep_len}, \code{rev}, \code{seq_len}, \code{seq_along},
   \code{numeric}, \code{integer}, \code{logical}, \code{matrix}, \code{array}, \code{length},
   \code{dim}, \code{nrow}, \code{ncol}, \code{NROW}, \code{NCOL}, \code{is.null}, \code{is.matrix},
-  \code{is.numeric} and their kin.}
+  \code{is.numeric} and their kin. \code{union}, \code{intersect}, \code{setdiff}, \code{rle},
+  \code{embed}, \code{is.unsorted} and \code{proportions}. Within a loop, also \code{append},
+  \code{replace}, \code{vector}, \code{identical}, \code{na.omit}, \code{complete.cases},
+  \code{setNames}, and \code{names}, \code{dimnames} and \code{dim} with their assignments.}
 \item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{aperm}, \code{drop},
   \code{outer}, \code{\%o\%}, \code{kronecker}, \code{diag}, \code{row}, \code{col},
   \code{upper.tri}, \code{lower.tri}, \code{cbind}, \code{rbind}, \code{sweep}, \code{scale},
-  \code{max.col}, \code{rowSums}, \code{colSums}, \code{rowMeans} and \code{colMeans}.}
+  \code{max.col}, \code{toeplitz}, \code{norm}, \code{rowSums}, \code{colSums}, \code{rowMeans} and \code{colMeans}.}
 \item{Statistics}{Distributions, random numbers, sorting, ranks, running totals, quantiles, variances,
   tests, groups, series, linear algebra and solvers: see \link{gpu-statistics}.
   Draws follow R's distributions, but not its streams.}
@@ -157,11 +177,13 @@ The answer may differ only in these ways:
 \item The last digits of other maths functions, and of sums, which are added in another order. That
   order is fixed, so a run repeats on one device, except for increments that iterations share.
 \item Random draws follow R's distributions, but are not the numbers that R would draw.
+  \code{set.seed} within an iteration governs only the rest of that iteration.
 \item The signs of eigenvectors and singular vectors.
 \item The error for a singular matrix ends with the number of the iteration.
 \item Which of \code{NA} and \code{NaN} survives arithmetic. \code{is.na} agrees with R.
   Where one part of a complex number is \code{NA}, the other may be too.
-\item The precision of a narrow type that you chose. \code{float32} data is computed in single
+\item The precision that you chose, in \code{\link{gpu_function}} or by a narrow type.
+  \code{float32} data is computed in single
   precision, also when combined with scalars. \code{float16} and \code{bfloat16} become
   \code{float32}; \code{bool} becomes logical; 8- and 16-bit integers become integers, and
   \code{uint32} doubles; \code{complex64} becomes \code{complex128}. 64-bit integers are left to R.
@@ -179,7 +201,8 @@ The answer may differ only in these ways:
 \section{When a kernel is compiled}{
 Once for each combination of types, ranks and helpers. Another scalar or another length uses the same
 kernel, unless it changes a case that the kernel was specialised on: a length of one, vectors that
-start to recycle, a flag such as \code{na.rm}, a short vector that outgrows its registers, or
+start to recycle, a flag such as \code{na.rm}, a short vector that outgrows its registers, the
+strings that a loop reads, or
 arithmetic on subscripts that could now leave its range.
 }
 \seealso{\code{\link{gpu_explain}}, \code{\link{gpu_blocks}}, \link{gpu_array-arithmetic}}

@@ -33,7 +33,9 @@ a graph replays the turns of a loop, one step gives their number, and \code{time
   in for the library, which \code{strict} allows.}
 \item{transfers}{A data frame of \code{direction}, \code{name}, \code{times} and \code{bytes}.
   Scalars are left out.}
-\item{kernels}{A data frame of \code{name}, \code{source} and \code{times}.}
+\item{kernels}{A data frame of \code{name}, \code{source}, \code{precision} and \code{times}.
+  \code{precision} is that of the arithmetic apart from sums: \code{"double"}, \code{"single"},
+  \code{"mixed"} or \code{"none"}.}
 \item{waits}{How many times R waited for the device.}
 \item{value}{The result of the call.}
 }

@@ -7,13 +7,14 @@ Makes a function that gives the answer of \code{f}. R still evaluates it, but it
 its work on whole vectors run as CUDA kernels. What the device cannot do, R does.
 }
 \usage{
-gpu_function(f, strict = FALSE)
+gpu_function(f, strict = FALSE, precision = "double")
 \method{print}{gpu_function}(x, ...)
 }
 \arguments{
   \item{f}{Any function.}
   \item{strict}{Whether to raise a \code{cudr_translate_error} instead of leaving to R a loop, or a
     step on a vector that is not small. A serial loop passes if it gives the device work.}
+  \item{precision}{\code{"double"} or \code{"single"}. See below.}
   \item{x}{A result of \code{gpu_function}.}
   \item{...}{Passed to \code{print}.}
 }
@@ -29,6 +30,23 @@ that is quicker than a launch. Arrays go to the device at any length, and so doe
 unless it is a short one inside a serial loop.
 
 With neither a GPU nor NVRTC, the function runs in plain R, with one message.
+}
+\section{Single precision}{
+Most desktop GPUs are 32 to 64 times slower in doubles than in floats. With
+\code{precision = "single"}, the device does your arithmetic and matrix products in floats, which
+have about seven digits. R's vectors are rounded as they are used, and an array that the arithmetic
+gives is \code{float32}. \code{\link{gpu_explain}} shows each kernel's precision.
+
+These stay in doubles:
+\itemize{
+\item \code{sum}, \code{mean} and other summaries, and the totals of a parallel loop.
+\item Arithmetic on whole numbers that come from counters, as in \code{(j - 1) * n + i}. Floats are
+  exact only up to 16,777,216, so keep larger subscripts and identifiers out of other arithmetic.
+\item Linear algebra other than products, solvers, tests, and special functions such as
+  \code{digamma} and \code{pt}. Of the samplers, \code{runif}, \code{rnorm} and \code{rexp} work in
+  floats.
+\item Whatever R does itself.
+}
 }
 \section{Moving data}{
 Arguments may mix R values and \link[=gpu_array]{arrays}. An R vector is uploaded in every call,
@@ -53,6 +71,7 @@ and R values otherwise. A result with attributes besides names and dimensions is
 \examples{
 loglik <- gpu_function(function(x, mu, s) sum(-0.5 * ((x - mu) / s)^2 - log(s)))
 loglik(rnorm(10000), 0, 1)
+gpu_function(loglik, precision = "single")(rnorm(10000), 0, 1)
 
 smooth <- gpu_function(function(x) {
   out <- x

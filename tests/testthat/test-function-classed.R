@@ -10,6 +10,7 @@ test_that("the device takes the values of classes whose methods are known", {
   withr::local_options(cudr.small = NULL)
   expect_on_device(
     colMeans(numbers), rowSums(numbers), cor(numbers), with(d, sum(u * k)), d[d$u > 0.5, ],
+    subset(d, u > k), transform(d, z = u * k, h = g),
     cbind(d, twice = d$u * 2), cbind(1, as.matrix(numbers)) %*% 1:3, as.matrix(dist(points)),
     sqrt(dist(points)) / 2, sum(ifelse(d$u > 0.5, "high", "low") == "low"),
     median(dist(points)), mean(as.numeric(stats::filter(d$u, 0.5, "recursive"))),
@@ -34,4 +35,19 @@ test_that("a matrix picks cells, and R's own functions are applied to a few long
     sapply(numbers, median), apply(m, 2, cumsum)
   )
   expect_rs_answer((m * 2)[cbind(rows, d$k)], (m * 2)[cbind(rows, c(1, NA))])
+})
+
+test_that("R picks the names of what the device sorts, finds and repeats", {
+  x <- c(b = 3, a = NA, c = -1, d = 3, e = 0.5)
+  m <- cbind(u = x, v = 5:1)
+  expect_on_device(
+    sort(x, decreasing = TRUE), which(x > 0), which.max(x), which.min(x), rev(x), rep(x, each = 2),
+    rep(x, c(2, 0, 1, 0, 3)), diff(x), diff(m), which(m > 2, arr.ind = TRUE), complete.cases(m),
+    which(unname(m) > 2, arr.ind = TRUE), mean(x, trim = 0.25, na.rm = TRUE), order(x, m[, "v"]),
+    array(x * 2, c(2, 3, 2)), cut(m[, "v"] / 3, 4)
+  )
+  expect_rs_answer(
+    which(x > 9), which.max(x * NA), sort(x * NA), rep(x, -1), rep(x, 1:2), cut(x, 3),
+    cut(m[, 2], 1), order(x, 1:2), array(x * 2, c(2, -1)), which(m > 9, arr.ind = TRUE)
+  )
 })

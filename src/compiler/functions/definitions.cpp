@@ -133,7 +133,7 @@ const Rows kRows = {
     in_loops("pmin.int", "macro_pmin_int"),
     in_loops("identical", "macro_identical"),
     in_loops("na.omit", "macro_na_omit"),
-    in_loops("complete.cases", "macro_complete_cases"),
+    recording("complete.cases", "macro_complete_cases", "macro_complete_cases"),
     in_loops("Position", "macro_position"),
     in_loops("approxfun", "macro_approxfun"),
     in_loops("split", "macro_split"),

@@ -13,7 +13,8 @@ Value some_fields_of(Translator& /*t*/, Values& x) {
 // R names the means after their groups.
 Value renamed_estimate(Translator& t, Values& x) {
   for (Value& field : x[0].fields) {
-    if (field.tag == "estimate" && x[0].text == "t.test") (field = with_unknown_labels(t, field)).tag = "estimate";
+    if (field.tag == "estimate" && x[0].text == "t.test")
+      (field = with_unknown_labels(t, field)).tag = "estimate";
   }
   return x[0];
 }

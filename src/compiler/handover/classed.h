@@ -15,7 +15,9 @@ SEXP class_passed_on(const Builtin& row, Operands& operands, SEXP frame);
 // Whether R's method for `object` only picks or joins its parts.
 bool only_moves_parts(const Builtin& row, SEXP object, SEXP frame);
 
-// with(data, code), where the code has sites. Null if `data` is not a plain list or data frame.
-SEXP evaluated_with(SEXP data, const Node& code, SEXP frame);
+// Evaluates the later arguments of with(), subset() or transform(), with sites. False, with nothing
+// done, unless the first is a variable that holds a large and plain data frame, or for with() a
+// list.
+bool evaluate_within_data(const Node& call, SEXP frame, Operands& operands);
 
 }  // namespace cudr::compiler

@@ -98,7 +98,8 @@ Operand Region::if_else(const Builtin& row, const Node& node) {
   take(3 - first, is_harmless || !may_look || has_element(flags, sample, first == 2));
   const auto is_strings = [](const Item& x) { return x->in_r && TYPEOF(x->r) == STRSXP; };
   if (std::any_of(call.items.begin(), call.items.end(), is_strings))
-    return in_r(node, operands, {Left::kByChoice, "it only picks or compares strings, which R holds"});
+    return in_r(node, operands,
+                {Left::kByChoice, "it only picks or compares strings, which R holds"});
   return offered(node, call, operands);
 }
 

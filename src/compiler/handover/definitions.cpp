@@ -113,6 +113,16 @@ Offer by_definition(const Call& call) {
   return run_definition(internal_function(call.row->whole_definition), resolved);
 }
 
+Offer by_last_resort(const Call& call) {
+  const auto is_odd = [](const Object& x) {
+    return x.type == Type::kComplex || x.attributes.get() != R_NilValue;
+  };
+  if (any_item(call, is_odd)) return nullptr;
+  const Protected definition(
+      call_r("cudr", "last_resort_for", {Protected(r_string(call.row->name))}));
+  return definition == R_NilValue ? nullptr : run_definition(definition, call);
+}
+
 // A sample by sorting or searching, where it is large enough for that to beat R.
 Offer sample_int(const Call& call) {
   const Items x = call.matched();
@@ -162,6 +172,7 @@ Offer sample(const Call& call) {
 
 const WholeArrayRules kRules = {
     {kDefinedWhole, by_definition},
+    {kLastResort, by_last_resort},
     {"sample.int", sample_int},
     {"sample", sample},
 };

@@ -34,7 +34,12 @@ const Names kHandlers = {
     "tryCatch",         "try",        "withCallingHandlers", "suppressWarnings",
     "suppressMessages", "system.time"};
 // These only take vectors apart or put them together.
-const Names kJoiners = {"do.call", "unlist", "simplify2array", "split", "data.frame", "as.data.frame", "vector", "character", "expand.grid", "gl", "append", "replace", "lengths", "structure", "rownames", "colnames", "levels", "unsplit"};
+const Names kJoiners = {"do.call",       "unlist",  "simplify2array", "split",       "data.frame",
+                        "as.data.frame", "vector",  "character",      "expand.grid", "gl",
+                        "append",        "replace", "lengths",        "structure",   "rownames",
+                        "colnames",      "levels",  "unsplit"};
+// These evaluate their other arguments among the columns of the first.
+const Names kWithData = {"with", "subset", "transform"};
 // Primitives that run other code, or give away the frame.
 const Names kOpaquePrimitives = {
     ".Call",          ".External",          ".External2",     ".C",         ".Fortran",
@@ -177,7 +182,8 @@ Operand Region::call(const Node& node, bool is_statement) {
                          (row->whole_definition != nullptr && has_plain_large_operands(node)))) {
     if (has_users_method(*row, function, frame_) ||
         (labels_by_code(row->name) &&
-         (called_name(node) != row->name || (!names_each_call(node) && !has_plain_large_operands(node))))) {
+         (called_name(node) != row->name ||
+          (!names_each_call(node) && !has_plain_large_operands(node))))) {
       return foreign(node, function);
     }
     return row->role == Role::kSyntax ? syntax(*row, node, is_statement)
@@ -191,17 +197,20 @@ Operand Region::call(const Node& node, bool is_statement) {
   }
   if (is_standard(function, name, kHandlers)) return under_handlers(node);
   if (is_standard(function, name, kJoiners)) return joining(node, name);
-  if (row != nullptr && row->name == "with" && node.arguments.size() == 2 && !has_named_arguments(node) &&
-      root_of_path(node[0]) != nullptr && !calls_any(node[1], {"return", "environment"}) && !has_users_method(*row, function, frame_)) {
-    if (SEXP value = evaluated_with(Protected(cudr::evaluate(origin_of(node[0]), frame_)), node[1], frame_)) return Operand(value);
+  if (is_standard(function, name, kWithData)) {
+    Operands operands;
+    if (evaluate_within_data(node, frame_, operands))
+      return name == "with" ? operands[1] : in_r(node, operands, only_moved());
   }
   if (is_vectorized(function)) return mapping(nullptr, function, node);
   // A strict function keeps its own promise.
   const bool is_stricter = function != given && !session_.is_strict &&
                            Rf_asLogical(Rf_getAttrib(given, Rf_install("strict"))) == TRUE;
   SEXP precision = function == given ? R_NilValue : Rf_getAttrib(given, Rf_install("precision"));
-  const bool is_other_precision = is_one_string(precision) && (utf8(STRING_ELT(precision, 0)) == "single") != computes_in_single;
-  return is_helper(function) && !is_stricter && !is_other_precision ? helper(node, function) : foreign(node, given);
+  const bool is_other_precision = is_one_string(precision) && (utf8(STRING_ELT(precision, 0)) ==
+                                                               "single") != computes_in_single;
+  return is_helper(function) && !is_stricter && !is_other_precision ? helper(node, function)
+                                                                    : foreign(node, given);
 }
 
 // Whether the call works only on plain values, some of them large, so that cudr can evaluate them.
@@ -228,7 +237,8 @@ bool Region::has_plain_large_operands(const Node& node) {
       if (home == nullptr || reading_of(origin_of(*root), home) != Reading::kHarmless) return false;
       Operand operand(cudr::evaluate(origin_of(part), frame_));
       is_large |= operand.is_large() || operand.is_on_device();
-      return !operand.is_object() && (Rf_isVectorAtomic(operand.value()) == TRUE || row_of(operand.value()) != nullptr);
+      return !operand.is_object() &&
+             (Rf_isVectorAtomic(operand.value()) == TRUE || row_of(operand.value()) != nullptr);
     }
     return !part.is(Kind::kFunction) && !is_left_in_place(part) &&
            std::all_of(part.arguments.begin(), part.arguments.end(),
@@ -362,7 +372,8 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
   bool moves_parts = false;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (!operands[k].is_object()) continue;
-    const Protected plain(operands[k].is_large() ? plain_form(row, operands[k].value(), frame_) : R_NilValue);
+    const Protected plain(operands[k].is_large() ? plain_form(row, operands[k].value(), frame_)
+                                                 : R_NilValue);
     moves_parts = plain == R_NilValue && only_moves_parts(row, operands[k].value(), frame_);
     if (plain == R_NilValue && !moves_parts) break;
     if (plain != R_NilValue) operands[k] = Operand(SEXP{plain});
@@ -400,7 +411,8 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
 Operand Region::offered(const Node& node, const Call& call, Operands& operands) {
   const Offer outcome = offer_unsettled(call);
   if (const Item& result = outcome.result) {
-    if (result->in_r && !result->is_data && Rf_isObject(result->r) == TRUE) return Operand(result->r.get());
+    if (result->in_r && !result->is_data && Rf_isObject(result->r) == TRUE)
+      return Operand(result->r.get());
     if (result->is_data && result->shape.length == 1 && result->shape.dim.empty()) {
       if (call.keeps_numbers) keep_on_device(result);
       if (!result->is_device_number()) to_r(result);

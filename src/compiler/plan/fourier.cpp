@@ -59,7 +59,8 @@ Builtin fourier(const char* name, Lower in_loops = nullptr) {
 }
 
 const Rows kRows = {
-    fourier("fft", [](Translator& t, Values& x) { return t.call_definition("transform_in_loop", x); }),
+    fourier("fft",
+            [](Translator& t, Values& x) { return t.call_definition("transform_in_loop", x); }),
     fourier("mvfft"),
     defined_whole({"convolve", "...", Role::kInThread, Labels::kUnknown, nullptr},
                   "whole_convolve"),

@@ -27,9 +27,7 @@ std::vector<WholeArrayRule>& whole_array_rules() {
   return rules;
 }
 
-Offer try_whole_array_rules(const Call& call) {
-  const std::string_view name =
-      call.row->whole_definition != nullptr ? kDefinedWhole : call.row->name.c_str();
+Offer try_rules_named(std::string_view name, const Call& call) {
   for (const WholeArrayRule& rule : whole_array_rules()) {
     if (name[0] != rule.name[0] || name != rule.name) continue;
     if (Offer outcome = rule.rule(call); outcome.is_decided()) return outcome;
@@ -111,7 +109,8 @@ bool may_put_off(const Call& summary) {
 Offer left_for_operand(const Call& call) {
   for (const Item& item : call.items) {
     if (!is_foreign(*item)) continue;
-    static const Names kOfStrings = {"==", "!=", "%in%", "match", "unique", "duplicated", "is.na", "[", "c", "rep", "rev", "sample"};
+    static const Names kOfStrings = {"==",    "!=", "%in%", "match", "unique", "duplicated",
+                                     "is.na", "[",  "c",    "rep",   "rev",    "sample"};
     if (TYPEOF(item->r) == STRSXP && kOfStrings.count(call.row->name) != 0)
       return {Left::kByChoice, "it only picks or compares strings, which R holds"};
     const std::string name = item->name.empty() ? "an argument" : concat("`", item->name, "`");
@@ -249,9 +248,13 @@ Offer offer(const Call& call) {
   }
   for (const Item& item : call.items) item->pending.is_operand = true;
   Offer outcome = has_complex_operand(call) ? offer_complex(call) : nullptr;
-  if (!outcome.is_decided()) outcome = try_whole_array_rules(call);
+  if (!outcome.is_decided())
+    outcome =
+        try_rules_named(row.whole_definition != nullptr ? kDefinedWhole : row.name.c_str(), call);
   if (!outcome.is_decided()) outcome = offer_fused(call);
-  return outcome;
+  if (outcome.result != nullptr || outcome.left != Left::kUnable) return outcome;
+  const Offer other = try_rules_named(kLastResort, call);
+  return other.result != nullptr ? other : outcome;
 }
 
 Offer offer_unsettled(const Call& given) {

@@ -59,6 +59,8 @@ struct WholeArrayRule {
 };
 // In the place of a name: each row that has a `whole_definition`.
 inline constexpr const char* kDefinedWhole = "(defined)";
+// Likewise, of the rule for a call that the device has otherwise refused.
+inline constexpr const char* kLastResort = "last resort";
 struct WholeArrayRules {
   WholeArrayRules(std::initializer_list<WholeArrayRule> rules);
 };

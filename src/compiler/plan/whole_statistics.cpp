@@ -66,12 +66,13 @@ Offer by_array_method(const Call& call) {
   on_array.items[0] = std::make_shared<Object>();
   on_array.items[0]->r = Root(wrap_array(array->view(0, array->length())));
   on_array.items[0]->in_r = true;
-  return from_r(call_in_r(on_array));
+  return done_on_device(call, "a radix sort", from_r(call_in_r(on_array)));
 }
 
 Offer which(const Call& call) {
   const Items x = call.matched();
-  if (x.empty() || !suits_device(x[0]) || x[0]->type != Type::kLogical || x[0]->has_labels())
+  if (x.empty() || !suits_device(x[0]) || x[0]->type != Type::kLogical || x[0]->has_labels() ||
+      flag_or(x[1], false) != false)
     return nullptr;
   return done_on_device(call, "a count, a scan and a scatter",
                         from_array(algorithm::which(current_stream(), *to_array(x[0]), false)));

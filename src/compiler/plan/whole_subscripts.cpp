@@ -119,10 +119,13 @@ Item cells_of(const Call& call) {
   Item positions = number(1);
   double stride = 1;
   for (std::size_t axis = 0; axis < dim.size(); stride *= dim[axis++]) {
-    const Item column = apply("[", {unlabelled(cells), from_r(R_MissingArg), number(static_cast<double>(axis + 1))});
+    const Item column = apply(
+        "[", {unlabelled(cells), from_r(R_MissingArg), number(static_cast<double>(axis + 1))});
     const Item places = apply("trunc", {apply("as.double", {column})});
-    if (!(apply("min", {places})->value >= 1 && apply("max", {places})->value <= dim[axis])) return nullptr;
-    positions = apply("+", {positions, apply("*", {apply("-", {places, number(1)}), number(stride)})});
+    if (!(apply("min", {places})->value >= 1 && apply("max", {places})->value <= dim[axis]))
+      return nullptr;
+    positions =
+        apply("+", {positions, apply("*", {apply("-", {places, number(1)}), number(stride)})});
   }
   return apply("[", {unlabelled(x), positions});
 }

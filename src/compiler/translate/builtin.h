@@ -73,7 +73,7 @@ enum class Syntax : unsigned char {
   kLapply,
   kMapply,
   kMap,
-  kModel,  // see models.cpp
+  kModel,    // see models.cpp
   kSpecial,  // see handlers.cpp
 };
 

@@ -38,7 +38,8 @@ class FormulaReader {
     if (kOthers.count(node.text) != 0 && node.is(Node::Kind::kCall))
       t_.refuse("its formula may have only +, -, : and *; put other arithmetic in I()");
     if (same(node, response_)) t_.refuse("its formula has the response on both sides");
-    return {{variable(quote(node), [&] { return evaluate_(node.calls("I", 1) ? node[0] : node); })}};
+    return {
+        {variable(quote(node), [&] { return evaluate_(node.calls("I", 1) ? node[0] : node); })}};
   }
 
   Values variables;  // each has its name as its tag
@@ -123,9 +124,9 @@ Values columns_of_levels(Translator& t, const Value& x, bool is_for_fit) {
   if (is_text(x) && x.lookup < 0) t.refuse("make a factor of the strings before the loop");
   Value factor = is_text(x) ? t.derived(x, "applied", "factor") : x;
   if (!is_logical && factor.factor_lookup < 0) t.refuse("make the factor before the loop");
-  const Value levels = t.derived(
-      is_logical ? t.call_definition("no_input", {}) : t.given(factor.factor_lookup),
-      "treatment_levels");
+  const Value levels =
+      t.derived(is_logical ? t.call_definition("no_input", {}) : t.given(factor.factor_lookup),
+                "treatment_levels");
   if (!levels.is(Kind::kString) || !x.dims.empty())
     t.refuse("a factor needs treatment contrasts, and from 2 to 64 levels");
   if (is_logical) return {column_named(t, x, x.tag + "TRUE")};
@@ -135,7 +136,8 @@ Values columns_of_levels(Translator& t, const Value& x, bool is_for_fit) {
   for (std::size_t k = 0; k < names.size(); ++k) {
     const Value code = scalar_value(constant(Type::kInteger, static_cast<double>(k + 1)));
     const Value is_it = lower(t, "==", {factor, code});
-    if (is_for_fit) t.expect(is_true(lower(t, "any", {is_it}).scalar), "a level of a factor does not occur");
+    if (is_for_fit)
+      t.expect(is_true(lower(t, "any", {is_it}).scalar), "a level of a factor does not occur");
     if (k > 0) columns.push_back(column_named(t, is_it, x.tag + names[k]));
   }
   return columns;
@@ -191,7 +193,8 @@ Design design_of(Translator& t, const Node& formula, const Values& data, const E
   const Value one = scalar_value(constant(Type::kDouble, 1));
   Values columns;
   if (reader.has_intercept)
-    columns.push_back(column_named(t, lower(t, "rep_len", {one, count_value(t, rows)}), "(Intercept)"));
+    columns.push_back(
+        column_named(t, lower(t, "rep_len", {one, count_value(t, rows)}), "(Intercept)"));
   Values numbers(columns.size(), scalar_value(constant(Type::kInteger, 0)));
   for (const ModelTerm& term : terms) {
     Values products;
@@ -199,13 +202,16 @@ Design design_of(Translator& t, const Node& formula, const Values& data, const E
       ModelTerm rest = term;
       rest.erase(k);
       // Otherwise R would give the factor a column for its first level too.
-      const bool has_margin = reader.has_intercept && (rest.empty() || std::count(terms.begin(), terms.end(), rest) != 0);
+      const bool has_margin = reader.has_intercept &&
+                              (rest.empty() || std::count(terms.begin(), terms.end(), rest) != 0);
       if (has_levels(reader.variables[k]) && !has_margin)
         t.refuse("a factor needs an intercept, and the terms that its interactions contain");
       products = products_of(t, products, parts[k]);
     }
     columns.insert(columns.end(), products.begin(), products.end());
-    numbers.resize(columns.size(), scalar_value(constant(Type::kInteger, static_cast<double>(&term - terms.data() + 1))));
+    numbers.resize(
+        columns.size(),
+        scalar_value(constant(Type::kInteger, static_cast<double>(&term - terms.data() + 1))));
   }
   if (columns.empty()) t.refuse("its model is empty");
   return {t.bind_arguments_and_lower(builtin_named("cbind"), columns), concatenate(t, numbers),

@@ -10,7 +10,7 @@ using ModelVariable = FunctionRef<Value(const Node&)>;
 
 struct Design {
   Value matrix;
-  Value terms;  // for each column, the number of its term; the intercept's is 0
+  Value terms;   // for each column, the number of its term; the intercept's is 0
   Value offset;  // NULL if the formula has none
 };
 

@@ -293,7 +293,8 @@ void Translator::bind(const std::string& name, const Value& x, bool is_argument)
   value.tag.clear();
   // An argument may be a subscript that leaves elements out.
   const bool stays_negated = is_argument && x.negated != nullptr && x.negated->sources.empty();
-  value.negated = stays_negated ? std::make_shared<Value>(frozen(*this, *x.negated, name)) : nullptr;
+  value.negated =
+      stays_negated ? std::make_shared<Value>(frozen(*this, *x.negated, name)) : nullptr;
   scope_->bindings[name] = std::make_shared<Value>(std::move(value));
 }
 
