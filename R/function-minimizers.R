@@ -120,23 +120,30 @@ variable_metric <- function(f, gradient_of, start, tolerance, most) {
   )
 }
 
-# Of a function that gives a number, or of one that gives a vector.
-central_differences <- function(f, point, height) {
+# Of a function that gives a number, or of one that gives a vector. No point lies beyond the bounds.
+central_differences <- function(f, point, height, low = -Inf, high = Inf) {
   slopes <- matrix(0, height, length(point))
   for (k in seq_along(point)) {
     nudge <- 1e-3 * (seq_along(point) == k)
-    slopes[, k] <- (f(point + nudge) - f(point - nudge)) / 2e-3
+    above <- ifelse(nudge > 0, pmin(point + nudge, high), point)
+    below <- ifelse(nudge > 0, pmax(point - nudge, low), point)
+    is_clipped <- above[k] != point[k] + 1e-3 || below[k] != point[k] - 1e-3
+    slopes[, k] <- (f(above) - f(below)) / (if (is_clipped) above[k] - below[k] else 2e-3)
   }
   slopes
 }
 
 option_or <- function(value, default) if (is.null(value)) default else value
 
-macro_optim <- function(par, fn, gr = NULL, ..., method = "Nelder-Mead", lower, upper,
-                        control = list(), hessian = FALSE) {
-  known <- length(c(control[["maxit"]], control[["reltol"]], control[["fnscale"]]))
-  if (!missing(lower) || !missing(upper) || !is.null(dim(par))) return(beyond_subset())
-  is_simplex <- switch(method, "Nelder-Mead" = TRUE, BFGS = FALSE, return(beyond_subset()))
+macro_optim <- function(par, fn, gr = NULL, ..., method = "Nelder-Mead", lower = -Inf,
+                        upper = Inf, control = list(), hessian = FALSE) {
+  is_simplex <- switch(method, "Nelder-Mead" = TRUE, BFGS = , "L-BFGS-B" = FALSE, beyond_subset())
+  is_bounded <- method == "L-BFGS-B"
+  limit <- if (is_bounded) control[["factr"]] else control[["reltol"]]
+  known <- length(c(control[["maxit"]], limit, control[["fnscale"]]))
+  if (!is.null(dim(par)) || !(is_bounded || (missing(lower) && missing(upper)))) {
+    return(beyond_subset())
+  }
   most <- option_or(control[["maxit"]], if (is_simplex) 500L else 100L)
   # R warns of a simplex in one dimension.
   if (!settled(length(control) == known && most >= 1 && length(par) > is_simplex)) {
@@ -145,15 +152,21 @@ macro_optim <- function(par, fn, gr = NULL, ..., method = "Nelder-Mead", lower, 
   scale <- option_or(control[["fnscale"]], 1)
   named <- function(point) stats::setNames(point, names(par))
   f <- function(point) one_number(fn(named(point), ...)) / scale
-  gradient_of <- function(point) {
+  gradient_of <- function(point, low = -Inf, high = Inf) {
     if (!is.null(gr)) return(as.double(gr(named(point), ...)) / scale)
-    slopes <- as.vector(central_differences(f, point, 1L))
+    slopes <- as.vector(central_differences(f, point, 1L, low, high))
     k <- which.min(is.finite(slopes))
     if (!is.finite(slopes[k])) stop("non-finite finite-difference value [", k, "]")
     slopes
   }
-  tolerance <- option_or(control[["reltol"]], 2^-26)
-  found <- if (is_simplex) {
+  tolerance <- if (is_bounded) option_or(limit, 1e7) * 2^-52 else option_or(limit, 2^-26)
+  found <- if (is_bounded) {
+    low <- rep_len(as.double(lower), length(par))
+    high <- rep_len(as.double(upper), length(par))
+    if (!settled(isTRUE(all(low < high)))) return(beyond_subset())
+    within_bounds <- function(point) gradient_of(point, low, high)
+    bounded_search(f, within_bounds, as.double(par), low, high, tolerance, most)
+  } else if (is_simplex) {
     simplex_search(f, as.double(par), tolerance, most)
   } else {
     variable_metric(f, gradient_of, as.double(par), tolerance, most)
@@ -169,5 +182,8 @@ macro_optim <- function(par, fn, gr = NULL, ..., method = "Nelder-Mead", lower, 
     if (has_names(par)) dimnames(bends) <- list(names(par), names(par))
     result$hessian <- bends
   }
-  result
+  if (!is_bounded) return(result)
+  # R words the reason for stopping.
+  result$message <- NULL
+  some_fields_of("optim", result)
 }

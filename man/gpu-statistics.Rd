@@ -153,10 +153,12 @@ Each iteration of a parallel loop can solve a problem of its own, in double prec
 \code{svd}, \code{prcomp} \tab At most the default number of vectors \cr
 \code{fft} \tab Plain vectors \cr
 \code{optimize}, \code{uniroot} \tab No \code{extendInt} \cr
-\code{optim} \tab Nelder-Mead and BFGS. Of \code{control}: \code{maxit}, \code{reltol} and
-  \code{fnscale} \cr
+\code{optim} \tab Nelder-Mead, BFGS, and L-BFGS-B without its \code{message}. Of \code{control}:
+  \code{maxit}, \code{reltol}, \code{factr} and \code{fnscale} \cr
 \code{integrate} \tab R runs the loop if an integral gives trouble
 }
+
+The solvers take R's steps. Where a minimum is flat, rounding can change where they stop.
 
 A matrix of up to 5 by 5 lives in registers. A singular one raises R's error, with the number of the
 iteration. R runs the loop if a matrix holds \code{NA} or an infinity, or if \code{solve} finds its

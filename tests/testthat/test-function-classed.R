@@ -41,10 +41,11 @@ test_that("R picks the names of what the device sorts, finds and repeats", {
   x <- c(b = 3, a = NA, c = -1, d = 3, e = 0.5)
   m <- cbind(u = x, v = 5:1)
   expect_on_device(
-    sort(x, decreasing = TRUE), which(x > 0), which.max(x), which.min(x), rev(x), rep(x, each = 2),
-    rep(x, c(2, 0, 1, 0, 3)), diff(x), diff(m), which(m > 2, arr.ind = TRUE), complete.cases(m),
-    which(unname(m) > 2, arr.ind = TRUE), mean(x, trim = 0.25, na.rm = TRUE), order(x, m[, "v"]),
-    array(x * 2, c(2, 3, 2)), cut(m[, "v"] / 3, 4)
+    sort(x, decreasing = TRUE), which(x > 0), which.max(x), which.min(x), rev(x * 2),
+    rep(x, each = 2), rep(x, c(2, 0, 1, 0, 3)), diff(x), diff(m), complete.cases(m),
+    which(m > 2, arr.ind = TRUE), which(unname(m) > 2, arr.ind = TRUE),
+    mean(x, trim = 0.25, na.rm = TRUE), order(x, m[, "v"]), array(x * 2, c(2, 3, 2)),
+    cut(m[, "v"] / 3, 4)
   )
   expect_rs_answer(
     which(x > 9), which.max(x * NA), sort(x * NA), rep(x, -1), rep(x, 1:2), cut(x, 3),

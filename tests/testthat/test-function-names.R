@@ -92,3 +92,12 @@ test_that("a 1 by 1 matrix is recycled with R's warning or error", {
   expect_identical(got, v * 14)
   expect_error(gpu_function(function(v) v > crossprod(v))(v), "do not match")
 })
+
+test_that("operands whose lengths vary between iterations pass on their names", {
+  m <- cbind(a = 1:6, b = c(2, 5, 1, 7, 3, 3))
+  w <- c(p = 1, q = 2, r = 3, s = 4, t = 5, u = 6)
+  expect_on_device(lapply(0:2, function(i) {
+    part <- function(v) v[m[, 2] > i]
+    list(m[m[, 2] > i, ] * part(1:6), part(1:6) * part(w), part(w) + part(rev(w)), w[w < 3] * 1:6)
+  }))
+})

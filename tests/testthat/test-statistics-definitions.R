@@ -157,6 +157,10 @@ test_that("optim() and integrate() take R's steps within an iteration", {
     noise, optim(start, loss, x = x), optim(start, loss, x = x, method = "BFGS", hessian = TRUE),
     tolerance = 1e-6
   )
+  expect_by_column(noise, {
+    fit <- optim(start, loss, x = x, method = "L-BFGS-B", lower = c(0, -5), upper = 3)
+    c(fit$par, fit$value, fit$counts, fit$convergence)
+  }, tolerance = 1e-6)
   expect_on_device(sapply(c(0.5, 2), function(a) {
     peak <- integrate(function(t) t^(a - 1), 0, 1)
     c(peak$value, peak$subdivisions, integrate(dnorm, -Inf, a)$value)

@@ -87,7 +87,8 @@ SEXP Region::with_loans(const Node& node, Operands& operands, Loans& loans) {
 
 void Region::leave_to_r(const Node& node, const Offer& reason) {
   if (session_.is_strict && reason.left == Left::kUnable && can_launch())
-    refuse_at(&node, reason.why);
+    SerialRun::refuse_within_loops(
+        session_, concat("Cannot run `", quote(node), "` on the device: ", reason.why, "."));
   if (Journal::is_active())
     Journal::note_step(quote(node), reason.left == Left::kForLibrary ? "library" : "R", reason.why);
 }

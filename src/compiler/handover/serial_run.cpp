@@ -66,9 +66,13 @@ std::string SerialRun::refusal() const {
 
 void SerialRun::refuse_if_strict() const {
   if (!session_.is_strict || reason_.why.empty() || has_used_device()) return;
-  std::string message = refusal();
-  for (auto outer = session_.loops.rbegin() + 1; outer != session_.loops.rend(); ++outer) {
-    if ((*outer)->reason_.refusal.empty() || (*outer)->refusal() == refusal()) continue;
+  refuse_within_loops(session_, refusal());
+}
+
+void SerialRun::refuse_within_loops(const Session& session, const std::string& refusal) {
+  std::string message = refusal;
+  for (auto outer = session.loops.rbegin(); outer != session.loops.rend(); ++outer) {
+    if ((*outer)->reason_.refusal.empty() || (*outer)->refusal() == refusal) continue;
     message += concat("\nThe loop around it, `", loop_title((*outer)->loop_),
                       "`, is not parallel either. ", (*outer)->refusal());
   }

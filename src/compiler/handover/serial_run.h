@@ -42,6 +42,8 @@ class SerialRun {
   bool hides_errors() const { return hides_errors_ && effects_before_turn_ == session_.effects; }
   bool has_used_device() const;
   void end();
+  // Raises the error of `strict`, with the reasons why the loops around it are not parallel.
+  [[noreturn]] static void refuse_within_loops(const Session& session, const std::string& refusal);
 
  private:
   std::string refusal() const;

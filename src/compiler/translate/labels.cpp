@@ -41,14 +41,32 @@ Value tagged(Builder& builder, const Value& part) {
 }
 
 Values operand_labels(Builder& builder, const Builtin& row, const Values& operands,
-                      const Value& result) {
-  // Options such as na.rm come before what `...` matched.
-  const std::size_t first = row.formals[0].name == "..." ? row.formals.size() - 1 : 0;
+                      const Value& result, std::size_t first) {
   for (std::size_t k = first; k < operands.size(); ++k) {
     const Value& x = operands[k];
-    const bool counts = (is_labelled(x) || row.labels == Labels::kLongest) &&
-                        is_as_long(builder, x, result) &&
-                        (x.dims.size() == result.dims.size() || row.labels == Labels::kLongest);
+    const bool may_count = (is_labelled(x) || row.labels == Labels::kLongest) &&
+                           x.is(Value::Kind::kData) &&
+                           (x.dims.size() == result.dims.size() || row.labels == Labels::kLongest);
+    const bool counts = may_count && (is_as_long(builder, x, result) ||
+                                      (!x.dims.empty() && x.dims.size() == result.dims.size()));
+    // Only the running kernel knows which operand is as long as the result.
+    if (may_count && !counts && !x.is_scalar() && !equal(x.length, result.length)->uniform &&
+        result.dims.empty()) {
+      const Values later = row.labels == Labels::kFirst
+                               ? Values()
+                               : operand_labels(builder, row, operands, result, k + 1);
+      const Value own = names_of(builder, x);
+      const Value other = later.empty() ? Value() : later[0];
+      const Expr is_own = builder.let(equal(x.length, result.length));
+      return {vector_value(
+          builder, Type::kDouble, result.length, [&builder, own, other, is_own](const Expr& place) {
+            const auto code_in = [&](const Value& labels) {
+              return labels.is_given() ? labels.at(place) : code(0);
+            };
+            return builder.choose(
+                is_own, [&] { return code_in(own); }, [&] { return code_in(other); });
+          })};
+    }
     if (counts && x.labels.empty() && x.is_scalar() && is_labelled(x))
       return {names_of(builder, x)};
     if (counts) return x.labels;
@@ -187,7 +205,9 @@ void pass_on_labels(Builder& builder, const Builtin& row, const Values& operands
       case Labels::kColumns:
         return {side(x, row.labels == Labels::kRows ? 0 : 1)};
       default:
-        return operand_labels(builder, row, operands, result);
+        // Options such as na.rm come before what `...` matched.
+        return operand_labels(builder, row, operands, result,
+                              row.formals[0].name == "..." ? row.formals.size() - 1 : 0);
     }
   }();
   result = with_labels(std::move(result), labels);
