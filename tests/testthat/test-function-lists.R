@@ -198,6 +198,15 @@ test_that("errors are caught and warnings are suppressed within an iteration", {
   )
 })
 
+test_that("a thread that pauses within suppressWarnings() gives no warning", {
+  withr::local_options(cudr.slice = 50)
+  slow_root <- function(v, n) {
+    for (k in seq_len(n)) v <- sqrt(v)
+    v
+  }
+  expect_rs_answer(sapply(x, function(v) suppressWarnings(slow_root(v, 300))))
+})
+
 test_that("set.seed() within an iteration gives equal draws for equal seeds", {
   seeded <- gpu_function(strict = TRUE, function(seeds) {
     sapply(seeds, function(seed) {

@@ -18,6 +18,7 @@ enum Warning : unsigned {
   kFractionalRecycling = 2048,
   kRoundedK = 4096,
   kNonInteger = 1 << 16,
+  kMuted = 1 << 21,  // no warning, but the mark of a thread within suppressWarnings()
   // For complex numbers, R names the function.
   kNanInExp = 1U << 22,
   kNanInLog = 1U << 23,

@@ -70,8 +70,6 @@ class Thread {
   __device__ void reseed(Index number) { draws_ = scrambled(1, number) - scrambled(seed_, order_); }
 
  private:
-  static constexpr unsigned kMuted = 1U << 31;
-
   __device__ static Word scrambled(Index seed, Index step) {
     Word key = Word(seed) + Word(step) * 0x9e3779b97f4a7c15ULL;
     key = (key ^ key >> 30) * 0xbf58476d1ce4e5b9ULL;

@@ -297,6 +297,7 @@ const ComplexRules kUnchanged(
         "lower.tri",
         "Reduce",
         "unname",
+        "has_names",
         "is.na",
         "anyNA",
         "isTRUE",

@@ -94,7 +94,8 @@ Offer offer_complex(const Call& call) {
       (picks && std::any_of(call.items.begin() + 1, call.items.end(), is_complex))) {
     return unable(no_complex_rule(row));
   }
-  if (picks || row.name == "c" || ends_with(row.name, "bind") || row.lower == nullptr)
+  if (picks || row.name == "c" || ends_with(row.name, "bind") || row.name == "fft" ||
+      row.lower == nullptr)
     return nullptr;
   const Offer by_parts = row.name == "cumsum"             ? running_total(call)
                          : kMargins.count(row.name) != 0  ? margin(call)
