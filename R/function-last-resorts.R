@@ -6,7 +6,7 @@ last_resort_for <- function(name) {
     sort = sorted_by_name, which = places_where, which.max = named_maximum,
     which.min = named_minimum, rev = reversed_by_name, rep = repeated_by_place,
     diff = named_differences, mean = whole_trimmed_mean, order = whole_order_by_keys,
-    array = filled_array
+    array = filled_array, as.vector = bare_values
   )
 }
 
@@ -64,4 +64,8 @@ filled_array <- function(data, dim, dimnames = NULL) {
   if (!is.numeric(dim) || !isTRUE(all(dim >= 1 & dim == trunc(dim)))) return(NULL)
   values <- rep_len(as.vector(data), prod(dim))
   by_r(`dim<-`(values, dim))
+}
+
+bare_values <- function(x) {
+  if (is.double(x)) as.double(x) else if (is.integer(x)) as.integer(x)
 }

@@ -56,13 +56,17 @@ shared_values <- function(x, y) {
   list(values = values, is_shared = match_by_sorting(values, both) <= length(y))
 }
 
+is_first_string <- function(x) match(x, x) == seq_along(x)
+
 macro_setdiff <- function(x, y) {
+  if (is.character(x) && is.character(y)) return(x[is_first_string(x) & !(x %in% y)])
   if (!is_numbers(x) || !is_numbers(y)) return(beyond_subset())
   found <- shared_values(x, y)
   found$values[!found$is_shared]
 }
 
 macro_intersect <- function(x, y) {
+  if (is.character(x) && is.character(y)) return(x[is_first_string(x) & x %in% y])
   if (!is_numbers(x) || !is_numbers(y)) return(beyond_subset())
   found <- shared_values(x, y)
   c(found$values[found$is_shared], as.vector(y)[seq_len(0L)])

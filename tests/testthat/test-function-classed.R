@@ -10,6 +10,8 @@ test_that("the device takes the values of classes whose methods are known", {
   withr::local_options(cudr.small = NULL)
   expect_on_device(
     colMeans(numbers), rowSums(numbers), cor(numbers), with(d, sum(u * k)), d[d$u > 0.5, ],
+    data.frame(d$u * 2, sqrt(d$k)), as.data.frame(t(rbind(d$u * 2, 1))), cbind(d$u * 2, d),
+    binom.test(sum(d$u > 0.5), 5000), as.data.frame(d$u * 2),
     subset(d, u > k), transform(d, z = u * k, h = g),
     cbind(d, twice = d$u * 2), cbind(1, as.matrix(numbers)) %*% 1:3, as.matrix(dist(points)),
     sqrt(dist(points)) / 2, sum(ifelse(d$u > 0.5, "high", "low") == "low"),
@@ -18,7 +20,8 @@ test_that("the device takes the values of classes whose methods are known", {
   )
   mean.dist <- function(x, ...) "mine"
   expect_rs_answer(
-    colMeans(d), mean(dist(points)), cbind(d$u * 2, d), with(d, absent), sum(d), d[, "absent"],
+    colMeans(d), mean(dist(points)), cbind(d$u * 2, ts(d$k)), with(d, absent), sum(d),
+    d[, "absent"], cbind(sum(d$u), table(d$g)), table(d$u > 0.5, d$g),
     with(d, {
       u <- u * 2
       max(u)

@@ -71,6 +71,9 @@ test_that("strings are compared, picked, switched on and used as names", {
   step <- function(v, way = c("up", "down")) if (match.arg(way) == "up") v + 1 else v - 1
   expect_on_device(
     sapply(kinds, function(kind) switch(kind, up = 1, down = , low = -1, 0) * rates[[kind]]),
+    lapply(kinds, function(kind) {
+      list(setdiff(kinds, kind), intersect(kinds, kind), names(sort(rates * (kind == "up")))[1:2])
+    }),
     sapply(1:6, function(i) if (i > 2) "late" else "early"),
     lapply(1:6, function(i) {
       list(

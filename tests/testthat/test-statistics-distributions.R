@@ -205,6 +205,14 @@ test_that("tails, densities and quantiles keep 12 digits where R 4.2 loses them"
   }
 })
 
+test_that("the Weibull keeps 12 digits where its power is large", {
+  # The power is a double, so R's rounding of it loses nothing.
+  x <- c(4, 8, 16, 25)
+  tails <- gpu_function(pweibull)(x, 2, lower.tail = FALSE)
+  expect_equal(tails / exp(-x^2), rep(1, 4), tolerance = 1e-12)
+  expect_equal(gpu_function(dweibull)(x, 2) / exp(-x^2), 2 * x, tolerance = 1e-12)
+})
+
 test_that("limits are given where R 4.2 has none", {
   skip_without_nvrtc()
   expect_identical(from_device("d", "binom", c(0, 1, 50), Inf, 0.5), c(0, 0, 0))

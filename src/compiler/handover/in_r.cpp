@@ -48,6 +48,17 @@ const std::map<std::string, Names> kCallers = {{"optim", {"fn", "gr"}},
 
 const Names kLoops = {"for", "sapply", "vapply", "replicate", "lapply", "apply", "mapply", "Map"};
 
+// A method for cbind() labels a column by any code, and R's own only by a variable.
+bool has_own_method(const Node& call, Operands& operands, SEXP frame) {
+  for (Operand& x : operands) {
+    SEXP classes = x.is_object() ? Rf_getAttrib(x.value(), R_ClassSymbol) : R_NilValue;
+    for (R_xlen_t k = 0; k < Rf_xlength(classes); ++k) {
+      if (s3_method(called_name(call), utf8(STRING_ELT(classes, k)), frame) != nullptr) return true;
+    }
+  }
+  return false;
+}
+
 bool stores_values(const Node& call) {
   static const Names kStores = {"assign", "list2env", "options", "delayedAssign",
                                 "makeActiveBinding"};
@@ -78,7 +89,8 @@ SEXP Region::with_loans(const Node& node, Operands& operands, Loans& loans) {
                   Rf_cons(is_lent ? loans.lend(loan_name(argument), operands[k].value()) : CAR(old),
                           R_NilValue));
     // A loan must not pass for one of the user's variables.
-    if (is_lent && argument.is(Kind::kCall) && labels_by_code(called_name(node)))
+    if (is_lent && argument.is(Kind::kCall) && labels_by_code(called_name(node)) &&
+        !has_own_method(node, operands, frame_))
       SETCAR(last, Rf_lang2(Rf_install("("), CAR(last)));
     SET_TAG(last, TAG(old));
   }

@@ -29,6 +29,9 @@ constexpr const char* kOpenLoop =
 // R's closures that only want their arguments' values, which the device can then compute.
 const Names kPlainClosures = {"print",  "message", "paste",    "paste0",    "cat",
                               "format", "sprintf", "setNames", "as.matrix", "unname"};
+// Likewise, but their results quote the code of their arguments.
+const Names kQuotingClosures = {"binom.test",   "prop.test",    "chisq.test", "fisher.test",
+                                "mcnemar.test", "poisson.test", "addmargins"};
 // These evaluate their first argument where it stands, with handlers or a clock around it.
 const Names kHandlers = {
     "tryCatch",         "try",        "withCallingHandlers", "suppressWarnings",
@@ -56,11 +59,14 @@ bool is_standard(SEXP function, const std::string& name, const Names& names) {
   return is_standard_environment(home) && function_if_any(symbol_named(name), home) == function;
 }
 
-// Then no label can come from the code of an argument but a variable's.
-bool names_each_call(const Node& call) {
+// Whether a label that R makes of an argument's code would be the same for a loan named after it.
+bool has_short_code(const Node& call) {
+  constexpr std::size_t kShortestBroken = 56;
   return std::all_of(call.arguments.begin(), call.arguments.end(), [](const Branch& argument) {
-    return !starts_with(argument.name, "deparse.") && !argument.value->is_name("...") &&
-           (!argument.name.empty() || !argument.value->is(Kind::kCall));
+    const Node& code = *argument.value;
+    return !starts_with(argument.name, "deparse.") && !code.is_name("...") &&
+           (!argument.name.empty() || !code.is(Kind::kCall) ||
+            (!calls_any(code, {"{"}) && quote(code).size() < kShortestBroken));
   });
 }
 
@@ -183,7 +189,7 @@ Operand Region::call(const Node& node, bool is_statement) {
     if (has_users_method(*row, function, frame_) ||
         (labels_by_code(row->name) &&
          (called_name(node) != row->name ||
-          (!names_each_call(node) && !has_plain_large_operands(node))))) {
+          (!has_short_code(node) && !has_plain_large_operands(node))))) {
       return foreign(node, function);
     }
     return row->role == Role::kSyntax ? syntax(*row, node, is_statement)
@@ -195,6 +201,8 @@ Operand Region::call(const Node& node, bool is_statement) {
       is_standard(function, name, kPlainClosures) || is_diagonal_maker(function, name)) {
     return by_values(function, node);
   }
+  if (is_standard(function, name, kQuotingClosures) && has_short_code(node))
+    return by_values(function, node);
   if (is_standard(function, name, kHandlers)) return under_handlers(node);
   if (is_standard(function, name, kJoiners)) return joining(node, name);
   if (is_standard(function, name, kWithData)) {
@@ -461,13 +469,11 @@ Operand Region::joining(const Node& node, const std::string& name) {
   const bool is_call = name == "do.call";
   const bool binds = !is_call || (node.arguments.size() == 2 && !has_named_arguments(node) &&
                                   !node[0].is(Kind::kCall) && kBinders.count(node[0].text) != 0);
-  // data.frame() names a column after its code.
-  const auto is_bare_call = [](const Branch& part) {
-    return part.name.empty() && part.value->is(Kind::kCall);
-  };
+  // data.frame() names a column after its code, unless that gives a matrix.
+  const bool is_matrix =
+      name == "as.data.frame" && node.arguments.size() == 1 && node[0].calls("t");
   if (!binds || count_mentions(node, "...") != 0 ||
-      (ends_with(name, "data.frame") &&
-       std::any_of(node.arguments.begin(), node.arguments.end(), is_bare_call))) {
+      (ends_with(name, "data.frame") && !is_matrix && !has_short_code(node))) {
     return foreign(node, R_NilValue);
   }
   Operands operands;

@@ -84,7 +84,9 @@ Value pick(Translator& t, const Builtin& row, Values& x) {
     arguments[2].tag = "each";
     if (const std::optional<Value> repeated = hoisted(t, "rep", arguments)) return *repeated;
   }
-  x[0] = bare_codes(t, comparable_codes(t, x[0]));
+  // Names that are already picked may be no tags, and need be none unless they are compared.
+  const bool is_picked = !x[0].fields.empty() && x[0].fields[0].lookup <= 0;
+  x[0] = bare_codes(t, is_picked ? codes_of(t, x[0]) : comparable_codes(t, x[0]));
   // sample() would take one number for a count.
   x[0].is_factor = row.name == "sample";
   Value codes = row.lower(t, x);
