@@ -5,13 +5,14 @@ articles:
   - title: Guides
     navbar: ~
     contents:
-      [first-kernel, r-functions, streams, debugging, driver-api, scaling-out, packages, coming-from]
+      [first-kernel, r-functions, fitting, streams, debugging, driver-api, scaling-out, packages,
+       coming-from]
 
 reference:
   - title: Setting up
     contents: [cudr-package, gpu_sitrep, gpu_install, gpu_devices, cpu-device]
   - title: R functions on the GPU
-    contents: [gpu_function, gpu-subset, gpu-statistics, gpu_explain, gpu_blocks]
+    contents: [gpu_function, gpu-subset, gpu-statistics, gpu_gradient, gpu_explain, gpu_blocks]
   - title: Modules and kernels
     contents: [gpu_compile, gpu_build, gpu_tune, gpu_kernel, gpu_prepare, gpu_global]
   - title: Arrays

@@ -4,7 +4,8 @@ rehearse <- "--rehearse" %in% arguments
 available <- sub("[.]R$", "", list.files("bench/parts"))
 parts <- setdiff(arguments, "--rehearse")
 if (!all(parts %in% available)) stop("The parts are: ", toString(available))
-if (length(parts) == 0L) parts <- grep(if (rehearse) "^gpu-" else "", available, value = TRUE)
+if (length(parts) == 0L) parts <-
+  grep(if (rehearse) "^gpu-|^gradients" else "", available, value = TRUE)
 
 run_part <- function(part) {
   results <- tempfile()

@@ -48,6 +48,9 @@ constexpr int kTallyCells = 1024;
 constexpr int kThreadWords = 6;
 constexpr int kObjectWords = 16;
 
+// The threads of a block whose iteration is shared by it, or by the whole grid.
+constexpr int kTeamBlock = 256;
+
 // The room for one gpu_constant().
 constexpr int kConstantBytes = 1024;
 

@@ -67,7 +67,18 @@ class Thread {
   // A key for one random vector. It depends on the order of the work, never on the thread.
   __device__ Index new_seed() { return Index(scrambled(seed_, order_) + draws_++); }
   // set.seed(): the rest of this piece of work draws what any other does after the same number.
-  __device__ void reseed(Index number) { draws_ = scrambled(1, number) - scrambled(seed_, order_); }
+  __device__ void reseed(Index number) { set_draws(draws_for(number)); }
+
+  // The same in steps, for code that has to make its draws again.
+  __device__ Index draws() const { return Index(draws_); }
+  __device__ void set_draws(Index draws) { draws_ = Word(draws); }
+  __device__ Index seed_at(Index draws) const {
+    return Index(scrambled(seed_, order_) + Word(draws));
+  }
+  __device__ Index draws_for(Index number) const {
+    return Index(scrambled(1, number) - scrambled(seed_, order_));
+  }
+  __device__ void require_fixed(double) const {}
 
  private:
   __device__ static Word scrambled(Index seed, Index step) {

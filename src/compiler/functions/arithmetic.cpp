@@ -41,9 +41,12 @@ double floor_modulo(double a, double b) {
 using op::Operands;
 
 constexpr Operation kRealModulo =
-    function("cudr::modulo", [](Operands x) { return floor_modulo(x[0], x[1]); }).warning();
-constexpr Operation kRealDivide =
-    function("cudr::divide", [](Operands x) { return floor_divide(x[0], x[1]); });
+    function("cudr::modulo", [](Operands x) { return floor_modulo(x[0], x[1]); })
+        .warning()
+        .with_slopes("x, y: 1; -(x %/% y)");
+constexpr Operation kRealDivide = function("cudr::divide", [](Operands x) {
+                                    return floor_divide(x[0], x[1]);
+                                  }).with_slopes("x, y: 0; 0");
 
 constexpr Operator kAdd = {
     op::kAdd, function(
@@ -73,9 +76,14 @@ double power_of(Operands x) {
   return is_undefined ? std::nan("") : std::pow(x[0] + 0.0, x[1]);
 }
 
-constexpr Operation kSquare = function("cudr::square", [](Operands x) { return x[0] * x[0]; });
-constexpr Operation kSmallPower = function("cudr::small_power", power_of);
-constexpr Operation kPower = function("cudr::power", power_of);
+constexpr Operation kSquare =
+    function("cudr::square", [](Operands x) { return x[0] * x[0]; }).with_slopes("x: 2 * x");
+constexpr Operation kSmallPower =
+    function("cudr::small_power", power_of).with_slopes("x, n: n * x^(n - 1)");
+constexpr Operation kPower =
+    function("cudr::power", power_of)
+        .with_slopes(
+            "x, y: if (y == 0) 0 else y * x^(y - 1); if (value == 0) 0 else value * log(x)");
 
 // Division of a counter by a positive size, as in (i - 1L) %/% n, needs none of R's care.
 Expr plain_division(Translator& t, const Operator& op, const Exprs& e) {

@@ -62,7 +62,7 @@ Value set_seed(Translator& t, Values& x) {
   const Expr number = t.let(convert(as_scalar(t, x[0]), Type::kInteger));
   t.expect(negation(is_na(number)), "the seed is NA");
   if (t.kernel().by_blocks) t.refuse("the threads of a block cannot set a seed");
-  t.run(of_thread("reseed"), {convert(number, Type::kIndex)});
+  t.run(op::kReseed, {convert(number, Type::kIndex)});
   return value_of(Value::Kind::kNull);
 }
 
@@ -149,8 +149,8 @@ const Rows kRows = {
     in_loops("qr.fitted", "macro_qr_fitted"),
     in_loops("binomial", "macro_binomial"),
     in_loops("poisson", "macro_poisson"),
-    in_loops("glm.fit", "macro_glm_fit"),
-    in_loops("optim", "macro_optim"),
+    search_macro("glm.fit", "macro_glm_fit"),
+    search_macro("optim", "macro_optim"),
     in_loops("integrate", "macro_integrate"),
     in_loops("Filter", "macro_filter_by"),
     recording("ecdf", "macro_ecdf", "whole_ecdf"),

@@ -26,6 +26,12 @@ struct Kind {
   std::size_t flag_count;
 };
 
+constexpr Operation kLogistic =
+    function("cudr::stats::plogis")
+        .with_slopes(
+            "x, location, scale, lower, logs: "
+            "(if (lower) 1 else -1) * (if (logs) -expm1(value) else value * (1 - value))");
+
 // The standard logistic has no parameter that could be invalid. So it never warns, and a model's
 // chain through it fuses under handlers too.
 void spare_standard_logistic(Builtin& row) {
@@ -39,7 +45,7 @@ void spare_standard_logistic(Builtin& row) {
     const Type type = real_type({x[0]});
     return map_as(t, {x[0]}, type, type,
                   [type, tail = as_flag(t, x[3]), logs = as_flag(t, x[4])](const Exprs& e) {
-                    return operation(type, row_for(function("cudr::stats::plogis")),
+                    return operation(type, kLogistic,
                                      {e[0], constant(type, 0), constant(type, 1), tail, logs});
                   });
   };
@@ -55,7 +61,8 @@ Builtin row_of(const Family& family, const Kind& kind) {
     // Apart from the density, log(sd) is taken once for a whole vector. A negative sd is left for
     // the density to warn of.
     if (name == "dnorm") x.insert(x.end() - 1, lower(t, "log", {lower(t, "abs", {x[2]})}));
-    Operation op = function(callee);
+    const std::string slopes = slopes_of_distribution(callee);
+    Operation op = function(callee).with_slopes(slopes);
     op.warns = family.is_discrete && name[0] == 'd';
     return map_scalar_function(t, x, kind.flag_count, family.precision, row_for(op));
   };

@@ -17,4 +17,7 @@ Expr random_stream(const Expr& seed, const Expr& element);
 Value drawn_vector(Translator& translator, Type type, const Expr& count, Value::Element element,
                    const Values& operands = {});
 
+// The slopes, as in Operation, of the device function that settle_parameters() has named.
+std::string slopes_of_distribution(std::string_view callee);
+
 }  // namespace cudr::compiler

@@ -16,12 +16,17 @@ Builtin elementwise(const char* name, const char* formals, Lower lower,
 
 // A function of scalars that applies to each element. Formals with a logical default are flags,
 // which come last and reach `op` as bools. A NaN from operands that are not NA gives R's warning.
+// `slopes` are as in Operation.
 enum class Precision { kEither, kDouble };
 Builtin scalar_function(const char* name, const char* formals, Precision precision,
-                        const Operation& op, const char* header = nullptr);
+                        const Operation& op, std::string_view slopes, const char* header = nullptr);
 // The rule of such a row.
 Value map_scalar_function(Translator& t, const Values& x, std::size_t flag_count,
                           Precision precision, const Operation& op);
+
+// A slope that has no closed form, by central differences of the sixth order. `call` is the
+// function with `shift` added to the operand, and changes little over a 256th of `scale`.
+std::string differenced(const std::string& call, const std::string& scale);
 
 // The larger or the smaller of two numbers of one type.
 Expr extreme_of_pair(Builder& builder, bool largest, const Expr& a, const Expr& b,

@@ -103,7 +103,41 @@ Value partial_list(const char* function,
   return list;
 }
 
+Value matrix_of(Translator& t, const Value& x) {
+  const Matrix m = as_matrix(t, x);
+  return with_dims(t, m.data, {m.rows, m.columns});
+}
+
+Value square_matrix_of(Translator& t, const Value& x) {
+  Value m = matrix_of(t, x);
+  t.expect(both(equal(m.dims[0], m.dims[1]), less(index(0), m.length)),
+           "the matrix is empty or not square");
+  m.dims[1] = m.dims[0];
+  return m;
+}
+
+// Calls a definition of R/function-differentiable.R for a system, with further `options`.
+Work smooth_solution(Translator& t, const char* definition, const Value& a, const Value& b,
+                     const Values& options) {
+  Values operands = {square_matrix_of(t, a)};
+  const Expr n = operands[0].dims[0];
+  const auto identity = [](const Expr& i, const Expr& j) {
+    return convert(equal(i, j), Type::kDouble);
+  };
+  operands.push_back(b.is(Kind::kAbsent) ? generate(t, Type::kDouble, n, n, identity, {})
+                                         : matrix_of(t, b));
+  t.expect(equal(operands[1].dims[0], n), "the two sides differ in their number of rows");
+  const Expr columns = operands[1].dims[1];
+  operands.insert(operands.end(), options.begin(), options.end());
+  return {
+      materialize(t, t.call_definition(definition, operands), "solution", Type::kDouble).storage, n,
+      columns};
+}
+
 Value solve(Translator& t, Values& x) {
+  if (t.derivative_order() > 0)
+    return solution(t, smooth_solution(t, "smooth_solve", x[0], x[1], {x[2]}), x[0], x[1],
+                    matrix_labels(t, x[0], 0));
   t.include(kLu);
   const Work a = square_copy(t, x[0]);
   const Work b = right_side(t, a, x[1]);
@@ -130,11 +164,18 @@ Value solve(Translator& t, Values& x) {
 struct Determinant {
   Expr modulus;
   Expr sign;
+  Expr product{};  // both in one, which has a derivative at 0 too
 };
 
 Determinant determinant_of(Translator& t, const Value& x, const Expr& as_logarithm) {
   t.include(kLu);
   if (x.dims.size() != 2) t.refuse("its operand must be a matrix");
+  if (t.derivative_order() > 0) {
+    const Values parts = t.call_definition("smooth_determinant",
+                                           {square_matrix_of(t, x), scalar_value(as_logarithm)})
+                             .fields;
+    return {as_scalar(t, parts[0]), as_scalar(t, parts[1]), as_scalar(t, parts[2])};
+  }
   const Work a = square_copy(t, x);
   const Expr sign =
       outcome(t, Type::kInteger, "factorize", {a.where(), a.rows, a.where(), index(0)});
@@ -153,18 +194,24 @@ Value determinant(Translator& t, Values& x) {
 // Through the logarithm, as R goes, so that the product cannot overflow on the way.
 Value det(Translator& t, Values& x) {
   const Determinant parts = determinant_of(t, x[0], boolean(true));
+  if (parts.product != nullptr) return scalar_value(parts.product);
   return lower(t, "*", {scalar_value(parts.sign), lower(t, "exp", {scalar_value(parts.modulus)})});
 }
 
 Value chol(Translator& t, Values& x) {
+  const Values labels = {matrix_labels(t, x[0], 0), matrix_labels(t, x[0], 1)};
+  if (t.derivative_order() > 0)
+    return with_labels(t.call_definition("smooth_chol", {square_matrix_of(t, x[0])}), labels);
   t.include(kTriangular);
   const Work a = square_copy(t, x[0]);
   const Expr minor = outcome(t, Type::kInteger, "cholesky", {a.where(), a.rows});
   t.require_of_iteration(equal(minor, constant(Type::kInteger, 0)), kNotPositive, {minor});
-  return with_labels(as_result(t, a, true), {matrix_labels(t, x[0], 0), matrix_labels(t, x[0], 1)});
+  return with_labels(as_result(t, a, true), labels);
 }
 
 Value chol2inv(Translator& t, Values& x) {
+  if (t.derivative_order() > 0)
+    return t.call_definition("smooth_chol2inv", {square_matrix_of(t, x[0])});
   t.include(kTriangular);
   const Work a = square_copy(t, x[0]);
   const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal", {a.where(), a.rows});
@@ -178,9 +225,16 @@ Value chol2inv(Translator& t, Values& x) {
 // x[2] is `k`, and the rest are `upper.tri` and `transpose`.
 Value triangular_solve(Translator& t, Values& x) {
   t.include(kTriangular);
+  if (x[2].is_given()) {
+    t.expect(equal(as_index(t, as_scalar(t, x[2])), as_matrix(t, x[0]).rows),
+             "`k` must be the order of the matrix");
+  }
+  if (t.derivative_order() > 0) {
+    return as_result(
+        t, smooth_solution(t, "smooth_triangular_solve", x[0], as_data(t, x[1]), {x[3], x[4]}),
+        x[1].dims.size() == 2);
+  }
   const Work a = square_copy(t, x[0]);
-  if (x[2].is_given())
-    t.expect(equal(as_index(t, as_scalar(t, x[2])), a.rows), "`k` must be the order of the matrix");
   const Work b = right_side(t, a, as_data(t, x[1]));
   const Expr zero = outcome(t, Type::kInteger, "first_zero_on_diagonal", {a.where(), a.rows});
   t.require_of_iteration(equal(zero, constant(Type::kInteger, 0)),
@@ -268,7 +322,9 @@ Lower linear_model(bool is_bare) {
 
 Value eigen(Translator& t, Values& x) {
   t.include("cudr/linear/eigen.cuh");
-  const Work a = square_copy(t, x[0]);
+  // A second derivative is refused, since it then has to pass through the procedure.
+  const bool is_smooth = t.derivative_order() == 1;
+  const Work a = square_copy(t, is_smooth ? lower(t, "without_derivative", {x[0]}) : x[0]);
   t.expect(x[1].is_given() ? as_flag(t, x[1])
                            : outcome(t, Type::kBool, "is_symmetric", {a.where(), a.rows}),
            "the matrix is not symmetric");
@@ -276,13 +332,21 @@ Value eigen(Translator& t, Values& x) {
   if (!only_values->is_constant()) t.refuse("`only.values` varies between iterations");
   const bool wants_vectors = only_values->value == 0;
   const Work values = room_for(t, "values", a.rows, index(1), a.storage->capacity);
+  const bool needs_vectors = wants_vectors || is_smooth;
   const Work vectors =
-      wants_vectors ? room_for(t, "vectors", a.rows, a.rows, a.storage->capacity) : a;
+      needs_vectors ? room_for(t, "vectors", a.rows, a.rows, a.storage->capacity) : a;
   t.run(procedure("cudr::linear::eigen"),
-        {a.where(), a.rows, values.where(), vectors.where(), boolean(wants_vectors)});
-  return partial_list(
-      "eigen", {{"values", as_result(t, values, false)},
-                {"vectors", wants_vectors ? as_result(t, vectors, true) : value_of(Kind::kNull)}});
+        {a.where(), a.rows, values.where(), vectors.where(), boolean(needs_vectors)});
+  Values parts = {as_result(t, values, false),
+                  needs_vectors ? as_result(t, vectors, true) : value_of(Kind::kNull)};
+  if (is_smooth) {
+    parts =
+        t.call_definition("eigen_to_first_order", {square_matrix_of(t, x[0]), parts[0], parts[1],
+                                                   scalar_value(boolean(x[1].is_given())),
+                                                   scalar_value(boolean(wants_vectors))})
+            .fields;
+  }
+  return partial_list("eigen", {{"values", parts[0]}, {"vectors", parts[1]}});
 }
 
 // The rules work out their own labels.
@@ -319,8 +383,8 @@ const Rows kRows = {
                   "whole_lm_fit"),
     factorization(".lm.fit", "x, y, tol = 1e-7", linear_model(true), "whole_bare_fit"),
     macro("mahalanobis", "macro_mahalanobis"),
-    only_in_loops(loop_macro("optimize", "macro_optimize")),
-    only_in_loops(loop_macro("uniroot", "macro_uniroot")),
+    search_macro("optimize", "macro_optimize"),
+    search_macro("uniroot", "macro_uniroot"),
 };
 
 }  // namespace

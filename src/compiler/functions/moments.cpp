@@ -22,6 +22,10 @@ Value from_moments(Translator& t, const Value& first, const Value& second, const
     return of_columns(t, x, second, measure);
   }
   t.require(equal(x.length, y.length), "incompatible dimensions");
+  if (needs_smooth_steps(t, x) || needs_smooth_steps(t, y)) {
+    return t.call_definition(concat("smooth_", measure.name).c_str(),
+                             {with_dims(t, x, {}), with_dims(t, y, {}), scalar_value(skip_na)});
+  }
   t.include("cudr/stats/moments.cuh");
   const Expr moments = t.declare_object("moments", "cudr::stats::Moments");
   t.repeat(x.length, [&](const Expr& k) {

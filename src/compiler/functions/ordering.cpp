@@ -39,12 +39,17 @@ Builtin cumulative(const char* name, const char* operation, Type at_least) {
   return in_thread(name, "x", [=](Translator& t, Values& x) {
     t.include("cudr/stats/cumulative.cuh");
     const Type type = common_type(x, at_least);
-    Copy copy = copy_of(t, x[0], type, "running");
-    t.warn(t.outcome(Type::kBool,
-                     procedure(concat("cudr::stats::accumulate<cudr::stats::", operation, "<",
-                                      cuda_name(type), ">>")),
-                     {copy.where(), copy.values.length}),
-           "kCumsumOverflow");
+    Copy copy;
+    if (needs_smooth_steps(t, x[0])) {
+      copy.values = t.call_definition(concat("smooth_", name).c_str(), {with_dims(t, x[0], {})});
+    } else {
+      copy = copy_of(t, x[0], type, "running");
+      t.warn(t.outcome(Type::kBool,
+                       procedure(concat("cudr::stats::accumulate<cudr::stats::", operation, "<",
+                                        cuda_name(type), ">>")),
+                       {copy.where(), copy.values.length}),
+             "kCumsumOverflow");
+    }
     copy.values.names = x[0].names;
     if (x[0].dims.size() < 2) copy.values.labels = x[0].labels;
     return copy.values;
@@ -61,6 +66,9 @@ Value sort(Translator& t, Values& x) {
   if (!drops_na) t.expect(as_flag(t, x[2]), "`na.last = FALSE` is not supported; use order()");
   if (drops_na && x[0].dims.empty() && is_labelled(x[0]))
     return t.call_definition("sort_with_names", {x[0], x[1]});
+  if (needs_smooth_steps(t, x[0]))
+    return t.call_definition("smooth_sort",
+                             {with_dims(t, x[0], {}), x[1], scalar_value(boolean(drops_na))});
   const Copy copy = copy_of(t, x[0], x[0].type, "sorted");
   const Expr present = t.outcome(Type::kIndex, procedure("cudr::stats::sort"),
                                  {copy.where(), copy.values.length, as_flag(t, x[1])});
@@ -108,6 +116,11 @@ Expr quantile_of(Translator& t, const Copy& copy, const Expr& count, const Expr&
 Value median(Translator& t, Values& x) {
   t.include(kOrdering);
   const Expr skip_na = as_flag(t, x[1]);
+  if (needs_smooth_steps(t, x[0])) {
+    const Value half = scalar_value(constant(Type::kDouble, 0.5));
+    return scalar_value(t.let(
+        t.call_definition("smooth_quantile", {with_dims(t, x[0], {}), half, x[1]}).at(index(0))));
+  }
   const Copy copy = copy_of(t, x[0], x[0].type, "values");
   const Expr present = count_present(t, copy);
   const Expr count = select(either(skip_na, equal(present, copy.values.length)), present, index(0));
@@ -148,6 +161,7 @@ Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs)
   const Expr present = count_present(t, copy);
   t.require(either(as_flag(t, x[2]), equal(present, copy.values.length)),
             "missing values and NaN's not allowed if 'na.rm' is FALSE");
+  const bool is_smooth = needs_smooth_steps(t, x[0]) || needs_smooth_steps(t, probs);
   Storage& quantiles =
       t.new_local("quantiles", common_type({x[0]}, Type::kDouble), with_room(t, probs).capacity);
   t.repeat(probs.length, [&](const Expr& k) {
@@ -155,8 +169,9 @@ Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs)
     t.require(negation(either(less(p, constant(Type::kDouble, -kSlack)),
                               less(constant(Type::kDouble, 1 + kSlack), p))),
               "'probs' outside [0,1]");
-    t.store(quantiles, k, quantile_of(t, copy, present, p));
+    if (!is_smooth) t.store(quantiles, k, quantile_of(t, copy, present, p));
   });
+  if (is_smooth) return t.call_definition("smooth_quantile", {with_dims(t, x[0], {}), probs, x[2]});
   return stored_value(t, quantiles, probs.length);
 }
 

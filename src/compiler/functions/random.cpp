@@ -8,7 +8,6 @@ namespace {
 
 // Parameters up to this give draws that even a float can hold.
 constexpr double kHuge = 1e30;
-constexpr Operation kStream = function("cudr::stats::Random");
 
 struct Sampler {
   const char* header;
@@ -65,11 +64,14 @@ Value draw(Translator& t, const Sampler& sampler, const std::string& callee, con
   const Type type = type_of_draws(t, sampler, scalars);
   const bool is_valid =
       sampler.is_valid != nullptr && !scalars.empty() && t.assume(sampler.is_valid(scalars));
-  const Operation& op = row_for(function(callee));
+  const Operation& op = row_for(function(callee).with_slopes(slopes_of_distribution(callee)));
   const auto element = [&t, &op, parameters, type, is_valid, working = sampler.working,
                         seed = t.new_seed()](const Expr& k) {
     Exprs operands = {random_stream(seed, k)};
     for (const Value& parameter : parameters) operands.push_back(convert(parameter.at(k), working));
+    for (std::size_t place = 1; place < operands.size() && t.derivative_order() > 0; ++place) {
+      if (slope_formula(op, place) == "NA") t.run(op::kRequireFixed, {operands[place]});
+    }
     const Expr drawn = t.let(operation(working, op, operands), "drawn");
     if (is_valid) return known_present(drawn);
     t.warn(is_na(drawn), "kNaProduced");
@@ -140,7 +142,7 @@ const Rows kRows = {
 }  // namespace
 
 Expr random_stream(const Expr& seed, const Expr& element) {
-  return operation(Type::kIndex, kStream, {seed, element});
+  return operation(Type::kIndex, op::kStream, {seed, element});
 }
 
 Value drawn_vector(Translator& t, Type type, const Expr& count, Value::Element element,

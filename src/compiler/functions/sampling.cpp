@@ -36,6 +36,7 @@ Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& l
     const Expr weight = t.let(weights.at(k));
     t.require(operation(Type::kBool, op::kIsFinite, {weight}), "NA in probability vector");
     t.require(at_most(zero, weight), "negative probability");
+    if (t.derivative_order() > 0) t.run(op::kRequireFixed, {weight});
     t.assign(positive, plus(read(positive), convert(less(zero, weight), Type::kIndex)));
   });
   t.require(at_most(larger(least_positive, index(1)), read(positive)),

@@ -59,6 +59,29 @@ Builtin group_member(const char* name, const char* reducer, Type at_least) {
   });
 }
 
+// From 1, or NA if there is no other value.
+Value first_best(Translator& t, bool largest, const Value& data) {
+  return summarize(t, "FirstBest", data, Type::kInteger, [&](const Expr& state, const Expr& k) {
+    const Expr key = convert(data.at(k), Type::kDouble);
+    t.run(op::kAccumulate, {state, largest ? key : operation(Type::kDouble, op::kNegate, {key}), k,
+                            convert(plus(k, index(1)), Type::kDouble)});
+  });
+}
+
+// The extreme as one of the elements, so that it has that element's derivative.
+Value first_extreme(Translator& t, bool largest, const Value& data, const Expr& skip_na) {
+  const Expr fixed = reduce_values(t, largest ? "Max" : "Min",
+                                   lower(t, "without_derivative", {data}), skip_na, data.type)
+                         .scalar;
+  const Expr position = first_best(t, largest, data).scalar;
+  return scalar_value(t.choose(
+      either(is_na(fixed), is_na(position)), [&] { return fixed; },
+      [&] {
+        return t.let(
+            data.at(t.let(minus(convert(known_present(position), Type::kIndex), index(1)))));
+      }));
+}
+
 Builtin extreme(const char* name, bool largest) {
   return summary(name, "..., na.rm = FALSE", [largest](Translator& t, Values& x) {
     const Expr skip_na = as_flag(t, x[0]);
@@ -66,6 +89,8 @@ Builtin extreme(const char* name, bool largest) {
     const Type type = common_type({all}, Type::kInteger);
     bool scalars = x.size() > 1 && skip_na->is_constant(0) && !t.is_whole_vector();
     for (std::size_t k = 1; k < x.size(); ++k) scalars &= x[k].is_scalar();
+    if (!scalars && needs_smooth_steps(t, all))
+      return first_extreme(t, largest, reusable(t, all), skip_na);
     if (!scalars) return reduce_values(t, largest ? "Max" : "Min", all, skip_na, type);
     Expr result = convert(x[1].scalar, type);
     for (std::size_t k = 2; k < x.size(); ++k) {
@@ -85,13 +110,7 @@ Value mean(Translator& t, Values& x) {
 Builtin position_of_extreme(const char* name, bool largest) {
   const auto rule = [largest](Translator& t, Values& x) {
     const Value data = as_data(t, x[0]);
-    Value result =
-        summarize(t, "FirstBest", data, Type::kInteger, [&](const Expr& state, const Expr& k) {
-          const Expr key = convert(data.at(k), Type::kDouble);
-          t.run(op::kAccumulate,
-                {state, largest ? key : operation(Type::kDouble, op::kNegate, {key}), k,
-                 convert(plus(k, index(1)), Type::kDouble)});
-        });
+    Value result = first_best(t, largest, data);
     if (t.is_whole_vector()) return result;
     t.expect(negation(is_na(result.scalar)), "there is no value but NA, so the result is empty");
     const Expr found = known_present(result.scalar);

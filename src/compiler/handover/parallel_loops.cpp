@@ -128,6 +128,19 @@ Item named(const Item& x, const Effect& effect, const Kernel& kernel, const Laun
   return result;
 }
 
+// In R a total takes on the attributes of what is added to it, which only a vector as long can
+// give.
+bool total_may_gain_attributes(const Kernel& kernel, const Items& inputs) {
+  return std::any_of(kernel.storages.begin(), kernel.storages.end(), [&](const Storage& storage) {
+    if (!storage.is_total || storage.input < 0) return false;
+    const Item& total = inputs[storage.input];
+    return std::any_of(inputs.begin(), inputs.end(), [&](const Item& x) {
+      return x != nullptr && x != total && x->is_data && !x->is_factor &&
+             x->shape.length == total->shape.length && x->attributes.get() != R_NilValue;
+    });
+  });
+}
+
 // Whether the kernel may find, once it is running, that R has to run the loop.
 bool may_give_up(const Kernel& kernel) {
   const auto is_refusal = [](const Fault& fault) { return !fault.in_r; };
@@ -215,6 +228,8 @@ std::optional<Reason> Region::run_grid(const Node& loop, Variant& variant, const
   const Kernel& kernel = *variant.kernel;
   const Inputs& inputs = resolver.inputs;
   if (const char* why = reason_for_host(kernel, verdict, inputs)) return Reason{why};
+  if (total_may_gain_attributes(kernel, resolver.items))
+    return Reason{"a total may take attributes from its terms; remove them with as.vector()"};
   const double work = work_in(kernel, inputs);
   const auto is_in_r = [](const Item& item) {
     return item == nullptr || item->in_r || is_cheap_in_r(*item);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "compiler/ir/walk.h"
+
 namespace cudr::compiler {
 namespace {
 
@@ -21,15 +23,21 @@ bool is_reachable_by_others(const Storage& storage) {
   return storage.written && storage.is_public();
 }
 
-// Unchecked arithmetic on a few variables.
-bool is_plain(const Expr& x, int depth = 0) {
+}  // namespace
+
+bool is_plain_arithmetic(const Expr& x, int depth) {
   if (!x->is(Term::Kind::kOperation)) return true;
   return x->never_na && x->meaning != Meaning::kOpaque && depth < 6 &&
-         std::all_of(x->operands.begin(), x->operands.end(),
-                     [depth](const Expr& operand) { return is_plain(operand, depth + 1); });
+         std::all_of(x->operands.begin(), x->operands.end(), [depth](const Expr& operand) {
+           return is_plain_arithmetic(operand, depth + 1);
+         });
 }
 
-}  // namespace
+void Builder::emit(Statement statement) {
+  if (statement.site == nullptr) statement.site = users_site != nullptr ? users_site : site;
+  if (statement.search == nullptr) statement.search = search;
+  block_->push_back(std::move(statement));
+}
 
 Variable& Builder::new_variable(const std::string& name, Type type) {
   if (kernel_.variables.size() == kMostVariables) {
@@ -77,7 +85,7 @@ Expr Builder::snapshot(const Expr& x, const std::string& name) {
 }
 
 Expr Builder::let_unless_plain(const Expr& x) {
-  return !x->uniform && is_plain(x) ? x : let(x, "k");
+  return !x->uniform && is_plain_arithmetic(x) ? x : let(x, "k");
 }
 
 Expr Builder::let_between(const Expr& x, const Expr& first, const Expr& last,
@@ -213,8 +221,12 @@ int Builder::fault(bool in_r, const std::string& message) {
   return static_cast<int>(faults.size()) - 1;
 }
 
-void Builder::restore_warnings(const Expr& warnings) {
-  run(of_thread("restore_warnings"), {warnings});
+void Builder::restore_warnings(const Expr& warnings) { run(op::kRestoreWarnings, {warnings}); }
+
+void Builder::quietly(Action body) {
+  const Expr before = outcome(Type::kIndex, op::kMuteWarnings, {});
+  body();
+  restore_warnings(before);
 }
 
 void Builder::detail(int number, const Expr& value) {
@@ -267,6 +279,14 @@ bool Builder::assume(const Expr& condition) {
   return answer;
 }
 
+bool Builder::prefers(const Expr& condition) {
+  if (!condition->uniform || kernel_.room < 0) return assume(condition);
+  const bool follows_room = any_term(without_variables(condition), [&](const Term& x) {
+    return x.is(Term::Kind::kInput) && x.input == kernel_.room;
+  });
+  return follows_room ? host_value(condition, inputs_) != 0 : assume(condition);
+}
+
 Expr Builder::specialized(const Expr& count, int most) {
   if (count->is_constant() || !assume(at_most(count, index(most)))) return count;
   Expr known = index(host_value(count, inputs_));
@@ -288,6 +308,32 @@ bool Builder::assume_within(const Expr& x, const Expr& low, const Expr& high) {
   if (!low->uniform || !high->uniform || !holds(guard, inputs_)) return false;
   if (!x->is_constant() || !low->is_constant() || !high->is_constant()) add_guard(guard);
   return true;
+}
+
+Expr Builder::bound(const Expr& x) {
+  const auto range = whole_range(x, inputs_);
+  if (!range) return nullptr;
+  Expr most = index(std::exp2(std::ceil(std::log2(std::max(range->high, 1.0)))));
+  return assume_within(x, index(-0x1p52), most) ? most : nullptr;
+}
+
+double Builder::roughly(const Expr& x) {
+  constexpr double kStep = 8;
+  const double value = host_value(x, inputs_);
+  if (x->is_constant()) return value;
+  double low = 1;
+  while (low * kStep <= value) low *= kStep;
+  const Expr real = convert(x, Type::kDouble);
+  prefers(both(low == 1 ? boolean(true) : at_most(constant(Type::kDouble, low), real),
+               less(real, constant(Type::kDouble, low * kStep))));
+  return low * std::sqrt(kStep);
+}
+
+Storage& Builder::new_like(const Storage& model, const std::string& name) {
+  Storage& storage = new_storage(name, Type::kDouble, model.space, model.capacity);
+  storage.registers = model.registers;
+  storage.written = true;
+  return storage;
 }
 
 Storage& Builder::new_storage(const std::string& name, Type type, Space space,

@@ -49,7 +49,7 @@ class Builder {
   Expr outcome(Type type, const Operation&& op, Exprs operands) {
     return outcome(type, row_for(op), std::move(operands));
   }
-  void emit(Statement statement) { block_->push_back(std::move(statement)); }
+  void emit(Statement statement);
 
   void when(const Expr& condition, Action yes);
   // Like select(), for operands that need statements of their own.
@@ -77,11 +77,15 @@ class Builder {
   }
   // `warning` is an enumerator in cudr/report.h.
   void warn(const Expr& condition, const char* warning);
+  // Drops the warnings of `body`.
+  void quietly(Action body);
   // Whether an unconditional check is bound to fail for the inputs at hand.
   bool doomed() const { return doomed_; }
 
   // Whether `condition` is known to hold. Asking specialises the kernel on the answer.
   bool assume(const Expr& condition);
+  // The same, for a choice that only affects the speed. A launch may then still raise Kernel::room.
+  bool prefers(const Expr& condition);
   // The count as a constant, if it is uniform and at most `most`. The kernel is specialised on it.
   Expr specialized(const Expr& count, int most);
   // The same for the length of a vector, if that is short enough to work through without a loop.
@@ -91,6 +95,11 @@ class Builder {
   // Whether x is known to be whole and within [low, high].
   bool assume_within(const Expr& x, const Expr& low, const Expr& high);
 
+  // A constant that x cannot exceed, or null. The kernel is specialised on it.
+  Expr bound(const Expr& x);
+  // A uniform number to within a factor of three, as prefers() would find it.
+  double roughly(const Expr& x);
+
   // Whether the launch's inputs bound x. Nothing is assumed by asking.
   bool has_range(const Expr& x) const { return whole_range(x, inputs_).has_value(); }
 
@@ -99,6 +108,8 @@ class Builder {
   void expect_room(const Expr& length, const Expr& capacity);
   // A vector of this thread: in registers if the `bound` on its length is small.
   Storage& new_local(const std::string& name, Type type, const Expr& bound);
+  // A vector of doubles with as much room as `model`, which the program may write to.
+  Storage& new_like(const Storage& model, const std::string& name);
   // A vector of constants.
   Storage& new_table(Type type, std::vector<double> values);
   Storage& new_storage(const std::string& name, Type type, Storage::Space space,
@@ -126,8 +137,14 @@ class Builder {
 
   // The expression that messages quote.
   const Node* site = nullptr;
+  // Within code of cudr's own: the user's call that led there, and Statement::search.
+  const Node* users_site = nullptr;
+  const char* search = nullptr;
   // Gives that guess. Only loops have one.
   std::function<Expr()> room;
+  // Whether 0 times NaN is to be 0 in a derivative. Without that it is quicker, and the same unless
+  // it is NaN.
+  bool guards_zeros = true;
   // Whether this is a loop in single precision.
   bool is_single = false;
 
@@ -168,6 +185,9 @@ class Builder {
   bool alone_ = false;
   bool doomed_ = false;
 };
+
+// Unchecked arithmetic on a few variables.
+bool is_plain_arithmetic(const Expr& x, int depth = 0);
 
 // Sets a variable for one scope.
 template <typename T>

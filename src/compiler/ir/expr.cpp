@@ -62,8 +62,8 @@ Expr condition(const Operation& op, Exprs operands) {
 // The ways to reach one type.
 struct Conversion {
   constexpr Conversion(Operation checked)
-      : general(checked.exact()),
-        cast(Operation{"", Operation::Form::kCast, checked.fold}.exact()) {}
+      : general(checked.exact().with_slopes("x: 1")),
+        cast(Operation{"", Operation::Form::kCast, checked.fold}.exact().with_slopes("x: 1")) {}
 
   Operation general;
   Operation cast;  // of a value that is known to fit

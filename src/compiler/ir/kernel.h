@@ -32,12 +32,15 @@ struct Storage {
   bool is_constant = false;     // an input that travels with the arguments, in constant memory
   bool may_gain_na = false;     // an integer increment may be NA
   bool starts_at_zero = false;  // an output that the kernel need not fill
+  bool is_total = false;        // whole vectors are added to it
+  bool is_per_thread = false;   // scratch of which each thread of a team has its own
   int registers = 0;
   std::vector<double> table;
   int flag = -1;  // set by a store that promotes an input to `type`
 
   // Whether other threads can reach it.
   bool is_public() const { return space == Space::kInput || space == Space::kShared; }
+  bool is_local() const { return space == Space::kRegisters || space == Space::kScratch; }
 };
 
 // One place where the program reads or writes memory that other iterations can reach.
@@ -56,21 +59,22 @@ using Block = std::vector<Statement>;
 
 struct Statement {
   enum class Kind : unsigned char {
-    kDefine,   // variable = values[0], for good
-    kDeclare,  // variable, of the class `name` if that is given
-    kAssign,   // variable = values[0]
-    kStore,    // values[0], a load, gets values[1]
-    kRun,      // values[0], for its effect
-    kFail,     // with the fault `number`
-    kBarrier,  // for the threads of a block
-    kAccess,   // the race check of access `number`, at values[0]; fault values[1]
-    kUpdate,   // access `number` of values[0] with values[1]; fault values[2] if an integer
-               // overflows
-    kIf,       // values[0], body, otherwise
-    kFor,      // variable from 0 to below values[0], which is at most `number` if that is set
-    kShare,    // the same, with the iterations dealt among the threads of a block or a team
-    kGoOn,     // while values[0], raising variable after each turn
-    kForever,  // body, at most `number` times if that is set
+    kDefine,    // variable = values[0], for good
+    kDeclare,   // variable, of the class `name` if that is given
+    kAssign,    // variable = values[0]
+    kStore,     // values[0], a load, gets values[1]
+    kIncrease,  // values[0], a load from a local vector, grows by values[1]
+    kRun,       // values[0], for its effect
+    kFail,      // with the fault `number`
+    kBarrier,   // for the threads of a block
+    kAccess,    // the race check of access `number`, at values[0]; fault values[1]
+    kUpdate,    // access `number` of values[0] with values[1]; fault values[2] if an integer
+                // overflows
+    kIf,        // values[0], body, otherwise
+    kFor,       // variable from 0 to below values[0], which is at most `number` if that is set
+    kShare,     // the same, with the iterations dealt among the threads of a block or a team
+    kGoOn,      // while values[0], raising variable after each turn
+    kForever,   // body, at most `number` times if that is set
     kBreak,
     kContinue,
     kSplice,  // body, which may be filled in later
@@ -90,6 +94,11 @@ struct Statement {
   // thread may pause before one.
   Expr cost{};
   bool pauses = false;
+  bool has_own_cells = false;  // it is known that no two turns of this loop write one element
+  bool is_atomic = false;      // other threads may increase the element too
+  // For messages: the call that it is a part of, and the function if that is a search by trials.
+  const Node* site = nullptr;
+  const char* search = nullptr;
 };
 
 struct Fault {
@@ -190,10 +199,15 @@ struct Program {
   Grid grid = Grid::kStrided;
   // For x, y and z, which of the counters runs along it.
   std::vector<int> axes;
-  int lanes = 1;  // the threads that run one iteration
+  // The threads that run one iteration. With more than a block, all the grid's take each in turn.
+  int lanes = 1;
+  Exprs shared_counts;  // of the loops that they share, where the host knows them
+  int team_words = 0;   // the most that a block passes to the others at one barrier
   bool is_sliced = false;
   Expr cost;           // of an iteration, less that of its loops that have their own
   int kept_words = 0;  // by a thread that pauses within an iteration
+
+  bool is_one_team() const { return lanes > kTeamBlock; }
 };
 
 struct Kernel {

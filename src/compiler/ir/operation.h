@@ -51,11 +51,20 @@ struct Operation {
   bool is_exact = false;
   // Any other operation refuses a complex operand.
   bool takes_complex = false;
+  // The operands' names, and then for each the slope of the result in it, as R code in which that
+  // result is `value`: "x, y: y; x". A slope of NA says that there is none, and so does an empty
+  // text.
+  std::string_view slopes{};
 
   constexpr Operation warning() const { return with(&Operation::warns); }
   constexpr Operation acting() const { return with(&Operation::acts); }
   constexpr Operation exact() const { return with(&Operation::is_exact); }
   constexpr Operation of_complex() const { return with(&Operation::takes_complex); }
+  constexpr Operation with_slopes(std::string_view text) const {
+    Operation row = *this;
+    row.slopes = text;
+    return row;
+  }
 
  private:
   constexpr Operation with(bool Operation::*trait) const {
@@ -87,6 +96,10 @@ constexpr Operation symbol(std::string_view name) { return {name, Operation::For
 // family of functions makes them: row_for(function(concat("cudr::stats::", name))).
 const Operation& row_for(const Operation& row);
 
+// The parts of `slopes`. They are empty for an operand that it leaves out.
+std::string_view operand_name(const Operation& op, std::size_t k);
+std::string_view slope_formula(const Operation& op, std::size_t k);
+
 // The rows that passes know, or that several functions use. Others stand beside their one use.
 namespace op {
 
@@ -94,36 +107,53 @@ using Operands = const double*;
 
 // Of reals, or of whole numbers that are not NA and cannot overflow.
 inline constexpr Operation kAdd = infix(
-    "+", [](Operands x) { return x[0] + x[1]; }, Meaning::kAdd);
-inline constexpr Operation kSubtract = infix(
-    "-", [](Operands x) { return x[0] - x[1]; }, Meaning::kSubtract);
-inline constexpr Operation kMultiply = infix(
-    "*", [](Operands x) { return x[0] * x[1]; }, Meaning::kMultiply);
+                                      "+", [](Operands x) { return x[0] + x[1]; }, Meaning::kAdd)
+                                      .with_slopes("x, y: 1; 1");
+inline constexpr Operation kSubtract =
+    infix(
+        "-", [](Operands x) { return x[0] - x[1]; }, Meaning::kSubtract)
+        .with_slopes("x, y: 1; -1");
+inline constexpr Operation kMultiply =
+    infix(
+        "*", [](Operands x) { return x[0] * x[1]; }, Meaning::kMultiply)
+        .with_slopes("x, y: y; x");
 inline constexpr Operation kSmaller =
-    function("cudr::smaller", [](Operands x) { return std::min(x[0], x[1]); }).exact();
+    function("cudr::smaller", [](Operands x) { return std::min(x[0], x[1]); })
+        .exact()
+        .with_slopes("x, y: if (y < x) 0 else 1; if (y < x) 1 else 0");
 inline constexpr Operation kLarger =
-    function("cudr::larger", [](Operands x) { return std::max(x[0], x[1]); }).exact();
+    function("cudr::larger", [](Operands x) { return std::max(x[0], x[1]); })
+        .exact()
+        .with_slopes("x, y: if (y > x) 0 else 1; if (y > x) 1 else 0");
 
 // R's pmax() and pmin(), for which NA wins.
-inline constexpr Operation kPairMax = function("cudr::pair_max", [](Operands x) {
-                                        return std::isnan(x[1]) || x[1] > x[0] ? x[1] : x[0];
-                                      }).exact();
-inline constexpr Operation kPairMin = function("cudr::pair_min", [](Operands x) {
-                                        return std::isnan(x[1]) || x[1] < x[0] ? x[1] : x[0];
-                                      }).exact();
+inline constexpr Operation kPairMax =
+    function("cudr::pair_max",
+             [](Operands x) { return std::isnan(x[1]) || x[1] > x[0] ? x[1] : x[0]; })
+        .exact()
+        .with_slopes("x, y: if (y > x) 0 else 1; if (y > x) 1 else 0");
+inline constexpr Operation kPairMin =
+    function("cudr::pair_min",
+             [](Operands x) { return std::isnan(x[1]) || x[1] < x[0] ? x[1] : x[0]; })
+        .exact()
+        .with_slopes("x, y: if (y < x) 0 else 1; if (y < x) 1 else 0");
 
 // Of reals.
-inline constexpr Operation kDivide = infix("/", [](Operands x) { return x[0] / x[1]; });
+inline constexpr Operation kDivide =
+    infix("/", [](Operands x) { return x[0] / x[1]; }).with_slopes("x, y: 1 / y; -value * (1 / y)");
 inline constexpr Operation kNegate =
-    Operation{"-", Operation::Form::kPrefix, [](Operands x) { return -x[0]; }}.exact();
+    Operation{"-", Operation::Form::kPrefix, [](Operands x) { return -x[0]; }}.exact().with_slopes(
+        "x: -1");
 inline constexpr Operation kAbsolute =
-    function("fabs", [](Operands x) { return std::fabs(x[0]); }).exact();
+    function("fabs", [](Operands x) { return std::fabs(x[0]); }).exact().with_slopes("x: sign(x)");
 inline constexpr Operation kSquareRoot =
-    function("sqrt", [](Operands x) { return std::sqrt(x[0]); });
+    function("sqrt", [](Operands x) { return std::sqrt(x[0]); }).with_slopes("x: 0.5 / value");
 // A maths function's result, operand 0, with R's warning if it is NaN and operand 1 is not.
-inline constexpr Operation kChecked =
-    function("cudr::checked", [](Operands x) { return x[0]; }).warning();
-inline constexpr Operation kMultiplyAdd = function("fma").of_complex();
+inline constexpr Operation kChecked = function("cudr::checked", [](Operands x) { return x[0]; })
+                                          .warning()
+                                          .with_slopes("result, x: 1; 0");
+inline constexpr Operation kMultiplyAdd =
+    function("fma").of_complex().with_slopes("x, y, z: y; x; 1");
 
 // Of whole numbers that are not negative.
 inline constexpr Operation kQuotient =
@@ -158,7 +188,8 @@ inline constexpr Operation kIsFinite = function("cudr::is_finite");
 inline constexpr Operation kSelect =
     Operation{"", Operation::Form::kChoice, [](Operands x) { return x[0] != 0 ? x[1] : x[2]; }}
         .exact()
-        .of_complex();
+        .of_complex()
+        .with_slopes("test, yes, no: 0; if (test) 1 else 0; if (test) 0 else 1");
 // Of a storage's address and a position.
 inline constexpr Operation kLoad = Operation{"", Operation::Form::kIndexing}.of_complex();
 
@@ -177,6 +208,15 @@ inline constexpr Operation kResult = of_thread("result");
 inline constexpr Operation kBegin = of_thread("begin");
 inline constexpr Operation kBeginRound = of_thread("begin_round");
 inline constexpr Operation kNewSeed = of_thread("new_seed");
+inline constexpr Operation kReseed = of_thread("reseed");
+inline constexpr Operation kSetDraws = of_thread("set_draws");
+inline constexpr Operation kMuteWarnings = of_thread("mute_warnings");
+inline constexpr Operation kRestoreWarnings = of_thread("restore_warnings");
+// Does nothing, but a derivative is refused if the operand depends on what it is taken in.
+inline constexpr Operation kRequireFixed = of_thread("require_fixed");
+
+// A cudr::stats::Random, of a seed and the position of an element. No variable can hold one.
+inline constexpr Operation kStream = function("cudr::stats::Random");
 
 }  // namespace op
 }  // namespace cudr::compiler

@@ -76,7 +76,7 @@ std::string print_tally(Printer& out, const Storage& storage, const std::string&
 }
 
 // Makes the kernel's parameters, and gives the lines that turn them into what the body uses.
-std::string print_parameters(Printer& out, int lanes, Source& source,
+std::string print_parameters(Printer& out, const Program& program, Source& source,
                              std::vector<std::string>& formals) {
   std::string prologue;
   for (std::size_t k = 0; k < out.free.size(); ++k) {
@@ -99,10 +99,13 @@ std::string print_parameters(Printer& out, int lanes, Source& source,
       const std::string all = out.names.fresh(name + "_all");
       formals.push_back(concat(element, "* ", all));
       const std::string capacity = out.expression(what.storage->capacity);
-      prologue += lanes == 1 ? concat("  const cudr::Scratch<", element, "> ", name, "(", all, ", ",
-                                      capacity, ");\n")
-                             : concat("  ", element, "* const ", name, " = ", all,
-                                      " + cudr::first_x() / ", lanes, " * ", capacity, ";\n");
+      const std::string start =
+          program.is_one_team() ? ""
+                                : concat(" + cudr::first_x() / ", program.lanes, " * ", capacity);
+      prologue += program.lanes == 1 || what.storage->is_per_thread
+                      ? concat("  const cudr::Scratch<", element, "> ", name, "(", all, ", ",
+                               capacity, ");\n")
+                      : concat("  ", element, "* const ", name, " = ", all, start, ";\n");
     } else if (what.storage != nullptr && what.storage->is_constant) {
       const std::string all = out.names.fresh(name + "_constant");
       formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));
@@ -146,7 +149,7 @@ Source print_kernel(const Kernel& kernel, const std::string& care) {
     formals.emplace_back("cudr::Word* partials");
     source.parameters.push_back({Parameter::Kind::kPartials});
   }
-  const std::string prologue = print_parameters(out, kernel.program.lanes, source, formals);
+  const std::string prologue = print_parameters(out, kernel.program, source, formals);
 
   source.text = "#include <cudr/arithmetic.cuh>\n";
   for (const std::string& header : kernel.headers)

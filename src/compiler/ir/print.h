@@ -16,8 +16,9 @@ struct Parameter {
     kMarks,  // of the elements of `storage` that increments have made NA
     kPartials,
     kSeed,
-    kKept,    // the memory in which threads pause
-    kBudget,  // of each thread for one slice
+    kKept,       // the memory in which threads pause
+    kMailboxes,  // of a cudr::GridTeam
+    kBudget,     // of each thread for one slice
   };
   Kind kind;
   Expr value{};

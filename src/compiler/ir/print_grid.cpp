@@ -138,7 +138,7 @@ void print_flat_grid(Printer& out, const Kernel& kernel, Source& source) {
   const Program& program = kernel.program;
   const std::string item = out.names.fresh("item");
   const std::string total = out.value(total_of(program));
-  const std::string each = program.lanes == 1 ? "" : concat(" / ", program.lanes);
+  const std::string each = program.lanes == 1 ? "" : " / team.size()";
   std::string reducers;
   int outer_words = 1;
   for (const Reduction& reduction : kernel.reductions) {
@@ -146,7 +146,12 @@ void print_flat_grid(Printer& out, const Kernel& kernel, Source& source) {
     reducers += ", " + out.define(*reduction.variable);
     outer_words += kPartialBytes / 8;
   }
-  if (program.lanes > 1) out.line(concat("const cudr::Team<", program.lanes, "> team{};"));
+  if (program.is_one_team()) {
+    out.line(concat("cudr::GridTeam team(", out.use({Parameter::Kind::kMailboxes}, "mailboxes"),
+                    ", ", program.team_words, ");"));
+  } else if (program.lanes > 1) {
+    out.line(concat("cudr::Team<", program.lanes, "> team;"));
+  }
   out.line(concat("Index ", item, " = cudr::first_x()", each, ";"));
   if (program.is_sliced) {
     source.kept_words = 1 + outer_words + program.kept_words;

@@ -154,6 +154,12 @@ void Printer::statement(const Statement& s) {
       const std::string cell = value(s.values[0]);
       return line(concat(cell, " = ", value(s.values[1]), ";"));
     }
+    case Kind::kIncrease: {
+      const std::string cell = value(s.values[0]);
+      return line(s.is_atomic
+                      ? concat("cudr::add_atomically(&", cell, ", ", value(s.values[1]), ");")
+                      : concat(cell, " += ", value(s.values[1]), ";"));
+    }
     case Kind::kFail:
       return line(failure(s.number));
     case Kind::kBarrier:
@@ -231,7 +237,7 @@ void Printer::counted_loop(const Statement& s) {
 // A team fails as one, so a thread that meets a fault first tells the others.
 void Printer::shared_loop(const Statement& s, const std::string& head, const std::string& test) {
   if (kernel_.by_blocks) return body(concat(head, "threadIdx.x", test, " += blockDim.x)"), *s.body);
-  const std::string whole = concat(head, "team.rank()", test, " += ", kernel_.program.lanes, ")");
+  const std::string whole = concat(head, "team.rank()", test, " += team.size())");
   if (!compiler::may_fail(*s.body)) return body(whole, *s.body);
   const std::string gather = names.fresh("gather");
   const std::string turn = names.fresh("turn");

@@ -66,8 +66,9 @@ class Planner {
   Expr weight(const Block& block) const {
     return running_weight(block, [&](const Statement& loop) {
       if (loop.cost != nullptr) return number(0);
-      return loop.kind == Kind::kShare ? times(likely_turns(loop), number(1.0 / lanes_))
-                                       : likely_turns(loop);
+      return loop.kind == Kind::kShare
+                 ? larger(times(likely_turns(loop), number(1.0 / lanes_)), number(1))
+                 : likely_turns(loop);
     });
   }
 
@@ -83,7 +84,7 @@ class Planner {
       const bool is_open = is_open_ended(s);
       const bool pauses =
           is_loop(s) && ((is_open && !is_in_loop) ||
-                         builder_.assume(less(number(kHeaviestUnbroken), weight({s}))));
+                         builder_.prefers(less(number(kHeaviestUnbroken), weight({s}))));
       plan(*s.body, is_in_loop || pauses);
       if (s.otherwise != nullptr) plan(*s.otherwise, is_in_loop);
       s.pauses = pauses;
@@ -306,7 +307,7 @@ void plan_pauses(Builder& builder, double resident_threads) {
   const double most = has_loop(program.body) ? kMostForEach : kMostForEachWithoutLoops;
   program.is_sliced =
       any_statement(program.body, [&](const Statement& s) { return planner.is_open_ended(s); }) ||
-      builder.assume(
+      builder.prefers(
           either(less(number(kMostForOne), weight), less(number(most * resident_threads), all)));
   if (!program.is_sliced) return;
   planner.plan(program.body, false);

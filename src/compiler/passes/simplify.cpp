@@ -334,7 +334,7 @@ class Simplifier {
         copy.values[0]->operands[0]->is_constant(0)) {
       return;
     }
-    if (s.kind == Kind::kRun && s.values[0]->op->name == "restore_warnings") forget_values();
+    if (s.kind == Kind::kRun && s.values[0]->is(op::kRestoreWarnings)) forget_values();
     if (s.kind == Kind::kDeclare) {
       copy.variable = &clone(*s.variable);
       declared_[s.variable] = {copy.variable, s.values.empty() ? depth_ : -1};

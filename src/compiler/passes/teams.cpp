@@ -1,13 +1,9 @@
 // A team of threads for one iteration. They deal out the turns of its long loops, and all run the
 // rest alike, so each knows every scalar. One of them stores for all.
 
-#include <cudr/text.h>
-
-#include <map>
-#include <set>
-
 #include "compiler/ir/walk.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/team_plan.h"
 #include "compiler/passes/weight.h"
 
 namespace cudr::compiler {
@@ -16,263 +12,227 @@ namespace {
 using Kind = Statement::Kind;
 using Space = Storage::Space;
 
-constexpr int kTeamSizes[] = {32, 256};
-constexpr double kFewestTurns = 64;
-// In turns of the loop's body, what dealing it out and gathering its results costs.
-constexpr double kTurnsToGather = 8;
+// The time of a barrier, in the units of weight.h.
+constexpr double kWaitOfWarp = 5;
+constexpr double kWaitOfBlock = 20;
+constexpr double kWaitOfGrid = 1000;
 
+// See cudr/team.cuh.
 constexpr Operation kTeam = symbol("team");
-constexpr Operation kIsLeader = method("is_leader");
 constexpr Operation kSync = method("sync");
 constexpr Operation kSplit = method("split");
+constexpr Operation kOffer = method("offer");
 constexpr Operation kMerge = method("merge");
+constexpr Operation kTell = method("tell").of_complex();
+constexpr Operation kHear = method("hear").of_complex();
+constexpr Operation kAddParts = method("add_parts");
 
-Expr number(double x) { return constant(Type::kDouble, x); }
-
-Expr of_team(const Operation& op, Exprs operands = {}) {
+Statement of_team(const Operation& op, Exprs operands = {}) {
   operands.insert(operands.begin(), operation(Type::kBool, kTeam, {}));
-  return operation(Type::kBool, op, std::move(operands));
+  return {Kind::kRun, nullptr, {operation(Type::kBool, op, std::move(operands))}};
 }
 
-Statement running(const Expr& x) { return {Kind::kRun, nullptr, {x}}; }
-
-const Storage* target_of(const Statement& s) {
-  const bool writes = s.kind == Kind::kStore || s.kind == Kind::kUpdate;
-  return writes ? s.values[0]->operands[0]->storage : nullptr;
+Expr element(Storage& vector, const Expr& k) {
+  return operation(vector.type, op::kLoad, {address(vector), k});
 }
 
-// The reduction of the whole kernel that the statement adds to, or null.
-const Reduction* reduction_in(const Kernel& kernel, const Statement& s) {
-  if (s.kind != Kind::kRun || !s.values[0]->is(op::kAccumulate)) return nullptr;
-  for (const Reduction& reduction : kernel.reductions) {
-    if (reduction.variable == s.values[0]->operands[0]->variable) return &reduction;
+void for_each_increase(Block& block, const Storage& vector, FunctionRef<void(Statement&)> change) {
+  for (Statement& s : block) {
+    if (target_of(s) == &vector) change(s);
+    if (s.body != nullptr) for_each_increase(*s.body, vector, change);
+    if (s.otherwise != nullptr) for_each_increase(*s.otherwise, vector, change);
   }
-  return nullptr;
 }
-
-// Whether the turns of one loop can run in any order.
-class Independence {
- public:
-  Independence(Builder& builder, const Statement& loop) : builder_(builder), loop_(loop) {
-    any_statement(*loop.body, [&](const Statement& s) {
-      (s.kind == Kind::kAssign ? assigned_ : inner_).insert(s.variable);
-      if (!is_loop(s) && s.variable != nullptr && !s.values.empty())
-        values_.emplace(s.variable, s.values[0]);
-      if (const Storage* target = target_of(s)) cells_.emplace(target, s.values[0]->operands[1]);
-      return false;
-    });
-    any_term(*loop.body, [&](const Term& x) { return ++reads_[x.variable], false; });
-  }
-
-  bool holds() {
-    const auto is_shared_cell = [&](const Term& x) {
-      const auto cell = x.is(op::kLoad) ? cells_.find(x.operands[0]->storage) : cells_.end();
-      return cell != cells_.end() && !same(cell->second, x.operands[1]);
-    };
-    const auto has_own_cells = [&](const auto& cell) {
-      return cell.first->space != Space::kRegisters && differs_each_turn(cell.second);
-    };
-    return !leaves(*loop_.body) && !has_jump(*loop_.body, Kind::kBreak) &&
-           !any_term(*loop_.body, is_shared_cell) &&
-           !any_statement(*loop_.body, [&](const Statement& s) { return !allows(s); }) &&
-           std::all_of(cells_.begin(), cells_.end(), has_own_cells);
-  }
-
-  // The totals and reducers that each thread keeps a part of.
-  std::vector<const Variable*> totals;
-
- private:
-  bool is_inner(const Variable* variable) const { return inner_.count(variable) != 0; }
-
-  bool allows(const Statement& s) {
-    if (s.kind == Kind::kAssign && !is_inner(s.variable)) {
-      if (std::count(totals.begin(), totals.end(), s.variable) != 0)
-        return !acts_outside(s.values[0]);
-      totals.push_back(s.variable);
-      return is_sum(*s.variable) && !acts_outside(s.values[0]);
-    }
-    if (s.kind == Kind::kRun && s.values[0]->is(op::kAccumulate)) {
-      // Of equal keys within an iteration, the order of the turns would decide.
-      if (const Reduction* whole = reduction_in(builder_.kernel(), s))
-        return !ends_with(whole->reducer, "Best");
-      const Variable* reducer = s.values[0]->operands[0]->variable;
-      if (is_inner(reducer)) return true;
-      totals.push_back(reducer);
-      return reads_[reducer] == 1;
-    }
-    return std::none_of(s.values.begin(), s.values.end(),
-                        [&](const Expr& x) { return acts_outside(x); });
-  }
-
-  bool acts_outside(const Expr& value) const {
-    return any_term(value, [&](const Term& x) {
-      if (x.op == nullptr || !x.op->acts || x.is(op::kWarn) || x.is(op::kFlag)) return false;
-      const Variable* object =
-          x.op->form == Operation::Form::kMethod ? x.operands[0]->variable : nullptr;
-      return object == nullptr || !is_inner(object);
-    });
-  }
-
-  using Reads = std::map<const Variable*, int>;
-
-  // Whether the loop only adds to the variable, and nothing else reads the steps on the way.
-  bool is_sum(const Variable& total) {
-    Reads steps;
-    return is_real(total.type) && all_add_to(&total, &total, steps) &&
-           std::all_of(steps.begin(), steps.end(),
-                       [&](const auto& step) { return step.second == reads_[step.first]; });
-  }
-
-  bool all_add_to(const Variable* step, const Variable* total, Reads& steps) {
-    const auto [first, end] = values_.equal_range(step);
-    return first != end && std::all_of(first, end, [&](const auto& value) {
-             return adds_to(value.second, total, steps);
-           });
-  }
-
-  // Whether x is the total plus other terms. If so, its reads on the way are added to `steps`.
-  bool adds_to(const Expr& x, const Variable* total, Reads& steps) {
-    if (const Variable* variable = x->variable) {
-      if (variable != total && steps.count(variable) == 0) {
-        // Each variable is tried once, which also ends any circle.
-        if (!is_inner(variable) || !tried_.emplace(total, variable).second) return false;
-        Reads attempt = steps;
-        if (!all_add_to(variable, total, attempt)) return false;
-        steps = std::move(attempt);
-      }
-      ++steps[variable];
-      return true;
-    }
-    const auto through = [&](int k) { return adds_to(x->operands[k], total, steps); };
-    return (x->is(op::kAdd) && (through(0) || through(1))) ||
-           (x->is(op::kSubtract) && through(0)) || (x->is(op::kMultiplyAdd) && through(2));
-  }
-
-  bool is_invariant(const Expr& value) const {
-    return !any_term(value, [&](const Term& x) {
-      if (x.storage != nullptr) return cells_.count(x.storage) != 0;
-      const Variable* variable = x.variable;
-      if (variable == nullptr) return false;
-      if (is_inner(variable))
-        return variable->definition == nullptr || !is_invariant(variable->definition);
-      return variable == loop_.variable || assigned_.count(variable) != 0;
-    });
-  }
-
-  bool differs_each_turn(const Expr& x) {
-    if (x->type != Type::kIndex && x->type != Type::kInteger) return false;
-    if (const Variable* variable = x->variable) {
-      return variable == loop_.variable || (is_inner(variable) && variable->definition != nullptr &&
-                                            differs_each_turn(variable->definition));
-    }
-    const Exprs& e = x->operands;
-    if (is_conversion(*x)) return e[0]->never_na && differs_each_turn(e[0]);
-    const bool scales = x->is(op::kMultiply);
-    if (!scales && !x->is(op::kAdd) && !x->is(op::kSubtract)) return false;
-    const int fixed = is_invariant(e[0]) ? 0 : 1;
-    return is_invariant(e[fixed]) && differs_each_turn(e[1 - fixed]) &&
-           (!scales || builder_.assume(negation(equal(e[fixed], constant(x->type, 0)))));
-  }
-
-  Builder& builder_;
-  const Statement& loop_;
-  std::set<const Variable*> inner_;
-  std::set<const Variable*> assigned_;
-  Reads reads_;
-  std::multimap<const Variable*, Expr> values_;
-  std::set<std::pair<const Variable*, const Variable*>> tried_;
-  // Where a turn writes each vector.
-  std::map<const Storage*, Expr> cells_;
-};
 
 class Sharer {
  public:
-  explicit Sharer(Builder& builder) : builder_(builder), kernel_(builder.kernel()) {}
+  Sharer(Builder& builder, TeamPlanner& planner, const TeamPlan& plan)
+      : builder_(builder), kernel_(builder.kernel()), planner_(planner), plan_(plan) {}
 
-  // Finds the outermost loops that are long, and whose turns are independent.
-  bool find_loops(const Block& block) {
-    for (const Statement& s : block) {
-      const bool is_long =
-          s.kind == Kind::kFor && !builder_.assume(less(s.values[0], index(kFewestTurns)));
-      if (is_long) {
-        Independence independence(builder_, s);
-        if (independence.holds()) {
-          totals_[s.variable] = independence.totals;
-          continue;
-        }
-      }
-      if (s.body != nullptr) find_loops(*s.body);
-      if (s.otherwise != nullptr) find_loops(*s.otherwise);
-    }
-    return !totals_.empty();
-  }
-
-  // About how long the kernel takes. A quarter of the resident threads keep the device busy.
-  Expr duration(int lanes, double resident_threads) const {
-    const Expr weight = running_weight(kernel_.program.body, [&](const Statement& loop) {
-      Expr turns = likely_turns(loop);
-      if (lanes == 1 || totals_.count(loop.variable) == 0) return turns;
-      return plus(times(turns, number(1.0 / lanes)), number(kTurnsToGather));
-    });
-    return times(weight, larger(number(1), times(iterations_in(kernel_),
-                                                 number(4 * lanes / resident_threads))));
-  }
-
-  void rewrite(Block& block) const {
+  // No thread is still busy with one run of the block when another starts the next.
+  Block rewritten(const Block& block) {
     Block out;
-    const auto sync = [&] {
-      if (out.empty() || out.back().kind != Kind::kRun || !out.back().values[0]->is(kSync))
-        out.push_back(running(of_team(kSync)));
-    };
-    for (Statement& s : block) {
-      const Storage* target = target_of(s);
-      const bool appends = s.kind == Kind::kRun && s.values[0]->is(op::kAppend);
-      if (const auto shared = totals_.find(s.variable); shared != totals_.end()) {
-        for (const Variable* total : shared->second)
-          out.push_back(running(of_team(kSplit, {read(*total)})));
-        s.kind = Kind::kShare;
-        sync();
-        out.push_back(std::move(s));
-        sync();
-        for (const Variable* total : shared->second)
-          out.push_back(running(of_team(kMerge, {read(*total)})));
-      } else if ((target != nullptr && target->space != Space::kRegisters) || appends ||
-                 reduction_in(kernel_, s) != nullptr) {
-        sync();
-        out.push_back({Kind::kIf,
-                       nullptr,
-                       {of_team(kIsLeader)},
-                       std::make_shared<Block>(Block{std::move(s)})});
-        sync();
+    for (const Statement& s : block) {
+      if (const auto shared = plan_.shared.find(&s); shared != plan_.shared.end()) {
+        share(s, *shared->second, out);
+      } else if (plan_.led.count(&s) != 0) {
+        lead(s, out);
       } else {
-        if (s.body != nullptr) rewrite(*s.body);
-        if (s.otherwise != nullptr) rewrite(*s.otherwise);
-        out.push_back(std::move(s));
+        run_alike(s, out);
       }
     }
-    block = std::move(out);
+    if (has_open_accesses()) sync(out);
+    return out;
   }
 
  private:
+  // The accesses to memory since the last barrier.
+  struct Accesses {
+    Places read;
+    Places written;
+
+    bool conflict_with(const Accesses& others) const {
+      return written.meets(others.read) || written.meets(others.written) ||
+             read.meets(others.written);
+    }
+  };
+
+  bool has_open_accesses() const {
+    return by_all_.read.size() + by_all_.written.size() + by_leader_.read.size() +
+               by_leader_.written.size() !=
+           0;
+  }
+
+  void sync(Block& out) {
+    out.push_back(of_team(kSync));
+    by_all_ = by_leader_ = {};
+  }
+
+  // Waits if the statement would race with one before it.
+  void enter(const Statement& s, bool is_led, Block& out) {
+    const Uses uses = uses_in({s});
+    Accesses now;
+    for (const auto& [from, to] :
+         {std::pair(&uses.read, &now.read), {&uses.written, &now.written}}) {
+      for (const Place& place : *from) {
+        if (place.storage != nullptr && place.storage->space != Space::kRegisters &&
+            changing_.has(place))
+          to->add(place);
+      }
+    }
+    if (now.conflict_with(by_all_) || (!is_led && now.conflict_with(by_leader_))) sync(out);
+    Accesses& open = is_led ? by_leader_ : by_all_;
+    open.read.add(now.read);
+    open.written.add(now.written);
+  }
+
+  // Emits a loop whose turns are dealt out. The threads wait after one that may fail.
+  void deal(Statement loop, Block& out) {
+    loop.kind = Kind::kShare;
+    if (may_fail(*loop.body)) by_all_ = by_leader_ = {};
+    out.push_back(std::move(loop));
+  }
+
+  void pass_on(const Places& places, const Operation& give, const Operation& take, Block& out) {
+    if (places.size() == 0) return;
+    int words = 0;
+    for (const Place& place : places) {
+      out.push_back(of_team(give, {whole(place)}));
+      words += place.storage != nullptr ? 2 * place.storage->registers : kObjectWords;
+    }
+    kernel_.program.team_words = std::max(kernel_.program.team_words, words);
+    sync(out);
+    for (const Place& place : places) out.push_back(of_team(take, {whole(place)}));
+  }
+
+  static Expr whole(const Place& place) {
+    return place.storage != nullptr ? address(*place.storage) : read(*place.variable);
+  }
+
+  Statement over(const Storage& vector, FunctionRef<Statement(const Expr&)> step) {
+    const Variable& counter = builder_.new_counter(vector.capacity);
+    const Expr count = vector.capacity->is_constant()
+                           ? vector.capacity
+                           : parameter(kernel_, "length", without_variables(vector.capacity));
+    return {Kind::kFor, &counter, {count}, std::make_shared<Block>(Block{step(read(counter))})};
+  }
+
+  // A thread that adds to each element several times does so in a copy of its own.
+  void gather(const Statement& loop, Storage& vector, Block& before, Block& after) {
+    const double each = planner_.increases({loop}, vector) / plan_.lanes;
+    if (each < builder_.roughly(vector.capacity))
+      return for_each_increase(*loop.body, vector, [](Statement& s) { s.is_atomic = true; });
+    Storage& part = builder_.new_like(vector, "part_of_" + vector.name);
+    part.is_per_thread = true;
+    for_each_increase(*loop.body, vector,
+                      [&](Statement& s) { s.values[0] = element(part, s.values[0]->operands[1]); });
+    before.push_back(over(part, [&](const Expr& k) {
+      return Statement{Kind::kStore, nullptr, {element(part, k), constant(part.type, 0)}};
+    }));
+    after.push_back(over(part, [&](const Expr& k) {
+      return of_team(kAddParts, {element(vector, k), element(part, k)});
+    }));
+  }
+
+  void share(const Statement& loop, const Sharing& sharing, Block& out) {
+    if (loop.values[0]->uniform) kernel_.program.shared_counts.push_back(loop.values[0]);
+    for (const Place& place : sharing.privates) place.storage->is_per_thread = true;
+    enter(loop, false, out);
+    const Accesses own = by_all_;
+    Block after;
+    for (const Place& place : sharing.gathered) gather(loop, *place.storage, out, after);
+    for (const Place& place : sharing.totals) out.push_back(of_team(kSplit, {whole(place)}));
+    deal(loop, out);
+    if (!after.empty()) by_all_ = own;
+    out.insert(out.end(), after.begin(), after.end());
+    pass_on(sharing.totals, kOffer, kMerge, out);
+  }
+
+  // As a shared loop of one turn.
+  void lead(Statement s, Block& out) {
+    enter(s, true, out);
+    if (s.kind == Kind::kDeclare) {
+      out.push_back({Kind::kDeclare, s.variable, {constant(s.variable->type, 0)}});
+      s.kind = Kind::kAssign;
+    }
+    const Uses uses = uses_in({s});
+    Places changed;
+    for (const Place& place : uses.written) {
+      const auto is_it = [&](const Reduction& each) { return each.variable == place.variable; };
+      const bool is_known_to_all =
+          place.storage != nullptr
+              ? place.storage->space == Space::kRegisters && !planner_.is_private(*place.storage, s)
+              : !uses.declared.has(place) &&
+                    std::none_of(kernel_.reductions.begin(), kernel_.reductions.end(), is_it);
+      if (is_known_to_all) changed.add(place);
+    }
+    deal({Kind::kFor,
+          &builder_.new_counter(index(1), "leader"),
+          {index(1)},
+          std::make_shared<Block>(Block{std::move(s)})},
+         out);
+    pass_on(changed, kTell, kHear, out);
+  }
+
+  bool is_planned(const Statement& whole) const {
+    const auto is_it = [&](const Statement& s) {
+      return plan_.shared.count(&s) + plan_.led.count(&s) != 0;
+    };
+    return (whole.body != nullptr && any_statement(*whole.body, is_it)) ||
+           (whole.otherwise != nullptr && any_statement(*whole.otherwise, is_it));
+  }
+
+  void run_alike(const Statement& s, Block& out) {
+    const Block alone = {s};
+    const bool jumps =
+        leaves(alone) || has_jump(alone, Kind::kBreak) || has_jump(alone, Kind::kContinue);
+    Statement copy = s;
+    const bool has_parts = is_planned(s) || (jumps && s.body != nullptr);
+    if (has_parts) copy.body = copy.otherwise = nullptr;
+    enter(copy, false, out);
+    // Where paths meet, nothing is open on any of them.
+    if ((has_parts || jumps) && has_open_accesses()) sync(out);
+    if (has_parts) copy.body = std::make_shared<Block>(rewritten(*s.body));
+    if (has_parts && s.otherwise != nullptr)
+      copy.otherwise = std::make_shared<Block>(rewritten(*s.otherwise));
+    out.push_back(std::move(copy));
+  }
+
   Builder& builder_;
-  const Kernel& kernel_;
-  // By the counter of each loop to share.
-  std::map<const Variable*, std::vector<const Variable*>> totals_;
+  Kernel& kernel_;
+  TeamPlanner& planner_;
+  const TeamPlan& plan_;
+  const Places changing_ = uses_in(kernel_.program.body).written;
+  Accesses by_all_;
+  Accesses by_leader_;
 };
 
-// All of a team must take the same path, and only stores and updates can be left to one of them.
+// An overflow would end one thread and leave the others waiting.
 bool can_run_alike(const Kernel& kernel) {
-  const auto works_in_memory = [](const Term& x) {
-    const auto is_memory = [](const Expr& operand) {
-      return operand->storage != nullptr && operand->storage->space != Space::kRegisters;
-    };
-    return x.op != nullptr && x.op->acts && !x.is(op::kAppend) &&
-           std::any_of(x.operands.begin(), x.operands.end(), is_memory);
-  };
   const auto may_overflow = [](const Statement& s) {
     return s.kind == Kind::kUpdate && s.values.size() > 2;
   };
-  return !kernel.by_blocks && !any_term(kernel.program.body, works_in_memory) &&
+  return !kernel.by_blocks && kernel.side_result == nullptr &&
          !any_statement(kernel.program.body, may_overflow);
 }
 
@@ -280,19 +240,30 @@ bool can_run_alike(const Kernel& kernel) {
 
 void share_iterations(Builder& builder, double resident_threads) {
   Kernel& kernel = builder.kernel();
-  if (!has_loop(kernel.program.body) || !can_run_alike(kernel) ||
-      !builder.assume(less(iterations_in(kernel), number(resident_threads / 8)))) {
+  Program& program = kernel.program;
+  if (!has_loop(program.body) || !can_run_alike(kernel) ||
+      !builder.assume(less(iterations_in(kernel), constant(Type::kDouble, resident_threads / 8)))) {
     return;
   }
-  Sharer sharer(builder);
-  if (!sharer.find_loops(kernel.program.body)) return;
-  int& lanes = kernel.program.lanes;
-  for (const int size : kTeamSizes) {
-    const Expr with_team = times(sharer.duration(size, resident_threads), number(2));
-    if (builder.assume(less(with_team, sharer.duration(lanes, resident_threads)))) lanes = size;
+  // A quarter of the resident threads keep the device busy.
+  const double busy = resident_threads / 4;
+  TeamPlanner planner(builder);
+  TeamPlan best = planner.plan(1, 0);
+  for (const auto& [lanes, wait] : {std::pair(32, kWaitOfWarp),
+                                    {kTeamBlock, kWaitOfBlock},
+                                    {static_cast<int>(busy), kWaitOfGrid}}) {
+    TeamPlan plan = planner.plan(lanes, wait);
+    if (plan.shared.empty()) continue;
+    const double iterations =
+        builder.assume(equal(iterations_in(kernel), constant(Type::kDouble, 1)))
+            ? 1
+            : builder.roughly(iterations_in(kernel));
+    plan.time *= std::max(1.0, iterations * lanes / busy);
+    if (2 * plan.time < best.time) best = std::move(plan);
   }
-  if (lanes == 1) return;
-  sharer.rewrite(kernel.program.body);
+  program.lanes = best.lanes;
+  if (program.lanes == 1) return;
+  program.body = Sharer(builder, planner, best).rewritten(program.body);
   builder.include("cudr/team.cuh");
 }
 

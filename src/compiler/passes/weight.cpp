@@ -12,6 +12,17 @@ constexpr double kLibraryWeight = 40;
 constexpr double kLoopWeight = 1e4;
 constexpr int kGuessedTurns = 64;
 
+Expr number(double x) { return constant(Type::kDouble, x); }
+
+// No analysis walks a weight, so the host may compute it however large it grows.
+Expr compact(const Expr& x) {
+  auto term = std::make_shared<Term>(*x);
+  term->size = 1;
+  return term;
+}
+
+}  // namespace
+
 double own_weight(const Statement& s) {
   double weight = 0;
   for (const Expr& value : s.values) {
@@ -26,10 +37,6 @@ double own_weight(const Statement& s) {
   }
   return weight;
 }
-
-Expr number(double x) { return constant(Type::kDouble, x); }
-
-}  // namespace
 
 double printed_weight(const Block& block) {
   double weight = 0;
@@ -58,7 +65,7 @@ Expr running_weight(const Block& block, FunctionRef<Expr(const Statement&)> turn
       if (all->is_constant()) {
         straight += all->value;
       } else {
-        weight = plus(weight, all);
+        weight = compact(plus(weight, compact(all)));
       }
     }
   }

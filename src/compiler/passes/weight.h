@@ -7,6 +7,9 @@
 
 namespace cudr::compiler {
 
+// Of the statement's own expressions.
+double own_weight(const Statement& s);
+
 // Of the code, with its short loops unrolled. Other loops count as too heavy to copy.
 double printed_weight(const Block& block);
 

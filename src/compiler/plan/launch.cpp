@@ -162,7 +162,7 @@ void Launch::pack_storage(const Storage& storage) {
                  item->shape.length * size_of(item->type));
     push(bytes.data());
   } else if (storage.space == Space::kScratch) {
-    const double teams = threads() / kernel_.program.lanes;
+    const double teams = storage.is_per_thread ? threads() : threads() / team_size();
     push(temporary(teams * static_cast<double>(count(storage.capacity)) * size_of(storage.type),
                    false));
   } else if (storage.space == Space::kLog) {
@@ -188,6 +188,8 @@ void Launch::pack(const Parameter& parameter) {
       return push(seed_);
     case Parameter::Kind::kKept:
       return push(temporary(threads() * 8 * compiled_.source.kept_words, false));
+    case Parameter::Kind::kMailboxes:
+      return push(temporary(8 * (3 + 2 * blocks * kernel_.program.team_words), true));
     case Parameter::Kind::kBudget:
       budget_argument_ = arguments_.size();
       return push(0);

@@ -79,9 +79,13 @@ class Launch {
   const ArrayPtr& array_of(const Storage& storage) const;
   Shape output_shape(const Storage& storage) const;
   double threads() const;
+  double team_size() const {
+    return kernel_.program.is_one_team() ? threads() : kernel_.program.lanes;
+  }
   Count shared_bytes(const Storage& storage) const;
   void choose_shape();
   void shape_threads(unsigned most_blocks);
+  void shape_one_team(unsigned resident);
   unsigned limit_blocks(unsigned blocks);
   ArrayPtr input_array(const Storage& storage);
   void pack(const Parameter& parameter);

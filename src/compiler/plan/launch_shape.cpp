@@ -58,10 +58,12 @@ unsigned Launch::limit_blocks(unsigned blocks) {
   for (const Parameter& parameter : compiled_.source.parameters) {
     if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kScratch)
       continue;
-    thread_bytes +=
-        static_cast<double>(count(parameter.storage->capacity)) * size_of(parameter.storage->type);
+    const Storage& scratch = *parameter.storage;
+    if (!scratch.is_per_thread && kernel_.program.is_one_team()) continue;
+    thread_bytes += static_cast<double>(count(scratch.capacity)) * size_of(scratch.type) /
+                    (scratch.is_per_thread ? 1 : kernel_.program.lanes);
   }
-  thread_bytes = thread_bytes / kernel_.program.lanes + 8.0 * compiled_.source.kept_words;
+  thread_bytes += 8.0 * compiled_.source.kept_words;
   if (thread_bytes == 0 && !kernel_.reductions.empty()) return blocks;
   const Grid grid = compiled_.source.grid;
   if (grid == Grid::kOneEach) return INT_MAX;
@@ -100,6 +102,24 @@ void Launch::shape_threads(unsigned most_blocks) {
   grid.z = blocks_for(counts[2], z, room(grid.x * grid.y));
 }
 
+// Each block adds to the cost of a barrier, so there are more than one for each multiprocessor only
+// where every thread gets several turns.
+void Launch::shape_one_team(unsigned resident) {
+  constexpr unsigned kTurnsEach = 32;
+  constexpr unsigned kMostForEach = 4;
+  Device& device = stream_.device();
+  const auto processors =
+      static_cast<unsigned>(device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+  Count longest = kernel_.program.shared_counts.empty() ? Count{processors} * kTeamBlock : 0;
+  for (const Expr& turns : kernel_.program.shared_counts) longest = std::max(longest, count(turns));
+  const unsigned each = blocks_for(longest, processors * kTeamBlock * kTurnsEach,
+                                   std::min(resident / processors / kTeamBlock, kMostForEach));
+  shape_.block = kTeamBlock;
+  shape_.cooperative = device.attribute(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0;
+  const unsigned most = shape_.cooperative ? processors * each : 1;
+  shape_.grid = blocks_for(longest, kTeamBlock, std::min(most, limit_blocks(most)));
+}
+
 void Launch::choose_shape() {
   Function& function = *compiled_.function;
   Count shared = 0;
@@ -129,6 +149,7 @@ void Launch::choose_shape() {
       while (shape_.block.x > kWarp && total < processors * shape_.block.x) shape_.block.x /= 2;
       return shape_threads(limit_blocks(occupancy.blocks));
     }
+    if (kernel_.program.is_one_team()) return shape_one_team(occupancy.blocks * occupancy.block);
     const auto lanes = static_cast<unsigned>(kernel_.program.lanes);
     const double threads = total * lanes;
     shape_.block = lanes > kWarp ? lanes : threads < processors * kUsualBlock ? kWarp : kUsualBlock;

@@ -54,7 +54,7 @@ void Launch::run_slices(void** arguments) {
   // Tests fix the budget, to pause at every point.
   const double fixed = Rf_asReal(Rf_GetOption1(Rf_install("cudr.slice")));
   double budget = fixed >= 1 ? std::min(fixed, kLargestBudget) : kFirstBudget;
-  const double total = iterations_of(kernel_, resolver_.inputs) * kernel_.program.lanes;
+  const double total = iterations_of(kernel_, resolver_.inputs) * team_size();
   ProgressBar progress;
   for (bool is_first = true;; is_first = false) {
     const Clock::time_point start = Clock::now();

@@ -114,6 +114,16 @@ std::string quote(const Node& node) {
   return text.substr(0, text.find_last_of(" (,", kLongestQuote)) + " ...";
 }
 
+const Node& parsed(std::string_view code) {
+  static auto& trees = *new std::map<std::string, std::pair<Root, Tree>, std::less<>>();
+  auto found = trees.find(code);
+  if (found == trees.end()) {
+    const Root call(call_r("base", "str2lang", {Protected(r_string(std::string(code)))}));
+    found = trees.try_emplace(std::string(code), call, read(call, 0)).first;
+  }
+  return *found->second.second;
+}
+
 bool has_missing_imaginary_part(Type type) {
   const Protected na(is_real(type) ? Rf_ScalarReal(NA_REAL) : Rf_ScalarInteger(NA_INTEGER));
   return ISNAN(COMPLEX_ELT(Protected(Rf_coerceVector(na, CPLXSXP)), 0).i);

@@ -116,6 +116,7 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
     if (node[0].is(Node::Kind::kName) && !addend.attributes_of.empty())
       refuse_attributes_of(addend);
     if (node[0].is(Node::Kind::kName) && !addend.is_scalar()) require_shape(*this, target, addend);
+    target.storage->is_total |= node[0].is(Node::Kind::kName) && !addend.is_scalar();
     const bool lends_labels = node[0].is(Node::Kind::kName) && !target.is_shared() &&
                               target.labels.empty() && target.dims.size() == addend.dims.size() &&
                               is_labelled(addend) && is_as_long(*this, addend, target);

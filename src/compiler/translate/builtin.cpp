@@ -105,6 +105,12 @@ Builtin loop_macro(const char* name, const char* definition) {
   return row;
 }
 
+Builtin search_macro(const char* name, const char* definition) {
+  Builtin row = only_in_loops(loop_macro(name, definition));
+  row.is_search = true;
+  return row;
+}
+
 Builtin only_in_loops(Builtin row) {
   row.serves_only_loops = true;
   return row;

@@ -1,6 +1,6 @@
 // The table of R functions that the compiler knows. Any file may add rows:
 //
-//   const Rows kRows = {scalar_function("hypot", "x, y", Precision::kEither, function("hypot"))};
+//   const Rows kRows = {maths("log1p", "log1p", "x: 1 / (1 + x)")};
 //
 // A name stands for the function of that name in base, stats or cudr, whatever a program calls it.
 #pragma once
@@ -103,6 +103,8 @@ struct Builtin {
   bool takes_groups = false;
   // That definition calls NVIDIA's libraries.
   bool uses_libraries = false;
+  // Its definition finds a result by trials, whose derivative is not that of the result.
+  bool is_search = false;
 };
 
 struct Rows {
@@ -127,6 +129,8 @@ const Builtin& builtin_named(std::string_view name);
 Builtin macro(const char* name, const char* definition);
 // The same, where the definition suits only one iteration. Outside loops R does the work.
 Builtin loop_macro(const char* name, const char* definition);
+// A function that works only within loops, by a search that `definition` makes.
+Builtin search_macro(const char* name, const char* definition);
 // The row, which outside loops leaves its whole call to R.
 Builtin only_in_loops(Builtin row);
 // The row, with a definition for whole vectors.

@@ -176,6 +176,10 @@ Value Translator::bind_arguments_and_lower(const Builtin& given, Values argument
   if (std::optional<Value> result = lower_on_text(*this, row, ordered)) return *result;
   const Lower of_complex = complex_rule_for(*this, row, ordered);
   Value result = (of_complex != nullptr ? of_complex : row.lower)(*this, ordered);
+  // Its statement can then be blamed if it has no derivative.
+  if (derivative_order_ > 0 && result.is_scalar() && !is_whole(result.type) &&
+      !result.scalar->uniform)
+    result.scalar = let(result.scalar);
   pass_on_labels(*this, row, ordered, result);
   result.attributes_of = attributes_passed_on(row, ordered, result);
   result.tag.clear();
@@ -190,6 +194,7 @@ Value Translator::call(const Value& function, Values arguments) {
     refuse(function.is(Kind::kUnset) ? function.text : "a function is needed");
   }
   if (function.builtin == nullptr) return call_helper(function, std::move(arguments), "helper");
+  if (!function.fields.empty()) return call_derivative(function, std::move(arguments));
   if (!rounds_to_single()) return bind_arguments_and_lower(*function.builtin, std::move(arguments));
   round_operands(*this, *function.builtin, arguments);
   return bind_arguments_and_lower(sampler_in_single(*function.builtin), std::move(arguments));
@@ -239,6 +244,12 @@ Value Translator::call_helper(const Value& function, Values arguments, const std
   if (!function.text.empty()) complex_rule_for(*this, builtin_named(function.text), arguments);
   Scope& scope = new_scope(*function.function->head, function.scope, function.lookup);
   const Setting<Scope*> setting(scope_, &scope);
+  const bool searches = !function.text.empty() && builtin_named(function.text).is_search;
+  const Setting<const char*> within(search,
+                                    searches ? builtin_named(function.text).name.c_str() : search);
+  const Node* outermost = users_site != nullptr ? users_site : site;
+  const Setting<const Node*> blamed(users_site,
+                                    scope.is_cudrs || search != nullptr ? outermost : nullptr);
   scope.function = function.function;
   bind_formals(*function.function, std::move(arguments));
   return run_body(scope, name);

@@ -11,8 +11,6 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr Operation kMuteWarnings = of_thread("mute_warnings");
-
 Builtin special(const char* name, const char* formals) {
   return only_in_loops({name, formals, Syntax::kSpecial});
 }
@@ -113,7 +111,7 @@ Value Translator::catching_errors(const Node& whole, const Node& code, bool want
 Value Translator::without_warnings(const Node& code, bool wanted) {
   if (calls_any(code, {"return", "break", "next", "<-", "="}) || kernel().by_blocks)
     refuse("only the warnings of a plain expression can be suppressed; make it a function");
-  const Expr before = outcome(Type::kIndex, kMuteWarnings, {});
+  const Expr before = outcome(Type::kIndex, op::kMuteWarnings, {});
   Value value;
   {
     const Setting<Catcher> setting(

@@ -85,6 +85,10 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
     roomy.capacity =
         larger(roomy.capacity, wider.grows ? larger(wider.capacity, room()) : wider.capacity);
     Storage& storage = *own(roomy, name, type).storage;
+    // The passes take a vector that only a loop mentions to start afresh in each turn.
+    when(equal(initial.length, index(0)), [&] {
+      when(less(index(0), storage.capacity), [&] { store(storage, index(0), constant(type, 0)); });
+    });
     slot.variable = &declare(name + "_length", initial.length);
     value = stored_value(*this, storage, read(*slot.variable));
     value.owned = true;

@@ -115,6 +115,8 @@ class Translator : public Builder {
   void whole_vector(const Value& x);
   // x[subscripts] <- value, where the subscripts are in range and pick no element twice.
   void whole_assignment(const Value& x, const Values& subscripts, const Value& value);
+  // The value of `function`, and then its derivative of that order in the formals `wrt`.
+  void whole_derivative(const Value& function, int order, const Values& wrt, Values arguments);
   Value whole_summary(const Builtin& row, Values& arguments);
 
   Value given(int number) { return value_from(number); }
@@ -141,6 +143,10 @@ class Translator : public Builder {
   Value choose_value(const Expr& k, std::size_t count, FunctionRef<Value(std::size_t)> value_at);
   // The code of argument k of the `count` that the row being lowered has, or null.
   const Node* code_of_argument(std::size_t k, std::size_t count) const;
+  // The arguments that the helper being translated was given.
+  Values own_arguments();
+  // How often the code that is being written will be differentiated.
+  int derivative_order() const { return derivative_order_; }
   // Whether a summary is to spread its work over the grid.
   bool is_whole_vector() const { return whole_vector_; }
   // Makes the grid a loop of that length, and gives its counter.
@@ -187,6 +193,17 @@ class Translator : public Builder {
   Value evaluate_apart(const Node& body, const Values& data = {});
   Value run_body(Scope& scope, const std::string& name);
   void bind_formals(const Node& function, Values arguments);
+
+  // derivatives.cpp
+  struct Derivatives {
+    Values models;  // the arguments that it is taken in
+    Expr length;    // of those together
+    Expr value;
+    Storage* numbers = nullptr;
+  };
+  Derivatives differentiate(const Value& made, Values arguments);
+  Value call_derivative(const Value& made, Values arguments);
+  Value symmetric(Storage& matrix, const Expr& order);
 
   // mappings.cpp
   Value serial_apply(const Builtin& row, const Node& node);
@@ -323,6 +340,7 @@ class Translator : public Builder {
   std::map<std::string, LateVariable> late_variables_;
   const Node* row_call_ = nullptr;
   int call_depth_ = 0;
+  int derivative_order_ = 0;
   int labels_ = 0;
   int constants_ = 0;
   // Numbers loops and shared vectors in the order in which they are met, to key widenings.
@@ -336,5 +354,11 @@ class Translator : public Builder {
   bool whole_vector_ = false;
   Expr shared_position_;
 };
+
+// Whether a function of x has to be made of steps that each have a derivative: see
+// R/function-differentiable.R.
+inline bool needs_smooth_steps(const Translator& t, const Value& x) {
+  return t.derivative_order() > 0 && x.is(Value::Kind::kData) && is_real(x.type);
+}
 
 }  // namespace cudr::compiler

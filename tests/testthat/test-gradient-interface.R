@@ -1,0 +1,195 @@
+test_that("a gradient is shaped like what it is taken in", {
+  skip_without_nvrtc()
+  f <- function(p, m, scale = 2) scale * (p$a^2 * sum(p$b) + sum(p$rest$c * m^2))
+  p <- list(a = 3L, b = c(u = 1, v = 2), rest = list(c = 0.5))
+  m <- matrix(1:4, 2, dimnames = list(c("r", "s"), NULL))
+  in_p <- list(a = 36, b = c(u = 18, v = 18), rest = list(c = 60))
+  expect_identical(gpu_gradient(f)(p, m), in_p)
+  expect_identical(gpu_gradient(f, "m")(m = m, p, 1), m * 1)
+  expect_identical(gpu_gradient(f, c(2, 1))(p, m), list(m = m * 2, p = in_p))
+  expect_identical(formals(gpu_gradient(f)), formals(f))
+  expect_identical(gpu_gradient(function(x) 1)(numeric()), numeric())
+  expect_identical(gpu_gradient(function(x, ...) sum(x * c(...)))(c(0, 0), 3, 4), c(3, 4))
+  expect_identical(gpu_gradient(function(x, y = x^2) x * y)(2), 12)
+  hessian <- gpu_hessian(function(p) p[["a"]]^2 * p[["b"]])(c(a = 2, b = 3))
+  expect_identical(hessian, matrix(c(6, 4, 4, 0), 2, dimnames = list(c("a", "b"), c("a", "b"))))
+  expect_output(print(gpu_gradient(f, 2)), "<gradient in m>")
+})
+
+test_that("the result is an R value if `wrt` is one, wherever the data lie", {
+  skip_without_nvrtc()
+  g <- gpu_gradient(function(b, x) sum((b * x)^2))
+  expect_identical(g(2, gpu_array(c(1, 2))), 20)
+  on_device <- g(gpu_array(c(2, 3)), c(1, 2))
+  expect_s3_class(on_device, "gpu_array")
+  expect_identical(gpu_read(on_device), c(4, 24))
+})
+
+test_that("bad arguments are refused by name", {
+  skip_without_nvrtc()
+  f <- function(x, y) sum(x * y)
+  expect_error(gpu_gradient(sum), "written in R", class = "cudr_argument_error")
+  for (wrt in list(3, "z", c(1, 1), NA, NULL, 1.5)) {
+    expect_error(gpu_gradient(f, wrt), "arguments are: x, y", class = "cudr_argument_error")
+  }
+  expect_error(gpu_gradient(f)("a", 1), "`x` is `wrt`, so it must be a numeric")
+  expect_error(gpu_gradient(f)(y = 1), "`x` is `wrt`, so it must be given")
+  expect_error(gpu_gradient(function(x) x^2)(c(1, 2)), "must give one number")
+  expect_error(gpu_objective(f, 1:2), "one argument")
+  expect_error(gpu_gradient(function(x) if (x < 0) stop("negative") else x)(-1), "negative")
+})
+
+test_that("values that are overwritten in a loop keep their part", {
+  skip_without_gradients()
+  product <- function(x) {
+    p <- 1
+    k <- 0
+    while (k < length(x)) p <- p * x[k <- k + 1]
+    p
+  }
+  expect_identical(gpu_gradient(product)(c(2, 0, 3, 5)), c(0, 30, 0, 0))
+  x <- seq(0.5, 1.5, length.out = 40)
+  expect_gradient(function(w) {
+    mean <- 0
+    total <- 0
+    for (i in seq_along(w)) {
+      total <- total + w[i]
+      mean <- mean + w[i] / total * (sin(i) - mean)
+    }
+    mean
+  }, x)
+  expect_hessian(function(x) {
+    v <- x[1]
+    for (i in seq_along(x)) x[i] <- x[i] * v
+    for (i in 2:length(x)) x[i] <- x[i] * sin(x[i - 1])
+    kept <- numeric()
+    for (i in 1:5) {
+      kept <- c(kept, x[i] * sum(kept) + v)
+      v <- v * sum(kept) / 9
+    }
+    sum(x^2) + v
+  }, x)
+})
+
+test_that("a branch that is not taken adds nothing", {
+  skip_without_nvrtc()
+  f <- function(x) suppressWarnings(sum(ifelse(x > 0, sqrt(x), x^2)) + sum(log(x)[x > 0]))
+  expect_identical(gpu_gradient(f)(c(4, -3, 0)), c(0.5, -6, 0))
+  expect_identical(diag(gpu_hessian(f)(c(4, -3, 0))), c(-3 / 32, 2, 2))
+  expect_identical(gpu_gradient(function(x) abs(x[1]) + max(x))(c(0, 2, 2)), c(0, 1, 0))
+  expect_warning(gpu_gradient(function(x) sum(log(x)))(-1), "NaN")
+})
+
+test_that("a step that has no derivative is refused by name", {
+  skip_without_nvrtc()
+  refuses <- function(f, text) {
+    expect_error(gpu_gradient(f)(c(1, 2)), text, fixed = TRUE, class = "cudr_translate_error")
+  }
+  refuses(function(x) sum(spline(1:2, x)$y), "spline(1:2, x)")
+  refuses(function(x) rgamma(1, x[1]), "rgamma(1, x[1])")
+  refuses(function(x) rpois(1, x[1]) + 0.5, "rpois(1, x[1])")
+  refuses(function(x) x[sample(2, 1, prob = x)], "sample(2, 1, prob = x)")
+  refuses(function(x) dbinom(1, x[2], 0.5), "in `size`")
+  refuses(function(x) Mod(x[1] + 1i), "x[1] + (0+1i)")
+  refuses(function(x) uniroot(function(z) z^3 - x[2], c(0, 9))$root, "uniroot()")
+  refuses(function(x) lm.fit(cbind(1:2), x)$coefficients, "lm.fit(")
+  refuses(function(x) {
+    y <- get("x")
+    sum(x * y)
+  }, "reads `x` in R")
+})
+
+test_that("R runs what only it can, if that does not depend on `wrt`", {
+  skip_without_gradients()
+  expect_gradient(function(b, d) {
+    y <- scale(d$dist)[, 1]
+    knots <- spline(d$speed, n = 3)$y
+    total <- 0
+    if (b[1] > 0) total <- sum(knots * b)
+    total + sum((y - model.matrix(~ speed + I(speed^2), d) %*% b)^2)
+  }, c(0.1, 0.02, 0.003), cars)
+  expect_gradient(function(b) {
+    set.seed(4)
+    z <- rnorm(20)
+    mean(exp(b * z))
+  }, 0.3)
+})
+
+test_that("a long loop is reversed from checkpoints", {
+  skip_without_nvrtc()
+  # After n steps, each element is a^n times what it was.
+  decay <- function(a, size, steps) {
+    x <- seq_len(size) / size
+    done <- 0
+    while (done < steps) {
+      x <- a * x
+      done <- done + 1
+    }
+    sum(x)
+  }
+  slope <- gpu_gradient(decay)
+  for (steps in c(0, 1, 256, 257, 40000)) {
+    expect_equal(slope(0.9999, 2, steps), 1.5 * steps * 0.9999^(steps - 1), tolerance = 1e-10)
+  }
+  # Its 4,000 states of 10,000 numbers would take 320 MB.
+  counted <- function(a, size, steps) {
+    x <- seq_len(size) / size
+    for (step in seq_len(steps)) x <- a * x
+    sum(x)
+  }
+  withr::local_envvar(CUDR_CPU_MEMORY = "64M")
+  found <- in_new_r(data = list(counted = counted), gpu_gradient(counted)(0.999, 1e4, 4000))
+  expect_equal(found, 5000.5 * 4000 * 0.999^3999, tolerance = 1e-10)
+})
+
+test_that("a gradient is a helper within a parallel loop", {
+  skip_without_nvrtc()
+  logp <- function(q, scale = 2) -sum(q^2) / scale - q[1]^4 * q[2]
+  slope <- gpu_gradient(logp)
+  exact <- function(q, scale = 2) -2 * q / scale - c(4 * q[1]^3 * q[2], q[1]^4)
+  leapfrog <- function(q, force) {
+    for (i in seq_len(nrow(q))) {
+      position <- q[i, ]
+      for (step in 1:10) position <- position + 0.01 * force(position) + 0.001 * force(position, 3)
+      q[i, ] <- position
+    }
+    q
+  }
+  q <- matrix(sin(1:600), ncol = 2)
+  explained <- gpu_explain(gpu_function(leapfrog, strict = TRUE), q, slope)
+  expect_equal(explained$value, leapfrog(q, exact))
+  expect_identical(nrow(explained$kernels), 1L)
+  curvature <- function(x) {
+    sapply(x, function(v) {
+      gpu_hessian(function(z) sin(z * v))(v) + gpu_gradient(gpu_gradient(exp2))(v)
+    })
+  }
+  exp2 <- function(z) exp(2 * z)
+  x <- seq(0, 1, length.out = 50)
+  expect_equal(gpu_function(curvature, strict = TRUE)(x), -x^2 * sin(x^2) + 4 * exp(2 * x))
+})
+
+test_that("an objective shares its work with an optimiser only", {
+  skip_without_nvrtc()
+  centre <- c(1, 2)
+  model <- gpu_objective(function(p) sum(cosh(p - centre)))
+  explained <- gpu_explain(
+    function() do.call(optim, list(c(0, 0), model$fn, model$gr, method = "L-BFGS-B"))
+  )
+  expect_equal(explained$value$par, centre, tolerance = 1e-5)
+  expect_equal(sum(explained$kernels$times), explained$value$counts[[1L]])
+  expect_equal(nlminb(c(0, 0), model$fn, model$gr, model$he)$par, centre, tolerance = 1e-7)
+  expect_identical(model$fn(centre), 2)
+  centre <- c(1, 3)
+  expect_equal(model$gr(c(1, 2)), c(0, sinh(-1)))
+})
+
+test_that("derivatives can be saved", {
+  skip_without_nvrtc()
+  cube <- function(x) sum(x^3)
+  environment(cube) <- globalenv()
+  made <- list(gpu_gradient(cube), gpu_objective(cube))
+  made[[1L]](1)
+  found <- in_new_r(data = list(made = made), c(made[[1L]](2), made[[2L]]$gr(3), made[[2L]]$he(4)))
+  expect_identical(found, c(12, 27, 24))
+})
