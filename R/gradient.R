@@ -90,7 +90,7 @@ evaluate_derivative <- function(state, arguments, call) {
   point <- arguments[names]
   numbers <- derivative_numbers(state, arguments, point, call)
   if (length(point) == 1L) point <- point[[1L]]
-  shape <- if (state$order == 1L) shaped_like else as_hessian
+  shape <- if (state$order == 1L) as_gradient else as_hessian
   list(value = numbers[1L], derivative = shape(point, numbers[-1L]))
 }
 
@@ -116,7 +116,7 @@ derivative_numbers <- function(state, arguments, point, call) {
   found
 }
 
-shaped_like <- function(model, numbers) {
+as_gradient <- function(model, numbers) {
   used <- 0
   fill <- function(x) {
     if (is.list(x)) {
