@@ -4,6 +4,8 @@
 transform_in_loop <- function(z, inverse = FALSE) {
   if (!is.null(dim(z)) || has_names(z)) return(beyond_subset())
   values <- as.complex(z)
+  # Which parts turn out NaN and which infinite depends on the algorithm.
+  if (!settled(all(is.finite(values)))) return(beyond_subset())
   n <- length(values)
   turn <- if (inverse) 2 else -2
   done <- 1L

@@ -98,6 +98,7 @@ test_that("fft(), kruskal.test() and Box.test() match R within an iteration", {
     noise, fft(x), fft(x[1:7] * 1i, inverse = TRUE), kruskal.test(round(x[1:8]), g)$p.value,
     Box.test(x, 4, "Ljung-Box", 1)$p.value
   )
+  expect_rs_answer(sapply(1:2, function(j) fft(c(1, Inf, j))))
 })
 
 test_that("tests and distributions of counts match R", {

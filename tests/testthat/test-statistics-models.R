@@ -61,6 +61,12 @@ test_that("glm() and its summaries match R", {
 test_that("R takes the models that a kernel cannot follow", {
   gaps <- transform(d, u = replace(u, 3, NA), ranks = as.ordered(g))
   expect_rs_answer(
+    sapply(1:2, function(i) {
+      u <- d$u
+      fit <- lm(d$y ~ u)
+      u[i] <- 9
+      vcov(fit)
+    }),
     sapply(1:2, function(i) coef(lm(y ~ u, gaps[-i, ]))),
     sapply(1:2, function(i) coef(lm(y ~ ranks, gaps[-i, ]))),
     sapply(1:2, function(i) coef(lm(y ~ g, d[d$g != levels(d$g)[i], ]))),

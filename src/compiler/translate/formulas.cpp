@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/translate/lists.h"
 #include "compiler/translate/text.h"
 
 namespace cudr::compiler {
@@ -63,7 +64,7 @@ class FormulaReader {
     for (const Value& column : data_) {
       if (count_mentions(response_, column.tag) != 0) continue;
       if (!is_plain_name(column.tag)) t_.refuse("a column has an odd name; use make.names()");
-      terms.push_back({variable(column.tag, [&] { return column; })});
+      terms.push_back({variable(column.tag, [&] { return frozen(t_, column, column.tag); })});
     }
     return terms;
   }

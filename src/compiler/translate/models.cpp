@@ -93,7 +93,10 @@ Value Translator::model_call(const Builtin& row, const Node& node) {
   const Node* frame = code(row.name == "predict" ? "newdata" : "data");
   const Value data =
       frame == nullptr ? Value() : expanded(*this, narrowed(*this, translate(*frame)));
-  const auto variable = [&](const Node& part) { return evaluate_apart(part, data.fields); };
+  // A fit works out some fields only when they are read, by when a variable may have changed.
+  const auto variable = [&](const Node& part) {
+    return frozen(*this, evaluate_apart(part, data.fields), "variable");
+  };
   if (row.name == "predict") {
     const Value fit = narrowed(*this, translate(first));
     const Value type = code("type") == nullptr ? value_of(Kind::kNull) : translate(*code("type"));
