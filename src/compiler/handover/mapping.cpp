@@ -398,8 +398,8 @@ Operand Region::mapping(const Builtin* row, SEXP function, const Node& node) {
   const std::optional<Reason> reason = map_on_grid(node, mapping, !is_always_a_grid, result);
   if (!reason) return result;
   // Within a helper, the device can take each call of one of R's own functions.
-  if (row_of(mapping.function) != nullptr && !reason->why.empty() && mapping.varying.size() == 1 &&
-      mapping.varying[0].tag.empty())
+  if (row_of(mapping.function) != nullptr && !reason->why.empty() && reason->refusal.empty() &&
+      mapping.varying.size() == 1 && mapping.varying[0].tag.empty())
     mapping.function = Root(call_r("cudr", "passing_on", {mapping.function}));
   SEXP closure = original_of(mapping.function);
   const auto looks_around = [&] {
