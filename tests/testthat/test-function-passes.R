@@ -63,7 +63,7 @@ test_that("a long vector that is written out becomes a table", {
   expect_lt(count_in(gpu_source(f, at), "if ("), 9L)
 })
 
-test_that("few iterations over long vectors take a warp or a block each", {
+test_that("few iterations over long vectors take a warp, a block or the grid each", {
   # The steps depend on one another, so the host cannot take the loop's place.
   descend <- function(x, starts) {
     vapply(starts, function(mu) {
@@ -76,6 +76,8 @@ test_that("few iterations over long vectors take a warp or a block each", {
   }
   expect_by("Team<32>", descend, rnorm(1000), runif(20))
   expect_by("Team<256>", descend, rnorm(30011), c(0, 1))
+  expect_by("GridTeam", descend, rnorm(300007), c(0, 1))
+  withr::with_options(list(cudr.slice = 50), expect_by("Slice", descend, rnorm(3e6), c(0, 1)))
   expect_no_match(gpu_source(descend, rnorm(9), runif(20)), "Team", fixed = TRUE)
 
   columns <- function(m) {
@@ -104,6 +106,21 @@ test_that("a team leaves in order a loop whose turns depend on one another", {
     m
   }
   expect_by("Team<", f, matrix(rnorm(1500 * 7), 1500))
+})
+
+test_that("one thread of a team sorts and solves, and tells the others", {
+  trimmed <- function(x, starts) {
+    vapply(starts, function(mu) {
+      for (step in 1:3) {
+        nearest <- sort(abs(x[1:40] - mu))
+        shift <- solve(diag(3) + nearest[1:9], nearest[1:3])
+        mu <- mu + mean(sin(x - mu)) + sum(shift) * median(nearest)
+      }
+      mu
+    }, 0)
+  }
+  expect_by("team.hear", trimmed, rnorm(5000), runif(9))
+  expect_by("GridTeam", trimmed, rnorm(200003), 0.5)
 })
 
 test_that("a team raises the error of the earliest turn", {
@@ -220,4 +237,15 @@ test_that("an append that cannot fit is refused before it starts", {
   }
   expect_error(gpu_function(f)(1e6), class = "CUDA_ERROR_OUT_OF_MEMORY")
   expect_as_in_r(f, 30)
+})
+
+test_that("a time limit stops a long compile", {
+  skip_without_nvrtc()
+  steps <- lapply(runif(3000), function(level) bquote(a <- if (a > .(level)) sin(a) else a + 1))
+  f <- eval(bquote(function(x) sapply(x, function(a) .(as.call(c(quote(`{`), steps))))))
+  withr::defer(setTimeLimit())
+  expect_error({
+    setTimeLimit(elapsed = 2, transient = TRUE)
+    gpu_function(f, strict = TRUE)(c(1, 2))
+  }, "time limit")
 })

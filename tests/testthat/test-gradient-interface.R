@@ -131,6 +131,8 @@ test_that("a long loop is reversed from checkpoints", {
   for (steps in c(0, 1, 256, 257, 40000)) {
     expect_equal(slope(0.9999, 2, steps), 1.5 * steps * 0.9999^(steps - 1), tolerance = 1e-10)
   }
+  paused <- withr::with_options(list(cudr.slice = 20), slope(0.9999, 300, 1000))
+  expect_equal(paused, 150.5 * 1000 * 0.9999^999, tolerance = 1e-10)
   # Its 4,000 states of 10,000 numbers would take 320 MB.
   counted <- function(a, size, steps) {
     x <- seq_len(size) / size

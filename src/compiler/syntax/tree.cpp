@@ -24,15 +24,14 @@ void collect_assigned(const Node& node, bool outside, Assigned& assigned) {
 // Walks code backwards, keeping the names whose present value may yet be read.
 class Liveness {
  public:
-  explicit Liveness(const Node* watched) : watched_(watched) {}
-  const Names& after_watched() const { return after_watched_; }
+  // Without `notes`, it only finds what is read first.
+  explicit Liveness(LaterReads* notes) : notes_(notes) {}
 
   void visit(const Node& node, Names& live) {
-    if (&node == watched_) after_watched_.insert(live.begin(), live.end());
-    const bool was_within = std::exchange(
-        is_within_watched_, is_within_watched_ || (&node == watched_ && node.calls("for")));
+    if (notes_ != nullptr && node.is(Kind::kCall)) notes_->after_calls[&node].insert(live.begin(), live.end());
+    if (node.calls("for")) open_loops_.push_back(&node);
     visit_parts(node, live);
-    is_within_watched_ = was_within;
+    if (node.calls("for")) open_loops_.pop_back();
   }
 
  private:
@@ -83,9 +82,7 @@ class Liveness {
     Names free = read_first(*function.head);
     for (const Branch& formal : function.arguments) free.merge(read_first(*formal.value));
     for (const Branch& formal : function.arguments) free.erase(formal.name);
-    // The function may be called at any later time, unless it is made within what is watched: no
-    // function outlasts that on the device.
-    if (watched_ != nullptr && !is_within_watched_) after_watched_.insert(free.begin(), free.end());
+    if (notes_ != nullptr) notes_->by_functions.emplace_back(free, open_loops_);
     live.merge(free);
   }
 
@@ -95,7 +92,7 @@ class Liveness {
     if (loop.calls("for")) next.erase(loop[0].text);
     if (loop.calls("while")) next.merge(read_first(loop[0]));
     live.merge(next);
-    if (watched_ != nullptr) {
+    if (notes_ != nullptr) {
       Names within = live;
       const Names outer = std::exchange(around_loop_, live);
       visit(body, within);
@@ -104,10 +101,9 @@ class Liveness {
     if (loop.calls("for")) visit(loop[1], live);
   }
 
-  const Node* watched_;
-  Names after_watched_;
+  LaterReads* notes_;
   Names around_loop_;
-  bool is_within_watched_ = false;
+  std::vector<const Node*> open_loops_;
 };
 
 class Matcher {
@@ -308,11 +304,20 @@ Names carried_by(const Node& loop) {
   return carried;
 }
 
-Names read_after(const Node& body, const Node& loop) {
+LaterReads::LaterReads(const Node& body) {
   Names live;
-  Liveness liveness(&loop);
-  liveness.visit(body, live);
-  return liveness.after_watched();
+  Liveness(this).visit(body, live);
+}
+
+Names LaterReads::after(const Node& call) const {
+  const auto found = after_calls.find(&call);
+  Names names = found == after_calls.end() ? Names() : found->second;
+  // A function may be called at any later time, unless it is made within this loop: no function
+  // outlasts that on the device.
+  for (const auto& [free, loops] : by_functions) {
+    if (std::count(loops.begin(), loops.end(), &call) == 0) names.insert(free.begin(), free.end());
+  }
+  return names;
 }
 
 Matching match_arguments(const std::vector<Branch>& formals,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <any>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -118,8 +119,16 @@ Names read_first(const Node& node);
 bool surely_reads(const Node& node, std::string_view name);
 // The names that one iteration of `loop` assigns as a whole and the next may read.
 Names carried_by(const Node& loop);
-// The names that `body` may read, before assigning them, once `loop` within it has ended.
-Names read_after(const Node& body, const Node& loop);
+
+// The names that a body may read, before assigning them, once some call within it has ended.
+struct LaterReads {
+  explicit LaterReads(const Node& body);
+  Names after(const Node& call) const;
+
+  std::map<const Node*, Names> after_calls;
+  // What each function in the body reads, with the `for` loops around it.
+  std::vector<std::pair<Names, std::vector<const Node*>>> by_functions;
+};
 
 // For each formal, the argument that R matches with it or -1; then the arguments left for `...`.
 // `problem` says why R would refuse the call.

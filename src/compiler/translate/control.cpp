@@ -374,7 +374,7 @@ Value Translator::join_paths(const Node& node, const std::vector<Arm>& arms, con
   Value result = value_of(Kind::kNull);
   if (wanted)
     result = merge_values("value", arms, declarations, [](const Arm& a) { return &a.value; });
-  merge_bindings(arms, before, declarations, read_after(*scope_->body, node));
+  merge_bindings(arms, before, declarations, read_after(node));
   return result;
 }
 

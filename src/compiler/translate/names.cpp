@@ -254,6 +254,10 @@ const Builtin* Translator::row_called(const Node& call) {
   return find(call.text, Mode::kFunction).builtin;
 }
 
+Names Translator::read_after(const Node& call) {
+  return later_reads_.try_emplace(scope_->body, *scope_->body).first->second.after(call);
+}
+
 const Value* Translator::bound(const std::string& name) const {
   const auto binding = scope_->bindings.find(name);
   return binding == scope_->bindings.end() ? nullptr : binding->second.get();

@@ -142,7 +142,7 @@ void Translator::threads_loop(const Node& node) {
   Values sequences;
   const Node* innermost = open_threads(node, team, sequences);
   Names kept = read_first(node);
-  kept.merge(read_after(*scope_->body, node));
+  kept.merge(read_after(node));
   for (const std::string& name : assigned_in(node).all()) {
     const Value* value = bound(name);
     if (value == nullptr || value->is_shared()) continue;

@@ -91,7 +91,7 @@ void Translator::serial_loop(const Node& node) {
   const bool is_parallel = counts && count->uniform && is_plainly_parallel(node);
   if (counts && count->uniform) kernel().serial_lengths.push_back(count);
   const bool has_carried = kernel().has_carried_loops || !is_parallel;
-  const Names live = read_after(*scope_->body, node);
+  const Names live = read_after(node);
   SerialLoop loop = open_slots(node, live);
   const Bindings before = scope_->bindings;
   for (const std::string& name : assigned_in(node).whole) {

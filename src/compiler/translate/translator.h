@@ -251,6 +251,7 @@ class Translator : public Builder {
   const Value* bound(const std::string& name) const;
   void widen(const std::string& key, Widening wider);
   bool rounds_to_single() const { return is_single && !scope_->is_cudrs; }
+  Names read_after(const Node& call);
   bool at_root() const { return scope_ == root_; }
 
   // control.cpp
@@ -331,6 +332,7 @@ class Translator : public Builder {
   std::map<int, Storage*> input_storages_;
   std::map<std::string, Treatment> treatments_;
   Names live_after_;
+  std::map<const Node*, LaterReads> later_reads_;  // by a scope's body
   // The variables that R assigns after the loop, each with the fields that change, if those are
   // known.
   struct LateVariable {
