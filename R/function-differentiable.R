@@ -58,7 +58,7 @@ smooth_correlation <- function(x, y, skips_na) {
 
 # The steps before step j of n. The later ones have left only zeros so far, and in a small matrix it
 # is quicker to take those too, as its loops are then unrolled.
-earlier_steps <- function(j, n) if (settled(n <= 4L)) seq_len(n) else seq_len(j - 1L)
+earlier_steps <- function(j, n) if (surely(n <= 4L)) seq_len(n) else seq_len(j - 1L)
 
 # Step j of a factorization: `start`, less the products of `factor` and `weights` so far.
 eliminated <- function(start, factor, weights, j, is_wanted) {

@@ -7,6 +7,8 @@ beyond_subset <- function() marked("beyond_subset", NULL)
 # Within a loop, the kernel takes only the branch that this condition picks.
 settled <- function(x) marked("settled", x)
 
+surely <- function(x) marked("surely", x)
+
 # A loop drops the attribute, and lets nothing that might have it leave. `by` is the caller.
 with_attribute <- function(x, name, value, by) `attr<-`(x, name, value)
 

@@ -42,20 +42,20 @@ defines_function <- function(code) {
     identical(code[[3L]][[1L]], quote(`function`))
 }
 
-# Gives `code` with a name in the place of each call that only R can make, that uses none of `late`
-# and that is sure to be made. `hoist` gets the call, and gives the name.
+# Gives `code` with a name in the place of each call that uses none of `late` and is sure to be
+# made.
+# `hoist` gets the call, and gives the name.
 without_early_calls <- function(code, late, home, hoist) {
-  if (!is.call(code)) return(code)
-  name <- if (is.name(code[[1L]])) as.character(code[[1L]]) else ""
-  called <- if (nzchar(name) && !name %in% late) get0(name, home, mode = "function")
-  is_row <- !is.null(called) && !is.null(.Call(C_name_of_row, called))
-  is_special <- name %in% c(
-    "function", "if", "for", "while", "repeat", "&&", "||", "switch", "ifelse", "$", "with",
-      "subset",
-    "replicate", "try", "tryCatch", "~", "<<-", "{"
+  name <- if (is.call(code) && is.name(code[[1L]])) as.character(code[[1L]]) else ""
+  # The operands of these may not be evaluated here, and the compiler makes use of a range.
+  is_kept <- name %in% c(
+    "function", "if", "for", "while", "repeat", "&&", "||", "switch", "ifelse", "with", "subset",
+    "replicate", "try", "tryCatch", "~", "<<-", "{", "return", ":", "seq_len", "seq_along"
   )
-  if (is_special) return(code)
-  if (!is_row) return(if (any(names_within(code) %in% late)) code else hoist(code))
+  if (!is.call(code) || is_kept) return(code)
+  if (!any(names_within(code) %in% c(late, "<-", "=", "return"))) return(hoist(code))
+  called <- if (nzchar(name) && !name %in% late) get0(name, home, mode = "function")
+  if (is.null(called) || is.null(.Call(C_name_of_row, called))) return(code)
   operands <- if (name %in% c("<-", "=")) 3L else seq_along(code)[-1L]
   for (k in operands[vapply(as.list(code)[operands], is.call, TRUE)]) {
     code[[k]] <- without_early_calls(code[[k]], late, home, hoist)
@@ -67,50 +67,117 @@ without_early_calls <- function(code, late, home, hoist) {
 stages_of <- function(f, wrt) {
   code <- body(f)
   statements <- if (inherits(code, "{")) as.list(code)[-1L] else list(code)
-  if (length(statements) == 0L) return(NULL)
-  defaults <- lapply(formals(f), names_within)
   # A default that uses `wrt` has to be evaluated on the device.
-  if (any(unlist(defaults) %in% wrt)) return(NULL)
+  defaults <- unlist(lapply(formals(f), names_within))
+  if (length(statements) == 0L || any(defaults %in% wrt)) return(NULL)
   is_late <- are_late(statements, wrt)
-  changed <- unique(unlist(lapply(statements[is_late], names_assigned)))
+  unknown <- union(wrt, unlist(lapply(statements[is_late], names_assigned)))
   early <- list()
-  hoist <- function(call) {
-    name <- as.name(paste0(".early", length(early)))
-    early[[length(early) + 1L]] <<- call("<-", name, call)
+  hoisted <- character()
+  add <- function(statement) early[length(early) + 1L] <<- list(statement)
+  # The name is the call's own text, which messages then quote.
+  hoist <- function(code) {
+    hoisted <<- make.unique(c(hoisted, substr(deparse1(code), 1L, 200L)), " #")
+    name <- as.name(hoisted[length(hoisted)])
+    add(call("<-", name, code))
     name
   }
-  unknown <- c(wrt, changed)
   for (k in seq_along(statements)) {
     if (is_late[k]) {
       statements[k] <- list(without_early_calls(statements[[k]], unknown, environment(f), hoist))
+      assigned <- names_assigned(statements[[k]])
+      add(as.call(list(put_off, quote(.stage), names_within(statements[[k]]), assigned)))
     } else {
-      early[length(early) + 1L] <- statements[k]
+      add(statements[[k]])
     }
   }
-  if (length(early) == 0L) return(NULL)
+  if (length(early) == sum(is_late)) return(NULL)
+  start <- call("<-", quote(.stage), as.call(list(new_stage, as.call(list(environment)), wrt)))
   # The late stage goes on with its own copies of these.
-  started <- setdiff(
-    intersect(changed, c(names(formals(f)), unlist(lapply(early, names_assigned)))), wrt
-  )
-  copies <- lapply(lapply(started, as.name), function(name) call("<-", name, name))
-  late <- call(
-    "function", as.pairlist(formals(f)[wrt]), as.call(c(quote(`{`), copies, statements[is_late]))
-  )
-  hiding <- as.call(list(hide_from_r, wrt, as.call(list(environment))))
-  as.function(c(formals(f), as.call(c(quote(`{`), hiding, early, late))), environment(f))
+  started <- intersect(unknown, c(names(formals(f)), unlist(lapply(early, names_assigned))))
+  copies <- lapply(lapply(setdiff(started, wrt), as.name), function(name) call("<-", name, name))
+  late <- as.call(c(quote(`{`), copies, statements[is_late]))
+  end <- as.call(list(end_stage, quote(.stage)))
+  steps <- c(quote(`{`), start, early, end, call("function", as.pairlist(formals(f)[wrt]), late))
+  as.function(c(formals(f), as.call(steps)), environment(f))
 }
 
-# Code such as get() or eval() could otherwise read `wrt` unseen, and lose its derivative.
-hide_from_r <- function(names, frame) {
-  rm(list = names, envir = frame)
-  for (name in names) makeActiveBinding(name, refusal_to_read(name), frame)
+# The code does not show all that a statement reads or changes: get(), eval() and `<<-` hide it. So
+# the early stage is watched. It may not read what the late one has yet to compute, nor change what
+# that has yet to read.
+
+new_stage <- function(frame, wrt) {
+  stage <- list2env(list(frame = frame, hidden = character(), kept = list(), seen = list()))
+  rm(list = wrt, envir = frame)
+  hide_from_r(stage, wrt)
+  stage
+}
+
+put_off <- function(stage, used, assigned) {
+  stage$seen <- c(stage$seen, variables_behind(used, stage$frame))
+  hide_from_r(stage, setdiff(assigned, stage$hidden))
+}
+
+hide_from_r <- function(stage, names) {
+  stage$hidden <- c(stage$hidden, names)
+  for (name in names) {
+    if (exists(name, stage$frame, inherits = FALSE)) {
+      # An argument may be missing.
+      tryCatch(stage$kept[name] <- list(get(name, stage$frame)), error = identity)
+      rm(list = name, envir = stage$frame)
+    }
+    makeActiveBinding(name, refusal_to_read(name), stage$frame)
+  }
 }
 
 refusal_to_read <- function(name) {
   force(name)
   function(...) {
     reader <- deparse(sys.call(-1L), nlines = 1L)
-    message <- paste0("`", reader, "` reads `", name, "` in R, where its derivative would be lost.")
-    stop(errorCondition(message, class = c("cudr_translate_error", "cudr_error")))
+    refuse_derivative("`", reader, "` uses `", name, "` in R, where its derivative would be lost.")
+  }
+}
+
+refuse_derivative <- function(...) {
+  stop(errorCondition(paste0(...), class = c("cudr_translate_error", "cudr_error")))
+}
+
+# The user's variables that these names stand for, with those that the functions among them read.
+variables_behind <- function(names, from, found = list()) {
+  for (name in names[nzchar(names)]) {
+    home <- from
+    while (!is_packages(home) && !exists(name, home, inherits = FALSE)) home <- parent.env(home)
+    is_it <- function(old) old$name == name && identical(old$home, home)
+    if (is_packages(home) || bindingIsActive(name, home) || any(vapply(found, is_it, TRUE))) next
+    # An argument may be missing, and never read.
+    value <- tryCatch(contents_of(name, home), error = function(e) NULL)
+    if (is.null(value)) next
+    found <- c(found, list(list(name = name, home = home, value = value)))
+    if (typeof(value) == "closure") {
+      found <- variables_behind(names_within(body(value)), environment(value), found)
+    }
+  }
+  found
+}
+
+is_packages <- function(home) {
+  identical(home, parent.env(globalenv())) || identical(home, emptyenv()) ||
+    identical(home, baseenv()) || isNamespace(home)
+}
+
+contents_of <- function(name, home) {
+  value <- get(name, home, inherits = FALSE)
+  if (is.environment(value)) as.list.environment(value, all.names = TRUE, sorted = TRUE) else value
+}
+
+end_stage <- function(stage) {
+  rm(list = stage$hidden, envir = stage$frame)
+  list2env(stage$kept, stage$frame)
+  for (old in stage$seen) {
+    if (identical(contents_of(old$name, old$home), old$value)) next
+    refuse_derivative(
+      "R changes `", old$name, "` after a step that depends on `wrt` has read it. ",
+      "Give the new value another name."
+    )
   }
 }

@@ -89,6 +89,7 @@ evaluate_derivative <- function(state, arguments, call) {
   }
   point <- arguments[names]
   numbers <- derivative_numbers(state, arguments, point, call)
+  if (is.na(numbers[1L])) numbers[] <- numbers[1L]
   if (length(point) == 1L) point <- point[[1L]]
   shape <- if (state$order == 1L) as_gradient else as_hessian
   list(value = numbers[1L], derivative = shape(point, numbers[-1L]))
@@ -110,10 +111,18 @@ derivative_numbers <- function(state, arguments, point, call) {
   if (!is.null(stages)) found <- run(stages)
   if (!is.numeric(found)) {
     found$call <- call
+    found$message <- in_words_of_derivatives(found$message)
     stop(found)
   }
   if (!is.null(stages)) state$stages <- stages
   found
+}
+
+# The compiler takes the function for one iteration of a parallel loop, and words its refusals so.
+in_words_of_derivatives <- function(message) {
+  message <- sub("^Cannot run (.*?) on the device:", "Cannot differentiate \\1:", message)
+  message <- sub("that work in a parallel loop", "that the device can differentiate", message)
+  sub("Compute it before the loop, or see [?]\"gpu-subset\"", "See ?gpu_gradient", message)
 }
 
 as_gradient <- function(model, numbers) {

@@ -47,7 +47,8 @@ All that depends on \code{wrt} must be code that an iteration of a parallel loop
 }
 Other code may be any R, such as \code{model.matrix(~ age, data)}. R runs it first, provided that it
 is a statement of \code{f} itself or a part of one, and not within a branch, a loop or a helper that
-depends on \code{wrt}.
+depends on \code{wrt}. It is an error if such code reads a value that depends on \code{wrt} by
+\code{get} or \code{eval}, or changes by \code{<<-} a variable that an earlier step has read.
 
 These are refused where they depend on \code{wrt}: complex numbers; \code{lm.fit} and \code{qr};
 the searches \code{uniroot}, \code{optimize}, \code{optim} and \code{glm.fit}; the count of a
@@ -60,10 +61,14 @@ The derivative is that of the steps that ran.
     for \code{ifelse}, for elements that a subscript leaves out and for \code{na.rm}. It follows from
     one rule: a derivative of exactly 0 times anything is 0. So \code{sqrt(x^2)} has the gradient 0
     at 0.
-  \item \code{abs} has the slope 0 at 0. Of equal values, \code{max}, \code{min}, \code{pmax} and
-    \code{pmin} follow the first, and \code{sort} keeps their order.
+  \item \code{abs} has the slope 0 at 0. Two equal operands of \code{max}, \code{min}, \code{pmax} or
+    \code{pmin} share the slope evenly. Of equal elements in one vector, the first is the extreme, and
+    \code{sort} keeps their order.
   \item Comparisons, \code{floor}, \code{round}, \code{sign}, \code{rank}, \code{as.integer} and
-    discrete quantiles have the slope 0. So has a search by halving that you write yourself.
+    discrete quantiles have the slope 0. So has a search by halving that you write yourself, a loop
+    that starts at its answer, and the place of a jump in a function given to \code{integrate}.
+  \item A density has its one-sided slope at the end of its support.
+  \item Where the value is \code{NA} or \code{NaN}, so is the whole result, outside a parallel loop.
   \item \code{chol} reads only the upper triangle, and \code{eigen(symmetric = TRUE)} only the lower.
     The other triangle of a matrix that is itself \code{wrt} gets 0.
 }
@@ -78,8 +83,9 @@ logistic, Cauchy and Weibull distributions, and the scale of a gamma. Any other 
 and the \code{prob} of \code{sample}, is refused if it depends on \code{wrt}. A comparison such as
 \code{runif(1) < p} has the slope 0.
 
-If \code{f} calls \code{set.seed}, R makes the draws that do not depend on \code{wrt}, so they are
-those of a plain call.
+The device's random streams are not R's. If \code{f} calls \code{set.seed}, every call makes the same
+simulation, but a plain call of \code{f} may make another. So give an optimiser the \code{fn} of
+\code{gpu_objective}, or make the draws once and pass them to \code{f}.
 }
 \section{Memory}{
 To go back through a loop, the device keeps the variables that each turn overwrites. If those of

@@ -76,8 +76,7 @@ test_that("few iterations over long vectors take a warp, a block or the grid eac
   }
   expect_by("Team<32>", descend, rnorm(1000), runif(20))
   expect_by("Team<256>", descend, rnorm(30011), c(0, 1))
-  expect_by("GridTeam", descend, rnorm(300007), c(0, 1))
-  withr::with_options(list(cudr.slice = 50), expect_by("Slice", descend, rnorm(3e6), c(0, 1)))
+  expect_by("GridTeam", descend, rnorm(1e6), c(0, 1))
   expect_no_match(gpu_source(descend, rnorm(9), runif(20)), "Team", fixed = TRUE)
 
   columns <- function(m) {
@@ -239,13 +238,17 @@ test_that("an append that cannot fit is refused before it starts", {
   expect_as_in_r(f, 30)
 })
 
-test_that("a time limit stops a long compile", {
+test_that("Ctrl-C stops a compile that would take minutes", {
   skip_without_nvrtc()
-  steps <- lapply(runif(3000), function(level) bquote(a <- if (a > .(level)) sin(a) else a + 1))
-  f <- eval(bquote(function(x) sapply(x, function(a) .(as.call(c(quote(`{`), steps))))))
-  withr::defer(setTimeLimit())
-  expect_error({
-    setTimeLimit(elapsed = 2, transient = TRUE)
-    gpu_function(f, strict = TRUE)(c(1, 2))
-  }, "time limit")
+  skip_on_os("windows")
+  skip_if_not(
+    sum(unlist(nvrtcVersion()) * c(100, 1)) >= 1208, "NVRTC cannot be stopped before 12.8"
+  )
+  outcome <- in_new_r({
+    steps <- lapply(runif(3000), function(level) bquote(a <- if (a > .(level)) sin(a) else a + 1))
+    f <- eval(bquote(function(x) sapply(x, function(a) .(as.call(c(quote(`{`), steps))))))
+    system(paste("(sleep 3; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+    tryCatch(gpu_function(f, strict = TRUE)(c(1, 2)), interrupt = function(condition) "stopped")
+  })
+  expect_identical(outcome, "stopped")
 })

@@ -77,7 +77,51 @@ test_that("a branch that is not taken adds nothing", {
   expect_identical(gpu_gradient(f)(c(4, -3, 0)), c(0.5, -6, 0))
   expect_identical(diag(gpu_hessian(f)(c(4, -3, 0))), c(-3 / 32, 2, 2))
   expect_identical(gpu_gradient(function(x) abs(x[1]) + max(x))(c(0, 2, 2)), c(0, 1, 0))
-  expect_warning(gpu_gradient(function(x) sum(log(x)))(-1), "NaN")
+  expect_warning(outside <- gpu_gradient(function(x) sum(log(x)))(-1), "NaN")
+  expect_identical(outside, NaN)
+})
+
+test_that("smooth functions are right where their parts have a kink or an end", {
+  skip_without_gradients()
+  expect_identical(gpu_gradient(function(x) pmax(x, 0) + log1p(exp(-abs(x))))(0), 0.5)
+  expect_gradient(function(p) {
+    ends <- c(0, 1, 2, Inf)
+    sum(log(diff(pweibull(ends, p[1], p[2]))) + log(diff(pgamma(ends, p[1], p[2]))))
+  }, c(0.8, 2))
+  at_edges <- function(p) dpois(1, p[1]) + dbinom(2, 3, p[2]) + dbeta(p[3], 2, 2) + dpois(2, p[4])
+  expect_equal(gpu_gradient(at_edges)(c(0, 1, 0, 0)), c(1, -3, 6, 0))
+})
+
+test_that("loops may run over layers, groups of any size, and until something settles", {
+  skip_without_gradients()
+  x <- matrix(sin(1:12), 4)
+  network <- function(layers) {
+    h <- x
+    for (w in layers) h <- tanh(h %*% w)
+    again <- x
+    for (k in seq_along(layers)) again <-
+      sweep(again %*% layers[[k]], 2, seq_len(ncol(layers[[k]])), "+")
+    sum(h^2) + sum(again)
+  }
+  layers <- list(matrix(cos(1:15), 3), matrix(cos(1:10), 5))
+  flat <- function(p) network(list(matrix(p[1:15], 3), matrix(p[-(1:15)], 5)))
+  expect_near(
+    unlist(gpu_gradient(network)(layers)), numDeriv::grad(flat, unlist(layers)), 1e-6, "layers"
+  )
+  expect_gradient(function(p) {
+    z <- 1
+    while (abs(z^2 - p) > 1e-14) {
+      root <- (z + p / z) / 2
+      z <- root
+    }
+    root
+  }, 3)
+  group <- c(1, 2, 1, 2, 2)
+  expect_gradient(function(p) {
+    total <- 0
+    for (k in 1:2) total <- total + sum(log(diag(chol(diag(sum(group == k)) * p[1] + p[2]))))
+    total
+  }, c(1, 0.5))
 })
 
 test_that("a step that has no derivative is refused by name", {
@@ -96,7 +140,19 @@ test_that("a step that has no derivative is refused by name", {
   refuses(function(x) {
     y <- get("x")
     sum(x * y)
-  }, "reads `x` in R")
+  }, "uses `x` in R")
+  a <- 1
+  refuses(function(x) {
+    a <- x[1]
+    x[2] * eval(parse(text = "a"))
+  }, "uses `a` in R")
+  refuses(function(x) {
+    k <- 1
+    bump <- function() k <<- k + 1
+    first <- x[1] * k
+    bump()
+    first + x[2] * k
+  }, "R changes `k`")
 })
 
 test_that("R runs what only it can, if that does not depend on `wrt`", {
@@ -111,8 +167,10 @@ test_that("R runs what only it can, if that does not depend on `wrt`", {
   expect_gradient(function(b) {
     set.seed(4)
     z <- rnorm(20)
-    mean(exp(b * z))
+    mean(exp(b * z + rnorm(20)))
   }, 0.3)
+  days <- as.Date("2020-03-01") + c(0, 3, 10)
+  expect_gradient(function(b) sum(exp(b * as.numeric(days - days[1]) + poly(1:3, 2)[, 1])), -0.3)
 })
 
 test_that("a long loop is reversed from checkpoints", {

@@ -82,7 +82,8 @@ test_that("the whole grid shares a large model, and fails as one", {
   expect_equal(
     explained$value, list(beta = -drop(errors %*% x), effect = 3000:1 - c(rowsum(errors, group)))
   )
-  checked <- in_new_r(env = c(CUDR_CPU_CHECK = "race,unwritten"), data = list(x = x, group = group), {
+  checks <- c(CUDR_CPU_CHECK = "race,unwritten")
+  checked <- in_new_r(env = checks, data = list(x = x, group = group), {
     gpu_gradient(function(b) sum((x %*% b[1:10] + b[group])^2) + sum(cumsum(b)))(numeric(3000))
   })
   expect_identical(checked, 3000:1 + 0)

@@ -17,6 +17,11 @@ Value settled(Translator& t, Values& x) {
   return scalar_value(boolean(true));
 }
 
+// True only if the launch shows the condition to hold.
+Value surely(Translator& t, Values& x) {
+  return scalar_value(boolean(t.assume(is_true(t.let(as_scalar(t, x[0]))))));
+}
+
 Value without_names(Translator& t, Values& x) {
   if (is_labelled(x[0]))
     t.refuse("a value has names that the device does not follow; remove them with unname()");
@@ -92,6 +97,7 @@ const Rows kRows = {
     {"named_by_levels", "x, factor", Role::kInThread, Labels::kNone, named_by_levels},
     {"beyond_subset", "", Role::kInThread, Labels::kNone, beyond_subset},
     {"settled", "x", Role::kMarker, Labels::kNone, settled},
+    {"surely", "x", Role::kMarker, Labels::kNone, surely},
     {"without_names", "x", Role::kMarker, Labels::kNone, without_names},
     {"with_attribute", "x, name, value, by", Role::kMarker, Labels::kNone, with_attribute},
     defined_whole({"piece", "x, first, size, longest", Role::kInThread, Labels::kNone, piece},

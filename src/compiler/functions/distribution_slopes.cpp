@@ -99,13 +99,15 @@ const Law kLaws[] = {
 
 constexpr const char* kSide = "(if (lower) 1 else -1)";
 
-// The call of one of the law's functions at x, where `shift` is added to one parameter.
-std::string call_of(char kind, const Law& law, const char* flags,
-                    const Parameter* shifted = nullptr) {
+// The call of one of the law's functions at x, with `shift` added to the operand of that name.
+std::string call_of(char kind, const Law& law, const char* flags, std::string_view shifted = "") {
   const std::string_view name = law.name;
-  std::string call = concat(kind, name.substr(0, name.find('_')), "(x");
+  const auto operand = [&](const char* each) {
+    return concat(each, each == shifted ? " + shift" : "");
+  };
+  std::string call = concat(kind, name.substr(0, name.find('_')), "(", operand("x"));
   for (const Parameter& each : law.parameters)
-    call += concat(", ", each.name, " = ", each.name, &each == shifted ? " + shift" : "");
+    call += concat(", ", each.name, " = ", operand(each.name));
   return concat(call, ", ", flags, ")");
 }
 
@@ -113,7 +115,7 @@ std::string log_density(const Law& law) { return call_of('d', law, "log = TRUE")
 
 // The slope of the logarithm of the tail at x.
 std::string tail_slope(const Law& law, const Parameter& shape) {
-  return differenced(call_of('p', law, "lower.tail = lower, log.p = TRUE", &shape),
+  return differenced(call_of('p', law, "lower.tail = lower, log.p = TRUE", shape.name),
                      concat("min(", shape.name, ", sqrt(", shape.name, "))"));
 }
 
@@ -127,22 +129,31 @@ std::string at_point(const Law& law, std::string_view x, std::string_view formul
 std::string of_density(const Law& law, const Parameter* parameter) {
   const char* score = parameter != nullptr ? parameter->score : law.score;
   if (score == nullptr || score == std::string_view("NA")) return "NA";
+  // Where a density starts from 0, its slope is that towards a point just inside its support.
+  const std::string at_edge =
+      concat("{\nshift <- if (score > 0) 1e-150 else -2^-53\n",
+             call_of('d', law, "log = FALSE", parameter != nullptr ? parameter->name : "x"),
+             " / shift\n}");
   return at_point(
       law, "x",
-      concat("score <- ", score, "\nif (logs) score else if (value == 0) 0 else value * score"));
+      concat("score <- ", score, "\nif (logs) score else if (value != 0) value * score ",
+             "else if (is.infinite(score)) ", at_edge, " else 0"));
 }
 
 std::string of_probability(const Law& law, const Parameter* parameter) {
   const bool counts = law.score == nullptr;
   if (parameter == nullptr && counts) return "0";
-  if (parameter != nullptr && parameter->drift == nullptr)
-    return concat("if (logs | value != 0) (if (logs) 1 else value) * ", tail_slope(law, *parameter),
-                  " else 0");
-  if (parameter != nullptr && parameter->drift == std::string_view("NA")) return "NA";
-  return at_point(law, counts ? "floor(x + 1e-7)" : "x",
-                  concat("density <- exp(", log_density(law), " - (if (logs) value else 0))\n",
-                         "if (density == 0) 0 else ", kSide, " * density",
-                         parameter == nullptr ? "" : concat(" * -(", parameter->drift, ")")));
+  const char* drift = parameter == nullptr ? "-1" : parameter->drift;
+  if (drift != nullptr && drift == std::string_view("NA")) return "NA";
+  const std::string slope = drift == nullptr
+                                ? concat("(if (logs) 1 else value) * ", tail_slope(law, *parameter))
+                                : concat("-", kSide, " * (", drift, ") * exp(", log_density(law),
+                                         " - (if (logs) value else 0))");
+  // No parameter moves the probability at an end of the support, where a formula may be 0 / 0.
+  return at_point(
+      law, counts ? "floor(x + 1e-7)" : "x",
+      concat("slope <- ", slope, "\nis_at_end <- value == 0 | value == (if (logs) -Inf else 1)\n",
+             "if (is.na(slope) & is_at_end) 0 else slope"));
 }
 
 std::string of_quantile(const Law& law, const Parameter* parameter) {

@@ -201,8 +201,8 @@ void Region::define_all(const NewValues& values) {
 const Names& Region::live_after(const Node& loop) {
   std::optional<Names>& live = notes_on<CallNotes>(loop).live;
   if (live) return *live;
-  live =
-      script_.is_observed ? assigned_in(loop).all() : LaterReads(*activation_.function->head).after(loop);
+  live = script_.is_observed ? assigned_in(loop).all()
+                             : LaterReads(*activation_.function->head).after(loop);
   live->insert(script_.read_on_exit.begin(), script_.read_on_exit.end());
   // A default is evaluated when it is first needed.
   for (const Branch& formal : activation_.function->arguments)

@@ -105,6 +105,10 @@ namespace op {
 
 using Operands = const double*;
 
+// Equal operands share the slope. So max(x, 0) + log1p(exp(-abs(x))) has its true one at 0.
+inline constexpr const char* kSlopesOfMax = "x, y: (x > y) + (x == y) / 2; (y > x) + (x == y) / 2";
+inline constexpr const char* kSlopesOfMin = "x, y: (x < y) + (x == y) / 2; (y < x) + (x == y) / 2";
+
 // Of reals, or of whole numbers that are not NA and cannot overflow.
 inline constexpr Operation kAdd = infix(
                                       "+", [](Operands x) { return x[0] + x[1]; }, Meaning::kAdd)
@@ -120,23 +124,23 @@ inline constexpr Operation kMultiply =
 inline constexpr Operation kSmaller =
     function("cudr::smaller", [](Operands x) { return std::min(x[0], x[1]); })
         .exact()
-        .with_slopes("x, y: if (y < x) 0 else 1; if (y < x) 1 else 0");
+        .with_slopes(kSlopesOfMin);
 inline constexpr Operation kLarger =
     function("cudr::larger", [](Operands x) { return std::max(x[0], x[1]); })
         .exact()
-        .with_slopes("x, y: if (y > x) 0 else 1; if (y > x) 1 else 0");
+        .with_slopes(kSlopesOfMax);
 
 // R's pmax() and pmin(), for which NA wins.
 inline constexpr Operation kPairMax =
     function("cudr::pair_max",
              [](Operands x) { return std::isnan(x[1]) || x[1] > x[0] ? x[1] : x[0]; })
         .exact()
-        .with_slopes("x, y: if (y > x) 0 else 1; if (y > x) 1 else 0");
+        .with_slopes(kSlopesOfMax);
 inline constexpr Operation kPairMin =
     function("cudr::pair_min",
              [](Operands x) { return std::isnan(x[1]) || x[1] < x[0] ? x[1] : x[0]; })
         .exact()
-        .with_slopes("x, y: if (y < x) 0 else 1; if (y < x) 1 else 0");
+        .with_slopes(kSlopesOfMin);
 
 // Of reals.
 inline constexpr Operation kDivide =

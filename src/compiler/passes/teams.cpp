@@ -259,7 +259,7 @@ void share_iterations(Builder& builder, double resident_threads) {
             ? 1
             : builder.roughly(iterations_in(kernel));
     plan.time *= std::max(1.0, iterations * lanes / busy);
-    if (2 * plan.time < best.time) best = std::move(plan);
+    if (1.5 * plan.time < best.time) best = std::move(plan);
   }
   program.lanes = best.lanes;
   if (program.lanes == 1) return;

@@ -28,7 +28,8 @@ class Liveness {
   explicit Liveness(LaterReads* notes) : notes_(notes) {}
 
   void visit(const Node& node, Names& live) {
-    if (notes_ != nullptr && node.is(Kind::kCall)) notes_->after_calls[&node].insert(live.begin(), live.end());
+    if (notes_ != nullptr && node.is(Kind::kCall))
+      notes_->after_calls[&node].insert(live.begin(), live.end());
     if (node.calls("for")) open_loops_.push_back(&node);
     visit_parts(node, live);
     if (node.calls("for")) open_loops_.pop_back();

@@ -170,6 +170,12 @@ Value Translator::find(const std::string& name, Mode mode) {
       if (mode != Mode::kFunction || value.is(Kind::kFunction)) return value;
       refuse(concat("`", name, "` is an argument, and is called as well; rename it"));
     }
+    // R's own functions take an operator by its name, as in Reduce("+", x).
+    if (is_bound && mode == Mode::kFunction && scope->is_cudrs &&
+        binding->second->is(Kind::kString) &&
+        binding->second->text.find_first_of("+-*/^%<>=!&|") == 0) {
+      return find(binding->second->text, mode);
+    }
     if (is_bound && (mode != Mode::kFunction || binding->second->is(Kind::kFunction))) {
       return *binding->second;
     }

@@ -33,6 +33,20 @@ bool is_plainly_parallel(const Node& loop) {
          std::all_of(written.begin(), written.end(), writes_own);
 }
 
+constexpr int kMostUnrolled = 16;
+
+// Whether the code has x[[counter]] for an x that passes the test.
+bool picks_by_counter(const Node& code, const std::string& counter,
+                      FunctionRef<bool(const Node&)> test) {
+  if (code.calls("[[", 2) && count_mentions(code[1], counter) != 0 &&
+      test(code[0].calls("$", 2) ? code[0][0] : code[0]))
+    return true;
+  return code.is(Node::Kind::kCall) &&
+         std::any_of(code.arguments.begin(), code.arguments.end(), [&](const Branch& argument) {
+           return picks_by_counter(*argument.value, counter, test);
+         });
+}
+
 }  // namespace
 
 void Translator::jump(bool is_break) {
@@ -61,16 +75,38 @@ Statement Translator::counted_loop(const Node& node, const Value& sequence, cons
   });
 }
 
-Statement Translator::conditional_loop(const Node& node) {
+Statement Translator::conditional_loop(const Node& node, bool tests_last) {
+  const auto test = [&] {
+    const Expr ends = negation(condition(node[0]));
+    when(ends, [&] { jump(true); });
+    reachable_ = !ends->is_constant(1);
+  };
   return {Statement::Kind::kForever, nullptr, {}, nested([&] {
-            if (node.calls("while", 2)) {
-              const Expr ends = negation(condition(node[0]));
-              when(ends, [&] { jump(true); });
-              reachable_ = !ends->is_constant(1);
-            }
+            if (node.calls("while", 2) && !tests_last) test();
             if (reachable_) translate(node[node.arguments.size() - 1], false);
+            if (reachable_ && tests_last) test();
             if (reachable_) end_iteration(false);
           })};
+}
+
+// A few turns over a list are written out, so that its elements may differ in their shapes.
+bool Translator::try_unrolling(const Node& node, const Value& sequence, const Expr& count) {
+  const auto is_list = [&](const Node& name) {
+    const Value* value = name.is(Node::Kind::kName) ? bound(name.text) : nullptr;
+    return value != nullptr && value->is(Kind::kList) && value->item == nullptr &&
+           !is_frame(*this, *value);
+  };
+  const bool is_over_list = (sequence.is(Kind::kList) && sequence.item == nullptr) ||
+                            picks_by_counter(node[2], node[0].text, is_list);
+  if (derivative_order_ == 0 || !is_over_list || calls_any(node[2], {"break", "next"}))
+    return false;
+  const Expr turns = specialized(count, kMostUnrolled);
+  if (!turns->is_constant()) return false;
+  for (int turn = 0; turn < turns->value && reachable_; ++turn) {
+    bind(node[0].text, item_at(*this, sequence, index(turn)));
+    translate(node[2], false);
+  }
+  return true;
 }
 
 void Translator::serial_loop(const Node& node) {
@@ -86,12 +122,24 @@ void Translator::serial_loop(const Node& node) {
     if (!sequence.is(Kind::kList) && !is_text(sequence)) sequence = as_data(*this, sequence);
     sequence = frozen(*this, sequence, "over");
     count = sequence.is(Kind::kData) ? sequence.length : places_in(*this, sequence).length;
+    if (try_unrolling(node, sequence, count)) return;
   }
   kernel().has_serial_loops = true;
   const bool is_parallel = counts && count->uniform && is_plainly_parallel(node);
   if (counts && count->uniform) kernel().serial_lengths.push_back(count);
   const bool has_carried = kernel().has_carried_loops || !is_parallel;
   const Names live = read_after(node);
+  // A variable that only the loop assigns, and that is read after it, needs one turn to have run.
+  std::string made;
+  for (const std::string& name : assigned_in(node).whole) {
+    const bool is_new = bound(name) == nullptr || bound(name)->is(Kind::kUnset);
+    if (is_new && live.count(name) != 0 && carried_by(node).count(name) == 0) made = name;
+  }
+  const bool tests_last = !made.empty() && node.calls("while", 2) && !calls_any(node, {"next"}) &&
+                          assigned_in(node[0]).all().empty();
+  if (tests_last)
+    expect(condition(node[0]),
+           concat("the loop is empty, so it leaves `", made, "` unassigned; assign it first"));
   SerialLoop loop = open_slots(node, live);
   const Bindings before = scope_->bindings;
   for (const std::string& name : assigned_in(node).whole) {
@@ -100,7 +148,7 @@ void Translator::serial_loop(const Node& node) {
   }
   const auto declarations = placeholder();
   const Setting<SerialLoop*> setting(scope_->loop, &loop);
-  emit(counts ? counted_loop(node, sequence, count) : conditional_loop(node));
+  emit(counts ? counted_loop(node, sequence, count) : conditional_loop(node, tests_last));
   kernel().has_carried_loops = has_carried;
   reachable_ = counts || !loop.exits.empty();
   if (counts && !loop.ends_are_exits) loop.exits.clear();

@@ -269,7 +269,8 @@ class Translator : public Builder {
   // serial_loops.cpp
   void serial_loop(const Node& node);
   Statement counted_loop(const Node& node, const Value& sequence, const Expr& count);
-  Statement conditional_loop(const Node& node);
+  Statement conditional_loop(const Node& node, bool tests_last);
+  bool try_unrolling(const Node& node, const Value& sequence, const Expr& count);
   SerialLoop open_slots(const Node& node, const Names& live);
   Value open_parts(const std::string& name, const Value& initial, std::vector<std::size_t>& path,
                    SerialLoop& loop);

@@ -2,6 +2,8 @@
 
 #include <cudr/r.h>
 
+#include <utility>
+
 #include "driver/interruption.h"
 
 namespace cudr {
@@ -28,6 +30,18 @@ int should_cancel(void* flag, void* /*reserved*/) {
   return is_cancelled ? 1 : 0;
 }
 
+// For as long as its first compile in a process takes, NVRTC has Ctrl-C end the process. So the
+// first one is of nothing.
+void get_past_first_compile() {
+  static decltype(nvrtc::nvrtcCompileProgram)::Function started = nullptr;
+  const auto compile = nvrtc::nvrtcCompileProgram.function();
+  if (std::exchange(started, compile) == compile) return;
+  nvrtcProgram empty = nullptr;
+  nvrtc::nvrtcCreateProgram(&empty, "", "empty.cu", 0, nullptr, nullptr);
+  compile(empty, 0, nullptr);
+  nvrtc::nvrtcDestroyProgram.quietly(&empty);
+}
+
 }  // namespace
 
 Program::Program(const Source& source, std::vector<std::string> options,
@@ -35,6 +49,7 @@ Program::Program(const Source& source, std::vector<std::string> options,
     : options_(std::move(options)),
       instances_(std::move(instances)),
       compile_(nvrtc::nvrtcCompileProgram.function()) {
+  get_past_first_compile();
   std::vector<const char*> names, texts;
   for (const SourceFile& header : source.headers) {
     names.push_back(header.name.c_str());
