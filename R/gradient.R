@@ -34,8 +34,8 @@ new_derivative <- function(f, wrt, order) {
   }
   list2env(parent = emptyenv(), list(
     f = f, wrt = positions, order = order, kernels = .Call(C_new_derivative_kernels),
-    # R's own stream gives the draws that a plain call of `f` would.
-    stages = if ("set.seed" %in% all.names(body(f))) stages_of(f, names[positions])
+    # Where it can, R's own stream then gives the draws that a plain call of `f` would.
+    is_split = "set.seed" %in% all.names(body(f))
   ))
 }
 
@@ -95,6 +95,9 @@ evaluate_derivative <- function(state, arguments, call) {
   list(value = numbers[1L], derivative = shape(point, numbers[-1L]))
 }
 
+# Saving makes a copy of this, which is then not identical to it.
+stage_maker <- new.env(parent = emptyenv())
+
 # The value, and then the derivative. The function is split only if the device cannot take it whole.
 derivative_numbers <- function(state, arguments, point, call) {
   run <- function(stages) {
@@ -106,6 +109,11 @@ derivative_numbers <- function(state, arguments, point, call) {
       cudr_translate_error = identity
     )
   }
+  # The stages of a saved function are made again, since they hold code of the cudr that saved it.
+  if (state$is_split && !identical(state$maker, stage_maker)) {
+    state$stages <- stages_of(state$f, names(point))
+    state$maker <- stage_maker
+  }
   found <- run(state$stages)
   stages <- if (!is.numeric(found) && is.null(state$stages)) stages_of(state$f, names(point))
   if (!is.null(stages)) found <- run(stages)
@@ -114,7 +122,7 @@ derivative_numbers <- function(state, arguments, point, call) {
     found$message <- in_words_of_derivatives(found$message)
     stop(found)
   }
-  if (!is.null(stages)) state$stages <- stages
+  if (!is.null(stages)) list2env(list(stages = stages, is_split = TRUE, maker = stage_maker), state)
   found
 }
 

@@ -198,6 +198,15 @@ The answer may differ only in these ways:
   \code{ifelse} has the wider of its two types.
 }
 }
+\section{Few iterations, and long ones}{
+An iteration usually has one thread. If there are too few iterations to fill the device, each gets 32
+threads, 256, or all of them, and they share its work on long vectors.
+
+A loop that may run long is launched in slices of about a tenth of a second. So it does not trip a
+desktop's watchdog, Ctrl-C stops it, and its results and draws do not depend on the slices. An interactive
+session shows a progress bar after \code{getOption("cudr.progress", 2)} seconds. A
+\code{\link{gpu_blocks}} loop is not sliced, and nor is one pass of several threads over a vector.
+}
 \section{When a kernel is compiled}{
 Once for each combination of types, ranks and helpers. Another scalar or another length uses the same
 kernel, unless it changes a case that the kernel was specialised on: a length of one, vectors that

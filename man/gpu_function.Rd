@@ -66,7 +66,8 @@ A function with the formals of \code{f}. A result of length one is an R value. O
 including those in a \code{list()}, are arrays if an argument that the function used was an array,
 and R values otherwise. A result with attributes besides names and dimensions is an R value.
 }
-\seealso{\link{gpu-subset} for what runs on the device, \code{\link{gpu_explain}},
+\seealso{\link{gpu-subset} for what runs on the device, \code{\link{gpu_gradient}},
+\code{\link{gpu_explain}},
 \code{\link{gpu_blocks}}, and the scripts in \code{system.file("examples", package = "cudr")}.}
 \examples{
 loglik <- gpu_function(function(x, mu, s) sum(-0.5 * ((x - mu) / s)^2 - log(s)))

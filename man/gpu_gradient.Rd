@@ -32,7 +32,8 @@ R vectors are uploaded in every call. Wrap large data in \code{\link{gpu_array}}
 Within a parallel loop of a \code{\link{gpu_function}}, a gradient or a Hessian is a helper like any
 other. So thousands of chains of Hamiltonian Monte Carlo are one kernel.
 
-Derivatives need NVRTC. They are added up in doubles.
+Derivatives need NVRTC. They are added up in doubles, in an order that may change the last digits from
+call to call. Factorizations do not use cuSOLVER here, and suit up to some hundreds of rows.
 }
 \section{What can be differentiated}{
 All that depends on \code{wrt} must be code that an iteration of a parallel loop can run: see

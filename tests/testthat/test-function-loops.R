@@ -448,3 +448,16 @@ test_that("a race between threads or blocks is an error", {
   expect_refusal(blocks, 1:40, message = "the same element of `x`")
   expect_refusal(reverse_tiles, numeric(1e6), 1e6, message = "Use smaller tiles")
 })
+
+test_that("an empty inner loop leaves its variable NULL", {
+  first_above <- function(x) {
+    lapply(1:3, function(k) {
+      i <- 0L
+      for (i in which(x > k)) break
+      i
+    })
+  }
+  x <- rep(c(0, 1.5, 2.5), 5000)
+  expect_identical(suppressMessages(gpu_function(first_above)(x)), list(2L, 3L, NULL))
+  expect_identical(gpu_function(first_above, strict = TRUE)(x + 1), list(2L, 2L, 3L))
+})

@@ -246,10 +246,12 @@ test_that("an objective shares its work with an optimiser only", {
 
 test_that("derivatives can be saved", {
   skip_without_nvrtc()
-  cube <- function(x) sum(x^3)
+  cube <- function(x) sum(x^3) * nchar(month.abb[1]) / 3
   environment(cube) <- globalenv()
   made <- list(gpu_gradient(cube), gpu_objective(cube))
   made[[1L]](1)
   found <- in_new_r(data = list(made = made), c(made[[1L]](2), made[[2L]]$gr(3), made[[2L]]$he(4)))
   expect_identical(found, c(12, 27, 24))
+  old <- readRDS(test_path("fixtures", "gradient-v1.rds"))
+  expect_identical(c(old[[1L]](2), old[[2L]]$gr(3), old[[2L]]$he(4)), c(12, 27, 24))
 })

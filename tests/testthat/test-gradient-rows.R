@@ -122,7 +122,7 @@ test_that("gathers, scatters and groups have theirs", {
 test_that("products, systems, factors and determinants have theirs", {
   skip_without_gradients()
   withr::local_seed(3)
-  for (n in c(3, 7)) {
+  for (n in c(7, if (nzchar(Sys.getenv("CUDR_TEST_LONG"))) 3)) {
     a <- matrix(rnorm(n * n), n)
     w <- matrix(rnorm(n * n), n)
     expect_gradient(function(a) {

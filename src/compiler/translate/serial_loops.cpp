@@ -129,6 +129,10 @@ void Translator::serial_loop(const Node& node) {
   if (counts && count->uniform) kernel().serial_lengths.push_back(count);
   const bool has_carried = kernel().has_carried_loops || !is_parallel;
   const Names live = read_after(node);
+  if (counts && live.count(node[0].text) != 0) {
+    expect(less(index(0), count), concat("the loop is empty, so it leaves `", node[0].text,
+                                         "` NULL; use another variable after it"));
+  }
   // A variable that only the loop assigns, and that is read after it, needs one turn to have run.
   std::string made;
   for (const std::string& name : assigned_in(node).whole) {
