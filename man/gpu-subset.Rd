@@ -176,6 +176,7 @@ The answer may differ only in these ways:
 \itemize{
 \item The last digits of other maths functions, and of sums, which are added in another order. That
   order is fixed, so a run repeats on one device, except for increments that iterations share.
+  A sum or a product that passes the range of doubles on the way may do so in one order only.
 \item Random draws follow R's distributions, but are not the numbers that R would draw.
   \code{set.seed} within an iteration governs only the rest of that iteration.
 \item The signs of eigenvectors and singular vectors.
@@ -190,8 +191,8 @@ The answer may differ only in these ways:
 \item Within a loop, a value whose type depends on the data, as in \code{if (a) 1L else 0.5}, has
   the wider type. So has \code{ifelse} of a test that is all \code{NA}.
 \item Within a loop, \code{ifelse} of vectors may warn about a branch that no element picks.
-\item A kernel gives each warning once, however many iterations meet it. Of the errors in a long
-  nest of loops, it may raise a later one than R would.
+\item A kernel gives each warning once, however many iterations meet it, and different ones in a fixed
+  order. Of the errors in a long nest of loops, it may raise a later one than R would.
 \item The call that a warning or an error shows may have an argument in backticks, as in
   \code{cor(x, `x * 0`)}.
 \item \code{\link{gpu_graph}} cannot wait for the device. Inside it, a loop drops names, and
