@@ -178,7 +178,9 @@ whole_tapply <- function(X, INDEX, FUN = NULL, ..., default = NA, simplify = TRU
 }
 
 ignores_names <- function(f) {
-  known <- list(sum, mean, min, max, length, stats::median, stats::sd, stats::var)
+  known <- list(
+    sum, mean, min, max, range, length, stats::median, stats::quantile, stats::sd, stats::var
+  )
   by_r(any(vapply(known, identical, NA, f)))
 }
 
@@ -196,6 +198,10 @@ as_table_of <- function(results, cells, labels, default, simplify) {
 }
 
 whole_ave <- function(x, ..., FUN = mean) {
+  if (is_named_vector(x) && ignores_names(FUN)) {
+    values <- whole_ave(as.vector(x), ..., FUN = FUN)
+    return(if (!is.null(values)) stats::setNames(values, names(x)))
+  }
   if (!is.function(FUN) || !is_plain_numbers(x)) return(NULL)
   table <- cells_of(list(...), length(x))
   if (is.null(table) || anyNA(table$cells)) return(NULL)

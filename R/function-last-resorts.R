@@ -6,7 +6,7 @@ last_resort_for <- function(name) {
     sort = sorted_by_name, which = places_where, which.max = named_maximum,
     which.min = named_minimum, rev = reversed_by_name, rep = repeated_by_place,
     diff = named_differences, mean = whole_trimmed_mean, order = whole_order_by_keys,
-    array = filled_array, as.vector = bare_values
+    matrix = filled_matrix, array = filled_array, as.vector = bare_values
   )
 }
 
@@ -32,9 +32,16 @@ named_maximum <- function(x) if (is_named_vector(x)) named_extreme(which.max(as.
 
 named_minimum <- function(x) if (is_named_vector(x)) named_extreme(which.min(as.vector(x)), x)
 
-reversed_by_name <- function(x) if (is_named_vector(x)) x[rev(seq_along(x))]
+reversed_by_name <- function(x) {
+  if (is.matrix(x) && is.null(names(x))) return(rev(as.vector(x)))
+  if (is_named_vector(x)) x[rev(seq_along(x))]
+}
 
-repeated_by_place <- function(x, times = 1L, each = 1L) {
+repeated_by_place <- function(x, times = 1L, length.out, each = 1L) {
+  if (!missing(length.out)) {
+    is_usual <- is_named_vector(x) && missing(times) && missing(each) && isTRUE(length.out >= 1)
+    return(if (is_usual) x[rep_len(seq_along(x), length.out)])
+  }
   if (!is_numbers(x) || !is.null(dim(x)) || !is.numeric(times) || length(each) != 1L) return(NULL)
   if (length(times) > 1L) {
     return(if (isTRUE(each == 1 && any(times >= 1))) repeated_by_counts(x, times))
@@ -42,11 +49,14 @@ repeated_by_place <- function(x, times = 1L, each = 1L) {
   if (has_names(x) && isTRUE(times >= 1 && each >= 1)) x[rep(seq_along(x), times, each = each)]
 }
 
-named_differences <- function(x) {
+named_differences <- function(x, lag = 1L, differences = 1L) {
   n <- NROW(x)
-  if (!is.numeric(x) || !has_names(x) || n < 2L) return(NULL)
-  if (is.matrix(x)) return(x[-1L, , drop = FALSE] - x[-n, , drop = FALSE])
-  if (is.null(dim(x))) x[-1L] - x[-n]
+  if (!is.numeric(x) || !has_names(x) || !length(dim(x)) %in% c(0L, 2L)) return(NULL)
+  if (!is_count_for(lag, NULL) || !is_count_for(differences, NULL)) return(NULL)
+  if (min(lag, differences) < 1 || lag * differences >= n) return(NULL)
+  rows <- function(kept) if (is.matrix(x)) x[kept, , drop = FALSE] else x[kept]
+  steps <- rows((lag + 1):n) - rows(seq_len(n - lag))
+  if (differences == 1) steps else named_differences(steps, lag, differences - 1)
 }
 
 whole_trimmed_mean <- function(x, trim = 0, na.rm = FALSE) {
@@ -59,11 +69,30 @@ whole_order_by_keys <- function(..., decreasing = FALSE) {
   if (is_usual && is_flag(decreasing)) order_by_keys(..., decreasing = decreasing)
 }
 
+are_labels_for <- function(labels, dim) {
+  sizes <- by_r(lengths(labels))
+  is.list(labels) && length(sizes) == length(dim) && all(sizes == dim | sizes == 0L)
+}
+
+filled_matrix <- function(data, nrow, ncol, byrow = FALSE, dimnames = NULL) {
+  if (missing(data) || !is_numbers(data) || is.null(dimnames) || !is_flag(byrow)) return(NULL)
+  if (missing(nrow) && missing(ncol)) ncol <- 1
+  extents <- c(
+    if (missing(nrow)) length(data) / ncol else nrow,
+    if (missing(ncol)) length(data) / nrow else ncol
+  )
+  fits <- length(extents) == 2L && isTRUE(all(extents %% 1 == 0, prod(extents) == length(data)))
+  if (!fits || !are_labels_for(dimnames, extents)) return(NULL)
+  filled <- matrix(as.vector(data), extents[1L], extents[2L], byrow)
+  by_r(`dimnames<-`(filled, dimnames))
+}
+
 filled_array <- function(data, dim, dimnames = NULL) {
-  if (missing(data) || missing(dim) || !is_numbers(data) || !is.null(dimnames)) return(NULL)
+  if (missing(data) || missing(dim) || !is_numbers(data)) return(NULL)
+  if (!is.null(dimnames) && !are_labels_for(dimnames, dim)) return(NULL)
   if (!is.numeric(dim) || !isTRUE(all(dim >= 1 & dim == trunc(dim)))) return(NULL)
   values <- rep_len(as.vector(data), prod(dim))
-  by_r(`dim<-`(values, dim))
+  by_r(`dimnames<-`(`dim<-`(values, dim), dimnames))
 }
 
 bare_values <- function(x) {

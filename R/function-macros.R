@@ -74,7 +74,8 @@ macro_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = F
 }
 
 macro_rank <- function(x, na.last = TRUE, ties.method = "average") {
-  if (!isTRUE(na.last)) return(beyond_subset())
+  keeps <- is.character(na.last)
+  if (!(if (keeps) settled(na.last == "keep") else isTRUE(na.last))) return(beyond_subset())
   absent <- is.na(c(x))
   x <- as.double(x)
   sorted <- sort(x)
@@ -83,9 +84,11 @@ macro_rank <- function(x, na.last = TRUE, ties.method = "average") {
     min = count_before(x, sorted, TRUE) + 1L,
     max = count_before(x, sorted),
     first = order(order(x)),
+    last = rev(order(order(rev(x)))),
+    random = order(order_by_keys(x, stats::runif(length(x)))),
     return(beyond_subset())
   )
-  last <- length(sorted) + cumsum(absent)
+  last <- length(sorted) + cumsum(absent) + (if (keeps) NA_integer_ else 0L)
   # The type must not depend on which of the two are picked.
   ifelse(absent, if (ties.method == "average") as.double(last) else last, ranks)
 }
@@ -130,4 +133,7 @@ whole_head <- function(x, n = 6L) {
   if (length(dim(x)) %in% c(0L, 2L) && is_count_for(n, NULL)) macro_head(x, n)
 }
 
-whole_tail <- function(x, n = 6L) if (is_count_for(n, x)) macro_tail(x, n)
+# R numbers the rows of a matrix that has no names for them.
+whole_tail <- function(x, n = 6L) {
+  if (is_count_for(n, if (!is.matrix(x) || is.null(rownames(x))) x)) macro_tail(x, n)
+}

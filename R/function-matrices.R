@@ -178,3 +178,58 @@ whole_square_of_distances <- function(values, n, labels) {
   names <- by_r(if (is.null(labels)) as.character(seq_len(n)) else labels)
   labelled(square, names, names)
 }
+
+below_diagonal <- function(m) as.vector(m)[as.vector(lower.tri(m))]
+
+macro_as_dist <- function(m) {
+  if (!is_numbers(m) || !is.matrix(m) || !settled(nrow(m) == ncol(m))) return(beyond_subset())
+  with_attribute(below_diagonal(m), "class", NULL, "as.dist")
+}
+
+whole_as_dist <- function(m, diag = FALSE, upper = FALSE, .call) {
+  if (!is_square(m) || nrow(m) < 2L) return(NULL)
+  values <- below_diagonal(m)
+  by_r(with_as_dist_call(call = .call, structure(
+    values,
+    Labels = if (is.null(rownames(m))) colnames(m) else rownames(m), Size = nrow(m),
+    call = attr(stats::as.dist(0), "call"), class = "dist", Diag = diag, Upper = upper
+  )))
+}
+
+# The call that as.dist() keeps has its method's name, and the user's arguments.
+with_as_dist_call <- function(result, call) {
+  method <- attr(result, "call")[[1L]]
+  if (!identical(method, attr(stats::as.dist(0), "call")[[1L]])) return(result)
+  result <- with_call(result, stats::as.dist, call)
+  attr(result, "call")[[1L]] <- method
+  result
+}
+
+# Torgerson's scaling. A result of dist() comes without its class.
+whole_cmdscale <- function(d, k = 2, eig = FALSE) {
+  size <- attr(d, "Size")
+  if (!is.numeric(d) || !is_flag(eig) || !is_count_for(k, NULL) || !all(is.finite(d))) return(NULL)
+  n <- if (is.null(size)) NROW(d) else size
+  is_usual <- if (is.null(size)) is_square(d) else length(d) == n * (n - 1) / 2
+  if (!is_usual || k < 1 || k >= n) return(NULL)
+  squares <- if (is.null(size)) matrix(as.double(d), n, n)^2 else filled_square(as.double(d), n)^2
+  across <- squares - rowMeans(squares)
+  parts <- eigen((by_column(colMeans(across), across) - across) / 2, symmetric = TRUE)
+  leading <- parts$values[seq_len(k)]
+  # Rounding decides whether R warns of an axis with no spread.
+  if (leading[k] <= 1e-10 * abs(leading[1L])) return(NULL)
+  axes <- parts$vectors[, seq_len(k), drop = FALSE]
+  scaled <- axes * by_column(sqrt(leading), axes)
+  labels <- if (is.null(size)) rownames(d) else attr(d, "Labels")
+  points <- by_r(`dimnames<-`(scaled, list(labels, NULL)))
+  if (!eig) return(points)
+  totals <- c(sum(abs(parts$values)), sum(pmax(parts$values, 0)))
+  list(points = points, eig = parts$values, x = NULL, ac = 0, GOF = sum(leading) / totals)
+}
+
+macro_array_ind <- function(ind, .dim) {
+  if (!settled(length(.dim) == 2L)) return(beyond_subset())
+  extents <- as.integer(.dim)
+  before <- as.integer(ind) - 1L
+  matrix(c(before %% extents[1L], before %/% extents[1L] %% extents[2L]) + 1L, length(before), 2L)
+}

@@ -87,3 +87,14 @@ macro_kruskal_test <- function(x, g) {
     p.value = stats::pchisq(statistic, df, lower.tail = FALSE)
   ))
 }
+
+# From 100 values on, R uses the normal approximation.
+whole_wilcox_test <- function(x, y = NULL, ..., .call) {
+  if (!suits_test(x, y, list(...), macro_wilcox_test)) return(NULL)
+  if (by_r("exact" %in% ...names())) return(NULL)
+  is_paired <- length(y) == length(x) && by_r(!is.null(list(...)$paired))
+  if (sum(is.finite(if (is_paired) x - y else x)) < 100L) return(NULL)
+  found <- macro_wilcox_test(x, y, ...)
+  if (is.null(found)) return(NULL)
+  by_r(as_htest(found, stats::wilcox.test, !is.null(y), list(..., exact = FALSE), .call))
+}

@@ -152,3 +152,55 @@ macro_arima_sim <- function(model, n, ..., sd = 1) {
   moved <- moving_sums(noise, c(1, ma), 1L, FALSE)[seq_len(n + warm) + length(ma)]
   with_attribute(autoregression(moved, ar, 0 * ar)[seq_len(n) + warm], "tsp", NULL, "arima.sim")
 }
+
+# R smooths the two ends, each of which depends on less than two windows.
+whole_runmed <- function(x, k, endrule = "median") {
+  n <- length(x)
+  if (!is.numeric(x) || !is_count_for(k, x) || !all(is.finite(x))) return(NULL)
+  if (k < 3 || k %% 2 != 1 || k > 255 || n < 8 * k) return(NULL)
+  values <- as.double(x)
+  starts <- seq_len(n - k + 1)
+  medians <- vapply(starts, function(i) stats::median(values[i - 1L + seq_len(k)]), 0)
+  outer <- values[c(seq_len(3 * k), n - 3 * k + seq_len(3 * k))]
+  ends <- by_r(stats::runmed(outer, k, endrule))
+  half <- seq_len(k %/% 2)
+  smooth <- c(ends[half], medians, ends[6 * k + 1 - rev(half)])
+  by_r(`attributes<-`(smooth, attributes(ends)))
+}
+
+# The recursion of Durbin and Levinson. The correlations start at lag 1.
+partial_correlations <- function(correlations) {
+  partials <- correlations
+  weights <- correlations
+  for (k in seq_along(correlations)) {
+    earlier <- seq_len(k - 1L)
+    partials[k] <- (correlations[k] - sum(weights[earlier] * correlations[k - earlier])) /
+      (1 - sum(weights[earlier] * correlations[earlier]))
+    updated <- weights[earlier] - partials[k] * weights[k - earlier]
+    weights[earlier] <- updated
+    weights[k] <- partials[k]
+  }
+  partials
+}
+
+# nolint start: object_name_linter.
+macro_pacf <- function(x, lag.max = NULL, plot = TRUE) {
+  if (settled(plot) || !settled(last_lag(x, lag.max) >= 1)) return(beyond_subset())
+  values <- partial_correlations(autocovariances(x, last_lag(x, lag.max), "correlation", TRUE)[-1L])
+  extents <- c(length(values), 1L, 1L)
+  some_fields_of("pacf", list(
+    acf = array(values, extents), n.used = length(x), lag = array(seq_along(values) + 0, extents)
+  ))
+}
+
+whole_pacf <- function(x, lag.max = NULL, plot = TRUE, .call) {
+  most <- last_lag(x, lag.max)
+  values <- if (isFALSE(plot) && isTRUE(most >= 1)) autocovariances(x, most, "correlation", TRUE)
+  if (is.null(values)) return(NULL)
+  result <- by_r(stats::pacf(seq_len(most + 2), most, FALSE))
+  by_r(result$acf[] <- partial_correlations(values[-1L]))
+  by_r(result$n.used <- length(x))
+  by_r(result$series <- deparse1(match.call(stats::pacf, .call)$x))
+  result
+}
+# nolint end

@@ -31,8 +31,8 @@ quantile_of_type <- function(x, probs, na.rm, type) {
 }
 
 macro_fivenum <- function(x, na.rm = TRUE) {
-  if (!is_bare_vector(x) || !settled(na.rm)) return(beyond_subset())
-  sorted <- sort(as.double(x))
+  if (!is_numbers(x) || !is.null(dim(x)) || !settled(na.rm)) return(beyond_subset())
+  sorted <- if (has_names(x)) sort_with_names(x + 0, FALSE) else sort(as.double(x))
   n <- length(sorted)
   if (!settled(n > 0L)) return(beyond_subset())
   hinge <- floor((n + 3) / 2) / 2
@@ -70,13 +70,19 @@ kendalls_tau <- function(x, y) {
   max(-1, min(1, sums[1L] / sqrt(sums[2L] * sums[3L])))
 }
 
+# Pairs of columns all have the same rows if nothing is missing.
+without_gaps <- function(x, y) {
+  is_complete <- all(is.finite(x)) && (is.null(y) || all(is.finite(y)))
+  if (settled(is_complete && NROW(x) > 1L)) FALSE else beyond_subset()
+}
+
 # `measure` of the rows that `use` keeps.
 of_used_rows <- function(measure, x, y, use) {
   is_pair <- !is.matrix(x) && !is.matrix(y) && !is.null(y)
   drops <- switch(use,
     everything = FALSE,
     complete.obs = , complete = , na.or.complete = TRUE,
-    pairwise.complete.obs = , pairwise = , pair = , p = if (is_pair) TRUE else beyond_subset(),
+    pairwise.complete.obs = , pairwise = , pair = , p = if (is_pair) TRUE else without_gaps(x, y),
     beyond_subset()
   )
   if (is.null(drops) || !settled(is.null(y) || NROW(x) == NROW(y))) return(beyond_subset())
@@ -108,6 +114,24 @@ cor_with_options <- function(x, y = NULL, use = "everything", method = "pearson"
 cov_with_options <- function(x, y = NULL, use = "everything", method = "pearson") {
   if (method != "pearson") return(beyond_subset())
   of_used_rows(function(x, y) stats::cov(x, y), x, y, use)
+}
+
+macro_cov_wt <- function(x, wt, cor = FALSE) {
+  rows <- as.matrix(x)
+  if (!is.matrix(x) && !is.data.frame(x)) return(beyond_subset())
+  given <- if (missing(wt)) rep(1, nrow(rows)) else wt
+  is_usual <- length(given) == nrow(rows) && all(is.finite(rows)) && isTRUE(all(given >= 0))
+  if (!is.null(dim(given)) || !settled(is_usual && sum(given) > 0)) return(beyond_subset())
+  shares <- given / sum(given)
+  center <- colSums(shares * rows)
+  spread <- crossprod(sqrt(shares) * (rows - by_column(center, rows))) / (1 - sum(shares^2))
+  if (settled(cor)) {
+    scaled <- stats::cov2cor(spread)
+    if (missing(wt)) return(list(cov = spread, center = center, n.obs = nrow(rows), cor = scaled))
+    return(list(cov = spread, center = center, n.obs = nrow(rows), wt = shares, cor = scaled))
+  }
+  if (missing(wt)) return(list(cov = spread, center = center, n.obs = nrow(rows)))
+  list(cov = spread, center = center, n.obs = nrow(rows), wt = shares)
 }
 
 macro_cov2cor <- function(V) {

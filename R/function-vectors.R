@@ -126,6 +126,27 @@ macro_na_omit <- function(object) {
   with_attribute(object[!is.na(object)], "na.action", NULL, "na.omit")
 }
 
+whole_na_omit <- function(object) {
+  if (!is_numbers(object) || !length(dim(object)) %in% c(0L, 2L)) return(NULL)
+  kept <- macro_complete_cases(object)
+  if (all(kept)) return(object)
+  # R lists the rows of a matrix in the order of their missing elements.
+  rows <- unique((which(is.na(as.vector(object))) - 1L) %% NROW(object) + 1L)
+  model <- by_r(attr(stats::na.omit(if (is.matrix(object)) matrix(NA) else NA), "na.action"))
+  by_r(storage.mode(rows) <- typeof(model))
+  rest <- if (is.matrix(object)) object[kept, , drop = FALSE] else object[kept]
+  by_r(`attr<-`(rest, "na.action", structure(
+    rows, names = (if (is.matrix(object)) rownames(object) else names(object))[rows], class = "omit"
+  )))
+}
+
+macro_ppoints <- function(n, a) {
+  count <- if (settled(length(n) == 1L)) as.vector(n) else length(n)
+  if (!settled(count >= 1 && count == trunc(count))) return(beyond_subset())
+  offset <- if (missing(a)) (if (count <= 10) 3 / 8 else 1 / 2) else a
+  (seq_len(count) - offset) / (count + 1 - 2 * offset)
+}
+
 macro_complete_cases <- function(x, y, z) {
   is_whole <- function(part) {
     as.vector(if (is.matrix(part)) rowSums(is.na(part)) == 0 else !is.na(part))
@@ -168,4 +189,14 @@ cells_where <- function(x) {
   if (!is.matrix(x) || has_names(x)) return(beyond_subset())
   before <- which(as.vector(x)) - 1L
   cbind(row = before %% nrow(x) + 1L, col = before %/% nrow(x) + 1L)
+}
+
+# R names each length after the element that follows its run.
+whole_rle <- function(x) {
+  if (!is_named_vector(x)) return(macro_rle(x))
+  runs <- macro_rle(as.vector(x))
+  ends <- cumsum(runs$lengths)
+  by_r(names(runs$values) <- names(x)[ends])
+  by_r(if (length(x) > 1L) names(runs$lengths) <- c(names(x)[ends[-length(ends)] + 1L], ""))
+  runs
 }

@@ -123,6 +123,13 @@ joined_labels <- function(parts) {
   if (any(nzchar(labels))) labels
 }
 
+# The names that c() gives to parts with these names, lengths and tags.
+combined_names <- function(names, lengths, tags) {
+  if (!any(nzchar(tags)) && all(lengths(names) == 0L)) return(NULL)
+  parts <- Map(function(own, n) stats::setNames(raw(n), own), names, lengths)
+  names(do.call(c, stats::setNames(parts, tags)))
+}
+
 is_vectorized <- function(f) identical(body(f), body(Vectorize(function(x) x)))
 
 # The results of integrate() and dist() keep their call, which is to be the user's own.

@@ -38,7 +38,7 @@ on whole vectors and inside one iteration of a parallel loop.
 values. For a function that is not generic, write \code{gpu_function(plogis)(x)}.
 
 Outside loops, R itself takes any arguments that the device does not, such as
-\code{rank(ties.method = "random")}, and summarises R vectors of fewer than 4,096 elements.
+\code{p.adjust(method = "hommel")}, and summarises R vectors of fewer than 4,096 elements.
 \code{\link{gpu_explain}()} shows what ran where.
 }
 \section{Distributions}{
@@ -74,16 +74,17 @@ Counts are integers, or doubles if their mean is a scalar beyond the integers or
 \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order}, \code{rank},
 \code{which}, \code{tabulate}, \code{findInterval}, \code{median}, \code{quantile}, \code{IQR},
 \code{mad}, \code{fivenum}, \code{var}, \code{sd}, \code{cov}, \code{cor} by any method,
-\code{cov2cor}, \code{ecdf}, \code{bw.nrd0}, trimmed means and \code{weighted.mean}. Outside loops,
+\code{cov2cor}, \code{cov.wt}, \code{ecdf}, \code{bw.nrd0}, trimmed means and \code{weighted.mean}. Outside loops,
 also \code{summary} of a vector and \code{density}. Sorting is stable. Running sums carry
 their rounding errors along, and are the same in every run. A whole vector to sort or tabulate has
-at most \code{.Machine$integer.max} elements.
+at most \code{.Machine$integer.max} elements. \code{rank} takes any \code{ties.method}, and puts
+\code{NA} last or keeps it. \code{hist} needs \code{plot = FALSE}.
 
 Inside a loop:
 \itemize{
   \item \code{quantile()} takes every type but 2 and 3.
-  \item \code{rank()} puts \code{NA} last, and takes the ties \code{"average"}, \code{"min"},
-    \code{"max"} and \code{"first"}.
+  \item \code{hist()} needs a vector of \code{breaks}, and gives \code{counts}, \code{density} and
+    \code{mids}.
   \item \code{findInterval()} checks that \code{vec} is sorted once, if it is a variable that the
     loop leaves alone, and otherwise at each call.
   \item Quantiles have names only where \code{probs} is the same in all iterations.
@@ -94,14 +95,16 @@ Inside a loop:
 }
 \section{Tests}{
 \code{p.adjust} takes every method but \code{"hommel"}, named in full. Outside loops, the device
-takes \code{t.test}, Pearson's \code{cor.test} and \code{Box.test} of vectors.
+takes \code{t.test}, Pearson's \code{cor.test} and \code{Box.test} of vectors, and
+\code{wilcox.test} and \code{ks.test} of 100 values or more.
 
-Inside a loop there are also \code{var.test}, \code{wilcox.test}, \code{kruskal.test},
+Inside a loop there are also \code{var.test}, \code{shapiro.test}, \code{kruskal.test},
 \code{chisq.test}, \code{prop.test}, \code{binom.test}, and \code{fisher.test} of a 2 by 2 table. A
 comparison of groups can be written as \code{y ~ group}. Each test gives \code{p.value}, and all but
 the last two \code{statistic}. \code{t.test}, \code{cor.test} and \code{binom.test} also give
 \code{estimate} and \code{conf.int}. R runs a loop that reads a field that the device lacks, keeps a
-whole test, or asks for an exact \code{wilcox.test} with ties.
+whole test, or asks for an exact \code{wilcox.test} with ties. \code{ks.test} is two-sided, and leaves
+ties to R.
 }
 \section{Models}{
 Inside a loop, \code{lm}, \code{aov} and \code{glm} take a formula that is written in the call, with
@@ -124,17 +127,19 @@ Fitted values and residuals need \code{unname()} to be results. Outside loops, R
 \section{Groups and series}{
 \code{match}, \code{\%in\%}, \code{unique} and \code{duplicated} take numbers and logicals.
 \code{diff} takes vectors and matrices, and \code{head} and \code{tail} vectors. \code{approx} needs
-\code{xout}, and \code{approxfun} a loop; their points must be finite and distinct. \code{acf} needs
-\code{plot = FALSE}.
+\code{xout}, and \code{approxfun} a loop; their points must be finite and distinct. \code{acf} and
+\code{pacf} need \code{plot = FALSE}. Outside loops, \code{runmed} takes windows of up to 255.
 
 \code{factor}, \code{cut}, \code{table}, \code{tapply}, \code{ave}, \code{rowsum} of doubles,
 \code{dist} (Euclidean, Manhattan or maximum) and \code{filter} work inside and outside loops.
-Outside, a recursive filter has one weight. Inside, \code{tapply} and \code{ave} take one grouping,
+\code{as.dist} does too. Outside, a recursive filter has one weight. Inside, \code{tapply} and \code{ave} take one grouping,
 \code{table} two, and \code{split} works too. There a value with a class needs \code{c()} or
 \code{as.vector()} to be a result.
 
 Groups may be factors or numbers; R makes a factor of strings first. Outside loops, the groups of
-\code{tapply} and \code{ave} are the iterations of a loop, so the function can be your own.
+\code{tapply} and \code{ave} are the iterations of a loop, so the function can be your own. So are
+those of \code{aggregate}, for columns of numbers and for formulas such as \code{y ~ a + b},
+\code{cbind(y, z) ~ a} and \code{. ~ a}.
 }
 \section{Many small problems}{
 Each iteration of a parallel loop can solve a problem of its own, in double precision:
@@ -168,7 +173,7 @@ condition number within a factor of four of the limit.
 Outside loops, cuSOLVER and cuBLAS take \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
 \code{forwardsolve}, \code{det}, \code{determinant}, \code{qr}, \code{qr.solve} and \code{lm.fit} of a tall matrix,
 symmetric \code{eigen}, \code{svd} with at most the default number of vectors, and \code{prcomp} of a
-matrix. They work in double precision. \code{\link{gpu_install}("libraries")} fetches them; without
+matrix. \code{cmdscale} uses that \code{eigen}. They work in double precision. \code{\link{gpu_install}("libraries")} fetches them; without
 them, and on the CPU device, R does the step.
 
 R also takes a matrix of under 128 by 128 elements, one that is not finite, and one that is singular or

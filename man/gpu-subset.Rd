@@ -22,8 +22,8 @@ such as \code{cat}, \code{print} and \code{data.frame}. To keep an argument's wo
 device, assign it to a variable first.
 
 Margins, \code{cor} and \code{scale} take a data frame of numbers, and summaries take the result of
-\code{dist} or \code{filter}. R picks and joins the rows of data frames, and picks and compares
-strings. Those steps do no arithmetic, so \code{strict} allows them.
+\code{dist} or \code{filter}. R picks and joins the rows of data frames, picks and compares
+strings, and calls \code{merge}, \code{droplevels}, \code{relevel}, \code{ts} and \code{data.matrix}. Those steps do no arithmetic, so \code{strict} allows them.
 
 A function that you hand to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
 \code{uniroot}, \code{integrate} or \code{Reduce} is followed too. R takes the steps, the device
@@ -134,8 +134,9 @@ vectors or matrices.
   \code{numeric}, \code{integer}, \code{logical}, \code{matrix}, \code{array}, \code{length},
   \code{dim}, \code{nrow}, \code{ncol}, \code{NROW}, \code{NCOL}, \code{is.null}, \code{is.matrix},
   \code{is.numeric} and their kin. \code{union}, \code{intersect}, \code{setdiff}, \code{rle},
-  \code{embed}, \code{is.unsorted} and \code{proportions}. Within a loop, also \code{append},
-  \code{replace}, \code{vector}, \code{identical}, \code{na.omit}, \code{complete.cases},
+  \code{embed}, \code{is.unsorted}, \code{proportions}, \code{na.omit} and \code{complete.cases}.
+  Within a loop, also \code{append}, \code{replace}, \code{vector}, \code{identical}, \code{ppoints},
+  \code{arrayInd} of a matrix,
   \code{setNames}, and \code{names}, \code{dimnames} and \code{dim} with their assignments.}
 \item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{aperm}, \code{drop},
   \code{outer}, \code{\%o\%}, \code{kronecker}, \code{diag}, \code{row}, \code{col},
@@ -179,7 +180,7 @@ The answer may differ only in these ways:
   A sum or a product that passes the range of doubles on the way may do so in one order only.
 \item Random draws follow R's distributions, but are not the numbers that R would draw.
   \code{set.seed} within an iteration governs only the rest of that iteration.
-\item The signs of eigenvectors and singular vectors.
+\item The signs of eigenvectors and singular vectors, and so of the axes of \code{cmdscale}.
 \item The error for a singular matrix ends with the number of the iteration.
 \item Which of \code{NA} and \code{NaN} survives arithmetic. \code{is.na} agrees with R.
   Where one part of a complex number is \code{NA}, the other may be too.

@@ -6,14 +6,15 @@ namespace cudr::compiler {
 namespace {
 
 Value beyond_subset(Translator& t, Values& /*x*/) {
-  t.refuse("an option of the function that calls it works only outside loops");
+  t.refuse(
+      "a loop cannot take it with these arguments; ?\"gpu-statistics\" lists the forms that work");
 }
 
 // A kernel is specialised on the condition if it can be, and otherwise needs it to hold.
 Value settled(Translator& t, Values& x) {
   const Expr holds = is_true(t.let(as_scalar(t, x[0])));
   if (holds->uniform) return scalar_value(boolean(t.assume(holds)));
-  t.expect(holds, "the function that calls it has met a case that only R can take");
+  t.expect(holds, "an iteration has met a case that only R can take");
   return scalar_value(boolean(true));
 }
 
@@ -120,10 +121,11 @@ const Rows kRows = {
     macro("intersect", "macro_intersect"),
     macro("is.element", "macro_is_element"),
     macro("is.unsorted", "macro_is_unsorted"),
-    macro("rle", "macro_rle"),
+    defined_whole(loop_macro("rle", "macro_rle"), "whole_rle"),
     macro("embed", "macro_embed"),
     macro("toeplitz", "macro_toeplitz"),
     macro("fivenum", "macro_fivenum"),
+    macro("cov.wt", "macro_cov_wt"),
     macro("cov2cor", "macro_cov2cor"),
     macro("norm", "macro_norm"),
     macro("bw.nrd0", "macro_bw_nrd0"),
@@ -138,7 +140,7 @@ const Rows kRows = {
     in_loops("pmax.int", "macro_pmax_int"),
     in_loops("pmin.int", "macro_pmin_int"),
     in_loops("identical", "macro_identical"),
-    in_loops("na.omit", "macro_na_omit"),
+    recording("na.omit", "macro_na_omit", "whole_na_omit"),
     recording("complete.cases", "macro_complete_cases", "macro_complete_cases"),
     in_loops("Position", "macro_position"),
     in_loops("approxfun", "macro_approxfun"),
@@ -161,6 +163,14 @@ const Rows kRows = {
     in_loops("Filter", "macro_filter_by"),
     recording("ecdf", "macro_ecdf", "whole_ecdf"),
     recording("acf", "macro_acf", "whole_acf"),
+    recording("pacf", "macro_pacf", "whole_pacf"),
+    defined_whole(loop_macro("as.dist", "macro_as_dist"), "whole_as_dist"),
+    whole("cmdscale", "whole_cmdscale"),
+    recording("hist", "macro_hist", "whole_hist"),
+    whole("runmed", "whole_runmed"),
+    grouping("aggregate", "whole_aggregate"),
+    in_loops("ppoints", "macro_ppoints"),
+    in_loops("arrayInd", "macro_array_ind"),
     recording("density", nullptr, "whole_density"),
     recording("summary", "macro_summary", "whole_summary"),
     only_in_loops({"set.seed", "seed", Role::kInThread, Labels::kNone, set_seed}),

@@ -26,9 +26,12 @@ const Rows kRows = {
     only_in_loops(defined_whole(loop_macro("t.test", "macro_t_test"), "whole_t_test")),
     only_in_loops(defined_whole(loop_macro("cor.test", "macro_cor_test"), "whole_cor_test")),
     only_in_loops(loop_macro("var.test", "macro_var_test")),
-    only_in_loops(loop_macro("wilcox.test", "macro_wilcox_test")),
+    only_in_loops(
+        defined_whole(loop_macro("wilcox.test", "macro_wilcox_test"), "whole_wilcox_test")),
     only_in_loops(loop_macro("kruskal.test", "macro_kruskal_test")),
     only_in_loops(defined_whole(loop_macro("Box.test", "macro_box_test"), "whole_box_test")),
+    only_in_loops(defined_whole(loop_macro("ks.test", "macro_ks_test"), "whole_ks_test")),
+    only_in_loops(loop_macro("shapiro.test", "macro_shapiro_test")),
     only_in_loops(loop_macro("chisq.test", "macro_chisq_test")),
     only_in_loops(loop_macro("prop.test", "macro_prop_test")),
     only_in_loops(loop_macro("binom.test", "macro_binom_test")),

@@ -29,12 +29,14 @@ std::string class_for(const std::string& generic, SEXP object, SEXP frame) {
 }  // namespace
 
 SEXP plain_form(const Builtin& row, SEXP object, SEXP frame) {
-  static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "cor",
-                                    "cov",     "var",     "scale",    "prcomp",   "t"};
+  static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "cor",   "cov",
+                                    "var",     "scale",   "prcomp",   "t",        "cov.wt"};
   static const Names kOfValues = {"sum",   "prod",      "mean",       "min",       "max",
                                   "range", "as.double", "as.integer", "as.vector", "sd"};
   static const Names kOfVectors = {"median", "quantile", "cut",    "tapply",    "var",      "cor",
                                    "cov",    "order",    "cumsum", "which.max", "which.min"};
+  if (row.name == "cmdscale" && class_for(row.name, object, frame) == "dist")
+    return call_r("base", "unclass", {object});
   const bool takes_values = kOfValues.count(row.name) != 0;
   if (!takes_values && kOfMatrices.count(row.name) + kOfVectors.count(row.name) == 0)
     return R_NilValue;
@@ -70,6 +72,18 @@ bool only_moves_parts(const Builtin& row, SEXP object, SEXP frame) {
   if (kMoving.count(row.name) == 0) return false;
   const std::string name = class_for(row.name, object, frame);
   return name == "data.frame" || name == "table" || name == "ts" || name == "dist";
+}
+
+bool takes_as_it_is(const Builtin& row, const Node& call, SEXP object, SEXP frame) {
+  if (row.name != "aggregate") return false;
+  // `subset`, by name or in fourth place, is evaluated within the data.
+  static const Names kValues = {"x", "by", "data", "FUN", "na.rm", "probs", "trim"};
+  for (std::size_t k = 0; k < call.arguments.size(); ++k) {
+    const std::string& tag = call.arguments[k].name;
+    if (call[k].is_name("...") || (tag.empty() ? k > 2 : kValues.count(tag) == 0)) return false;
+  }
+  const std::string name = class_for(row.name, object, frame);
+  return name == "data.frame" || name == "formula";
 }
 
 bool evaluate_within_data(const Node& call, SEXP frame, Operands& operands) {

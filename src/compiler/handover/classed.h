@@ -14,6 +14,8 @@ SEXP class_passed_on(const Builtin& row, Operands& operands, SEXP frame);
 
 // Whether R's method for `object` only picks or joins its parts.
 bool only_moves_parts(const Builtin& row, SEXP object, SEXP frame);
+// Whether the row's definition takes the object, and needs the value of every other argument.
+bool takes_as_it_is(const Builtin& row, const Node& call, SEXP object, SEXP frame);
 
 // Evaluates the later arguments of with(), subset() or transform(), with sites. False, with nothing
 // done, unless the first is a variable that holds a large and plain data frame, or for with() a

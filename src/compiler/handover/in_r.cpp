@@ -147,6 +147,9 @@ Operand Region::in_r(const Node& node, Operands& operands, const Offer& reason) 
     SEXP function = function_of(builtin_named("dist"));
     result = Operand(call_r("cudr", "with_call", {result.value(), function, origin_of(node)}));
   }
+  if (called_name(node) == "as.dist" && !operands.empty() && operands[0].is_evaluated() &&
+      !operands[0].is_object())
+    result = Operand(call_r("cudr", "with_as_dist_call", {result.value(), origin_of(node)}));
   if (reason.left == Left::kUnable)
     session_.note_time(node, reason.why, notes_on<CallNotes>(node).tally, watch);
   return result;

@@ -37,10 +37,12 @@ const Names kHandlers = {
     "tryCatch",         "try",        "withCallingHandlers", "suppressWarnings",
     "suppressMessages", "system.time"};
 // These only take vectors apart or put them together.
-const Names kJoiners = {"do.call",       "unlist",  "simplify2array", "split",       "data.frame",
-                        "as.data.frame", "vector",  "character",      "expand.grid", "gl",
-                        "append",        "replace", "lengths",        "structure",   "rownames",
-                        "colnames",      "levels",  "unsplit"};
+const Names kJoiners = {
+    "do.call",       "unlist",         "simplify2array", "split",       "data.frame",
+    "as.data.frame", "vector",         "character",      "expand.grid", "gl",
+    "append",        "replace",        "lengths",        "structure",   "rownames",
+    "colnames",      "levels",         "unsplit",        "ts",          "data.matrix",
+    "na.omit",       "complete.cases", "merge",          "droplevels",  "relevel"};
 // These evaluate their other arguments among the columns of the first.
 const Names kWithData = {"with", "subset", "transform"};
 // Primitives that run other code, or give away the frame.
@@ -377,13 +379,14 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
     Operand plain = offered(node, call_of(&row, node, operands, true), operands);
     return Operand(call_r("base", "oldClass<-", {plain.value(), classes}));
   }
+  const auto is_taken = [&](Operand& x) { return takes_as_it_is(row, node, x.value(), frame_); };
   bool moves_parts = false;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     if (!operands[k].is_object()) continue;
     const Protected plain(operands[k].is_large() ? plain_form(row, operands[k].value(), frame_)
                                                  : R_NilValue);
     moves_parts = plain == R_NilValue && only_moves_parts(row, operands[k].value(), frame_);
-    if (plain == R_NilValue && !moves_parts) break;
+    if (plain == R_NilValue && !moves_parts && !is_taken(operands[k])) break;
     if (plain != R_NilValue) operands[k] = Operand(SEXP{plain});
     if (!is_whole) is_whole = evaluate_operands(node, k + 1, true, operands);
   }
@@ -394,7 +397,7 @@ Operand Region::by_row(const Builtin& row, SEXP function, const Node& node) {
                              operands[0].item_as_is()->masked != nullptr;
   if (is_shallow && !counts_chosen) return in_r(node, operands, Left::kAsTrivial);
   const auto object = std::find_if(operands.begin(), operands.end(),
-                                   [](const Operand& x) { return x.is_object(); });
+                                   [&](Operand& x) { return x.is_object() && !is_taken(x); });
   if (object != operands.end() && row.name == "[[" && TYPEOF(object->value()) == VECSXP)
     return in_r(node, operands, Left::kAsTrivial);
   if (object != operands.end()) {

@@ -14,6 +14,7 @@
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
 #include "compiler/plan/whole_complex.h"
+#include "compiler/plan/whole_rules.h"
 #include "compiler/plan/whole_summaries.h"
 #include "device/capture.h"
 
@@ -89,6 +90,9 @@ std::size_t longest_operand(const Call& call) {
   std::size_t longest = 0;
   for (const Item& item : call.items) {
     if (item->is_vector()) longest = std::max(longest, item->shape.length);
+    if (call.row->takes_groups && item->in_r && Rf_inherits(item->r, "data.frame") == TRUE &&
+        Rf_xlength(item->r) > 0)
+      longest = std::max<std::size_t>(longest, Rf_xlength(VECTOR_ELT(item->r, 0)));
   }
   return longest;
 }
@@ -231,8 +235,14 @@ Offer offer(const Call& call) {
   const Builtin& row = *call.row;
   if (row.name == "gpu_constant" && call.items.size() == 1) return as_constant(call.items[0]);
   if (row.role == Role::kShape || row.role == Role::kMarker) return Left::kAsTrivial;
-  if (Offer left = row.takes_groups ? Offer() : left_for_operand(call); left.is_decided())
-    return left;
+  if (Offer left = row.takes_groups ? Offer() : left_for_operand(call); left.is_decided()) {
+    // Their last resorts leave the list of dimnames to R.
+    if ((row.name != "matrix" && row.name != "array") || !can_launch() ||
+        !suits_device(call.items[0]))
+      return left;
+    const Offer filled = try_rules_named(kLastResort, call);
+    return filled.result != nullptr ? filled : left;
+  }
   // R has many rules of its own for empty vectors, and loses no time on them.
   if (any_item(call, [](const Object& x) { return x.is_data && x.shape.length == 0; })) {
     return Left::kAsTrivial;

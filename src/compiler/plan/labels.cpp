@@ -12,7 +12,7 @@ bool is_null(SEXP value) { return value == R_NilValue; }
 // One element of dimnames, with its own name.
 struct Axis {
   SEXP labels = R_NilValue;
-  SEXP title = R_BlankString;
+  SEXP title = nullptr;  // null if dimnames has no names
 };
 
 Axis axis_of(const Object& x, std::size_t axis) {
@@ -20,7 +20,7 @@ Axis axis_of(const Object& x, std::size_t axis) {
   if (is_null(dimnames) || axis >= x.shape.dim.size()) return {};
   SEXP titles = Rf_getAttrib(dimnames, R_NamesSymbol);
   const auto place = static_cast<R_xlen_t>(axis);
-  return {VECTOR_ELT(dimnames, place), is_null(titles) ? R_BlankString : STRING_ELT(titles, place)};
+  return {VECTOR_ELT(dimnames, place), is_null(titles) ? nullptr : STRING_ELT(titles, place)};
 }
 
 Axis elements_of(const Object& x) {
@@ -36,9 +36,9 @@ void set_axes(Object& result, const std::vector<Axis>& axes) {
   for (R_xlen_t k = 0; k < count; ++k) {
     if (Rf_xlength(axes[k].labels) == result.shape.dim[k])
       SET_VECTOR_ELT(dimnames, k, axes[k].labels);
-    SET_STRING_ELT(titles, k, axes[k].title);
+    if (axes[k].title != nullptr) SET_STRING_ELT(titles, k, axes[k].title);
     has_labels |= !is_null(VECTOR_ELT(dimnames, k));
-    has_titles |= axes[k].title != R_BlankString;
+    has_titles |= axes[k].title != nullptr;
   }
   if (has_titles) Rf_setAttrib(dimnames, R_NamesSymbol, titles);
   if (has_labels) result.shape.dimnames = Root(dimnames);
@@ -89,6 +89,13 @@ void set_labels(Object& x, std::size_t axis, SEXP labels) {
   for (std::size_t k = 0; k < x.shape.dim.size(); ++k) axes.push_back(axis_of(x, k));
   axes[axis].labels = labels;
   set_axes(x, axes);
+}
+
+void copy_titles(const Object& x, Object& result) {
+  std::vector<Axis> axes;
+  for (std::size_t k = 0; k < x.shape.dim.size(); ++k)
+    axes.push_back({axis_of(result, k).labels, axis_of(x, k).title});
+  set_axes(result, axes);
 }
 
 unsigned labelled_axes(const Object& x) {

@@ -19,7 +19,8 @@ SEXP stats_namespace() {
 
 SEXP find_standard(const std::string& name) {
   SEXP symbol = Rf_install(name.c_str());
-  for (SEXP space : {R_BaseNamespace, stats_namespace(), namespace_named("utils")}) {
+  for (SEXP space : {R_BaseNamespace, stats_namespace(), namespace_named("utils"),
+                     namespace_named("graphics")}) {
     if (R_existsVarInFrame(space, symbol) == TRUE) return evaluate(symbol, space);
   }
   return evaluate(symbol, cudr_namespace());
@@ -65,7 +66,8 @@ SEXP method_named(SEXP name, SEXP environment) {
   static SEXP table_name = Rf_install(".__S3MethodsTable__.");
   static SEXP tables[] = {evaluate(table_name, R_BaseNamespace),
                           evaluate(table_name, stats_namespace()),
-                          evaluate(table_name, namespace_named("utils"))};
+                          evaluate(table_name, namespace_named("utils")),
+                          evaluate(table_name, namespace_named("graphics"))};
   for (SEXP table : tables) {
     if (R_existsVarInFrame(table, name) == TRUE) return evaluate(name, table);
   }
@@ -106,6 +108,11 @@ const std::vector<SEXP>& method_names(const Builtin& row) {
       {"wilcox.test", "wilcox.test"},
       {"density", "density"},
       {"summary", "summary"},
+      {"hist", "hist"},
+      {"pacf", "pacf"},
+      {"aggregate", "aggregate"},
+      {"as.dist", "as.dist"},
+      {"ks.test", "ks.test"},
       {"kruskal.test", "kruskal.test"},
       {"split", "split"},
       {"with", "with"},
@@ -134,6 +141,8 @@ bool has_s4_method_for_vectors(SEXP generic) {
   static const Names kPlain = {"ANY",     "missing", "NULL",   "vector", "numeric",   "double",
                                "integer", "logical", "matrix", "array",  "structure", "factor"};
   static SEXP table_name = Rf_install(".MTable");
+  // That package's kronecker() stands in front of base's, and only passes the call on.
+  static SEXP methods = namespace_named("methods");
   const Protected table(evaluate(table_name, closure_environment(generic)));
   const Protected signatures(evaluate(Rf_lang2(R_NamesSymbol, table), R_BaseEnv));
   for (R_xlen_t k = 0; k < Rf_xlength(signatures); ++k) {
@@ -147,7 +156,8 @@ bool has_s4_method_for_vectors(SEXP generic) {
     if (!is_plain) continue;
     SEXP method = evaluate(Rf_installTrChar(STRING_ELT(signatures, k)), table);
     if (TYPEOF(method) == CLOSXP && Rf_inherits(method, "derivedDefaultMethod") != TRUE &&
-        !is_standard_environment(closure_environment(method))) {
+        !is_standard_environment(closure_environment(method)) &&
+        call_r("base", "topenv", {closure_environment(method)}) != methods) {
       return true;
     }
   }
@@ -178,7 +188,9 @@ SEXP s3_method(const std::string& generic, const std::string& r_class, SEXP envi
 
 bool is_standard_environment(SEXP environment) {
   static SEXP utils = namespace_named("utils");
-  return environment == R_BaseNamespace || environment == stats_namespace() || environment == utils;
+  static SEXP graphics = namespace_named("graphics");
+  return environment == R_BaseNamespace || environment == stats_namespace() ||
+         environment == utils || environment == graphics;
 }
 
 SEXP symbol_named(const std::string& name) { return Rf_installTrChar(Protected(r_char(name))); }

@@ -51,7 +51,6 @@ Offer labelled_subset(const Call& call) {
   const auto is_named = [](const std::string& tag) { return !tag.empty(); };
   if (call.row->name != "[" || x->is_factor || !drops || rank == 1 ||
       (count != 1 && count != rank) || (rank > 0 && x->shape.names.get() != R_NilValue) ||
-      (rank > 0 && Rf_getAttrib(x->shape.dimnames, R_NamesSymbol) != R_NilValue) ||
       std::any_of(call.tags.begin(), call.tags.begin() + 1 + static_cast<int>(count), is_named)) {
     return unable(
         "the device does not carry these names through a subscript; remove them with unname()");
@@ -85,6 +84,7 @@ Offer labelled_subset(const Call& call) {
                              : call_r("base", "[", {labels, to_r(subscripts[axis])}));
     set_labels(*values.result, axis, kept);
   }
+  if (count > 1) copy_titles(*x, *values.result);
   return count > 1 && *drops ? apply("drop", {values.result}) : values.result;
 }
 
@@ -169,19 +169,51 @@ Offer subset(const Call& call) {
   return outcome;
 }
 
+Item bare_values(const Item& x) {
+  return x->has_labels() || x->attributes.get() != R_NilValue ? unlabelled(x) : x;
+}
+
+// The device joins the values, and R their names.
+Offer labelled_combination(const Call& call) {
+  Items parts;
+  const auto count = static_cast<R_xlen_t>(call.items.size());
+  const Protected names(new_vector(VECSXP, count));
+  const Protected lengths(new_vector(REALSXP, count));
+  const Protected tags(new_vector(STRSXP, count));
+  for (R_xlen_t k = 0; k < count; ++k) {
+    const Item& item = call.items[k];
+    const std::string& tag = call.tags[k];
+    if (tag == "use.names" || tag == "recursive" || item->is_factor ||
+        (!item->is_data && !item->is_null()))
+      return nullptr;
+    REAL(lengths)[k] = item->is_data ? static_cast<double>(item->shape.length) : 0;
+    SET_STRING_ELT(tags, k, r_char(tag));
+    if (!item->is_data) continue;
+    SET_VECTOR_ELT(names, k,
+                   item->shape.dim.size() == 1 ? labels_of(*item, 0) : item->shape.names.get());
+    parts.push_back(bare_values(item));
+  }
+  const Offer values =
+      offer_fused({call.row, parts, std::vector<std::string>(parts.size()), call.code});
+  if (values.result != nullptr)
+    set_labels(*values.result, 0,
+               Protected(call_r("cudr", "combined_names", {names, lengths, tags})));
+  return values;
+}
+
 // Joining R's own vectors is no faster on the device.
 Offer combine(const Call& call) {
   bool is_all_in_r = true;
   bool has_names = false;
   for (std::size_t k = 0; k < call.items.size(); ++k) {
     is_all_in_r &= call.items[k]->in_r;
-    has_names |= !call.tags[k].empty();
+    has_names |= !call.tags[k].empty() || call.items[k]->has_labels();
   }
   if (is_all_in_r) return only_moved();
-  return has_names ? unable("the device does not make names; set them afterwards") : nullptr;
+  return has_names ? labelled_combination(call) : nullptr;
 }
 
-// cbind() and rbind() of vectors and matrices that fit, and have no names of their own.
+// cbind() and rbind() of vectors and matrices that fit.
 template <bool kByRows>
 Offer bind(const Call& call) {
   constexpr std::size_t kAlong = kByRows ? 1 : 0;
@@ -193,22 +225,26 @@ Offer bind(const Call& call) {
   };
   std::size_t height = 0;
   for (const Item& item : call.items) {
-    if (!item->is_data || item->is_factor || item->shape.dim.size() % 2 != 0 ||
-        item->shape.dim.size() > 2 ||
-        labels_of(*item, is_matrix(*item) ? kAlong : 0) != R_NilValue ||
-        item->attributes.get() != R_NilValue)
+    if (item->is_null()) continue;
+    if (!item->is_data || item->is_factor || item->shape.dim.size() > 2 || item->shape.length == 0)
       return nullptr;
     height = std::max(height, height_of(*item));
   }
+  // The first part that has a name for each place gives them to all.
+  SEXP shared = R_NilValue;
   const Item rows = from_number(Type::kDouble, static_cast<double>(height));
   Items parts;
   std::vector<Root> labels;
   SEXP code = CDR(call.code);
   for (std::size_t k = 0; k < call.items.size(); ++k, code = CDR(code)) {
     const Item& item = call.items[k];
-    if (height_of(*item) != height && !item->is_scalar()) return nullptr;
+    if (item->is_null()) continue;
+    if (height_of(*item) != height && (is_matrix(*item) || item->shape.length != 1)) return nullptr;
+    if (shared == R_NilValue && height_of(*item) == height)
+      shared = labels_of(*item, is_matrix(*item) ? kAlong : 0);
+    const Item bare = bare_values(item);
     const auto length = static_cast<double>(std::max(height, item->shape.length));
-    parts.push_back(apply("rep_len", {kByRows && is_matrix(*item) ? apply("t", {item}) : item,
+    parts.push_back(apply("rep_len", {kByRows && is_matrix(*item) ? apply("t", {bare}) : bare,
                                       from_number(Type::kDouble, length)}));
     if (is_matrix(*item)) {
       SEXP own = labels_of(*item, 1 - kAlong);
@@ -225,6 +261,7 @@ Offer bind(const Call& call) {
   for (R_xlen_t k = 0; k < XLENGTH(all); ++k) SET_VECTOR_ELT(all, k, labels[k]);
   if (result->in_r) return nullptr;
   set_labels(*result, 1 - kAlong, Protected(call_r("cudr", "joined_labels", {all})));
+  set_labels(*result, kAlong, shared);
   return done_on_device(call, "fused", result);
 }
 

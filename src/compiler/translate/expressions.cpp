@@ -76,7 +76,10 @@ Values Translator::translate_arguments(const Node& call, std::size_t first) {
 
 Value Translator::translate_call(const Node& node, bool wanted) {
   const bool groups = node.calls("{") || node.calls("(");
-  const Setting<const Node*> setting(site, groups && site != nullptr ? site : &node);
+  const Node* quoted = groups && site != nullptr ? site : &node;
+  // Messages quote the user's call, and never the definition that stands for it.
+  if (users_site != nullptr && scope_->is_cudrs) quoted = users_site;
+  const Setting<const Node*> setting(site, quoted);
   if (node.calls("<<-", 2)) return outer_assignment(node, wanted);
   const Value function = callee(node);
   if (function.builtin == nullptr) {
