@@ -45,7 +45,7 @@ whole_hist <- function(x, breaks = "Sturges", right = TRUE, plot = TRUE, .call) 
   with_ends <- function(others) graphics::hist(c(ends, others), breaks, right = right, plot = FALSE)
   result <- by_r(tryCatch(with_ends(NULL), condition = function(problem) NULL))
   edges <- by_r(as.double(result$breaks))
-  if (length(edges) < 2L || min(diff(edges)) < 1e-6 * (edges[length(edges)] - edges[1L])) return(NULL)
+  if (length(edges) < 2L || min(diff(edges)) < 1e-6 * (max(edges) - edges[1L])) return(NULL)
   is_doubtful <- is_just_off(values, edges, ends)
   clear <- tabulate(bins_of(values[!is_doubtful], edges, TRUE, right), length(edges) - 1L)
   doubtful <- values[is_doubtful]

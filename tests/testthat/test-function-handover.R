@@ -321,7 +321,7 @@ test_that("short vectors stay in R", {
 test_that("each step that R takes on data that is not small is explained, and refused if strict", {
   withr::local_options(cudr.small = NULL)
   causes <- list(
-    "besselJ()" = function(x) besselJ(x, 0), "runmed()" = function(x) runmed(x, 3),
+    "besselJ()" = function(x) besselJ(x, 0), "lowess()" = function(x) lowess(x),
     "spline()" = function(x) spline(x * 2), "`ts(x)` has a class" = function(x) ts(x) * 2,
     "`Sys.Date()` has a class" = function(x) Sys.Date() + x,
     "positions that all exist" = function(x) (x * 2)[c(NA, 1, 2)],

@@ -135,7 +135,7 @@ test_that("ranks and weighted means match R", {
   expect_as_in_r(function(v) rank(v, na.last = "keep"), x)
   # ifelse() looks at the start of its test.
   expect_lte(bytes_moved(gpu_explain(rank, gpu_array(x)), "download"), 1024)
-  expect_refusal(function(x) sapply(x, rank, na.last = FALSE), 1:3, message = "only outside loops")
+  expect_refusal(function(x) sapply(x, rank, na.last = FALSE), 1:3, message = "cannot take it")
 })
 
 test_that("apply() of a summary runs on the device, with R's types", {
