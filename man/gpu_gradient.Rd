@@ -90,7 +90,7 @@ simulation, but a plain call of \code{f} may make another. So give an optimiser 
 }
 \section{Memory}{
 To go back through a loop, the device keeps the variables that each turn overwrites. If those of
-\eqn{T} turns would take over 256 MB, it keeps about \eqn{\sqrt{2T}}{sqrt(2 T)} sets of them, and
+\eqn{T} turns would take over 256 MB in all threads together, it keeps about \eqn{\sqrt{2T}}{sqrt(2 T)} sets of them, and
 runs the turns between again. A \code{while} loop keeps at most 256 sets. Each turn of one then copies
 the vectors that it changes, so prefer \code{for} where a turn changes little of a long vector.
 }

@@ -200,6 +200,12 @@ test_that("a long loop is reversed from checkpoints", {
   withr::local_envvar(CUDR_CPU_MEMORY = "64M")
   found <- in_new_r(data = list(counted = counted), gpu_gradient(counted)(0.999, 1e4, 4000))
   expect_equal(found, 5000.5 * 4000 * 0.999^3999, tolerance = 1e-10)
+  # So would the steps of many short vectors, if each thread kept them all.
+  many <- function(a, size, steps) sum(sapply(1:300, function(i) counted(a, size, steps)))
+  found <- in_new_r(data = list(counted = counted, many = many), {
+    c(gpu_gradient(many)(0.9999, 3, 20000) / 300, gpu_gradient(counted)(0.99999, 3, 2e5))
+  })
+  expect_equal(found, 2 * c(20000 * 0.9999^19999, 2e5 * 0.99999^199999), tolerance = 1e-9)
 })
 
 test_that("a gradient is a helper within a parallel loop", {

@@ -72,11 +72,8 @@ Expr size_of(const Places& places) {
 }
 
 // How many numbers one thread's loop may keep.
-Expr room_for_states(const Builder& builder, const Places& carried) {
-  Expr iterations = real(1);
-  for (const Counter& counter : builder.kernel().grid.counters)
-    iterations = times(iterations, real(counter.count));
-  return larger(larger(ratio(real(kRoomInAll), iterations), real(kLeastRoom)),
+Expr room_for_states(const Expr& threads, const Places& carried) {
+  return larger(larger(ratio(real(kRoomInAll), threads), real(kLeastRoom)),
                 times(real(kFewestCheckpoints), size_of(carried)));
 }
 
@@ -122,7 +119,8 @@ void Snapshots::restore(const Expr& slot) const {
   }
 }
 
-bool History::keeps_all(Builder& builder, const Statement& loop, const Places& carried) {
+bool History::keeps_all(Builder& builder, const Statement& loop, const Places& carried,
+                        const Expr& threads) {
   if (carried.size() == 0) return true;
   const Expr turns = most_turns(builder, loop);
   if (turns == nullptr) return false;
@@ -132,11 +130,11 @@ bool History::keeps_all(Builder& builder, const Statement& loop, const Places& c
                           ? most_writes(builder, *loop.body, place)
                           : real(size_of(place)));
   }
-  return builder.prefers(at_most(times(each, real(turns)), room_for_states(builder, carried)));
+  return builder.prefers(at_most(times(each, real(turns)), room_for_states(threads, carried)));
 }
 
 History::History(Builder& builder, Statement& loop, const Variable* turns, const Places& carried,
-                 const Places& wanted, bool keeps_all)
+                 const Places& wanted, const Expr& threads, bool keeps_all)
     : b_(builder), loop_(loop), turns_(turns), slots_(most_turns(builder, loop)) {
   const Expr most = slots_;
   const bool has_checkpoints = !keeps_all;
@@ -145,7 +143,7 @@ History::History(Builder& builder, Statement& loop, const Variable* turns, const
     const Expr enough =
         most == nullptr ? real(kCheckpointsOfOpenLoop)
                         : operation(Type::kDouble, op::kSquareRoot, {times(real(2), real(most))});
-    const Expr fitting = ratio(room_for_states(b_, carried), size_of(carried));
+    const Expr fitting = ratio(room_for_states(threads, carried), size_of(carried));
     slots_ = b_.let(
         convert(larger(smaller(enough, fitting), real(kFewestCheckpoints)), Type::kIndex), "slots");
     marks_ = &new_tape(b_, "turns", Type::kIndex, slots_);

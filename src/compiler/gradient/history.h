@@ -27,11 +27,13 @@ class History {
   // as it was, and `wanted` are to end as they were before the loop. `turns` counts them, unless it
   // is null because none can end the loop.
   History(Builder& builder, Statement& loop, const Variable* turns, const Places& carried,
-          const Places& wanted, bool keeps_all);
+          const Places& wanted, const Expr& threads, bool keeps_all);
 
   // If the states would not all fit, only some are kept. The turns between are then run again, and
-  // `carried` must hold all that those need.
-  static bool keeps_all(Builder& builder, const Statement& loop, const Places& carried);
+  // `carried` must hold all that those need. `threads` is a uniform double: how many may run the
+  // loop at once.
+  static bool keeps_all(Builder& builder, const Statement& loop, const Places& carried,
+                        const Expr& threads);
 
   // Whether the way back needs the vector as the loop left it.
   bool undoes(const Place& place) const { return undone_.has(place); }

@@ -20,6 +20,8 @@ using Adjoints = std::map<std::size_t, Expr>;
 using Rule = std::function<void(Adjoints&)>;
 using Rules = std::vector<Rule>;
 
+constexpr double kMostInTeam = 4096;
+
 Expr zero() { return constant(Type::kDouble, 0); }
 
 Expr adjoint_at(const Adjoints& adjoints, std::size_t rank) {
@@ -29,11 +31,6 @@ Expr adjoint_at(const Adjoints& adjoints, std::size_t rank) {
 
 void go_back(const Rules& rules, Adjoints& adjoints) {
   for (auto rule = rules.rbegin(); rule != rules.rend(); ++rule) (*rule)(adjoints);
-}
-
-bool may_jump(const Statement& s) {
-  const Block block = {s};
-  return leaves(block) || has_jump(block, Kind::kBreak) || has_jump(block, Kind::kContinue);
 }
 
 // Of the whole function, or of one turn of a loop.
@@ -272,6 +269,12 @@ class Reverser {
 
   Turn reversed_turn(const Statement& loop, const Block& body, const Uses& uses,
                      const Variable& number) {
+    // A team may deal out the turns, and each of its threads then keeps its own history.
+    const bool is_known = loop.kind == Kind::kFor && loop.values[0]->uniform;
+    const Expr most = constant(Type::kDouble, kMostInTeam);
+    const Expr turns =
+        is_known ? convert(loop.values[0], Type::kDouble) : constant(Type::kDouble, 1);
+    const Setting<Expr> threads(threads_, larger(threads_, smaller(times(threads_, turns), most)));
     Turn turn;
     for (const Places* places : {&uses.read, &uses.written}) {
       for (const Place& place : *places) {
@@ -335,7 +338,7 @@ class Reverser {
     Places carried = among_changed(turn.needs);
     Block advance;
     const Variable& earlier = new_number();
-    const bool keeps_all = History::keeps_all(b_, first_run, carried);
+    const bool keeps_all = History::keeps_all(b_, first_run, carried, threads_);
     if (!keeps_all) {
       copy_.replace(*s.variable, read(earlier));
       copy_.start_turn(s);
@@ -348,7 +351,7 @@ class Reverser {
     const bool may_end = count == nullptr || leaves(*s.body) || has_jump(*s.body, Kind::kBreak);
     History history(b_, first_run,
                     may_end ? &new_in_frame("turns", Type::kIndex, index(0)) : nullptr, carried,
-                    wanted, keeps_all);
+                    wanted, threads_, keeps_all);
     history.run_forward();
     for (const Place& place : turn.needs) {
       if (!carried.has(place) || history.undoes(place)) frame_->wanted.add(place);
@@ -412,7 +415,7 @@ class Reverser {
   // What follows a jump is a branch, which is taken if the jump is not.
   void sweep(Block::const_iterator s, Block::const_iterator end, Rules& rules) {
     while (s != end) {
-      const bool jumps = may_jump(*s);
+      const bool jumps = jumps_out(*s);
       statement(*s++, rules);
       if (!jumps || s == end) continue;
       const Variable& is_reached = new_in_frame("is_reached", Type::kBool, boolean(false));
@@ -448,6 +451,7 @@ class Reverser {
   Places active_;
   Slopes slopes_;
   Frame* frame_ = nullptr;
+  Expr threads_ = iterations_in(b_.kernel());
   std::map<const Storage*, Storage*> adjoint_vectors_;
   Places adjoint_places_;
   // Of the copies: the variables that can be assigned, and the vectors of the frames so far.

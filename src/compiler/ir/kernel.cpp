@@ -13,6 +13,13 @@ Expr parameter(Kernel& kernel, const std::string& name, const Expr& x) {
   return read(variable);
 }
 
+Expr iterations_in(const Kernel& kernel) {
+  Expr iterations = constant(Type::kDouble, 1);
+  for (const Counter& counter : kernel.grid.counters)
+    iterations = times(iterations, convert(counter.count, Type::kDouble));
+  return iterations;
+}
+
 std::string name_of(const Term& x, const Kernel& kernel) {
   if (x.variable != nullptr) return x.variable->name;
   const std::string& input = kernel.input_names[x.input];

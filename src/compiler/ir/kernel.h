@@ -208,6 +208,12 @@ struct Program {
   int kept_words = 0;  // by a thread that pauses within an iteration
 
   bool is_one_team() const { return lanes > kTeamBlock; }
+  // Whether the whole launch needs only one copy of the scratch.
+  bool has_one_copy(const Storage& scratch) const {
+    const auto is_single = [](const Counter& counter) { return counter.count->is_constant(1); };
+    return !scratch.is_per_thread && grid != Grid::kBlocks &&
+           (is_one_team() || std::all_of(counters.begin(), counters.end(), is_single));
+  }
 };
 
 struct Kernel {
@@ -255,6 +261,8 @@ struct Kernel {
   bool stops_at_warnings = false;
 };
 
+// Of the whole grid, as a uniform double.
+Expr iterations_in(const Kernel& kernel);
 // A variable that the host computes.
 Expr parameter(Kernel& kernel, const std::string& name, const Expr& x);
 // Of an input, an extent or a variable.

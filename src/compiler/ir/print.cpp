@@ -99,13 +99,15 @@ std::string print_parameters(Printer& out, const Program& program, Source& sourc
       const std::string all = out.names.fresh(name + "_all");
       formals.push_back(concat(element, "* ", all));
       const std::string capacity = out.expression(what.storage->capacity);
-      const std::string start =
-          program.is_one_team() ? ""
-                                : concat(" + cudr::first_x() / ", program.lanes, " * ", capacity);
-      prologue += program.lanes == 1 || what.storage->is_per_thread
-                      ? concat("  const cudr::Scratch<", element, "> ", name, "(", all, ", ",
-                               capacity, ");\n")
-                      : concat("  ", element, "* const ", name, " = ", all, start, ";\n");
+      if (program.has_one_copy(*what.storage)) {
+        prologue += concat("  ", element, "* const ", name, " = ", all, ";\n");
+      } else if (program.lanes == 1 || what.storage->is_per_thread) {
+        prologue +=
+            concat("  const cudr::Scratch<", element, "> ", name, "(", all, ", ", capacity, ");\n");
+      } else {
+        prologue += concat("  ", element, "* const ", name, " = ", all, " + cudr::first_x() / ",
+                           program.lanes, " * ", capacity, ";\n");
+      }
     } else if (what.storage != nullptr && what.storage->is_constant) {
       const std::string all = out.names.fresh(name + "_constant");
       formals.push_back(concat("const CUDR_GRID_CONSTANT cudr::Constant<", element, "> ", all));

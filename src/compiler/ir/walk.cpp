@@ -60,6 +60,11 @@ bool leaves(const Block& block) {
   });
 }
 
+bool jumps_out(const Statement& s) {
+  const Block block = {s};
+  return leaves(block) || has_jump(block, Kind::kBreak) || has_jump(block, Kind::kContinue);
+}
+
 bool is_left(const Statement& scope) {
   return any_statement(*scope.body, [&](const Statement& s) {
     return s.kind == Kind::kLeave && s.number == scope.number;

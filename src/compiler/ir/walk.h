@@ -21,6 +21,8 @@ bool is_loop(const Statement& s);
 bool has_jump(const Block& body, Statement::Kind kind);
 // Whether a kLeave goes out of the block.
 bool leaves(const Block& block);
+// Whether any jump goes out of the statement.
+bool jumps_out(const Statement& s);
 // Whether a kLeave ends this kScope.
 bool is_left(const Statement& scope);
 

@@ -22,8 +22,7 @@ bool can_be_led(const Statement& s) {
   const auto is_open_ended = [](const Statement& each) {
     return each.kind == Kind::kForever && each.number == 0;
   };
-  return !leaves(block) && !has_jump(block, Kind::kBreak) && !has_jump(block, Kind::kContinue) &&
-         !any_statement(block, is_open_ended) &&
+  return !jumps_out(s) && !any_statement(block, is_open_ended) &&
          !any_term(block, [](const Term& x) { return moves_stream(x); });
 }
 

@@ -203,9 +203,7 @@ class Sharer {
   }
 
   void run_alike(const Statement& s, Block& out) {
-    const Block alone = {s};
-    const bool jumps =
-        leaves(alone) || has_jump(alone, Kind::kBreak) || has_jump(alone, Kind::kContinue);
+    const bool jumps = jumps_out(s);
     Statement copy = s;
     const bool has_parts = is_planned(s) || (jumps && s.body != nullptr);
     if (has_parts) copy.body = copy.otherwise = nullptr;

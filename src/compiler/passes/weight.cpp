@@ -78,11 +78,4 @@ Expr likely_turns(const Statement& loop) {
   return number(loop.number != 0 ? loop.number : kGuessedTurns);
 }
 
-Expr iterations_in(const Kernel& kernel) {
-  Expr iterations = number(1);
-  for (const Counter& counter : kernel.grid.counters)
-    iterations = times(iterations, convert(counter.count, Type::kDouble));
-  return iterations;
-}
-
 }  // namespace cudr::compiler

@@ -18,7 +18,5 @@ Expr running_weight(const Block& block, FunctionRef<Expr(const Statement& loop)>
 
 // A loop's count if the host knows it, and otherwise a guess.
 Expr likely_turns(const Statement& loop);
-// Of the whole grid, as a uniform double.
-Expr iterations_in(const Kernel& kernel);
 
 }  // namespace cudr::compiler

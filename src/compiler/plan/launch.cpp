@@ -162,7 +162,9 @@ void Launch::pack_storage(const Storage& storage) {
                  item->shape.length * size_of(item->type));
     push(bytes.data());
   } else if (storage.space == Space::kScratch) {
-    const double teams = storage.is_per_thread ? threads() : threads() / team_size();
+    const double teams = kernel_.program.has_one_copy(storage) ? 1
+                         : storage.is_per_thread               ? threads()
+                                                               : threads() / team_size();
     push(temporary(teams * static_cast<double>(count(storage.capacity)) * size_of(storage.type),
                    false));
   } else if (storage.space == Space::kLog) {

@@ -59,7 +59,7 @@ unsigned Launch::limit_blocks(unsigned blocks) {
     if (parameter.kind != Parameter::Kind::kStorage || parameter.storage->space != Space::kScratch)
       continue;
     const Storage& scratch = *parameter.storage;
-    if (!scratch.is_per_thread && kernel_.program.is_one_team()) continue;
+    if (kernel_.program.has_one_copy(scratch)) continue;
     thread_bytes += static_cast<double>(count(scratch.capacity)) * size_of(scratch.type) /
                     (scratch.is_per_thread ? 1 : kernel_.program.lanes);
   }
