@@ -24,6 +24,9 @@ are_late <- function(statements, wrt) {
   assigned <- lapply(statements, names_assigned)
   is_late <- vapply(used, function(names) "return" %in% names, TRUE) &
     !vapply(statements, defines_function, TRUE)
+  # What follows a return() may never run, so it is early only if it does no more than assign.
+  only_assigns <- lengths(assigned) > 0L & !vapply(used, function(names) "<<-" %in% names, TRUE)
+  is_late <- is_late | (cumsum(is_late) > 0L & !only_assigns)
   is_late[length(statements)] <- TRUE
   repeat {
     before <- is_late
@@ -52,6 +55,7 @@ without_early_calls <- function(code, late, home, hoist) {
     "function", "if", "for", "while", "repeat", "&&", "||", "switch", "ifelse", "with", "subset",
     "replicate", "try", "tryCatch", "~", "<<-", "{", "return", ":", "seq_len", "seq_along"
   )
+  if (name == "if") code[[2L]] <- without_early_calls(code[[2L]], late, home, hoist)
   if (!is.call(code) || is_kept) return(code)
   if (!any(names_within(code) %in% c(late, "<-", "=", "return"))) return(hoist(code))
   called <- if (nzchar(name) && !name %in% late) get0(name, home, mode = "function")
@@ -63,13 +67,15 @@ without_early_calls <- function(code, late, home, hoist) {
   code
 }
 
-# A function with the formals of `f` that runs the early stage, or NULL if that would be empty.
-stages_of <- function(f, wrt) {
+# A function with the formals of `f` that runs the early stage, and hands the late one to
+# `launcher$run`
+# before it exits. NULL if the early stage would be empty.
+stages_of <- function(f, wrt, launcher) {
   code <- body(f)
   statements <- if (inherits(code, "{")) as.list(code)[-1L] else list(code)
-  # A default that uses `wrt` has to be evaluated on the device.
+  # The value of a default depends on when it is first read, unless nothing changes what it uses.
   defaults <- unlist(lapply(formals(f), names_within))
-  if (length(statements) == 0L || any(defaults %in% wrt)) return(NULL)
+  if (length(statements) == 0L || any(defaults %in% c(wrt, names_assigned(code)))) return(NULL)
   is_late <- are_late(statements, wrt)
   unknown <- union(wrt, unlist(lapply(statements[is_late], names_assigned)))
   early <- list()
@@ -84,7 +90,10 @@ stages_of <- function(f, wrt) {
   }
   for (k in seq_along(statements)) {
     if (is_late[k]) {
-      statements[k] <- list(without_early_calls(statements[[k]], unknown, environment(f), hoist))
+      # It may be late only because it follows a return().
+      if (k == 1L || any(names_within(statements[[k]]) %in% c(unknown, "return"))) {
+        statements[k] <- list(without_early_calls(statements[[k]], unknown, environment(f), hoist))
+      }
       assigned <- names_assigned(statements[[k]])
       add(as.call(list(put_off, quote(.stage), names_within(statements[[k]]), assigned)))
     } else {
@@ -97,8 +106,9 @@ stages_of <- function(f, wrt) {
   started <- intersect(unknown, c(names(formals(f)), unlist(lapply(early, names_assigned))))
   copies <- lapply(lapply(setdiff(started, wrt), as.name), function(name) call("<-", name, name))
   late <- as.call(c(quote(`{`), copies, statements[is_late]))
-  end <- as.call(list(end_stage, quote(.stage)))
-  steps <- c(quote(`{`), start, early, end, call("function", as.pairlist(formals(f)[wrt]), late))
+  late <- call("function", as.pairlist(formals(f)[wrt]), late, NULL)
+  end <- as.call(list(end_stage, quote(.stage), launcher, late))
+  steps <- c(quote(`{`), start, early, end)
   as.function(c(formals(f), as.call(steps)), environment(f))
 }
 
@@ -122,8 +132,7 @@ hide_from_r <- function(stage, names) {
   stage$hidden <- c(stage$hidden, names)
   for (name in names) {
     if (exists(name, stage$frame, inherits = FALSE)) {
-      # An argument may be missing.
-      tryCatch(stage$kept[name] <- list(get(name, stage$frame)), error = identity)
+      if (!is_missing_in(name, stage$frame)) stage$kept[name] <- list(get(name, stage$frame))
       rm(list = name, envir = stage$frame)
     }
     makeActiveBinding(name, refusal_to_read(name), stage$frame)
@@ -149,9 +158,8 @@ variables_behind <- function(names, from, found = list()) {
     while (!is_packages(home) && !exists(name, home, inherits = FALSE)) home <- parent.env(home)
     is_it <- function(old) old$name == name && identical(old$home, home)
     if (is_packages(home) || bindingIsActive(name, home) || any(vapply(found, is_it, TRUE))) next
-    # An argument may be missing, and never read.
-    value <- tryCatch(contents_of(name, home), error = function(e) NULL)
-    if (is.null(value)) next
+    if (is_missing_in(name, home)) next
+    value <- contents_of(name, home)
     found <- c(found, list(list(name = name, home = home, value = value)))
     if (typeof(value) == "closure") {
       found <- variables_behind(names_within(body(value)), environment(value), found)
@@ -160,17 +168,22 @@ variables_behind <- function(names, from, found = list()) {
   found
 }
 
+# True of an argument that was left out and has no default, and of `...`.
+is_missing_in <- function(name, home) {
+  name == "..." || identical(do.call(substitute, list(as.name(name), home)), formals(identity)$x)
+}
+
 is_packages <- function(home) {
   identical(home, parent.env(globalenv())) || identical(home, emptyenv()) ||
     identical(home, baseenv()) || isNamespace(home)
 }
 
 contents_of <- function(name, home) {
-  value <- get(name, home, inherits = FALSE)
+  value <- get0(name, home, inherits = FALSE)
   if (is.environment(value)) as.list.environment(value, all.names = TRUE, sorted = TRUE) else value
 }
 
-end_stage <- function(stage) {
+end_stage <- function(stage, launcher, late) {
   rm(list = stage$hidden, envir = stage$frame)
   list2env(stage$kept, stage$frame)
   for (old in stage$seen) {
@@ -180,4 +193,5 @@ end_stage <- function(stage) {
       "Give the new value another name."
     )
   }
+  launcher$run(late)
 }

@@ -100,22 +100,26 @@ stage_maker <- new.env(parent = emptyenv())
 
 # The value, and then the derivative. The function is split only if the device cannot take it whole.
 derivative_numbers <- function(state, arguments, point, call) {
-  run <- function(stages) {
-    f <- if (is.null(stages)) state$f else do.call(stages, arguments, quote = TRUE)
-    wrt <- if (is.null(stages)) state$wrt else seq_along(point)
-    given <- if (is.null(stages)) arguments else point
+  launch <- function(f, wrt, given) {
     tryCatch(
       .Call(C_run_derivative, state$kernels, f, wrt, state$order, given, call),
       cudr_translate_error = identity
     )
   }
+  run <- function(stages) {
+    if (is.null(stages)) return(launch(state$f, state$wrt, arguments))
+    outer <- state$run
+    on.exit(state$run <- outer)
+    state$run <- function(late) launch(late, seq_along(point), point)
+    do.call("f", arguments, quote = TRUE, envir = list2env(list(f = stages), parent = baseenv()))
+  }
   # The stages of a saved function are made again, since they hold code of the cudr that saved it.
   if (state$is_split && !identical(state$maker, stage_maker)) {
-    state$stages <- stages_of(state$f, names(point))
+    state$stages <- stages_of(state$f, names(point), state)
     state$maker <- stage_maker
   }
   found <- run(state$stages)
-  stages <- if (!is.numeric(found) && is.null(state$stages)) stages_of(state$f, names(point))
+  stages <- if (!is.numeric(found) && is.null(state$stages)) stages_of(state$f, names(point), state)
   if (!is.null(stages)) found <- run(stages)
   if (!is.numeric(found)) {
     found$call <- call

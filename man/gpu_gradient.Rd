@@ -49,7 +49,8 @@ All that depends on \code{wrt} must be code that an iteration of a parallel loop
 Other code may be any R, such as \code{model.matrix(~ age, data)}. R runs it first, provided that it
 is a statement of \code{f} itself or a part of one, and not within a branch, a loop or a helper that
 depends on \code{wrt}. It is an error if such code reads a value that depends on \code{wrt} by
-\code{get} or \code{eval}, or changes by \code{<<-} a variable that an earlier step has read.
+\code{get} or \code{eval}, or changes by \code{<<-} a variable that an earlier step has read. Such an
+assignment runs even if it follows a \code{return} that is taken.
 
 These are refused where they depend on \code{wrt}: complex numbers; \code{lm.fit} and \code{qr};
 the searches \code{uniroot}, \code{optimize}, \code{optim} and \code{glm.fit}; the count of a

@@ -153,6 +153,25 @@ test_that("a step that has no derivative is refused by name", {
     bump()
     first + x[2] * k
   }, "R changes `k`")
+  refuses(function(x) {
+    k <- 2
+    delayedAssign("twice", 2 * k)
+    k <- x[1]
+    twice * x[2]
+  }, "uses `k` in R")
+  refuses(function(x) {
+    times <- function(k) function(u) u * k
+    z <- x[1]
+    scaled <- times(z)
+    z <- 3
+    scaled(x[2])
+  }, "times(z)")
+  refuses(function(x, w = 2 * k) {
+    k <- 1
+    first <- x[1] * k
+    k <- 3
+    first + w * x[2]
+  }, "the default of `w`")
 })
 
 test_that("R runs what only it can, if that does not depend on `wrt`", {
@@ -169,6 +188,17 @@ test_that("R runs what only it can, if that does not depend on `wrt`", {
     z <- rnorm(20)
     mean(exp(b * z + rnorm(20)))
   }, 0.3)
+  divisor <- 1
+  expect_gradient(function(b) {
+    old <- divisor
+    divisor <<- 5
+    on.exit(divisor <<- old)
+    b^2 / divisor
+  }, 3)
+  expect_gradient(function(b, model, unused) {
+    if (tolower(model) == "normal") return(b^2)
+    stop("unknown model")
+  }, 3, "Normal")
   days <- as.Date("2020-03-01") + c(0, 3, 10)
   expect_gradient(function(b) sum(exp(b * as.numeric(days - days[1]) + poly(1:3, 2)[, 1])), -0.3)
 })
@@ -203,9 +233,9 @@ test_that("a long loop is reversed from checkpoints", {
   # So would the steps of many short vectors, if each thread kept them all.
   many <- function(a, size, steps) sum(sapply(1:300, function(i) counted(a, size, steps)))
   found <- in_new_r(data = list(counted = counted, many = many), {
-    c(gpu_gradient(many)(0.9999, 3, 20000) / 300, gpu_gradient(counted)(0.99999, 3, 2e5))
+    c(gpu_gradient(many)(0.9999, 3, 5e4) / 300, gpu_gradient(counted)(0.99999, 3, 2e5))
   })
-  expect_equal(found, 2 * c(20000 * 0.9999^19999, 2e5 * 0.99999^199999), tolerance = 1e-9)
+  expect_equal(found, 2 * c(5e4 * 0.9999^49999, 2e5 * 0.99999^199999), tolerance = 1e-9)
 })
 
 test_that("a gradient is a helper within a parallel loop", {

@@ -33,6 +33,43 @@ bool may_signal(const Block& block) {
          any_term(block, [](const Term& x) { return x.is(op::kFlag); });
 }
 
+bool mentions_outside_functions(const Node& code, const std::string& name) {
+  return code.is_name(name) ||
+         (code.is(Node::Kind::kCall) &&
+          (code.text == name ||
+           std::any_of(code.arguments.begin(), code.arguments.end(), [&](const Branch& each) {
+             return mentions_outside_functions(*each.value, name);
+           })));
+}
+
+// Whether a helper only makes a function that reads its argument, which R evaluates no sooner.
+bool may_be_read_late(const Node& body, const std::string& name) {
+  const std::vector<const Node*> statements = statements_of(body);
+  const auto is_function = [](const Branch& each) { return each.value->is(Node::Kind::kFunction); };
+  const auto makes_function = [&](const Node& x) {
+    return x.is(Node::Kind::kFunction) ||
+           ((x.calls("return") || x.calls("list")) &&
+            std::any_of(x.arguments.begin(), x.arguments.end(), is_function));
+  };
+  return !statements.empty() && makes_function(*statements.back()) &&
+         count_mentions(body, name) != 0 && !mentions_outside_functions(body, name);
+}
+
+int count_assignments(const Node& code, const std::string& name) {
+  if (!code.is(Node::Kind::kCall)) return 0;
+  int count = code.is_assignment() && assigned_variable(code[0]).text == name ? 1 : 0;
+  for (const Branch& each : code.arguments) count += count_assignments(*each.value, name);
+  return count;
+}
+
+bool reads_reassigned(const Node& code, const Node& body) {
+  const Names names = read_first(code);
+  const Names given = read_first(body);
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return count_assignments(body, name) + given.count(name) > 1;
+  });
+}
+
 // The function whose attributes the row's result may have, if any.
 std::string attributes_passed_on(const Builtin& row, const Values& operands, const Value& result) {
   static const Names kDropping = {"c",       "as.double", "as.integer", "as.logical", "as.vector",
@@ -99,6 +136,10 @@ Values Translator::helper_arguments(const Node& call, const Node& function) {
                                  ? ""
                                  : function.arguments[formal - matching.formals.begin()].name;
     const Value* passed_on = code.is(Node::Kind::kName) ? bound(code.text) : nullptr;
+    if (!name.empty() && may_be_read_late(*function.head, name) && scope_->body != nullptr &&
+        reads_reassigned(code, *scope_->body))
+      refuse(concat("`", name, "` may be read only after its value has changed; call force(", name,
+                    ")"));
     if (name.empty() || assigned.has(name) || surely_reads(*function.head, name)) {
       values.push_back(translate(code));
     } else if (passed_on != nullptr && passed_on->is_promise()) {

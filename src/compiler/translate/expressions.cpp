@@ -32,6 +32,8 @@ const Rows kRows = {
     {"missing", "", Syntax::kMissing},
     {"list", "", Syntax::kList},
     {"switch", "", Syntax::kSwitch},
+    only_in_loops(
+        {"force", "x", Role::kMarker, Labels::kNone, [](Translator&, Values& x) { return x[0]; }}),
     {"sapply", "X, FUN, ..., simplify?, USE.NAMES?", Syntax::kSapply},
     {"vapply", "X, FUN, FUN.VALUE, ..., USE.NAMES?", Syntax::kVapply},
     {"replicate", "n, expr, simplify?", Syntax::kReplicate},
