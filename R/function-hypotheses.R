@@ -94,9 +94,11 @@ macro_t_test <- function(x, y = NULL, alternative = "two.sided", mu = 0, paired 
 macro_cor_test <- function(x, y, alternative = "two.sided", method = "pearson", exact = NULL,
                            conf.level = 0.95) {
   side <- side_of(alternative)
-  if (method != "pearson" || !is.numeric(x) || !is.numeric(y)) return(beyond_subset())
+  is_ranked <- switch(method, pearson = FALSE, spearman = TRUE, return(beyond_subset()))
+  if (!is.numeric(x) || !is.numeric(y)) return(beyond_subset())
   if (length(x) != length(y)) stop("'x' and 'y' must have the same length")
   is_complete <- !is.na(as.vector(x)) & !is.na(as.vector(y))
+  if (is_ranked) return(spearman_test(x[is_complete], y[is_complete], side, exact))
   df <- sum(is_complete) - 2L
   if (df < 1L) stop("not enough finite observations")
   if (df > 1L) check_level(conf.level)
@@ -155,7 +157,8 @@ whole_t_test <- function(x, y = NULL, ..., .call) {
 whole_cor_test <- function(x, y, ..., .call) {
   if (!suits_test(x, y, list(...), macro_cor_test)) return(NULL)
   found <- macro_cor_test(x, y, ...)
-  if (isTRUE(found$parameter > 1L)) by_r(as_htest(found, stats::cor.test, TRUE, list(...), .call))
+  if (is.null(found) || isTRUE(found$parameter <= 1L)) return(NULL)
+  by_r(as_htest(found, stats::cor.test, TRUE, list(...), .call))
 }
 # nolint end
 

@@ -98,3 +98,41 @@ whole_wilcox_test <- function(x, y = NULL, ..., .call) {
   if (is.null(found)) return(NULL)
   by_r(as_htest(found, stats::wilcox.test, !is.null(y), list(..., exact = FALSE), .call))
 }
+
+# The chance that Spearman's S is at least `s`, or is below it, by the Edgeworth series of Best and
+# Roberts (1975).
+spearman_tail <- function(s, n, is_below) {
+  if (s <= 0 || s > (n^3 - n) / 3) return(as.double((s <= 0) != is_below))
+  z <- (6 * (s - 1) / (n^3 - n) - 1) * sqrt(n - 1)
+  series <- z / n * polynomial_at(z^2, c(
+    0.2274 + 0.2531 / n + 0.1745 / n^2, -0.0758 + 0.1033 / n + 0.3932 / n^2,
+    -0.0879 / n - 0.0151 / n^2, 0.0072 / n - 0.0831 / n^2, 0.0131 / n^2, -0.00046 / n^2
+  ))
+  sign <- if (is_below) -1 else 1
+  min(1, max(0, stats::pnorm(-sign * z) + sign * series * exp(-z^2 / 2)))
+}
+
+spearman_test <- function(x, y, side, exact) {
+  first <- rank(as.double(x))
+  second <- rank(as.double(y))
+  n <- as.double(length(first))
+  if (!settled(n > 2 && max(first) > min(first) && max(second) > min(second))) {
+    return(beyond_subset())
+  }
+  wants_exact <- if (is.null(exact)) TRUE else exact
+  has_ties <- anyDuplicated(first) > 0L || anyDuplicated(second) > 0L
+  is_exact <- wants_exact && !has_ties && n <= 1290
+  if (!settled(!is_exact || n > 9)) return(beyond_subset())
+  if (wants_exact && has_ties) warning("Cannot compute exact p-value with ties")
+  rho <- stats::cor(first, second)
+  s <- (n^3 - n) * (1 - rho) / 6
+  is_below <- if (side == 0) s <= (n^3 - n) / 6 else side > 0
+  p <- if (is_exact) {
+    spearman_tail(round(s) + 2 * is_below, n, is_below)
+  } else {
+    stats::pt((if (is_below) -rho else rho) * sqrt((n - 2) / (1 - rho^2)), n - 2)
+  }
+  some_fields_of("cor.test", list(
+    statistic = c(S = s), p.value = if (side == 0) min(2 * p, 1) else p, estimate = c(rho = rho)
+  ))
+}

@@ -180,20 +180,36 @@ interpolated <- function(x, y, v, method, yleft, yright, f, na.rm = TRUE) {
   as.double(ifelse(is.na(at), at, values))
 }
 
-# The points in order, or NULL where R would average ties or leave out NA.
-knots_of <- function(x, y) {
+# The points in order, or NULL where R would leave out NA or warn of ties.
+knots_of <- function(x, y, ties) {
   if (!is.numeric(x) || !is.numeric(y)) return(beyond_subset())
   if (!settled(length(x) > 1L && length(y) == length(x))) return(beyond_subset())
+  if (!settled(all(is.finite(as.double(x)) & is.finite(as.double(y))))) return(beyond_subset())
+  if (is.character(ties) && !settled(ties == "ordered" && is_sorted(x))) return(beyond_subset())
   positions <- order(as.double(x))
   knots <- as.double(x)[positions]
   heights <- as.double(y)[positions]
-  is_usual <- isTRUE(all(diff(knots) > 0)) && all(is.finite(knots) & is.finite(heights))
-  if (settled(is_usual)) list(x = knots, y = heights) else beyond_subset()
+  if (!is.null(ties) && !is.character(ties)) return(merged_knots(knots, heights, ties))
+  if (settled(all(diff(knots) > 0))) list(x = knots, y = heights) else beyond_subset()
 }
 
-macro_approxfun <- function(x, y, method = "linear", yleft, yright, rule = 1, f = 0) {
+# R calls `ties` on every group if any has two points.
+merged_knots <- function(knots, heights, ties) {
+  ends <- which(c(diff(knots) > 0, TRUE))
+  sizes <- diff(c(0L, ends))
+  count <- length(knots)
+  merged <- vapply(seq_along(ends), function(k) {
+    group <- piece(heights, ends[k] - sizes[k], sizes[k], count)
+    if (length(ends) < count) as.double(ties(group)) else group[1L]
+  }, 0)
+  if (!settled(length(ends) > 1L && all(is.finite(merged)))) return(beyond_subset())
+  list(x = knots[ends], y = merged)
+}
+
+macro_approxfun <- function(x, y, method = "linear", yleft, yright, rule = 1, f = 0, ties = NULL) {
   kind <- switch(method, linear = 1, constant = 2, return(beyond_subset()))
-  points <- if (missing(y) || !settled(length(rule) == 1L)) beyond_subset() else knots_of(x, y)
+  if (missing(y) || !settled(length(rule) == 1L)) return(beyond_subset())
+  points <- knots_of(x, y, ties)
   if (is.null(points)) return(NULL)
   beyond <- function(k) if (rule == 1) NA_real_ else points$y[k]
   left <- if (missing(yleft)) beyond(1L) else yleft
@@ -201,12 +217,13 @@ macro_approxfun <- function(x, y, method = "linear", yleft, yright, rule = 1, f 
   function(v) interpolated(points$x, points$y, v, kind, left, right, f)
 }
 
-macro_approx <- function(x, y, xout, method = "linear", n, yleft, yright, rule = 1, f = 0) {
+macro_approx <- function(x, y, xout, method = "linear", n, yleft, yright, rule = 1, f = 0,
+                         ties = NULL) {
   if (missing(y) || missing(xout) || missing(yleft) != missing(yright)) return(beyond_subset())
   at <- if (missing(yleft)) {
-    macro_approxfun(x, y, method, rule = rule, f = f)
+    macro_approxfun(x, y, method, rule = rule, f = f, ties = ties)
   } else {
-    macro_approxfun(x, y, method, yleft, yright, rule, f)
+    macro_approxfun(x, y, method, yleft, yright, rule, f, ties)
   }
   values <- if (!is.null(at)) at(xout)
   if (!is.null(values)) list(x = xout, y = values)

@@ -95,14 +95,14 @@ Inside a loop:
 }
 \section{Tests}{
 \code{p.adjust} takes every method but \code{"hommel"}, named in full. Outside loops, the device
-takes \code{t.test}, Pearson's \code{cor.test} and \code{Box.test} of vectors, and
+takes \code{t.test}, \code{cor.test} (Pearson's, or Spearman's of 10 pairs or more) and \code{Box.test} of vectors, and
 \code{wilcox.test} and \code{ks.test} of 100 values or more.
 
 Inside a loop there are also \code{var.test}, \code{shapiro.test}, \code{kruskal.test},
 \code{chisq.test}, \code{prop.test}, \code{binom.test}, and \code{fisher.test} of a 2 by 2 table. A
 comparison of groups can be written as \code{y ~ group}. Each test gives \code{p.value}, and all but
 the last two \code{statistic}. \code{t.test}, \code{cor.test} and \code{binom.test} also give
-\code{estimate} and \code{conf.int}. R runs a loop that reads a field that the device lacks, keeps a
+\code{estimate} and any \code{conf.int}. R runs a loop that reads a field that the device lacks, keeps a
 whole test, or asks for an exact \code{wilcox.test} with ties. \code{ks.test} is two-sided, and leaves
 ties to R.
 }
@@ -127,7 +127,8 @@ Fitted values and residuals need \code{unname()} to be results. Outside loops, R
 \section{Groups and series}{
 \code{match}, \code{\%in\%}, \code{unique} and \code{duplicated} take numbers and logicals.
 \code{diff} takes vectors and matrices, and \code{head} and \code{tail} vectors. \code{approx} needs
-\code{xout}, and \code{approxfun} a loop; their points must be finite and distinct. \code{acf} and
+\code{xout}, and \code{approxfun} a loop; their points must be finite, and distinct unless
+\code{ties} is a function. \code{acf} and
 \code{pacf} need \code{plot = FALSE}. Outside loops, \code{runmed} takes windows of up to 255.
 
 \code{factor}, \code{cut}, \code{table}, \code{tapply}, \code{ave}, \code{rowsum} of doubles,

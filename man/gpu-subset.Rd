@@ -23,7 +23,8 @@ device, assign it to a variable first.
 
 Margins, \code{cor} and \code{scale} take a data frame of numbers, and summaries take the result of
 \code{dist} or \code{filter}. R picks and joins the rows of data frames, picks and compares
-strings, and calls \code{merge}, \code{droplevels}, \code{relevel}, \code{ts} and \code{data.matrix}. Those steps do no arithmetic, so \code{strict} allows them.
+strings, and calls \code{merge}, \code{droplevels}, \code{relevel}, \code{ts}, \code{data.matrix}, and
+\code{model.matrix} or \code{model.frame} of a sum of variables. Those steps do no arithmetic, so \code{strict} allows them.
 
 A function that you hand to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
 \code{uniroot}, \code{integrate} or \code{Reduce} is followed too. R takes the steps, the device

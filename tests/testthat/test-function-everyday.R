@@ -69,6 +69,7 @@ test_that("hist(), runmed() and aggregate() of whole vectors are R's", {
     aggregate(. ~ h, data = d[c("y", "z", "h")], FUN = range),
     aggregate(z * k, list(d$g, side = d$s), function(v) c(m = mean(v), n = length(v))),
     aggregate(d[1:2], d["h"], mean, na.rm = TRUE), na.omit(d), droplevels(d),
+    model.matrix(~ z + g - 1, d),
     merge(d, data.frame(h = 1, e = 2)), cov.wt(d[c("z", "h")])
   )
   expect_as_in_r(function(d) aggregate(z ~ s, d, max, subset = h > 1), d)
@@ -88,7 +89,8 @@ test_that("summaries and tests of whole vectors are R's", {
     list(a = rnorm(150), b = c(NA, rnorm(149, 0.3))),
     ks.test(a * k, "pnorm", sd = 2), ks.test(a, b * k), ks.test(a * k, pnorm),
     wilcox.test(round(a * k), b),
-    wilcox.test(a, b * k, alternative = "less", paired = TRUE), wilcox.test(a * k, mu = 0.1)
+    wilcox.test(a, b * k, alternative = "less", paired = TRUE), wilcox.test(a * k, mu = 0.1),
+    cor.test(a * k, b, method = "spearman"), approx(round(a * k), a, 0.5, ties = mean)
   )
 })
 
@@ -133,6 +135,28 @@ test_that("a loop ranks ties in any way, and counts in bins", {
   orders <- table(apply(ranks[c(1, 4, 5), ], 2, paste, collapse = ""))
   expect_named(orders, c("345", "354", "435", "453", "534", "543"))
   expect_gt(chisq.test(orders)$p.value, 0.001)
+})
+
+test_that("a loop takes Spearman's test, and interpolates between tied points", {
+  skip_without_nvrtc()
+  withr::local_seed(1)
+  m <- matrix(rnorm(15 * 6), 15) + outer(1:15, c(0, 0.1, -0.1, 0.3, -0.3, 9))
+  f <- function(m, side) {
+    apply(m, 2, function(x) {
+      exact <- cor.test(x, seq_along(x), method = "spearman", alternative = side)
+      tied <- cor.test(round(x), seq_along(x)^2 %% 7, method = "spearman", exact = FALSE)
+      c(
+        exact$statistic, exact$estimate, exact$p.value, tied$p.value,
+        approx(round(x), x, c(0.5, 1), ties = max)$y, approx(sort(x), x, 0, ties = "ordered")$y
+      )
+    })
+  }
+  for (side in c("two.sided", "less")) {
+    expect_equal(gpu_function(f, strict = TRUE)(m, side), f(m, side), tolerance = 1e-10)
+  }
+  tied <- function(m) apply(m, 2, function(x) cor.test(round(x), x, method = "spearman")$p.value)
+  expect_warning(got <- gpu_function(tied, strict = TRUE)(m), "exact p-value with ties")
+  expect_equal(got, suppressWarnings(tied(m)))
 })
 
 test_that("a refusal quotes the user's call, and not its definition", {

@@ -45,6 +45,8 @@ const Names kJoiners = {
     "na.omit",       "complete.cases", "merge",          "droplevels",  "relevel"};
 // These evaluate their other arguments among the columns of the first.
 const Names kWithData = {"with", "subset", "transform"};
+// These lay out the variables of a formula.
+const Names kDesigns = {"model.matrix", "model.frame"};
 // Primitives that run other code, or give away the frame.
 const Names kOpaquePrimitives = {
     ".Call",          ".External",          ".External2",     ".C",         ".Fortran",
@@ -70,6 +72,20 @@ bool has_short_code(const Node& call) {
            (!argument.name.empty() || !code.is(Kind::kCall) ||
             (!calls_any(code, {"{"}) && quote(code).size() < kShortestBroken));
   });
+}
+
+// Whether the terms of a formula are bare variables, whose columns need no arithmetic.
+bool has_bare_terms(const Node& terms) {
+  if (!terms.is(Kind::kCall)) return true;
+  return (terms.calls("~") || terms.calls("+") || terms.calls("-")) &&
+         std::all_of(terms.arguments.begin(), terms.arguments.end(),
+                     [](const Branch& part) { return has_bare_terms(*part.value); });
+}
+
+bool only_lays_out_columns(const Node& call) {
+  return !call.arguments.empty() && call[0].calls("~") && has_bare_terms(call[0]) &&
+         std::all_of(call.arguments.begin() + 1, call.arguments.end(),
+                     [](const Branch& data) { return root_of_path(*data.value) != nullptr; });
 }
 
 // as.matrix() of a plain matrix, or of what dist() has left on the device. Null for any other
@@ -207,6 +223,10 @@ Operand Region::call(const Node& node, bool is_statement) {
     return by_values(function, node);
   if (is_standard(function, name, kHandlers)) return under_handlers(node);
   if (is_standard(function, name, kJoiners)) return joining(node, name);
+  if (is_standard(function, name, kDesigns) && only_lays_out_columns(node)) {
+    Operands unevaluated(node.arguments.size());
+    return in_r(node, unevaluated, only_moved());
+  }
   if (is_standard(function, name, kWithData)) {
     Operands operands;
     if (evaluate_within_data(node, frame_, operands))
