@@ -111,59 +111,101 @@ Where writes are disjoint but that cannot be proved, as in \code{y[p[i]] <- v}, 
 }
 }
 \section{Functions}{
-A name counts only if it still stands for R's own function, with no method of yours for plain
-vectors or matrices.
+These functions run on the device. \link{gpu-statistics} gives the limits on their arguments, such as
+that distributions take no \code{ncp}. If you redefine one of them, or give it a method for plain vectors or
+matrices, cudr uses your version, as R does.
 
+% BEGIN function-list: tools/function-list rewrites the lines up to END.
 \describe{
-\item{Operators}{\code{+ - * / ^ \%\% \%/\% == != < > <= >= ! & | && || :}, \code{xor},
-  \code{bitwAnd}, \code{bitwOr}, \code{bitwXor}.}
-\item{Maths}{\code{abs}, \code{sign}, \code{sqrt}, \code{floor}, \code{ceiling}, \code{trunc},
-  \code{round}, \code{signif}, \code{exp}, \code{expm1}, \code{log}, \code{log2}, \code{log10},
-  \code{log1p}, the trigonometric and hyperbolic functions, \code{gamma}, \code{lgamma},
-  \code{digamma}, \code{trigamma}, \code{factorial}, \code{lfactorial}, \code{choose},
-  \code{lchoose}, \code{beta}, \code{lbeta}, \code{besselI}, \code{besselK}.}
-\item{Distributions}{The \code{d}, \code{p}, \code{q} and \code{r} functions of \code{norm},
-  \code{lnorm}, \code{t}, \code{chisq}, \code{f}, \code{gamma}, \code{beta}, \code{exp},
-  \code{weibull}, \code{logis}, \code{cauchy}, \code{unif}, \code{binom}, \code{nbinom},
-  \code{geom} and \code{pois}, without \code{ncp}.}
-\item{Choices and tests}{\code{ifelse}, \code{pmin}, \code{pmax}, \code{is.na}, \code{is.nan},
-  \code{is.finite}, \code{is.infinite}, \code{anyNA}, \code{isTRUE}, \code{isFALSE},
-  \code{as.numeric}, \code{as.integer}, \code{as.logical}, \code{as.vector}.}
-\item{Summaries}{\code{sum}, \code{prod}, \code{mean}, \code{min}, \code{max}, \code{range},
-  \code{any}, \code{all}, \code{which.min}, \code{which.max}.}
-\item{Vectors}{\code{c}, \code{rep}, \code{rep_len}, \code{rev}, \code{seq_len}, \code{seq_along},
-  \code{numeric}, \code{integer}, \code{logical}, \code{matrix}, \code{array}, \code{length},
-  \code{dim}, \code{nrow}, \code{ncol}, \code{NROW}, \code{NCOL}, \code{is.null}, \code{is.matrix},
-  \code{is.numeric} and their kin. \code{union}, \code{intersect}, \code{setdiff}, \code{rle},
-  \code{embed}, \code{is.unsorted}, \code{proportions}, \code{na.omit} and \code{complete.cases}.
-  Within a loop, also \code{append}, \code{replace}, \code{vector}, \code{identical}, \code{ppoints},
-  \code{arrayInd} of a matrix,
-  \code{setNames}, and \code{names}, \code{dimnames} and \code{dim} with their assignments.}
-\item{Matrices}{\code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{aperm}, \code{drop},
-  \code{outer}, \code{\%o\%}, \code{kronecker}, \code{diag}, \code{row}, \code{col},
-  \code{upper.tri}, \code{lower.tri}, \code{cbind}, \code{rbind}, \code{sweep}, \code{scale},
-  \code{max.col}, \code{toeplitz}, \code{norm}, \code{rowSums}, \code{colSums}, \code{rowMeans} and \code{colMeans}.}
-\item{Statistics}{Distributions, random numbers, sorting, ranks, running totals, quantiles, variances,
-  tests, groups, series, linear algebra and solvers: see \link{gpu-statistics}.
-  Draws follow R's distributions, but not its streams.}
+\item{Operators and syntax}{\code{!}, \code{!=}, \code{$}, \code{\%\%}, \code{\%*\%}, \code{\%/\%},
+  \code{\%in\%}, \code{\%o\%}, \code{\%x\%}, \code{&}, \code{&&}, \code{(}, \code{*}, \code{+},
+  \code{-}, \code{/}, \code{:}, \code{::}, \code{<}, \code{<-}, \code{<=}, \code{=}, \code{==},
+  \code{>}, \code{>=}, \code{[}, \code{[[}, \code{^}, \code{break}, \code{for}, \code{if},
+  \code{next}, \code{repeat}, \code{while}, \code{\{}, \code{|}, \code{||}.}
+\item{The d, p, q and r functions of these distributions}{\code{beta}, \code{binom}, \code{cauchy},
+  \code{chisq}, \code{exp}, \code{f}, \code{gamma}, \code{geom}, \code{lnorm}, \code{logis},
+  \code{nbinom}, \code{norm}, \code{pois}, \code{t}, \code{unif}, \code{weibull}.}
+\item{Inside and outside loops}{\code{.lm.fit}, \code{abs}, \code{acf}, \code{acos}, \code{acosh},
+  \code{all}, \code{any}, \code{anyDuplicated}, \code{anyNA}, \code{aperm}, \code{apply},
+  \code{approx}, \code{Arg}, \code{array}, \code{as.complex}, \code{as.dist}, \code{as.double},
+  \code{as.factor}, \code{as.integer}, \code{as.logical}, \code{as.numeric}, \code{as.vector},
+  \code{asin}, \code{asinh}, \code{atan}, \code{atan2}, \code{atanh}, \code{ave}, \code{backsolve},
+  \code{besselI}, \code{besselK}, \code{beta}, \code{bitwAnd}, \code{bitwOr}, \code{bitwXor},
+  \code{Box.test}, \code{bw.nrd0}, \code{c}, \code{cbind}, \code{ceiling}, \code{chol},
+  \code{chol2inv}, \code{choose}, \code{col}, \code{colMeans}, \code{colnames}, \code{colSums},
+  \code{complete.cases}, \code{complex}, \code{Conj}, \code{cor}, \code{cor.test}, \code{cos},
+  \code{cosh}, \code{cospi}, \code{cov}, \code{cov.wt}, \code{cov2cor}, \code{crossprod},
+  \code{cummax}, \code{cummin}, \code{cumprod}, \code{cumsum}, \code{cut}, \code{det},
+  \code{determinant}, \code{diag}, \code{diff}, \code{digamma}, \code{dim}, \code{dimnames},
+  \code{dist}, \code{double}, \code{drop}, \code{duplicated}, \code{ecdf}, \code{eigen},
+  \code{embed}, \code{exp}, \code{expm1}, \code{factor}, \code{factorial}, \code{fft},
+  \code{filter}, \code{findInterval}, \code{fivenum}, \code{floor}, \code{forwardsolve},
+  \code{gamma}, \code{gpu_blocks}, \code{gpu_constant}, \code{gpu_independent}, \code{gpu_shared},
+  \code{gpu_threads}, \code{head}, \code{hist}, \code{identity}, \code{ifelse}, \code{Im},
+  \code{integer}, \code{intersect}, \code{invisible}, \code{IQR}, \code{is.complex},
+  \code{is.double}, \code{is.element}, \code{is.factor}, \code{is.finite}, \code{is.function},
+  \code{is.infinite}, \code{is.integer}, \code{is.logical}, \code{is.matrix}, \code{is.na},
+  \code{is.nan}, \code{is.null}, \code{is.numeric}, \code{is.unsorted}, \code{kronecker},
+  \code{ks.test}, \code{lapply}, \code{lbeta}, \code{lchoose}, \code{length}, \code{lfactorial},
+  \code{lgamma}, \code{list}, \code{lm.fit}, \code{log}, \code{log10}, \code{log1p}, \code{log2},
+  \code{logical}, \code{lower.tri}, \code{mad}, \code{mahalanobis}, \code{Map}, \code{mapply},
+  \code{match}, \code{matrix}, \code{max}, \code{max.col}, \code{mean}, \code{median}, \code{min},
+  \code{missing}, \code{Mod}, \code{na.omit}, \code{names}, \code{NCOL}, \code{ncol},
+  \code{nlevels}, \code{norm}, \code{NROW}, \code{nrow}, \code{numeric}, \code{order},
+  \code{outer}, \code{p.adjust}, \code{pacf}, \code{pmax}, \code{pmin}, \code{prcomp}, \code{prod},
+  \code{prop.table}, \code{proportions}, \code{qr}, \code{qr.solve}, \code{quantile}, \code{range},
+  \code{rank}, \code{rbind}, \code{Re}, \code{rep}, \code{rep_len}, \code{replicate},
+  \code{return}, \code{rev}, \code{rle}, \code{round}, \code{row}, \code{rowMeans},
+  \code{rownames}, \code{rowsum}, \code{rowSums}, \code{sample}, \code{sample.int}, \code{sapply},
+  \code{scale}, \code{sd}, \code{seq}, \code{seq_along}, \code{seq_len}, \code{setdiff},
+  \code{sign}, \code{signif}, \code{sin}, \code{sinh}, \code{sinpi}, \code{solve}, \code{sort},
+  \code{sqrt}, \code{stop}, \code{stopifnot}, \code{sum}, \code{summary}, \code{svd}, \code{sweep},
+  \code{switch}, \code{t}, \code{t.test}, \code{table}, \code{tabulate}, \code{tail}, \code{tan},
+  \code{tanh}, \code{tanpi}, \code{tapply}, \code{tcrossprod}, \code{toeplitz}, \code{trigamma},
+  \code{trunc}, \code{union}, \code{unique}, \code{upper.tri}, \code{vapply}, \code{var},
+  \code{warning}, \code{weighted.mean}, \code{which}, \code{which.max}, \code{which.min},
+  \code{wilcox.test}, \code{xor}.}
+\item{Only inside a parallel loop}{\code{AIC}, \code{anova}, \code{aov}, \code{append},
+  \code{approxfun}, \code{arima.sim}, \code{arrayInd}, \code{as.character}, \code{as.list},
+  \code{as.matrix}, \code{BIC}, \code{binom.test}, \code{binomial}, \code{chisq.test}, \code{coef},
+  \code{coefficients}, \code{colnames<-}, \code{combn}, \code{confint}, \code{data.frame},
+  \code{deviance}, \code{df.residual}, \code{dhyper}, \code{diag<-}, \code{dim<-},
+  \code{dimnames<-}, \code{dmultinom}, \code{do.call}, \code{expand.grid}, \code{Filter},
+  \code{fisher.test}, \code{fitted}, \code{fitted.values}, \code{force}, \code{gl}, \code{glm},
+  \code{glm.fit}, \code{gpu_gradient}, \code{gpu_hessian}, \code{identical}, \code{inherits},
+  \code{integrate}, \code{is.character}, \code{is.data.frame}, \code{is.list}, \code{isFALSE},
+  \code{isTRUE}, \code{kruskal.test}, \code{lengths}, \code{levels}, \code{lm}, \code{lm.wfit},
+  \code{local}, \code{logLik}, \code{match.arg}, \code{names<-}, \code{nobs}, \code{optim},
+  \code{optimise}, \code{optimize}, \code{paste}, \code{paste0}, \code{phyper}, \code{pmax.int},
+  \code{pmin.int}, \code{poisson}, \code{Position}, \code{ppoints}, \code{predict},
+  \code{prop.test}, \code{qr.coef}, \code{qr.fitted}, \code{qr.resid}, \code{Reduce},
+  \code{rep.int}, \code{replace}, \code{resid}, \code{residuals}, \code{rhyper}, \code{rmultinom},
+  \code{rownames<-}, \code{seq.int}, \code{set.seed}, \code{setNames}, \code{shapiro.test},
+  \code{sigma}, \code{split}, \code{sprintf}, \code{subset}, \code{suppressMessages},
+  \code{suppressWarnings}, \code{try}, \code{tryCatch}, \code{uniroot}, \code{unlist},
+  \code{unname}, \code{var.test}, \code{vcov}, \code{vector}, \code{with}.}
+\item{Only outside loops}{\code{aggregate}, \code{cmdscale}, \code{convolve}, \code{density},
+  \code{mvfft}, \code{runmed}.}
+\item{Of all the above, these take complex numbers}{\code{!=}, \code{\%*\%}, \code{\%o\%},
+  \code{*}, \code{+}, \code{-}, \code{/}, \code{==}, \code{[}, \code{[[}, \code{^}, \code{abs},
+  \code{anyNA}, \code{aperm}, \code{apply}, \code{Arg}, \code{array}, \code{as.complex},
+  \code{as.vector}, \code{c}, \code{cbind}, \code{col}, \code{colMeans}, \code{colSums},
+  \code{Conj}, \code{convolve}, \code{cos}, \code{cosh}, \code{crossprod}, \code{cumsum},
+  \code{diff}, \code{dim}, \code{drop}, \code{exp}, \code{fft}, \code{gpu_constant},
+  \code{gpu_independent}, \code{gpu_shared}, \code{head}, \code{identity}, \code{ifelse},
+  \code{Im}, \code{invisible}, \code{is.complex}, \code{is.double}, \code{is.factor},
+  \code{is.finite}, \code{is.function}, \code{is.infinite}, \code{is.integer}, \code{is.logical},
+  \code{is.matrix}, \code{is.na}, \code{is.nan}, \code{is.null}, \code{is.numeric}, \code{isFALSE},
+  \code{isTRUE}, \code{length}, \code{log}, \code{log10}, \code{log2}, \code{lower.tri},
+  \code{matrix}, \code{mean}, \code{Mod}, \code{mvfft}, \code{NCOL}, \code{ncol}, \code{NROW},
+  \code{nrow}, \code{outer}, \code{prod}, \code{rbind}, \code{Re}, \code{Reduce}, \code{rep},
+  \code{rep_len}, \code{rev}, \code{row}, \code{rowMeans}, \code{rowSums}, \code{seq_along},
+  \code{sin}, \code{sinh}, \code{sqrt}, \code{sum}, \code{sweep}, \code{t}, \code{tail},
+  \code{tan}, \code{tanh}, \code{tcrossprod}, \code{unname}, \code{upper.tri}.}
 }
+% END function-list
 }
 \section{Complex numbers}{
-These take complex numbers, in whole-vector code and within loops. R takes any other function of them.
-
-\describe{
-\item{Arithmetic}{\code{+ - * / ^ == !=}, \code{Re}, \code{Im}, \code{Mod}, \code{abs}, \code{Arg},
-  \code{Conj}, \code{sqrt}, \code{exp}, \code{log}, \code{log2}, \code{log10}, \code{sin},
-  \code{cos}, \code{tan}, \code{sinh}, \code{cosh}, \code{tanh}.}
-\item{Making and testing}{\code{complex}, \code{as.complex}, \code{is.complex}, \code{is.na} and its
-  kin, \code{ifelse}.}
-\item{Summaries}{\code{sum}, \code{prod}, \code{mean}, \code{cumsum}, \code{diff}, and the margins
-  of a matrix.}
-\item{Vectors and matrices}{Subscripts and assignment, \code{c}, \code{rep}, \code{rev},
-  \code{head}, \code{tail}, \code{matrix}, \code{t}, \code{cbind}, \code{rbind}, \code{sweep},
-  \code{apply}, \code{outer}, \code{\%*\%}, \code{crossprod}, \code{tcrossprod}.}
-}
-
 A parallel loop can add to a complex total, but cannot multiply or append to one, or leave a complex
 variable of its own to be read afterwards. A variable may start as \code{0} and turn complex. R takes
 the loop if real arithmetic would then have given something else, as in \code{sqrt(-1)}. Starting from

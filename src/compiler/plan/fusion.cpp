@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/r_vector.h"
+#include "compiler/plan/coverage.h"
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
@@ -35,6 +36,8 @@ Offer try_rules_named(std::string_view name, const Call& call) {
   }
   return nullptr;
 }
+
+bool fuses(const Builtin& row) { return row.lower != nullptr && row.role != Role::kInThread; }
 
 bool is_function(const Object& x) { return Rf_isFunction(x.r) == TRUE; }
 
@@ -176,12 +179,15 @@ Item in_precision_of(const Call& call, Item result) {
   return result;
 }
 
+bool has_rule_outside_loops(const Builtin& row) {
+  const auto is_its_rule = [&](const WholeArrayRule& rule) { return row.name == rule.name; };
+  return fuses(row) || row.whole_definition != nullptr ||
+         std::any_of(whole_array_rules().begin(), whole_array_rules().end(), is_its_rule);
+}
+
 Offer offer_fused(const Call& call) {
   const Builtin& row = *call.row;
-  const auto is_its_rule = [&](const WholeArrayRule& rule) { return row.name == rule.name; };
-  const bool has_lowering = row.lower != nullptr && row.role != Role::kInThread;
-  if (!has_lowering && row.whole_definition == nullptr &&
-      std::none_of(whole_array_rules().begin(), whole_array_rules().end(), is_its_rule)) {
+  if (!has_rule_outside_loops(row)) {
     return unable(concat("the device takes ", row.name, "() only within a parallel loop, for many ",
                          "small problems at once; give it less data"));
   }
@@ -190,7 +196,7 @@ Offer offer_fused(const Call& call) {
         "the device has no rule for the names or other attributes of its arguments; remove them "
         "with unname() or as.vector()");
   }
-  if (!has_lowering) return unable(kNoRule);
+  if (!fuses(row)) return unable(kNoRule);
   CallGraph graph(call);
   const auto form = form_of(call, graph);
   if (!form->kernel->refusal.empty()) return unable(reason_in(form->kernel->refusal));
