@@ -22,7 +22,7 @@ need_gpu <- function() {
   need(gpu_can_compile(), "there is no NVRTC")
 }
 
-label <- function(work, n) paste0(work, ", ", format(n, big.mark = ","))
+label <- function(work, n) paste0(work, ", ", formatC(n, format = "d", big.mark = ","))
 
 record <- function(work, who, seconds) {
   cat(work, who, paste0(seconds, "\n"),
@@ -31,8 +31,9 @@ record <- function(work, who, seconds) {
 }
 
 # Seconds for one evaluation: the best of several batches, each long enough for the clock.
-# `finish` ends each batch, and the first batch is a warm-up unless it is slow.
-best_time <- function(expr, finish = function() NULL, frame = parent.frame()) {
+# `finish` ends each batch, and the first batch is a warm-up unless it is slow. The batches take
+# about `patience` seconds in all.
+best_time <- function(expr, finish = function() NULL, frame = parent.frame(), patience = 1) {
   repeated <- compiler::cmpfun(eval(
     bquote(function(.times) for (.i in seq_len(.times)) .(substitute(expr))), frame
   ))
@@ -43,7 +44,7 @@ best_time <- function(expr, finish = function() NULL, frame = parent.frame()) {
     as.numeric(Sys.time() - start, units = "secs")
   }
   first <- batch(1L)
-  if (first > 5 || rehearsing) {
+  if (first > 5 * patience || rehearsing) {
     return(first)
   }
   times <- 1L
@@ -51,7 +52,7 @@ best_time <- function(expr, finish = function() NULL, frame = parent.frame()) {
   while ((took <- min(replicate(if (first < 0.1) 3 else 1, batch(times)))) < 0.001) {
     times <- times * 4L
   }
-  min(took, replicate(min(200, max(2, 1 %/% took)), batch(times))) / times
+  min(took, replicate(min(200, max(2, patience %/% took)), batch(times))) / times
 }
 
 on_host <- function(value) {
@@ -64,6 +65,47 @@ on_host <- function(value) {
 check <- function(value, expected, tolerance = 1e-9) {
   verdict <- all.equal(on_host(value), expected, tolerance = tolerance, check.attributes = FALSE)
   if (!isTRUE(verdict)) stop("Wrong result: ", toString(verdict))
+}
+
+# Random results have a row for each variable and a column for each draw. Two samples of one
+# distribution pass Kolmogorov and Smirnov's bound about once in a million times.
+check_draws <- function(value, expected) {
+  value <- rbind(on_host(value))
+  expected <- rbind(expected)
+  stopifnot(nrow(value) == nrow(expected), !anyNA(value))
+  for (i in seq_len(nrow(value))) {
+    both <- c(value[i, ], expected[i, ])
+    distance <- max(abs(stats::ecdf(value[i, ])(both) - stats::ecdf(expected[i, ])(both)))
+    if (distance > 2.7 * sqrt(1 / ncol(value) + 1 / ncol(expected))) {
+      stop("Wrong distribution in row ", i)
+    }
+  }
+}
+
+as_arrays <- function(arguments) {
+  lapply(arguments, function(x) if (length(x) > 1L) gpu_array(x) else x)
+}
+
+free_arrays <- function(value) {
+  if (is.list(value)) lapply(value, free_arrays)
+  if (inherits(value, "gpu_array")) gpu_free(value)
+}
+
+# Gives the result of `compute()` to `verify`, then records the time of a call and its wait.
+# A failure is recorded as NA, so that the rest of the part still runs.
+measure_call <- function(work, who, compute, verify) {
+  finished <- function() {
+    value <- compute()
+    gpu_sync()
+    value
+  }
+  record(work, who, tryCatch({
+    verify(finished())
+    best_time(free_arrays(finished()), patience = 0.2)
+  }, error = function(problem) {
+    cat("FAILED: ", work, ", ", who, ": ", conditionMessage(problem), "\n", sep = "")
+    NA
+  }))
 }
 
 # Checks `expr` against `expected`, then records its time, waiting included.
@@ -90,6 +132,18 @@ run_python <- function(script, arguments = character()) {
   for (python in pythons) {
     status <- system2(python, shQuote(c(file.path("bench/peers", script), arguments)))
     if (status != 0L) stop(script, " failed")
+  }
+}
+
+# Saves numbers for a peer, which reads them with read_cases() of peers/harness.py.
+write_case <- function(cases, work, values) {
+  folder <- file.path(cases, work)
+  dir.create(folder, recursive = TRUE)
+  for (name in names(values)) {
+    x <- values[[name]]
+    shape <- if (length(x) > 1L) dim(as.array(x))
+    file <- paste(c(name, if (is.integer(x)) "int32" else "float64", shape), collapse = "-")
+    writeBin(as.vector(x), file.path(folder, file))
   }
 }
 

@@ -1,8 +1,8 @@
 # Whole-array programs of the kinds that array benchmarks use. Each is a function and its data.
-# One that has a `steps` argument is run with two numbers of steps.
+# read.R supplies `steps`, and the functions that scale the data: long(), wide() and cubic().
 set.seed(11)
 uniform <- function(rows, columns = rows) matrix(runif(rows * columns), rows, columns)
-dominant <- function(n) tcrossprod(uniform(n)) / n + diag(2, n)
+dominant <- function(n) tcrossprod(uniform(wide(n), n)) / n + diag(2, wide(n))
 
 list(
   five_point_smoothing = list(function(u, steps) {
@@ -12,7 +12,7 @@ list(
         u[inner, inner - 1] + u[inner, inner + 1]) / 5
     }
     u
-  }, u = uniform(120)),
+  }, u = uniform(wide(120))),
   staggered_fields = list(function(ex, ey, h, steps) {
     last_row <- nrow(h)
     last_column <- ncol(h)
@@ -25,16 +25,17 @@ list(
       h[-last_row, -last_column] <- h[-last_row, -last_column] - 0.6 * curl
     }
     h
-  }, ex = uniform(110, 130), ey = uniform(110, 130), h = uniform(110, 130)),
+  }, ex = uniform(wide(110), wide(130)), ey = uniform(wide(110), wide(130)),
+  h = uniform(wide(110), wide(130))),
   two_layer_classifier = list(function(inputs, first, bias, second) {
     hidden <- pmax(sweep(inputs %*% first, 2, bias, "+"), 0)
     max.col(hidden %*% second, ties.method = "first")
-  }, inputs = uniform(500, 40), first = uniform(40, 30) - 0.5, bias = runif(30),
+  }, inputs = uniform(long(500), 40), first = uniform(40, 30) - 0.5, bias = runif(30),
   second = uniform(30, 10) - 0.5),
   correlations = list(function(x) {
     z <- scale(x)
     crossprod(z) / (nrow(z) - 1)
-  }, x = uniform(800, 24)),
+  }, x = uniform(long(800), 24)),
   elimination = list(function(a, steps) {
     n <- ncol(a)
     for (pivot in seq_len(steps)) {
@@ -56,12 +57,12 @@ list(
       x[inside] <- squared + re[inside]
     }
     times
-  }, re = runif(15000, -2, 1), im = runif(15000, -1, 1)),
+  }, re = runif(long(15000), -2, 1), im = runif(long(15000), -1, 1)),
   binned_means = list(function(position, value, bins) {
     edges <- seq(0, 1, length.out = bins + 1)
     bin <- cut(position, edges, labels = FALSE, include.lowest = TRUE)
     as.vector(rowsum(value, bin)) / tabulate(bin, bins)
-  }, position = runif(15000), value = rnorm(15000), bins = 16),
+  }, position = runif(long(15000)), value = rnorm(long(15000)), bins = 16),
   conjugate_directions = list(function(a, b, steps) {
     x <- numeric(length(b))
     residual <- b
@@ -75,7 +76,7 @@ list(
       residual <- following
     }
     x
-  }, a = dominant(140) + diag(seq_len(140)), b = runif(140)),
+  }, a = dominant(140) + diag(seq_len(wide(140))), b = runif(wide(140))),
   cells_on_a_torus = list(function(cells, steps) {
     n <- nrow(cells)
     after <- c(2:n, 1)
@@ -86,10 +87,10 @@ list(
       cells[] <- as.integer(alive == 3 | (alive == 2 & cells == 1))
     }
     cells
-  }, cells = matrix(rbinom(150^2, 1, 0.35), 150)),
+  }, cells = matrix(rbinom(wide(150)^2, 1, 0.35), wide(150))),
   cleaning = list(function(x) {
     x[x < 0.1] <- 0
     x[is.na(x)] <- mean(x, na.rm = TRUE)
     x[x > 0]
-  }, x = replace(runif(15000), c(7, 9000), NA))
+  }, x = replace(runif(long(15000)), c(7, 9000), NA))
 )

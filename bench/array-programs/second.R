@@ -3,8 +3,9 @@
 set.seed(12)
 uniform <- function(rows, columns = rows) matrix(runif(rows * columns), rows, columns)
 gaussian <- function(rows, columns = rows) matrix(rnorm(rows * columns), rows, columns)
+block <- function(...) array(runif(prod(...)), c(...))
 random_graph <- function(n, density) {
-  linked <- uniform(n) < density
+  linked <- uniform(wide(n)) < density / wide(1)
   diag(linked) <- FALSE
   (linked | t(linked)) + 0
 }
@@ -24,7 +25,7 @@ list(
     size <- sqrt(gx^2 + gy^2)
     size[size < threshold * max(size)] <- 0
     size
-  }, img = uniform(120, 150), threshold = 0.3),
+  }, img = uniform(wide(120), wide(150)), threshold = 0.3),
   edge_preserving_diffusion = list(function(img, steps) {
     n <- nrow(img)
     m <- ncol(img)
@@ -37,7 +38,7 @@ list(
       img <- img + 0.2 * (conduct(north) + conduct(south) + conduct(west) + conduct(east))
     }
     img
-  }, img = uniform(120, 150)),
+  }, img = uniform(wide(120), wide(150))),
   dilation = list(function(img, steps) {
     n <- nrow(img)
     m <- ncol(img)
@@ -50,7 +51,7 @@ list(
       )
     }
     img
-  }, img = uniform(110, 130)),
+  }, img = uniform(wide(110), wide(130))),
   grey_thumbnail = list(function(rgb) {
     grey <- 0.299 * rgb[, , 1] + 0.587 * rgb[, , 2] + 0.114 * rgb[, , 3]
     rows <- seq(1, nrow(grey), by = 2)
@@ -58,7 +59,7 @@ list(
     small <- (grey[rows, columns] + grey[rows + 1, columns] +
       grey[rows, columns + 1] + grey[rows + 1, columns + 1]) / 4
     t((small - min(small)) / (max(small) - min(small)))
-  }, rgb = array(runif(160 * 180 * 3), c(160, 180, 3))),
+  }, rgb = block(wide(160), wide(180), 3)),
 
   # Finance
   american_put_tree = list(function(prices, strike, steps) {
@@ -69,7 +70,7 @@ list(
       value <- pmax(0.9999 * (0.5 * value[-1] + 0.5 * value[-k]), strike - prices)
     }
     value
-  }, prices = 20 * 1.0004^(0:7999), strike = 100),
+  }, prices = 20 * 1.0004^seq(0, 7999, length.out = long(8000)), strike = 100),
   barrier_option = list(function(shocks, steps) {
     price <- rep(100, nrow(shocks))
     alive <- rep(TRUE, nrow(shocks))
@@ -78,13 +79,13 @@ list(
       alive[price < 90] <- FALSE
     }
     mean(pmax(price - 100, 0) * alive)
-  }, shocks = gaussian(6000, 40)),
+  }, shocks = gaussian(long(6000), 40)),
   drawdowns = list(function(prices) {
     n <- length(prices)
     returns <- log(prices[-1] / prices[-n])
     drawdown <- 1 - prices / cummax(prices)
     c(mean(returns) / sd(returns), max(drawdown), mean(returns[returns < 0]))
-  }, prices = exp(cumsum(rnorm(20000, 0, 0.01)))),
+  }, prices = exp(cumsum(rnorm(long(20000), 0, 0.01)))),
   risk_parity = list(function(covariance, steps) {
     w <- rep(1 / ncol(covariance), ncol(covariance))
     for (step in seq_len(steps)) {
@@ -93,7 +94,7 @@ list(
       w <- w / sum(w)
     }
     w
-  }, covariance = crossprod(uniform(300, 100)) / 300),
+  }, covariance = crossprod(uniform(300, wide(100))) / 300),
 
   # Differential equations
   vibrating_string = list(function(u, steps) {
@@ -107,7 +108,7 @@ list(
       u <- following
     }
     u
-  }, u = sin(seq(0, pi, length.out = 12000))^9),
+  }, u = sin(seq(0, pi, length.out = long(12000)))^9),
   burgers = list(function(u, steps) {
     n <- length(u)
     for (step in seq_len(steps)) {
@@ -117,7 +118,7 @@ list(
       u[1] <- u[n]
     }
     u
-  }, u = 1.5 + sin(seq(0, 2 * pi, length.out = 12000))),
+  }, u = 1.5 + sin(seq(0, 2 * pi, length.out = long(12000)))),
   reaction_diffusion = list(function(u, v, steps) {
     laplacian <- function(z) {
       n <- nrow(z)
@@ -131,7 +132,7 @@ list(
       v <- v + 0.08 * laplacian(v) + reaction - 0.095 * v
     }
     v
-  }, u = uniform(100, 110), v = uniform(100, 110) / 4),
+  }, u = uniform(wide(100), wide(110)), v = uniform(wide(100), wide(110)) / 4),
   heated_block = list(function(temp, steps) {
     i <- 2:(dim(temp)[1] - 1)
     j <- 2:(dim(temp)[2] - 1)
@@ -143,7 +144,7 @@ list(
       temp[1, , ] <- temp[2, , ]
     }
     aperm(temp, c(3, 1, 2))
-  }, temp = array(runif(30 * 28 * 26), c(30, 28, 26))),
+  }, temp = block(cubic(30), cubic(28), cubic(26))),
 
   # Ecology and epidemics
   age_classes = list(function(counts, fertility, survival, steps) {
@@ -154,7 +155,7 @@ list(
       counts[1, ] <- births / (1 + births / 500)
     }
     colSums(counts)
-  }, counts = 50 * uniform(12, 5000), fertility = runif(12), survival = runif(12, 0.5, 0.9)),
+  }, counts = 50 * uniform(12, long(5000)), fertility = runif(12), survival = runif(12, 0.5, 0.9)),
   forest_fire = list(function(state, steps) {
     n <- nrow(state)
     for (step in seq_len(steps)) {
@@ -168,7 +169,7 @@ list(
       state[burning] <- 0
     }
     state
-  }, state = matrix(sample(0:2, 120^2, TRUE, c(0.35, 0.645, 0.005)) + 0, 120)),
+  }, state = matrix(sample(0:2, wide(120)^2, TRUE, c(0.35, 0.645, 0.005)) + 0, wide(120))),
   linked_epidemics = list(function(contact, infected, steps) {
     susceptible <- 1 - infected
     total <- numeric(steps)
@@ -179,13 +180,13 @@ list(
       total[day] <- sum(infected)
     }
     total
-  }, contact = uniform(150) / 200, infected = runif(150) / 100),
+  }, contact = uniform(wide(150)) / wide(200), infected = runif(wide(150)) / 100),
   diversity = list(function(abundance) {
     p <- sweep(abundance, 1, rowSums(abundance), "/")
     terms <- p * log(p)
     terms[p == 0] <- 0
     cbind(shannon = -rowSums(terms), simpson = 1 - rowSums(p^2), richness = rowSums(p > 0))
-  }, abundance = matrix(rpois(400 * 60, 1.5), 400)),
+  }, abundance = matrix(rpois(long(400) * 60, 1.5), long(400))),
 
   # Optimisation and learning
   lasso = list(function(x, y, steps) {
@@ -196,7 +197,7 @@ list(
       beta <- sign(z) * pmax(abs(z) - 0.003, 0)
     }
     beta
-  }, x = gaussian(500, 60), y = rnorm(500)),
+  }, x = gaussian(long(500), 60), y = rnorm(long(500))),
   optimal_transport = list(function(from, to, steps) {
     kernel <- exp(-outer(from, to, "-")^2 / 0.05)
     v <- rep(1, length(to))
@@ -205,14 +206,14 @@ list(
       v <- 1 / length(to) / drop(t(kernel) %*% u)
     }
     kernel * outer(u, v)
-  }, from = runif(130), to = runif(150)),
+  }, from = runif(wide(130)), to = runif(wide(150))),
   nonnegative_factors = list(function(v, w, h, steps) {
     for (step in seq_len(steps)) {
       h <- h * crossprod(w, v) / (crossprod(w) %*% h + 1e-9)
       w <- w * tcrossprod(v, h) / (w %*% tcrossprod(h) + 1e-9)
     }
     sum((v - w %*% h)^2)
-  }, v = uniform(140, 120), w = uniform(140, 6), h = uniform(6, 120)),
+  }, v = uniform(wide(140), wide(120)), w = uniform(wide(140), 6), h = uniform(6, wide(120))),
   two_normals = list(function(x, steps) {
     share <- 0.5
     mu1 <- min(x)
@@ -225,7 +226,7 @@ list(
       mu2 <- sum((1 - weight) * x) / sum(1 - weight)
     }
     c(share, mu1, mu2)
-  }, x = c(rnorm(6000, -2), rnorm(9000, 3))),
+  }, x = c(rnorm(long(6000), -2), rnorm(long(9000), 3))),
 
   # Graphs
   page_rank = list(function(links, steps) {
@@ -244,7 +245,7 @@ list(
     diag(d) <- 0
     for (k in seq_len(steps)) d <- pmin(d, outer(d[, k], d[k, ], "+"))
     d
-  }, d = uniform(120)),
+  }, d = uniform(wide(120))),
   breadth_first = list(function(adjacent, steps) {
     depth <- rep(NA_integer_, nrow(adjacent))
     depth[1] <- 0L
@@ -262,7 +263,7 @@ list(
       parent <- parent[parent]
     }
     distance
-  }, parent = pmax(1L, seq_len(12000) - sample(5L, 12000, TRUE))),
+  }, parent = pmax(1L, seq_len(long(12000)) - sample(5L, long(12000), TRUE))),
 
   # Physics and signals
   gravity = list(function(x, y, mass, steps) {
@@ -278,7 +279,7 @@ list(
       y <- y + 0.001 * vy
     }
     cbind(x, y)
-  }, x = runif(110), y = runif(110), mass = runif(110)),
+  }, x = runif(wide(110)), y = runif(wide(110)), mass = runif(wide(110))),
   bouncing_particles = list(function(position, velocity, steps) {
     for (step in seq_len(steps)) {
       position <- position + 0.05 * velocity
@@ -288,14 +289,14 @@ list(
       position[position > 1] <- 2 - position[position > 1]
     }
     position
-  }, position = runif(15000), velocity = rnorm(15000)),
+  }, position = runif(long(15000)), velocity = rnorm(long(15000))),
   autocorrelations = list(function(x, steps) {
     n <- length(x)
     x <- x - mean(x)
     r <- numeric(steps)
     for (lag in seq_len(steps)) r[lag] <- sum(x[1:(n - lag)] * x[(lag + 1):n])
     r / sum(x^2)
-  }, x = cumsum(rnorm(15000))),
+  }, x = cumsum(rnorm(long(15000)))),
   sigma_clipping = list(function(flux, steps) {
     for (step in seq_len(steps)) {
       centre <- mean(flux, na.rm = TRUE)
@@ -303,5 +304,5 @@ list(
       flux[which(abs(flux - centre) > 3 * spread)] <- NA
     }
     flux
-  }, flux = rt(15000, 3))
+  }, flux = rt(long(15000), 3))
 )

@@ -5,7 +5,7 @@ kernels <- gpu_load("bench/lean/kernels.cu")
 
 for (name in names(loops)) {
   loop <- loops[[name]]
-  arrays <- lapply(loop$make(size$lean), function(x) if (length(x) > 1L) gpu_array(x) else x)
+  arrays <- as_arrays(loop$make(size$lean))
   translated <- gpu_function(loop$f, strict = TRUE)
   by_hand <- function(...) loop$by_hand(kernels[[loop$kernel]], ...)
   check(do.call(translated, arrays), gpu_read(do.call(by_hand, arrays)))

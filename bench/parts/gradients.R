@@ -3,7 +3,6 @@ need(gpu_can_compile(), "there is no NVRTC")
 source("bench/gradients/models.R")
 
 cases <- tempfile()
-dir.create(cases)
 sizes <- if (gpu_available()) c(1e4, size$observations) else c(3000, 3e5)
 for (name in names(gradient_models)) {
   for (n in if (rehearsing) 600 else sizes) {
@@ -19,10 +18,8 @@ for (name in names(gradient_models)) {
     record(work, "cudr gpu_gradient", best_time(do.call(gradient, arguments)))
     record(work, "the value alone", best_time(do.call(value, arguments), gpu_sync))
     # The peer gets the same numbers, and has to find the same gradient.
-    folder <- file.path(cases, work)
-    dir.create(folder)
-    parts <- c(list(at = model$at, gradient = slopes), model$data)
-    for (part in names(parts)) writeBin(as.double(parts[[part]]), file.path(folder, part))
+    by_columns <- lapply(model$data, as.vector)
+    write_case(cases, work, c(list(at = model$at, expected = slopes), by_columns))
   }
 }
 if (gpu_available() || rehearsing) run_python("gradients.py", cases)

@@ -28,7 +28,7 @@ by_hand <- gpu_load("bench/lean/kernels.cu")
 rows <- Map(names(loops), loops, f = function(name, loop) {
   arguments <- loop$make(20011L)
   expected <- do.call(loop$f, arguments)
-  arrays <- lapply(arguments, function(x) if (length(x) > 1L) gpu_array(x) else x)
+  arrays <- as_arrays(arguments)
   translated <- gpu_function(loop$f, strict = TRUE)
   check(do.call(translated, arrays), expected)
   check(do.call(loop$by_hand, c(by_hand[[loop$kernel]], arrays)), expected)

@@ -2,9 +2,8 @@
 
 import math
 import sys
-from types import SimpleNamespace
 
-from harness import REHEARSING, SIZE, best_time, optional, record
+from harness import REHEARSING, SIZE, best_time, load_cupy, optional, record
 
 numpy = optional("numpy") or sys.exit()
 random = numpy.random.default_rng(1)
@@ -19,19 +18,6 @@ def loglik_with(total):
         return total(-0.5 * ((x - mu) / s) ** 2 - log_s)
 
     return loglik
-
-
-def load_cupy():
-    if not REHEARSING:
-        return optional("cupy")
-    device = SimpleNamespace(synchronize=lambda: None)
-    return SimpleNamespace(
-        asarray=numpy.array,
-        asnumpy=numpy.array,
-        sum=numpy.sum,
-        fuse=lambda: lambda f: f,
-        cuda=SimpleNamespace(Device=lambda: device),
-    )
 
 
 def measurer(to_host, finish):

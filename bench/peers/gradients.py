@@ -1,13 +1,10 @@
 """The models of bench/gradients/models.R in JAX. Each case is a folder of R's own numbers."""
 
 import sys
-from pathlib import Path
 
-from harness import best_time, optional, record
+from harness import best_time, check, load_jax, read_cases, record
 
-numpy = optional("numpy") or sys.exit()
-jax = optional("jax") or sys.exit()
-jax.config.update("jax_enable_x64", True)
+jax = load_jax() or sys.exit()
 
 import jax.numpy as jnp
 from jax.scipy.stats import nbinom, norm
@@ -31,7 +28,7 @@ def mixture(theta, y):
 
 def hierarchical(theta, y, x, group):
     effect = theta[4:]
-    mean = effect[group.astype(jnp.int32) - 1] + theta[0] * x
+    mean = effect[group - 1] + theta[0] * x
     prior = norm.logpdf(effect, theta[2], jnp.exp(theta[3]))
     return jnp.sum(norm.logpdf(y, mean, jnp.exp(theta[1]))) + jnp.sum(prior)
 
@@ -76,11 +73,10 @@ MODELS = {
     "ODE": ode,
 }
 
-for folder in sorted(Path(sys.argv[1]).iterdir()):
-    data = {part.name: numpy.fromfile(part) for part in folder.iterdir()}
-    at, expected = data.pop("at"), data.pop("gradient")
+for work, data in read_cases(sys.argv[1]):
+    at, expected = data.pop("at"), data.pop("expected")
     data = jax.device_put(data)
-    both = jax.jit(jax.value_and_grad(MODELS[folder.name.removeprefix("gradient of ").split(",")[0]]))
-    numpy.testing.assert_allclose(both(at, **data)[1], expected, rtol=1e-7, atol=1e-7)
+    both = jax.jit(jax.value_and_grad(MODELS[work.removeprefix("gradient of ").split(",")[0]]))
+    check(both(at, **data)[1], expected)
     # As for cudr, the point comes from the host and the results go back there.
-    record(folder.name, "jax.value_and_grad", best_time(lambda: jax.device_get(both(at, **data))))
+    record(work, "jax.value_and_grad", best_time(lambda: jax.device_get(both(at, **data))))

@@ -160,5 +160,6 @@ def time_samplers() -> None:
 
 
 PARTS = {"loops": [time_stencil, time_nbody, time_edges], "samplers": [time_samplers]}
-for timer in PARTS[sys.argv[1]]:
-    timer()
+if __name__ == "__main__":
+    for timer in PARTS[sys.argv[1]]:
+        timer()
