@@ -2,11 +2,13 @@
 \alias{cpu-device}
 \title{The CPU Device}
 \description{
-The CPU device is a library with the interface of NVIDIA's driver that runs PTX on the host's
-processors. cudr uses it where there is no driver, or where \env{CUDR_DRIVER} is \code{cpu}. It
-reports compute capability 8.9 and that architecture's limits: 1024 threads in a block, and 48 KiB
-of shared memory, or 99 KiB on request. It checks every access, so that a wrong kernel fails here
-with its source line.
+The CPU device lets cudr's programs run on a machine with no GPU. It imitates NVIDIA's driver, and
+runs the compiled kernels (PTX) on your processors. cudr uses it where there is no driver, or where
+\env{CUDR_DRIVER} is \code{cpu}.
+
+It checks every memory access, so a wrong kernel fails with its source line: see
+\code{vignette("debugging")}. Its timings say nothing about a GPU's. If you write only R and no CUDA
+C++, only the next section concerns you.
 }
 \section{Settings}{
 These environment variables are read when the device is first used. A bad value is an error.
@@ -14,19 +16,24 @@ These environment variables are read when the device is first used. A bad value 
   \item{\env{CUDR_CPU_CHECK}}{Any of these, with commas between them. \code{race} and
     \code{unwritten} turn on the checks below. \code{sticky} makes a fault fatal to the context, as
     on a GPU.}
-  \item{\env{CUDR_CPU_THREADS}}{Host threads for each kernel. The default is one for each
+  \item{\env{CUDR_CPU_THREADS}}{How many processor threads run a kernel. The default is one for each
     processor, or two under \command{R CMD check}.}
-  \item{\env{CUDR_CPU_MEMORY}}{Bytes of each device, with an optional \code{K}, \code{M} or
-    \code{G}. By default the devices share half of the host's memory. Managed memory counts.}
+  \item{\env{CUDR_CPU_MEMORY}}{The memory of each device in bytes, or as in \code{512M} or
+    \code{4G}; \code{K} works too. By default the devices share half of the host's memory. Managed
+    memory counts towards it.}
   \item{\env{CUDR_CPU_DEVICES}}{The number of devices, from 1 to 16.}
-  \item{\env{CUDR_CPU_VECTOR_BITS}}{The widest vectors that kernels use, if the processor has them:
+  \item{\env{CUDR_CPU_VECTOR_BITS}}{The widest vector instructions to use, if the processor has them:
     512 (the default) for AVX-512, 256 for AVX2, or 128 for neither, as on arm64. Results have the
     same bits with each.}
 }
 }
 \section{What it runs}{
-It takes 64-bit PTX of any \code{.version} and \code{.target}, as long as its instructions are those
-of \code{sm_89} in version 9.0, or volatile local accesses. Directives that later versions add are passed over. The PTX may be
+It reports compute capability 8.9, and has that architecture's limits: 1024 threads in a block, and
+48 KiB of shared memory, or 99 KiB on request.
+
+It takes 64-bit PTX of any \code{.version} and \code{.target}. The instructions must be those that
+\code{sm_89} has in PTX 9.0, or volatile accesses to local memory. Directives from later versions are
+ignored. The PTX may be
 inside a fat binary. A compressed fat binary needs libzstd or liblz4.
 \tabular{ll}{
   Integers \tab Arithmetic, bit fields, carry chains, dot products and video instructions \cr
@@ -75,42 +82,44 @@ These are always caught. The error names the kernel, block, thread and source li
 access the offset and the buffer's size. PTX without \code{.loc} directives gives its own line.
 \itemize{
   \item An access that is out of bounds, misaligned, or to freed memory. Each allocation, module
-    variable and shared variable has its own bounds. A thread's local arrays have one between them,
-    because the compiler merges them into one variable: an overrun from one into the next is not
-    caught.
+    variable and shared variable has its own bounds. The exception is a thread's local arrays, which
+    the compiler merges into one variable. An overrun from one of those into the next is not caught.
   \item A write to constant memory.
   \item A failed assertion, or a trap.
   \item A barrier or warp operation that can never complete, a warp whose threads wait at different
-    \code{__syncthreads()} calls, and a lane that its own member mask leaves out.
+    \code{__syncthreads()} calls, and a call such as \code{__shfl_sync()} whose mask leaves out the
+    calling thread.
   \item Invalid metadata in a sparse \code{mma}.
   \item A call through a bad pointer, and recursion or \code{alloca} past \code{CU_LIMIT_STACK_SIZE}.
 }
 A fault is reported once, by the next wait, query or blocking copy in its context. Other queued
 kernels and copies still run, and host functions are skipped until then. The device stays usable.
-Ctrl-C stops an endless kernel, which includes one that polls a flag or an \code{mbarrier} in vain.
-It does so in any call that blocks: a wait, a copy, a release, or a launch on a full stream.
+
+Ctrl-C stops a kernel that never ends, such as one that polls a flag that nobody sets. It works
+wherever R is waiting: for a result, a copy, the release of memory, or room on a full stream.
 }
 \section{Optional checks}{
-\code{race} reports two threads of a launch that touch the same byte of shared or global memory, one
-of them writing, with nothing to order them: no barrier, no \code{__syncwarp()}, and no fence followed
-by an atomic or volatile read. It gives both threads and both lines. So it also catches a false promise
-of \code{\link{gpu_independent}}. Two atomic or volatile accesses do not race, nor do two writes of
-one value.
+A race is two threads of a launch using the same byte of shared or global memory, at least one of them
+writing, in no fixed order. A barrier or \code{__syncwarp()} fixes the order, and so does a fence
+followed by an atomic or volatile read. \code{race} reports both threads and both lines. It
+therefore catches a false promise of \code{\link{gpu_independent}}. Two atomic or volatile accesses
+do not count as a race, nor do two writes of the same value.
 
 In global memory, a plain read does not race with an atomic update either, and some races go unseen:
 \itemize{
-  \item those between different launches;
-  \item those of a read that comes after a buffer's first 65,536 reads and before its first write;
-  \item those of two accesses that host threads make at the same instant, which
-    \code{CUDR_CPU_THREADS=1} rules out;
-  \item those that a word's last write and last two readers do not show;
-  \item those after a block has synchronized some 65,000 times, or in a grid of 2^32 threads.
+  \item races between different launches;
+  \item a race with a read that comes after a buffer's first 65,536 reads and before its first write;
+  \item a race between two accesses that the host makes at the same instant.
+    \code{CUDR_CPU_THREADS=1} rules this out;
+  \item a race with an older access, since only the last write and the last two readers of each word
+    are remembered;
+  \item races after a block has synchronized some 65,000 times, or in a grid of 2^32 threads.
 }
 
 \code{unwritten} reports a read or an atomic update of device or shared memory that no kernel, upload
-or memset has written. A copy within the device passes on which bytes are written. One written byte
-in a word or a vector is enough, so that a struct may be copied with its padding. Local, pinned and
-managed memory and downloads are not checked; there, junk shows the mistake.
+or memset has written. A copy of unwritten bytes is unwritten too. A read passes if any one of its
+bytes has been written, so that a struct may be copied with its padding. Local, pinned and managed
+memory and downloads are not checked; there, look for unexpected \code{NaN}s.
 
 For a buffer that a kernel writes, \code{race} takes up to eight times its size in host memory, or 32
 times if its elements are single bytes. \code{unwritten} doubles each allocation.
@@ -123,19 +132,18 @@ times if its elements are single bytes. \code{unwritten} doubles each allocation
     matrix instructions keep their sums in double precision. Where several operands of a
     double-precision operation are NaN, this device passes on the first. A GPU may pass on another,
     so there \code{NA + NaN} can be either.}
-  \item{Departures from the PTX manual}{On an H100 with CUDA 13.0, scalar video instructions with
-    \code{.sat}, \code{.min} or \code{.max} often departed from the manual, and a kernel that loops
-    over \code{grid.sync()} gave wrong results under \code{-G}. The CPU device follows the manual in
-    these, except that \code{vmad} follows the machine code for \code{sm_90}, which takes the addend
-    and any whole \code{.u32} factor as signed.}
-  \item{Junk}{Fresh global, shared and local memory holds \code{0x7FF9} in every two bytes, which
-    reads as \code{NaN} in each floating-point type of 16 bits or more. So does a shuffle from a lane
-    that takes no part. \code{cp.async} delivers only when it is
+  \item{Departures from the PTX manual}{A GPU may depart from the manual in scalar video instructions
+    with \code{.sat}, \code{.min} or \code{.max}, and in a loop over \code{grid.sync()} that is compiled
+    with \code{-G}. The CPU device follows the manual. Its one exception is \code{vmad}, which takes the
+    addend and any whole \code{.u32} factor as signed, as the machine code for \code{sm_90} does.}
+  \item{Unwritten memory}{Fresh global, shared and local memory holds \code{0x7FF9} in every two
+    bytes, which reads as \code{NaN} in each floating-point type of 16 bits or more. So does a
+    shuffle from a lane that takes no part. \code{cp.async} delivers only when it is
     waited for. The elements of a \code{wmma} fragment are in another order.}
-  \item{Threads}{The lanes of a warp run together where they can. In the first block of every 64,
-    each warp runs to its next barrier before another starts; in the others, warps keep in step. A
-    missing barrier often gives a wrong answer, but only the race detector is sure to see it.
-    Memory is as strongly ordered as the host's,
+  \item{Threads}{A warp is 32 consecutive threads, its lanes, which run together where they can. In
+    the first block of every 64, each warp runs to its next barrier before another starts; in the
+    others, warps keep in step. A missing barrier often gives a wrong answer, but only the race
+    detector is sure to see it. Memory is as strongly ordered as the host's,
     which can hide a missing fence. Blocks start in order, a few at a time: one may wait for an
     earlier block, but for a later one only in a cooperative launch.}
   \item{Stack}{A recursive call is charged its local variables and 8 bytes. A GPU also saves
@@ -149,12 +157,13 @@ times if its elements are single bytes. \code{unwritten} doubles each allocation
     unloading a module does not wait for queued work, and the memory lasts until that work ends.
     Work submitted after the free faults.
     Managed memory never moves.}
-  \item{Figures}{Times are the host's, and \code{clock()} counts nanoseconds. There are always 8
+  \item{Timings}{Times are the host's, and \code{clock()} counts nanoseconds. There are always 8
     multiprocessors.}
-  \item{Registers}{The count is that of NVRTC's assembler for \code{sm_89}, and limits a block as on
-    such a GPU. It is taken when a kernel is printed, given to a binding, or launched with over 256
-    threads in a block. Without NVRTC, under \code{-G}, for linked files and for modules loaded through
-    the bindings, there is no count: the attribute is 0, and any block of 1024 threads runs.}
+  \item{Registers}{A kernel that uses many registers cannot have large blocks, here as on a GPU.
+    NVRTC counts them for \code{sm_89}. The count is taken when a kernel is printed, given to a
+    binding, or launched with over 256 threads in a block. Without NVRTC, under \code{-G}, for
+    linked files and for modules loaded through the bindings, there is no count: the attribute is 0,
+    and any block of 1024 threads runs.}
 }
 }
 \seealso{\code{\link{gpu_devices}}, \code{\link{gpu_sitrep}}}

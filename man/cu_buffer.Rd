@@ -12,7 +12,7 @@ The bindings never modify an R vector, so host memory that the driver writes is 
 \code{cu_read()} and \code{cu_write()} copy out and in, without waiting for the device.
 
 \code{cu_view()} gives a part of host or device memory without a copy, and \code{memory + offset} is
-short for it. \code{cu_extent()} gives the length.
+short for it. \code{cu_extent()} gives the size in bytes.
 }
 \usage{
 cu_buffer(bytes)

@@ -3,16 +3,18 @@
 \title{How the bindings work}
 \description{
 Every routine of the CUDA driver API and of NVRTC is an R function with its C name, such as
-\code{\link{cuMemAlloc}()}. This page has the rules that they share.
+\code{\link{cuMemAlloc}()}. They are for readers who know the C API and need something that the
+\code{gpu_} functions lack. This page has the rules that they share.
 \link[=cuda-routines]{The driver's} and \link[=nvrtc-routines]{NVRTC's} are listed by topic.
 }
 \section{Arguments and results}{
 The arguments have the C names and order. Outputs are left out, and so are the lengths of arrays
 and buffers that R can work out. A name that R reserves gains a trailing \code{_}. Flags default to
-0 where 0 is valid, and optional pointers to \code{NULL}. So do streams, unless the routine refuses
-the default stream.
+0 where 0 is valid. Optional pointers default to \code{NULL}, and so do streams where the routine
+accepts the default stream.
 
-No output gives an invisible \code{NULL}, one gives its value, and several give a named list.
+A routine with one output returns it, and one with several returns a named list. One with none returns
+\code{NULL} invisibly.
 \code{cuInit()} is implicit, and a routine that finds no context is given the primary one.
 
 \describe{
@@ -36,18 +38,19 @@ No output gives an invisible \code{NULL}, one gives its value, and several give 
 }
 \section{Handles}{
 A handle is an external pointer whose first class is its C type. An \emph{owned} handle is released
-by the collector, after any work that may be using it, unless you release it first. A \emph{borrowed} one is never released, and keeps
-alive the handle that it came from. Graphs, textures and work in flight keep alive what they use.
+by the collector, after any work that may be using it, unless you release it first. A
+\emph{borrowed} one is never released, and keeps alive the handle that it came from. Graphs,
+textures and work in flight keep alive what they use.
 
-Memory knows its extent where it can, and a count past that is an error. \code{p + bytes} offsets
-it. Arrays, streams, events, modules and kernels from the \code{gpu_} functions are accepted
-wherever their handles are.
+A handle to memory usually knows its size, and reading or writing past the end is an error.
+\code{p + 8} is the memory from 8 bytes after \code{p}. Arrays, streams, events, modules and kernels
+from the \code{gpu_} functions are accepted wherever their handles are.
 
 The other way round, the \code{gpu_} functions take a \code{CUstream} or \code{CUevent} wherever they
-take a stream or an event, and a kernel takes a \code{CUdeviceptr} for a pointer. The stream must be
-of its device's primary context, and not in a capture of your own. Arrays remember the stream that
-last used them, so one that came through \code{\link{cu_handle}()} must outlive them, unless
-\code{\link{cuStreamDestroy}()} is what ends it.
+take a stream or an event, and a kernel takes a \code{CUdeviceptr} for a pointer. The stream must belong
+to its device's primary context, and you must not be capturing it. An array remembers the stream
+that last used it. So if another library owns the stream (see \code{\link{cu_handle}()}), it must
+not destroy it while such arrays exist. Destroying it with \code{\link{cuStreamDestroy}()} is safe.
 
 \code{\link{gpu_kernel}()} and \code{\link{gpu_global}()} take a \code{CUmodule} of the primary
 context, and \code{gpu_kernel()} and \code{\link{gpu_prepare}()} a \code{CUfunction}. Their results
@@ -59,9 +62,9 @@ They run when a binding or \code{\link{gpu_sync}()} returns, or in \code{cu_run_
 error in one is raised from there. The stream does not wait for the R function, so later work may
 already have started.
 
-A function lives as long as the graph, program or work that may call it. The destructor of a user
-object, and all that it can reach, lives until it has run. If it can reach the object itself, release
-that with \code{\link{cuUserObjectRelease}()}, as the collector cannot.
+cudr keeps a callback for as long as a graph, a program or queued work may call it. It keeps the
+destructor of a user object, with the variables in its environment, until it has run. If those variables
+include the object itself, R can never collect it, so call \code{\link{cuUserObjectRelease}()}.
 
 A callback that returns a value runs at once. An error in it is raised when the routine has
 returned.
@@ -70,9 +73,9 @@ returned.
 A failing status raises a condition with the status's name as its first class, then
 \code{cuda_error} or \code{nvrtc_error}. It has the fields \code{code} and \code{routine}, any
 output that explains the failure, and \code{log} where there is one. A routine that the installed
-driver lacks raises \code{cudr_missing_routine_error}, naming the version that it needs. Where a
-driver has an earlier form of the routine, as 12.0 has of \code{\link{cuCtxCreate}()}, cudr calls
-that, and raises this error only for arguments that it cannot express.
+driver lacks raises \code{cudr_missing_routine_error}, naming the version that it needs. Some
+routines, such as \code{\link{cuCtxCreate}()}, have an earlier form in older drivers. cudr then
+calls that form, and raises this error only if you use an argument that it lacks.
 
 A bad argument raises \code{cudr_argument_error}. A bad handle has a class of its own too:
 \tabular{ll}{

@@ -13,13 +13,34 @@ cudr runs code on NVIDIA GPUs in three ways: \code{\link{gpu_function}} compiles
 is an R function under its C name. Without a GPU, the same programs run on the
 \link[=cpu-device]{CPU device}. \code{\link{gpu_sitrep}} says what this machine has.
 }
+\section{Terms}{
+The manual uses these words throughout. \code{vignette("r-functions")} is the place to start.
+\describe{
+\item{Device}{The GPU, or the CPU device that stands in for one. The computer that runs R is the
+  \emph{host}.}
+\item{Array}{A vector, matrix or array in the device's memory, from \code{\link{gpu_array}}. To
+  \emph{upload} is to copy data to the device, and to \emph{download} is to copy it back.}
+\item{Kernel}{A function that the device runs in many \emph{threads} at once. To \emph{launch} one
+  is to queue it: R goes on, and \emph{waits} only when it needs the result.}
+\item{Block}{Up to 1024 threads that can share memory and wait for each other. A launch is a
+  \emph{grid} of blocks.}
+\item{Module}{Kernels that were compiled together.}
+\item{Stream}{A queue of work for the device.}
+\item{NVRTC}{NVIDIA's library that compiles CUDA C++. \code{\link{gpu_install}} fetches it.}
+\item{Image}{Compiled code: \emph{PTX}, which is portable, or a \emph{cubin}, which is machine code
+  for one generation of GPUs. A GPU's \emph{compute capability}, such as 8.9, gives its generation.}
+\item{Context}{All that the driver holds for one process on one device.}
+\item{Bindings}{The driver's C routines as R functions, such as \code{\link{cuMemAlloc}}. Most users
+  never need them.}
+}
+}
 \section{Settings}{
 These environment variables are read on first use, not by \code{library(cudr)}.
 \describe{
   \item{\env{CUDR_DRIVER}}{\code{auto} (the default), \code{cuda}, \code{cpu}, or the path of a
-    library with the driver's ABI. \code{auto} takes NVIDIA's driver. With no driver, or only the
-    toolkit's stub, it takes the CPU device and says so once. A driver that is broken or sees no
-    GPU is an error, so that a GPU job never runs on the CPU by accident.}
+    library that stands in for the driver. \code{auto} takes NVIDIA's driver. With no driver, or
+    only the toolkit's stub, it takes the CPU device and says so once. A driver that is broken or
+    sees no GPU is an error, so that a GPU job never runs on the CPU by accident.}
   \item{\env{CUDR_NVRTC}}{The NVRTC library, or its folder. See \code{\link{gpu_install}}
     for where cudr looks otherwise.}
   \item{\env{CUDR_NVCC}}{The program \command{nvcc}, or its toolkit's folder.}
@@ -52,9 +73,10 @@ cudr's errors inherit from \code{cudr_error}. The commonest classes are:
   \code{cudr_capture_error} \tab The call cannot be part of a \code{\link{gpu_graph}}. \cr
   \code{cudr_fork_error} \tab The process is a fork of one that had used the driver.
 }
-Kernels run after their launch has returned, so a fault in one is raised by a later call. On a GPU
-most faults end the context: each later call fails, names the likely kernel and says that R must
-restart. The CPU device reports the thread and the source line, and goes on working.
+Kernels run after their launch has returned, so a fault in one is raised by a later call. A fault is
+a crash of the kernel, such as a read outside its memory. After most faults a GPU is unusable until
+R restarts, and each later call says so and names the likely kernel. The CPU device reports the
+thread and the source line, and goes on working.
 }
 \section{Systems}{
 \describe{
@@ -68,9 +90,9 @@ restart. The CPU device reports the thread and the source line, and goes on work
 }
 }
 \section{Other libraries and processes}{
-cudr works in each device's primary context, as the CUDA runtime does, so it shares memory with
-packages such as torch. It never resets that context, and it puts back the context that another
-library had made current.
+cudr can share device memory with packages such as torch, because both use the device's default
+(\dQuote{primary}) context. cudr never resets that context. If another library has made its own context
+current, cudr restores it after each call.
 
 CUDA does not work in a fork of a process that has used it. \code{parallel::mclapply()} works only
 before cudr's first use of the driver; socket clusters, future's \code{multisession} and mirai

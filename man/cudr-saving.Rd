@@ -18,17 +18,17 @@ gpu_spread(cluster)
 }
 \details{
 An array is saved with the values that it has at that moment. While R writes it, one copy of it
-is in host memory. Variables that held the same array, in any shape, still do after one
-\code{\link{load}()}; views come back as independent copies.
+is in host memory. If \code{x} and \code{y} share memory and are saved in one file, they share it
+again after \code{\link{load}()}. A \link[=gpu_view]{view} comes back as an independent copy.
 
-R's old format, \code{version = 2}, holds only an array's values and attributes. It comes back as an
-R value, which \code{gpu_array()} uploads, and an array that cannot be read stops such a save.
+With \code{version = 2}, R's old format, an array comes back as an R value, which \code{gpu_array()}
+uploads again. In that format, an array that cannot be read makes the whole save fail.
 
 A freed array is saved as freed. One that cannot be read, as after a device fault, is saved without
 its contents, with a message. Either is an error when used, and the rest of the file is intact.
 
-Streams, events, graphs and the bindings' handles belong to one process. They can be saved, but say
-so when used.
+Streams, events, graphs and the bindings' handles belong to one process. Saving one succeeds, but
+using the copy is an error.
 
 CUDA does not survive a fork: once the parent has used a device, \code{parallel::mclapply()} and
 \code{future::multicore} cannot. Use a cluster, \code{future::multisession} or \pkg{mirai}. To

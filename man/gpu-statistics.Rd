@@ -28,24 +28,26 @@
 \alias{convolve,gpu_array,gpu_array-method}
 \title{Statistics on the Device}
 \description{
-Distributions, random numbers, summaries and matrix products work in \code{\link{gpu_function}()},
-on whole vectors and inside one iteration of a parallel loop.
+Much of R's statistics runs on the device inside a \code{\link{gpu_function}}. \link{gpu-subset}
+lists the functions, and this page gives their limits. \dQuote{Inside a loop} means in the body of a
+parallel loop, where each iteration has a small problem of its own, as in a bootstrap.
+\dQuote{Outside loops} means one large problem.
 
-\code{sort()}, \code{median()}, \code{quantile()}, \code{cumsum()} and its kin, \code{t()},
-\code{diff()}, \code{solve()}, \code{chol()}, \code{\%*\%}, \code{crossprod()} and
-\code{tcrossprod()} also work directly on arrays. So do \code{unique()}, \code{duplicated()},
-\code{rowsum()}, \code{scale()}, \code{determinant()}, \code{qr()} and \code{prcomp()}, which give R
-values. For a function that is not generic, write \code{gpu_function(plogis)(x)}.
+R runs any call that is beyond these limits, so you get the answer either way. Inside a loop, R then
+runs the whole loop. \code{\link{gpu_explain}} shows what ran where.
 
-Outside loops, R itself takes any arguments that the device does not, such as
-\code{p.adjust(method = "hommel")}, and summarises R vectors of fewer than 4,096 elements.
-\code{\link{gpu_explain}()} shows what ran where.
+\code{sort()}, \code{median()}, \code{quantile()}, \code{cumsum()} and the other running totals,
+\code{t()}, \code{diff()}, \code{solve()}, \code{chol()}, \code{\%*\%}, \code{crossprod()} and
+\code{tcrossprod()} also work directly on a \code{\link{gpu_array}}. So do \code{unique()},
+\code{duplicated()}, \code{rowsum()}, \code{scale()}, \code{determinant()}, \code{qr()} and
+\code{prcomp()}, which give R values. For a function that is not generic, write
+\code{gpu_function(plogis)(x)}.
 }
 \section{Distributions}{
 The families that \link{gpu-subset} lists take R's arguments, except \code{ncp}, and give R's results
-for missing values and invalid parameters. In double precision they keep 12 digits, far tails and
-their logarithms included, in a number of steps that is bounded whatever the parameters. They differ from
-R 4.2 in these ways:
+for missing values and invalid parameters. In double precision they are good to 12 digits, even in far
+tails and with \code{log.p = TRUE}, and their time is bounded whatever the parameters. They differ
+from R 4.2 in these ways:
 
 \itemize{
   \item They keep their digits where R loses some: with parameters beyond the thousands, in far
@@ -53,129 +55,145 @@ R 4.2 in these ways:
     \code{besselI} and \code{besselK} cover the whole range of doubles.
   \item Some limits for which R has \code{NaN} are numbers, as in \code{dbinom(1, Inf, 0.5)} and
     \code{df(Inf, 1, 1)}. \code{pbeta} is 1 from 1 on, whatever the shapes.
-  \item The quantile of a count may differ where rounding decides it: if \code{p} is within about
-    \code{1e-14} of a step of the distribution function, or of 1.
-  \item A \code{NaN} comes with the one warning, \dQuote{NaNs produced}.
+  \item \code{qpois}, \code{qbinom} and the other discrete quantiles may differ from R's if \code{p}
+    is within about \code{1e-14} of a jump of the distribution function, or of 1.
+  \item A result of \code{NaN} gives only the warning \dQuote{NaNs produced}.
 }
 }
 \section{Random numbers}{
-Those families' samplers, \code{sample} and \code{sample.int} follow R's distributions, but not its
-streams. They use the counter-based
-generator Philox4x32-10, seeded from R's own generator at each call. \code{set.seed()} therefore
-repeats a run, whatever the shape of the launch and whatever is fused. Drawing inside
-\code{\link{gpu_graph}()} is an error, since every replay would give the same numbers.
+\code{rnorm} and the other samplers, \code{sample} and \code{sample.int} follow R's distributions,
+but do not draw the numbers that R would. They use the generator Philox4x32-10, seeded from R's own
+generator at each call. So \code{set.seed()} repeats a run, however the work is split among threads.
+Drawing inside \code{\link{gpu_graph}()} is an error, since every replay would give the same numbers.
 
-Within a loop there are also \code{rmultinom}, \code{rhyper} and \code{arima.sim}, with
-\code{dmultinom}, \code{dhyper} and \code{phyper}. Outside loops, R draws single numbers, and small samples that are weighted or without replacement.
-Counts are integers, or doubles if their mean is a scalar beyond the integers or is given as
-\code{mu}; otherwise a count too large for an integer is an error.
+Outside loops, R itself draws single numbers, and small samples that are weighted or without
+replacement.
+
+Counts are integers, and one that is too large for an integer is an error. They are doubles instead
+if the mean is one number that is too large, as in \code{rpois(n, 1e10)}, and from
+\code{rnbinom(n, size, mu = m)}.
 }
 \section{Summaries}{
-\code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin}, \code{sort}, \code{order}, \code{rank},
-\code{which}, \code{tabulate}, \code{findInterval}, \code{median}, \code{quantile}, \code{IQR},
-\code{mad}, \code{fivenum}, \code{var}, \code{sd}, \code{cov}, \code{cor} by any method,
-\code{cov2cor}, \code{cov.wt}, \code{ecdf}, \code{bw.nrd0}, trimmed means and \code{weighted.mean}. Outside loops,
-also \code{summary} of a vector and \code{density}. Sorting is stable. Running sums carry
-their rounding errors along, and are the same in every run. A whole vector to sort or tabulate has
-at most \code{.Machine$integer.max} elements. \code{rank} takes any \code{ties.method}, and puts
-\code{NA} last or keeps it. \code{hist} needs \code{plot = FALSE}.
+\itemize{
+  \item \code{cor} takes every method, but Kendall's only for two vectors.
+  \item \code{rank} takes every \code{ties.method}, with \code{na.last = TRUE} or \code{"keep"}.
+  \item \code{mean} takes \code{trim}. \code{hist} needs \code{plot = FALSE}.
+  \item \code{rowSums} and the like take matrices, not arrays of more dimensions. Use \code{apply}
+    for those.
+  \item Sorting keeps ties in their order. A vector to sort or tabulate can have at most
+    \code{.Machine$integer.max} elements.
+  \item \code{cumsum} corrects for its rounding errors, and gives the same digits in every run.
+}
 
 Inside a loop:
 \itemize{
-  \item \code{quantile()} takes every type but 2 and 3.
-  \item \code{hist()} needs a vector of \code{breaks}, and gives \code{counts}, \code{density} and
+  \item \code{quantile} takes every type but 2 and 3. If \code{probs} differs between iterations, give
+    \code{names = FALSE}.
+  \item \code{summary} takes only a fitted model. Outside loops it takes a vector.
+  \item \code{hist} needs a vector of \code{breaks}, and gives \code{counts}, \code{density} and
     \code{mids}.
-  \item \code{findInterval()} checks that \code{vec} is sorted once, if it is a variable that the
-    loop leaves alone, and otherwise at each call.
-  \item Quantiles have names only where \code{probs} is the same in all iterations.
-  \item The median of integers is a double unless their number is known to be odd.
-  \item \code{seq}, \code{unname} and \code{nlevels} work too, as do \code{head} and \code{tail} of
-    matrices.
+  \item \code{findInterval} is quicker if \code{vec} is made before the loop, since it then checks
+    only once that \code{vec} is sorted.
+  \item The median of integers is a double, unless their number is known to be odd, as in
+    \code{median(c(i, j, k))}.
 }
 }
 \section{Tests}{
-\code{p.adjust} takes every method but \code{"hommel"}, named in full. Outside loops, the device
-takes \code{t.test}, \code{cor.test} (Pearson's, or Spearman's of 10 pairs or more) and \code{Box.test} of vectors, and
-\code{wilcox.test} and \code{ks.test} of 100 values or more.
+\code{p.adjust} takes every method but \code{"hommel"}. Write the method's name in full.
 
-Inside a loop there are also \code{var.test}, \code{shapiro.test}, \code{kruskal.test},
-\code{chisq.test}, \code{prop.test}, \code{binom.test}, and \code{fisher.test} of a 2 by 2 table. A
-comparison of groups can be written as \code{y ~ group}. Each test gives \code{p.value}, and all but
-the last two \code{statistic}. \code{t.test}, \code{cor.test} and \code{binom.test} also give
-\code{estimate} and any \code{conf.int}. R runs a loop that reads a field that the device lacks, keeps a
-whole test, or asks for an exact \code{wilcox.test} with ties. \code{ks.test} is two-sided, and leaves
-ties to R.
+Outside loops, \code{wilcox.test} and \code{ks.test} need 100 values or more. \code{cor.test} takes
+Pearson's method, or Spearman's with 10 pairs or more.
+
+Inside a loop, return fields of the test, as in \code{t.test(y ~ group)$p.value}, and not the whole
+test. The fields are:
+\describe{
+\item{\code{p.value}}{Every test.}
+\item{\code{statistic}}{All but \code{binom.test} and \code{fisher.test}.}
+\item{\code{estimate}, \code{conf.int}}{\code{t.test}, \code{cor.test} and \code{binom.test}. Return
+  an interval as \code{c(test$conf.int)}.}
+}
+\code{fisher.test} needs a 2 by 2 table. \code{ks.test} must be two-sided. R takes \code{ks.test}
+with ties, and an exact \code{wilcox.test} with ties.
 }
 \section{Models}{
-Inside a loop, \code{lm}, \code{aov} and \code{glm} take a formula that is written in the call, with
-\code{data} and \code{weights}. It may use \code{+}, \code{-}, \code{:}, \code{*}, a dot and
-\code{I()}, and for \code{glm} \code{offset()}. Variables may be numbers, logicals, matrices, or
-factors with treatment contrasts. The family is \code{binomial} or \code{poisson}, with a link of
-\code{"logit"}, \code{"probit"} or \code{"log"}.
+Inside a loop, \code{lm}, \code{aov} and \code{glm} take a formula, \code{data} and \code{weights}.
+Write the formula in the call, as in \code{coef(lm(y ~ x, d[rows, ]))}, and not in a variable. It
+may use \code{+}, \code{-}, \code{:}, \code{*}, a dot and \code{I()}, and for \code{glm}
+\code{offset()}. Variables may be numbers, logicals, matrices, or factors with treatment contrasts.
+The family is \code{binomial} or \code{poisson}, with a link of \code{"logit"}, \code{"probit"} or
+\code{"log"}.
 
-\tabular{ll}{
-\strong{Of} \tab \strong{An iteration can read} \cr
-Any fit \tab \code{coef}, \code{vcov}, \code{fitted}, \code{predict}, \code{deviance}, \code{logLik},
-  \code{AIC}, \code{BIC}, \code{nobs}, and the coefficients of \code{summary} \cr
-\code{lm} \tab Also \code{residuals}, \code{sigma}, \code{confint}, the columns of \code{anova} by
-  name, and from \code{summary} the R-squared and F statistics
+An iteration can read these parts of a fit:
+
+\describe{
+\item{Any fit}{\code{coef}, \code{vcov}, \code{fitted}, \code{predict}, \code{deviance},
+  \code{logLik}, \code{AIC}, \code{BIC}, \code{nobs}, and the coefficients of \code{summary}.}
+\item{\code{lm}}{Also \code{residuals}, \code{sigma}, \code{confint}, the columns of \code{anova} by
+  name, and from \code{summary} the R-squared and F statistics.}
 }
 
-R runs the loop if a variable has \code{NA}, if a level does not occur, or if a result is a whole fit.
-Fitted values and residuals need \code{unname()} to be results. Outside loops, R fits the model.
+R runs the loop if a variable has \code{NA}, if a level of a factor does not occur, or if the loop
+returns a whole fit. To return fitted values, predictions or residuals, wrap them in
+\code{unname()}. Outside loops, R fits the model.
 }
 \section{Groups and series}{
-\code{match}, \code{\%in\%}, \code{unique} and \code{duplicated} take numbers and logicals.
-\code{diff} takes vectors and matrices, and \code{head} and \code{tail} vectors. \code{approx} needs
-\code{xout}, and \code{approxfun} a loop; their points must be finite, and distinct unless
-\code{ties} is a function. \code{acf} and
-\code{pacf} need \code{plot = FALSE}. Outside loops, \code{runmed} takes windows of up to 255.
+\describe{
+\item{\code{match}, \code{\%in\%}, \code{unique}, \code{duplicated}}{Numbers and logicals.}
+\item{\code{diff}, \code{head}, \code{tail}}{Vectors and matrices. Outside loops, \code{tail} of a
+  matrix needs row names.}
+\item{\code{approx}, \code{approxfun}}{\code{approx} needs \code{xout}. The points must be finite,
+  and distinct unless \code{ties} is a function.}
+\item{\code{acf}, \code{pacf}}{\code{plot = FALSE}.}
+\item{\code{runmed}}{Windows of up to 255.}
+\item{\code{filter}}{Outside loops, a recursive filter has one coefficient.}
+\item{\code{dist}}{Euclidean, Manhattan or maximum.}
+\item{\code{rowsum}}{Doubles.}
+\item{\code{tapply}, \code{ave}, \code{table}}{Inside a loop, one grouping, or two for
+  \code{table}.}
+\item{\code{aggregate}}{Columns of numbers, or formulas such as \code{y ~ a + b},
+  \code{cbind(y, z) ~ a} and \code{. ~ a}. Several responses must not mix integers and doubles.}
+}
 
-\code{factor}, \code{cut}, \code{table}, \code{tapply}, \code{ave}, \code{rowsum} of doubles,
-\code{dist} (Euclidean, Manhattan or maximum) and \code{filter} work inside and outside loops.
-\code{as.dist} does too. Outside, a recursive filter has one weight. Inside, \code{tapply} and \code{ave} take one grouping,
-\code{table} two, and \code{split} works too. There a value with a class needs \code{c()} or
-\code{as.vector()} to be a result.
-
-Groups may be factors or numbers; R makes a factor of strings first. Outside loops, the groups of
-\code{tapply} and \code{ave} are the iterations of a loop, so the function can be your own. So are
-those of \code{aggregate}, for columns of numbers and for formulas such as \code{y ~ a + b},
-\code{cbind(y, z) ~ a} and \code{. ~ a}.
+Groups may be factors, numbers or strings. Outside loops, \code{tapply}, \code{ave} and
+\code{aggregate} run their groups as a parallel loop, so you can give your own function:
+\code{tapply(x, g, function(v) sum(v^2))}.
 }
 \section{Many small problems}{
-Each iteration of a parallel loop can solve a problem of its own, in double precision:
+Each iteration of a parallel loop can solve a problem of its own, in double precision, with these
+limits:
 
-\tabular{ll}{
-\strong{Functions} \tab \strong{Limits} \cr
-\code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve}, \code{forwardsolve}, \code{det},
-  \code{mahalanobis}, \code{diag<-} \tab No pivoting in \code{chol} \cr
-\code{determinant} \tab The modulus can leave the loop in a vector, but not in a total or a list \cr
-\code{qr.solve} \tab At least as many rows as columns \cr
-\code{eigen} \tab Symmetric matrices \cr
-\code{lm.fit}, \code{.lm.fit} \tab One response. Of the result: coefficients, residuals, rank, and
-  from \code{lm.fit} fitted values and \code{df.residual} \cr
-\code{lm.wfit}, \code{glm.fit} \tab Positive weights \cr
-\code{qr} \tab For its rank, \code{qr.coef}, \code{qr.resid} and \code{qr.fitted} \cr
-\code{svd}, \code{prcomp} \tab At most the default number of vectors \cr
-\code{fft} \tab Plain vectors \cr
-\code{optimize}, \code{uniroot} \tab No \code{extendInt} \cr
-\code{optim} \tab Nelder-Mead, BFGS, and L-BFGS-B without its \code{message}. Of \code{control}:
-  \code{maxit}, \code{reltol}, \code{factr} and \code{fnscale} \cr
-\code{integrate} \tab R runs the loop if an integral gives trouble
+\describe{
+\item{\code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve}, \code{forwardsolve}, \code{det},
+  \code{mahalanobis}, \code{diag<-}}{No pivoting in \code{chol}.}
+\item{\code{determinant}}{To add up the modulus or return it in a list, wrap it in
+  \code{as.vector()}.}
+\item{\code{qr.solve}}{At least as many rows as columns.}
+\item{\code{eigen}}{Symmetric matrices.}
+\item{\code{lm.fit}, \code{.lm.fit}}{One response. They give \code{coefficients}, \code{residuals}
+  and \code{rank}; \code{lm.fit} also gives \code{fitted.values} and \code{df.residual}.}
+\item{\code{lm.wfit}, \code{glm.fit}}{Positive weights.}
+\item{\code{qr}}{Only for \code{$rank}, \code{qr.coef}, \code{qr.resid} and \code{qr.fitted}.}
+\item{\code{svd}, \code{prcomp}}{No more singular vectors than the default.}
+\item{\code{fft}}{Plain vectors.}
+\item{\code{optimize}, \code{uniroot}}{No \code{extendInt}.}
+\item{\code{optim}}{Nelder-Mead, BFGS and L-BFGS-B, with no \code{message} in the result.
+  \code{control} takes \code{maxit}, \code{reltol}, \code{factr} and \code{fnscale}.}
+\item{\code{integrate}}{R runs the loop if an integral does not converge cleanly.}
 }
 
-The solvers take R's steps. Where a minimum is flat, rounding can change where they stop.
+The solvers use R's algorithms. Where a minimum is flat, rounding can change where they stop.
 
-A matrix of up to 5 by 5 lives in registers. A singular one raises R's error, with the number of the
-iteration. R runs the loop if a matrix holds \code{NA} or an infinity, or if \code{solve} finds its
-condition number within a factor of four of the limit.
+Matrices of up to 5 by 5 are fastest. A singular one raises R's error, with the number of the
+iteration. R runs the loop if a matrix holds \code{NA} or an infinity, or if it is so nearly
+singular that \code{solve} might refuse it (a condition number within a factor of four of the limit).
 }
 \section{Whole matrices}{
-Outside loops, cuSOLVER and cuBLAS take \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
-\code{forwardsolve}, \code{det}, \code{determinant}, \code{qr}, \code{qr.solve} and \code{lm.fit} of a tall matrix,
-symmetric \code{eigen}, \code{svd} with at most the default number of vectors, and \code{prcomp} of a
-matrix. \code{cmdscale} uses that \code{eigen}. They work in double precision. \code{\link{gpu_install}("libraries")} fetches them; without
-them, and on the CPU device, R does the step.
+Outside loops, NVIDIA's libraries cuSOLVER and cuBLAS take \code{solve}, \code{chol},
+\code{chol2inv}, \code{backsolve}, \code{forwardsolve}, \code{det}, \code{determinant}, \code{qr},
+\code{qr.solve} and \code{lm.fit} of a tall matrix, symmetric \code{eigen}, \code{svd} with no more
+vectors than the default, and \code{prcomp} of a matrix. \code{cmdscale} uses that \code{eigen}.
+They work in double precision. \code{\link{gpu_install}("libraries")} fetches them; without them,
+and on the CPU device, R does the step.
 
 R also takes a matrix of under 128 by 128 elements, one that is not finite, and one that is singular or
 close to it. Errors and ranks are therefore R's own.
@@ -184,32 +202,32 @@ close to it. Errors and ranks are therefore R's own.
 Outside loops, cuFFT takes \code{fft} of a vector or an array of any rank, \code{mvfft}, and
 \code{convolve} of plain vectors, in double precision. Each also takes an array, and then gives one.
 \code{\link{gpu_install}("libraries")} fetches cuFFT; without it, and on the CPU device, R makes the
-transform. So it does for values that are not all finite, and each transform waits to learn that. The
-plans for the last 16 shapes are kept.
+transform. R also does so if any value is not finite. A transform is quicker if its
+dimensions are among the last 16 that were used.
 }
-\section{Matrices}{
-A product such as \code{X \%*\% b}, with many short sums, fuses with the elementwise work that
-follows it. One with a few long sums, such as \code{crossprod(X, r)}, shares each among many
-threads, and \code{t(X) \%*\% r} makes no transpose. Products of two wide matrices use a tiled
-kernel. From \eqn{2^{27}}{2^27} multiplications on, a real GPU uses cuBLAS instead if that lies
-beside NVRTC or on the library path.
+\section{Matrix products}{
+\code{X \%*\% b} fuses with the elementwise work that follows it, as in \code{plogis(X \%*\% b)}.
+\code{t(X) \%*\% r} is as quick as \code{crossprod(X, r)}, since it makes no transpose. On a GPU, a
+product of two matrices that takes \eqn{2^{27}}{2^27} multiplications or more (512 by 512) uses
+cuBLAS, if that is installed.
 }
 \section{Sparse matrices}{
 Outside loops, the device takes these calls of the package Matrix, where \code{A} is a
-\code{dgCMatrix} with 4,096 entries or more. Each result has the class that Matrix gives it.
-\tabular{ll}{
-Products \tab \code{\%*\%} and \code{crossprod} of \code{A} and a dense vector or matrix, in either
-  order; \code{tcrossprod} with a dense matrix \cr
-Scaling \tab \code{A \%*\% Diagonal(x = w)}, \code{Diagonal(x = w) \%*\% A}; \code{A * w} and
-  \code{A / w} with one number, or one for each row; \code{A^k}, \code{-A} and \code{abs(A)}. Zeros must
-  stay zeros, and \code{w} must have no names \cr
-Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sum} and \code{t} \cr
-The \code{dgeMatrix} of a product \tab \code{as.vector}, \code{as.numeric}, \code{as.matrix},
+\code{dgCMatrix} that stores 4,096 entries or more. Each result has the class that Matrix gives it.
+\describe{
+\item{Products}{\code{\%*\%} and \code{crossprod} of \code{A} and a dense vector or matrix, in
+  either order; \code{tcrossprod} with a dense matrix.}
+\item{Scaling}{\code{A \%*\% Diagonal(x = w)}, \code{Diagonal(x = w) \%*\% A}; \code{A * w} and
+  \code{A / w} with one number, or one for each row; \code{A^k}, \code{-A} and \code{abs(A)}. Zeros
+  must stay zeros, and \code{w} must have no names.}
+\item{Margins}{\code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{sum} and
+  \code{t}.}
+\item{The \code{dgeMatrix} of a product}{\code{as.vector}, \code{as.numeric}, \code{as.matrix},
   \code{drop}, \code{t}, \code{x[, j]}, margins, \code{sum}, \code{max}, \code{min},
-  \code{+ - * / ^}, \code{abs}, \code{exp}, \code{tanh}
+  \code{+ - * / ^}, \code{abs}, \code{exp}, \code{tanh}.}
 }
-A call uploads \code{A} once, and sorts its entries by row once if it needs them so. Both are done
-again after any function that cudr does not know, which might have changed the matrix. Matrix itself
+Each call of your function uploads \code{A} once. It uploads it again after any function that cudr
+does not know, since that might have changed the matrix. Matrix itself
 takes other classes, products of two sparse matrices, and matrices whose dimnames have names.
 }
 \seealso{

@@ -2,118 +2,138 @@
 \alias{gpu-subset}
 \title{The R That Runs on the GPU}
 \description{
-A function from \code{\link{gpu_function}} may contain any R. This page says what runs on the
-device, and where the answer may differ from plain R's.
+A function given to \code{\link{gpu_function}} may contain any R. This page says which parts run on the
+device, and where the answer may differ from plain R's. To see what happens to your own function, use
+\code{\link{gpu_explain}}.
+
+The device takes two kinds of work: \emph{whole-vector code}, such as \code{sum((x - mu)^2)}, and
+\emph{parallel loops}, whose iterations do not depend on each other. R runs everything else.
 }
-\section{Outside loops}{
-A chain of elementwise functions becomes one kernel, even across statements, and makes no temporary;
-so does a chain that ends in a summary. Slices such as \code{x[-1]} and \code{A[i - 1, i]}, assignments
-to a slice, a mask or \code{diag}, and \code{t}, \code{outer}, \code{sweep} and \code{aperm} join such a
-chain. Several summaries share one pass over their data, and their results stay on the device until R
-needs one.
+\section{Whole-vector code}{
+Elementwise steps are \emph{fused}: they run as one kernel, and the vectors between them are never
+stored. So \code{z <- (x - mu) / s; sum(z^2)} reads \code{x} once. Subscripts such as \code{x[-1]},
+assignments such as \code{x[x < 0] <- 0}, and \code{t}, \code{outer}, \code{sweep} and \code{aperm}
+fuse too. Several summaries of the same data share one pass over it.
 
-Your own helpers are followed, and so is the code inside
-\code{tryCatch}, \code{suppressWarnings}, \code{with}, \code{subset} and \code{transform}.
-
-R does the rest: arithmetic on single numbers and small vectors, anything with a class, and functions
-that are not listed below. It downloads only the variables that it reads. R also evaluates the
-arguments of such a function, as in \code{lm(y ~ log(x))}, except for a few that only want values,
-such as \code{cat}, \code{print} and \code{data.frame}. To keep an argument's work on the
-device, assign it to a variable first.
-
-Margins, \code{cor} and \code{scale} take a data frame of numbers, and summaries take the result of
-\code{dist} or \code{filter}. R picks and joins the rows of data frames, picks and compares
-strings, and calls \code{merge}, \code{droplevels}, \code{relevel}, \code{ts}, \code{data.matrix}, and
-\code{model.matrix} or \code{model.frame} of a sum of variables. Those steps do no arithmetic, so \code{strict} allows them.
-
-A function that you hand to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
-\code{uniroot}, \code{integrate} or \code{Reduce} is followed too. R takes the steps, the device
-does the function's work, and its data is uploaded once.
+cudr looks inside:
+\itemize{
+\item your own functions, which this manual calls \emph{helpers};
+\item \code{tryCatch}, \code{suppressWarnings}, \code{with}, \code{subset} and \code{transform};
+\item a function that you give to \code{optim}, \code{nlminb}, \code{nlm}, \code{optimize},
+  \code{uniroot}, \code{integrate} or \code{Reduce}. R chooses the points, the device evaluates the
+  function, and the data is uploaded once.
 }
-\section{Serial loops}{
-A loop whose steps work on whole vectors queues their kernels, and does not wait for them. It waits
-at a step that gives R a value, as \code{if (sum(x) > 1)} does, or that needs the length of
-\code{x[mask]}. Summaries of \code{x[mask]} do not need that, and nor does
-\code{x[mask] <- f(x[mask])}.
 
-The first error is still R's, and comes before anything that a later step prints or assigns outside the
-function. Handlers get each step's warnings in order. With no handler, a warning that many steps give
-may be shown only once, and a later step's may be shown beside the error.
+R takes single numbers, small vectors, objects with a class, and functions that are not listed below.
+It downloads only the variables that it reads. R also computes the arguments of such a function, apart
+from a few such as \code{cat}, \code{print} and \code{data.frame}. So in \code{lm(y ~ log(x))} R
+takes the logarithm. To have the device do it, write \code{z <- log(x)} first.
 
-Most of a \code{for} loop of 100 steps or more is replayed as a CUDA graph, which spares R's time on
-each step. That needs steps that are all alike: they do not use the loop's variable or a counter, wait,
-print or draw, and they work on a few megabytes at most. \code{\link{gpu_explain}} says when it happened.
+Some objects with a class do reach the device. \code{colMeans} and the other row and column summaries,
+\code{cor} and \code{scale} take a data frame of numbers. \code{sum} and the like take the result of
+\code{dist} or \code{filter}.
+
+\code{strict = TRUE} allows R to do steps that only rearrange data. These include picking or joining
+rows of data frames, picking or comparing strings, \code{merge}, \code{droplevels}, \code{relevel},
+\code{ts} and \code{data.matrix}, and \code{model.matrix} or \code{model.frame} with a plain formula
+such as \code{~ a + b}.
 }
 \section{Parallel loops}{
 \code{for}, \code{sapply}, \code{vapply}, \code{replicate}, \code{lapply}, \code{apply},
-\code{mapply}, \code{Map} and functions from \code{Vectorize} are parallel loops. All but \code{for}
-can also run over strings, a factor, or a list whose elements are alike, such as the result of
-\code{split}. Their results may differ in length, or be strings, lists or data frames. Results that are alike and are
-simplified stay on the device; the rest are downloaded.
+\code{mapply}, \code{Map} and functions made by \code{Vectorize} can run all their iterations at
+once. Assign the result of \code{Vectorize} to a name before you call it. Up to three nested
+\code{for} loops run as one, if nothing stands between them.
 
-A nest of up to three \code{for} loops with nothing between them becomes one grid. Each variable
-that a loop assigns must be one of these:
+All but \code{for} can also run over strings, a factor, or a list whose elements are of one kind, as in
+\code{sapply(split(x, g), mean)}. Their results may differ in length, or be strings, lists or data
+frames. Results that simplify to a vector or matrix of numbers stay on the device, and others are
+downloaded.
 
-\tabular{ll}{
-\strong{Kind} \tab \strong{Written as} \cr
-Private \tab Assigned in each iteration before it is read. A number keeps its last value \cr
-Disjoint write \tab \code{y[i] <-}, \code{m[, j] <-}, \code{y[(j - 1) * n + i] <-} \cr
-Increment \tab \code{y[k[i]] <- y[k[i]] + v}, \code{m[, k] <- m[, k] - v}, \code{g <- g + v} \cr
-Extreme \tab \code{y[k[i]] <- max(y[k[i]], v)}, and \code{min} \cr
-Reduction \tab \code{s <- s + v}, and \code{-}, \code{*}, \code{min}, \code{max}, \code{&&}, \code{||} \cr
-Best value \tab \code{if (v > best) \{ best <- v; at <- i \}} \cr
-Append \tab \code{found <- c(found, v)}, which keeps R's order \cr
-Collected \tab \code{results[[i]] <- v}, \code{d$y[i] <- v}, \code{rows <- rbind(rows, v)}; R assigns
-  these after the loop, so no iteration can read them
+A loop is parallel if it assigns each variable in one of these ways:
+
+\describe{
+\item{Temporary}{\code{d <- x[i] - mu}, assigned in each iteration before it is read.}
+\item{Own element}{\code{y[i] <- v}, \code{m[, j] <- v}, \code{y[(j - 1) * n + i] <- v}.}
+\item{Total}{\code{s <- s + v}; likewise with \code{-}, \code{*}, \code{min}, \code{max}, \code{&&}
+  or \code{||}.}
+\item{Totals by group}{\code{y[k[i]] <- y[k[i]] + v}, \code{m[, k] <- m[, k] - v}.}
+\item{Total of vectors}{\code{g <- g + m[i, ]}, where \code{g} starts as \code{numeric(ncol(m))} and
+  not as 0.}
+\item{Extremes by group}{\code{y[k[i]] <- max(y[k[i]], v)}; likewise with \code{min}.}
+\item{Best so far}{\code{if (v > best) \{ best <- v; at <- i \}}.}
+\item{Append}{\code{found <- c(found, v)}, which keeps R's order.}
+\item{Collect}{\code{results[[i]] <- v}, \code{d$y[i] <- v}, \code{rows <- rbind(rows, v)}. These
+  are filled in after the loop, so the loop must not read them.}
 }
 
-The function that \code{sapply} or its kin call may do the same by \code{<<-}, to a variable of the
-function around it, apart from keeping a best value.
+A function given to \code{sapply} or the like may do the same with \code{<<-}, as in
+\code{s <<- s + v}, except for \dQuote{best so far}. The variable must belong to the function around it.
 
-Anything else carries a value from one iteration to the next. Inside a parallel loop, such a loop runs
-within a thread. Otherwise R runs it, as it does \code{while} and \code{repeat}, and the vectors and
-loops in its body still go to the device. R also runs a loop whose private vector is read afterwards.
+After the loop, a temporary that is a single number has its last value, as in R. If you read a temporary
+vector after the loop, R runs the loop.
 
-Where writes are disjoint but that cannot be proved, as in \code{y[p[i]] <- v}, promise it with
+cudr cannot know that \code{y[p[i]] <- v} writes a different element each time. If it does, say so with
 \code{\link{gpu_independent}}.
 }
-\section{Within an iteration}{
+\section{Serial loops}{
+Any other loop is \emph{serial}: an iteration needs the one before, as in
+\code{x[i] <- x[i - 1] + e[i]}. So are \code{while} and \code{repeat}. Inside a parallel loop, each
+thread runs its own serial loop. Elsewhere R steps through the loop, and the whole-vector code and
+parallel loops in its body go to the device. R also steps through a parallel loop that has only a
+few iterations over long vectors.
+
+R queues each step's work and goes on. It has to wait, which is slower, when it needs a value, as in
+\code{if (sum(x) > 1)}, or the length of \code{x[x > 0]}. It need not wait for \code{sum(x[x > 0])}
+or for \code{x[mask] <- 2 * x[mask]}.
+
+Although R runs ahead, you get the same first error as in plain R, before any later step prints or
+assigns outside the function. Handlers get warnings in their order. With no handler, a repeated
+warning may be shown only once, and one from a later step may be shown beside an error.
+
+A \code{for} loop of 100 steps or more is quicker still if every step does the same work, as in
+\code{for (t in 1:200) x <- 0.9 * x + 1}. cudr records a few steps, and the device replays them
+without R. The body must not use \code{t} or a counter, wait, print or draw random numbers, and its
+data must be a few megabytes at most. \code{\link{gpu_explain}} says when a loop was replayed.
+}
+\section{Inside a parallel loop}{
+The whole body must be code that the device can run. Otherwise R runs the loop.
 \describe{
-\item{Values}{Logical, integer and double numbers, vectors, matrices and arrays, with their names.
-  Factors. \code{NULL} on some paths.}
-\item{Lists and data frames}{Fields, rows and columns can be read, and those of the iteration's own
-  list or data frame assigned. Only the columns that are used are uploaded. Also \code{list},
-  \code{data.frame}, \code{unlist}, \code{as.list}, \code{as.matrix}, \code{lengths},
-  \code{do.call}, \code{with}, \code{subset} and \code{local}.}
-\item{Strings}{They can be picked, joined by \code{c}, compared for equality, matched, and used as
-  names or subscripts. R makes those of \code{paste}, \code{paste0} and \code{sprintf}: one that
-  differs between iterations can only be a result. The arguments of \code{gl}, \code{combn} and
-  \code{expand.grid} must be the same in all iterations.}
-\item{Control}{\code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next},
-  \code{return}, \code{switch}, \code{match.arg}, \code{stop}, \code{stopifnot}, and \code{warning}
-  with a fixed message. Also \code{sapply} and its kin, \code{Reduce}, \code{Filter} and
-  \code{Position}. \code{break} and \code{return} cannot leave the parallel loop itself.}
-\item{Handlers}{\code{tryCatch} with an \code{error} handler that does not read the error,
-  \code{try(silent = TRUE)} and \code{suppressWarnings}. With a \code{warning} handler, R runs the
-  loop again if an iteration warns.}
-\item{Helpers}{With defaults, \code{missing}, \code{...}, functions as arguments, and a vector or
-  \code{list} as the result. They cannot be recursive or use \code{<<-}, and which one a name
-  stands for cannot depend on a branch.}
-\item{Vectors}{Those of up to 8 elements (32 if the length is written in the code) live in
-  registers, and the rest in scratch memory. One can grow, as by \code{path <- c(path, x)}, to two
-  million elements. The kernel starts again with more room when it runs out, so a vector that is made
-  at its full length is quicker.}
-\item{Subscripts}{Positive, logical, empty, negative when written as \code{x[-k]}, or names, as
-  in \code{m[i, "age"]}. Reading past the end gives \code{NA}.
-  A kernel cannot follow a subscript of zero, an \code{NA} in a matrix subscript or a write past
-  the end; R then runs the loop. A vector that each iteration extends with \code{out[i] <-} is grown
-  first.}
+\item{Values}{Logical, integer, double and complex numbers, vectors, matrices and arrays, and factors. A
+  variable may be \code{NULL} in one branch and a value in another.}
+\item{Names}{Most names are kept. Those that come out of a branch, an inner loop or certain functions,
+  such as \code{fitted}, cannot be part of an iteration's result: wrap the value in \code{unname()}.}
+\item{Other attributes}{These cannot be part of a result either. Return \code{c(table(g))},
+  \code{as.vector(scale(m))} or \code{rle(x)$lengths}, not the object itself.}
+\item{Lists and data frames}{You can read fields, rows and columns. You can assign to them only in a
+  list or data frame that the iteration has made. Only the columns that are used are uploaded.}
+\item{Strings}{You can pick them, join them with \code{c}, use \code{==} and \code{match}, and use
+  them as names or subscripts. A string that differs between iterations, such as
+  \code{paste("run", i)}, can be returned but not used. \code{as.character} takes factors and not
+  numbers. The arguments of \code{gl}, \code{combn} and \code{expand.grid} must be the same in all
+  iterations.}
+\item{Control}{Branches and inner loops work as in R, but \code{break} and \code{return} cannot
+  leave the parallel loop itself. \code{warning} needs a fixed message.}
+\item{Handlers}{\code{try(silent = TRUE)} and \code{suppressWarnings} work. So does
+  \code{tryCatch(..., error = function(e) NA)}, as long as the handler does not use \code{e}. With a
+  \code{warning} handler, R runs the whole loop again if any iteration warns.}
+\item{Helpers}{They may have defaults and \code{...}, use \code{missing}, take functions as
+  arguments, and return a vector or a list. They cannot be recursive or use \code{<<-}. You cannot
+  choose one in a branch, as in \code{f <- if (x[i] > 0) sin else cos}.}
+\item{Vectors}{Short ones are fastest: up to 8 elements, or 32 if the length is written in the code,
+  as in \code{numeric(20)}. A vector can grow, as by \code{path <- c(path, x)}, to two million
+  elements. The kernel starts again each time it runs out of room, so it is quicker to make the
+  vector at its full length.}
+\item{Subscripts}{They may be positive, logical, empty or names, as in \code{m[i, "age"]}. A
+  negative one needs its minus sign inside the brackets: \code{x[-i]}, not \code{k <- -i; x[k]}.
+  Reading past the end gives \code{NA}. R runs the loop if it meets a subscript of zero, an
+  \code{NA} in a matrix subscript, or a write past the end. Filling an empty vector with
+  \code{out[i] <- v} is fine.}
 }
 }
 \section{Functions}{
 These functions run on the device. \link{gpu-statistics} gives the limits on their arguments, such as
-that distributions take no \code{ncp}. If you redefine one of them, or give it a method for plain vectors or
-matrices, cudr uses your version, as R does.
+that distributions take no \code{ncp}. If you redefine one of them, or give it a method for plain
+vectors or matrices, cudr uses your version, as R does.
 
 % BEGIN function-list: tools/function-list rewrites the lines up to END.
 \describe{
@@ -204,63 +224,80 @@ matrices, cudr uses your version, as R does.
   \code{tan}, \code{tanh}, \code{tcrossprod}, \code{unname}, \code{upper.tri}.}
 }
 % END function-list
+
+Outside loops, R runs the functions under \dQuote{Only inside a parallel loop}. Those that just
+rearrange data, such as \code{append} or \code{unlist}, still pass \code{strict = TRUE}.
 }
 \section{Complex numbers}{
-A parallel loop can add to a complex total, but cannot multiply or append to one, or leave a complex
-variable of its own to be read afterwards. A variable may start as \code{0} and turn complex. R takes
-the loop if real arithmetic would then have given something else, as in \code{sqrt(-1)}. Starting from
-\code{0i} saves those checks.
+The functions that take complex numbers are listed above. R runs any other.
+
+A parallel loop can add to a complex total, as in \code{s <- s + z[i]}. R runs a loop that
+multiplies such a total or appends to a complex vector, or whose complex temporary is read after the
+loop.
+
+Start a complex variable as \code{0i}, not \code{0}. A variable that starts real and turns complex
+needs extra checks, since \code{sqrt(-1)} and \code{sqrt(-1 + 0i)} differ. R runs the loop if it
+meets such a case.
 }
 \section{Differences from R}{
 Integers, logic and \code{+ - * / sqrt} are exact, with R's \code{NA}, overflow and warnings, and
-\code{\%\%} and \code{\%/\%} round as R does on x86. A power or a logarithm is exact if its true result is a double, as in \code{2^k},
-\code{9^0.5} or \code{log2(8)}. Nothing is fused into a multiply-add except within matrix products.
-The answer may differ only in these ways:
+\code{\%\%} and \code{\%/\%} round as R does on x86. A power or a logarithm is exact if its true
+result is a double, as in \code{2^k}, \code{9^0.5} or \code{log2(8)}. \code{a * b + c} is rounded
+twice, as in R, except within matrix products. The answer may differ only in these ways:
 
 \itemize{
 \item The last digits of other maths functions, and of sums, which are added in another order. That
-  order is fixed, so a run repeats on one device, except for increments that iterations share.
-  A sum or a product that passes the range of doubles on the way may do so in one order only.
+  order is fixed, so a run repeats exactly on one device. The exception is a loop's totals by group
+  or of vectors. A sum or product that overflows part of the way, as
+  \code{sum(c(1e308, 1e308, -1e308))} can, may be infinite in one order only.
 \item Random draws follow R's distributions, but are not the numbers that R would draw.
-  \code{set.seed} within an iteration governs only the rest of that iteration.
+  \code{set.seed} inside a parallel loop affects only the rest of that iteration.
 \item The signs of eigenvectors and singular vectors, and so of the axes of \code{cmdscale}.
 \item The error for a singular matrix ends with the number of the iteration.
 \item Which of \code{NA} and \code{NaN} survives arithmetic. \code{is.na} agrees with R.
   Where one part of a complex number is \code{NA}, the other may be too.
-\item The precision that you chose, in \code{\link{gpu_function}} or by a narrow type.
-  \code{float32} data is computed in single
-  precision, also when combined with scalars. \code{float16} and \code{bfloat16} become
-  \code{float32}; \code{bool} becomes logical; 8- and 16-bit integers become integers, and
-  \code{uint32} doubles; \code{complex64} becomes \code{complex128}. 64-bit integers are left to R.
-\item Within a loop, a value whose type depends on the data, as in \code{if (a) 1L else 0.5}, has
-  the wider type. So has \code{ifelse} of a test that is all \code{NA}.
+\item You may choose less precision, with \code{precision = "single"} or an array's type. Arithmetic on
+  \code{float32} stays in single precision, even in \code{x * 0.1}. Other types are converted first:
+  \code{float16} and \code{bfloat16} to \code{float32}, \code{bool} to logical, 8- and 16-bit
+  integers to integer, \code{uint32} to double, and \code{complex64} to \code{complex128}. 64-bit
+  integers are left to R.
+\item Within a loop, a value whose type depends on the data, as in \code{if (a) 1L else 0.5}, always has
+  the wider type, here double. So has \code{ifelse} when its test is all \code{NA}, and an \code{NA}
+  that a handler gives in place of a number.
 \item Within a loop, \code{ifelse} of vectors may warn about a branch that no element picks.
-\item A kernel gives each warning once, however many iterations meet it, and different ones in a fixed
-  order. Of the errors in a long nest of loops, it may raise a later one than R would.
+\item A kernel gives each warning once, however many iterations meet it. Different warnings may come in
+  another order than R's. If several iterations of large nested loops fail, you may get a later one's
+  error.
 \item The call that a warning or an error shows may have an argument in backticks, as in
   \code{cor(x, `x * 0`)}.
-\item \code{\link{gpu_graph}} cannot wait for the device. Inside it, a loop drops names, and
-  \code{ifelse} has the wider of its two types.
+\item Inside \code{\link{gpu_graph}}, a loop's results have no names, and \code{ifelse} always has the
+  wider of its two types.
 }
 }
-\section{Few iterations, and long ones}{
-An iteration usually has one thread. If there are too few iterations to fill the device, each gets 32
-threads, 256, or all of them, and they share its work on long vectors.
+\section{Long loops}{
+Each iteration usually has one thread. If there are too few iterations to fill the device, each gets 32
+threads, 256, or all of them, which share its work on long vectors.
 
-A loop that may run long is launched in slices of about a tenth of a second. So it does not trip a
-desktop's watchdog, Ctrl-C stops it, and its results and draws do not depend on the slices. An interactive
-session shows a progress bar after \code{getOption("cudr.progress", 2)} seconds. A
-\code{\link{gpu_blocks}} loop is not sliced, and nor is one pass of several threads over a vector.
+A long loop runs in slices of about a tenth of a second. So Ctrl-C can stop it, and a desktop system
+does not end it for freezing the display. The slices do not change results or random draws. An
+interactive session shows a progress bar after \code{getOption("cudr.progress", 2)} seconds. Two
+things cannot be sliced: a \code{\link{gpu_blocks}} loop, and one operation on a vector that several
+threads share.
 }
 \section{When a kernel is compiled}{
-Once for each combination of types, ranks and helpers. Another scalar or another length uses the same
-kernel, unless it changes a case that the kernel was specialised on: a length of one, vectors that
-start to recycle, a flag such as \code{na.rm}, a short vector that outgrows its registers, the
-strings that a loop reads, or
-arithmetic on subscripts that could now leave its range.
+The first call compiles. Later calls reuse the kernel, even with other values and other lengths. It is
+compiled again if any of these changes:
+\itemize{
+\item an argument's type or number of dimensions, or a helper;
+\item whether a vector has length one, or whether vectors recycle;
+\item a flag such as \code{na.rm}, or the strings that a loop reads;
+\item whether a vector inside an iteration is short (see above);
+\item whether arithmetic on subscripts, such as \code{(j - 1) * n + i}, could overflow.
+}
 }
 \seealso{\code{\link{gpu_explain}}, \code{\link{gpu_blocks}}, \link{gpu_array-arithmetic}}
 \examples{
+# One loop with a total, a best value so far and an append.
 survey <- function(x) {
   total <- 0
   best <- -Inf
@@ -277,4 +314,8 @@ survey <- function(x) {
   list(total = total, at = at, large = large)
 }
 gpu_explain(survey, rnorm(200))
+
+# The rows of a matrix are the iterations.
+nearest <- gpu_function(function(d) apply(d, 1, which.min))
+nearest(rbind(c(3, 1, 2), c(0, 5, 4)))
 }

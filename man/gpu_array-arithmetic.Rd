@@ -23,14 +23,15 @@ work on \link[=gpu_array]{arrays}, through the compiler of \code{\link{gpu_funct
   \item{..., na.rm}{As in R.}
 }
 \details{
-An elementwise result is computed when it is first needed, so \code{sum((x - mu)^2 / s)} is one
-kernel and makes no temporary. The result is always that of the operands as they were: if one is
-changed first, it is copied. \code{\link{gpu_sync}}, \code{\link{gpu_time}},
-\code{\link{gpu_profile}}, \code{\link{gpu_graph}} and \code{\link{gpu_with_stream}} queue the work
-that has been put off.
+Arithmetic is put off until its result is needed. So \code{sum((x - mu)^2 / s)} reads the data once, and
+stores none of the vectors in between. You will not see the delay in results: after \code{y <- x + 1}, a
+change to \code{x} does not change \code{y}. \code{\link{gpu_sync}}, \code{\link{gpu_time}},
+\code{\link{gpu_profile}}, \code{\link{gpu_graph}} and \code{\link{gpu_with_stream}} start any
+work that has been put off.
 
-If a handler or \code{options(warn = 2)} could see a warning, an operation that may give one, such as
-\code{log}, runs at once. Otherwise the warning is printed after the work has run.
+A warning, such as that of \code{log()} for a negative number, is printed when the work has run,
+which may be some lines later. Under a warning handler or \code{options(warn = 2)}, an operation
+that could warn runs at once, so that its warning is caught.
 
 Types, \code{NA} and accuracy are as \link{gpu-subset} states.
 }

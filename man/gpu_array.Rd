@@ -6,8 +6,8 @@
 \alias{gpu_free}
 \title{Arrays on the Device}
 \description{
-\code{gpu_array()} uploads an R value, or copies or casts another array on the device.
-\code{gpu_zeros()} and \code{gpu_empty()} allocate; the latter leaves the elements unset.
+\code{gpu_array()} copies an R value to the device. Given an array, it makes a copy, perhaps of
+another type. \code{gpu_zeros()} and \code{gpu_empty()} allocate; the latter leaves the elements unset.
 All three use the current device and stream.
 
 \code{gpu_type()} gives an array's element type. \code{gpu_free()} releases its memory without
@@ -26,9 +26,10 @@ gpu_free(x)
     keeps; or a data frame of such columns, which becomes a matrix. Factors, characters, lists and
     dates are refused.}
   \item{type}{An element type from the table below. The default loses nothing.}
-  \item{dim}{A length, or two or more extents.}
-  \item{memory}{\code{"device"}; \code{"pinned"} for page-locked host memory, which kernels reach
-    over the bus; or \code{"managed"} for memory that the driver moves on demand.}
+  \item{dim}{A length, or dimensions such as \code{c(rows, columns)}.}
+  \item{memory}{Where the elements live. \code{"device"} suits nearly all uses. \code{"pinned"} is host
+    memory that the device can copy quickly, and that kernels can reach slowly. \code{"managed"} is
+    memory that the driver moves to whichever side uses it.}
 }
 \section{Element types}{
 \tabular{lllll}{
@@ -54,20 +55,20 @@ A number is rounded to the nearest value of a floating type. Any other change of
 \code{cudr_range_error} that names the first element at fault: a fraction or \code{NaN} in an
 integer type, \code{NA} in a type without one, or a finite number too large for the type.
 
-\code{NA} and \code{NaN} stay apart in transfers and casts. Arithmetic on a GPU may turn a narrow
-float's \code{NA} into \code{NaN}; \code{is.na()} is true of both.
+\code{NA} and \code{NaN} stay apart in transfers and casts. In the floating types of 32 bits or fewer,
+arithmetic on a GPU may turn \code{NA} into \code{NaN}; \code{is.na()} is true of both.
 }
 \section{Sharing}{
 \code{y <- x} shares memory, so both see what kernels, \code{\link{gpu_write}()} and the bindings
 write. \code{x[i] <- value} changes only \code{x}, and \code{gpu_array(x)} makes a copy.
 
-\code{gpu_free()} frees the memory under every such alias and every view. Using one afterwards is
-an error; freeing again does nothing.
+\code{gpu_free()} frees the memory for every variable and \link[=gpu_view]{view} that shares it.
+Using any of them afterwards is an error; freeing again does nothing.
 }
 \section{Graphs}{
-Within \code{\link{gpu_graph}()}, each replay gives an array made by \code{gpu_array()} or
-\code{gpu_zeros()} its first values again. A cast that could fail needs an answer from the device,
-so it cannot be recorded.
+If \code{\link{gpu_graph}()} records a call of \code{gpu_array()} or \code{gpu_zeros()}, each replay
+resets that array to its first values. A conversion that could fail, such as from \code{"float64"} to
+\code{"int32"}, cannot be recorded.
 }
 \value{
 A vector of class \code{gpu_array}, whose R type is in the column \dQuote{Read as}. One of 64-bit

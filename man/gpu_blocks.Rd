@@ -6,9 +6,12 @@
 \alias{gpu_independent}
 \title{Blocks, Threads, Shared Memory and Promises}
 \description{
-Markers for code given to \code{\link{gpu_function}}. In plain R, \code{gpu_blocks} and
-\code{gpu_threads} are \code{seq_len} and the others return their argument, so the same source runs
-on the CPU with the same answer.
+Optional markers for code given to \code{\link{gpu_function}}. \code{gpu_independent} lets a loop run in
+parallel where cudr cannot prove that it is safe. The others are for tuning by hand: they split work
+into blocks, which are groups of threads that share a small, fast memory.
+
+In plain R, \code{gpu_blocks} and \code{gpu_threads} are \code{seq_len} and the others return their
+argument, so the function still works without cudr's compiler.
 }
 \usage{
 gpu_blocks(n)
@@ -25,20 +28,24 @@ gpu_independent(x)
 \describe{
 \item{\code{for (b in gpu_blocks(n))}}{Each iteration is a block. Up to three such loops may nest,
   with nothing between them.}
-\item{\code{for (t in gpu_threads(n))}}{Within a block, each iteration is a thread, and the end of the
-  loop is a barrier. These loops may nest too, and \code{n} may exceed the size of a block.}
+\item{\code{for (t in gpu_threads(n))}}{Within a block, each iteration is a thread, and all of them
+  finish before the block goes on. These loops may nest too, and \code{n} may exceed the size of a
+  block.}
 \item{\code{gpu_shared(x)}}{Within a block, a copy of \code{x} in shared memory. Its length must be
-  known at the launch. A variable of the block that its threads assign is shared even without it.}
-\item{\code{gpu_constant(x)}}{Before a loop, puts \code{x} in constant memory. That holds for up to
-  three vectors of up to 1 KiB in a kernel; others are read through the read-only cache.}
+  known before the loop starts. A variable that is made in the block and assigned by its threads is
+  shared even without this marker.}
+\item{\code{gpu_constant(x)}}{Before a loop, puts \code{x} in constant memory, which is fast when all
+  threads read the same element. A kernel can have three such vectors of up to 1 KiB. Any others are
+  read in the usual way.}
 \item{\code{for (i in gpu_independent(x))}}{Promises that no two iterations touch an element that one
-  of them writes. It is not checked: a false promise gives a wrong answer.}
+  of them writes. A false promise gives a wrong answer, with no error. To test one, run on the
+  \link[=cpu-device]{CPU device} with \code{CUDR_CPU_CHECK=race}.}
 }
 
-Where the compiler cannot prove that blocks or threads keep to their own elements, the kernel watches
-those accesses as it runs, and a race is an error. \code{\link{gpu_explain}} then says
-\dQuote{watched for races}. Watching is slow; \code{gpu_independent(gpu_threads(n))} and
-\code{gpu_independent(gpu_blocks(n))} promise instead.
+Where the compiler cannot prove that blocks or threads keep to their own elements, the kernel checks
+as it runs, and it is an error if one writes an element that another uses. \code{\link{gpu_explain}}
+then says \dQuote{watched for races}. The check is slow. To skip it, write
+\code{gpu_independent(gpu_threads(n))} or \code{gpu_independent(gpu_blocks(n))}.
 }
 \value{\code{seq_len(n)}, or \code{x}.}
 \seealso{\link{gpu-subset}}

@@ -17,18 +17,19 @@ gpu_build(x, file, capabilities = NULL, instances = NULL,
   \code{c("7.5", "9.0")}. The default is the first of each generation that the
   compiler knows.}
 \item{instances}{Instances of kernel templates to include, such as
-  \code{"scale<float>"}. They are fetched by these spellings. The file has no
-  source from which to make others.}
+  \code{"scale<float>"}. Give \code{\link{gpu_kernel}} the same spelling. Other instances
+  cannot be made later, as the file holds no source.}
 \item{options, include, compiler}{As for \code{\link{gpu_load}}.}
 }
 \details{
-The file has a cubin, PTX and signatures for each capability. A GPU takes the
-cubin of its own generation, so that one for 8.0 serves 8.6 too. A GPU of a later
-generation, and the CPU device, take PTX.
+For each capability the file has machine code (a cubin), portable code (PTX) and
+the kernels' parameter types. A GPU uses the machine code of its own generation:
+that for 8.0 serves 8.6 too. Later generations and the CPU device use the PTX.
 
 A cubin loads on any driver of the compiler's major version, or a later one. So
-build with CUDA 12 to reach the most users: \code{gpu_install("nvrtc", "12.9")}
-gives the folder, at which to point \env{CUDR_NVRTC} before cudr first compiles.
+build with CUDA 12 to reach the most users. To do that, call
+\code{gpu_install("nvrtc", "12.9")}, and set \env{CUDR_NVRTC} to the folder that it
+returns before cudr first compiles.
 
 In a package, call \code{gpu_load(system.file("kernels.cudr", package = "yours"))}
 on first use. Later releases of cudr go on loading the file.

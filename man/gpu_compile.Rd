@@ -37,11 +37,12 @@ gpu_ptx(mod)
 \item{mod}{A module, or one of its kernels.}
 }
 \details{
-Source, whether as \code{x} or as \code{source}, needs a compiler (see
-\code{\link{gpu_install}}). An image alone does not.
-A GPU gets a cubin, so its driver may be of an older minor version than
-NVRTC. A GPU that is newer than NVRTC gets PTX for the highest architecture that
-NVRTC knows. A module loads itself on each device that uses it, and survives
+CUDA C++ needs a compiler (see \code{\link{gpu_install}}), also when it is given as
+\code{source}. An image, which is code that is compiled already, does not.
+
+cudr compiles to machine code for your GPU, so NVRTC 12.9 works with a driver for
+CUDA 12.0. For a GPU that is newer than NVRTC, it compiles to PTX, which the
+driver finishes. A module loads itself on each device that uses it, and survives
 \code{\link{saveRDS}}: see \link{cudr-saving}.
 }
 \section{What compiles}{
@@ -63,8 +64,9 @@ The compiler's warnings about your own files become R warnings.
 \section{Whole programs}{
 NVRTC compiles only device code. A file with \code{main()}, the runtime API,
 Thrust or the host's headers goes to \command{nvcc}, and gives the same kind of
-module. Its host code is never run: R allocates and launches instead. The
-templates that it launches with \code{<<<>>>} are among its kernels.
+module. Its host code is never run: R allocates and launches instead. If the
+host code launches a template, as in \code{scale<float><<<1, 32>>>(x)}, that instance
+is one of the module's kernels.
 
 \command{nvcc} is looked for at \env{CUDR_NVCC}, or else where NVRTC is, and
 \code{gpu_install("nvcc")} fetches it. It needs the host's C++ compiler, and
@@ -104,7 +106,8 @@ tests run on the CPU device where there is no GPU.
 }
 \value{
 A \code{gpu_module}. \code{names()} lists its kernels, and \code{print()} shows
-their signatures, registers and memory, and its templates and variables. \code{gpu_ptx()} gives a string for each file.
+their signatures, registers and memory, and its templates and variables. \code{gpu_ptx()} gives a
+string for each file.
 
 Code that does not compile raises a \code{cudr_compile_error}, with the fields
 \code{log}, \code{file}, \code{line} and \code{source_line}. An image that the

@@ -18,9 +18,8 @@ gpu_cpu_driver()
   \item{device}{A device's number, counted from 0.}
 }
 \details{
-An array stays on the device where it was made. \code{gpu_use} also makes the device's primary
-context current, so the bindings follow it. Listing devices takes no context, and so no memory, on
-any of them.
+An array stays on the device where it was made. The driver's own routines, such as
+\code{\link{cuMemAlloc}}, follow \code{gpu_use} too. Listing the devices uses no memory on any of them.
 }
 \value{
 \code{gpu_devices} gives a data frame with the columns \code{device}, \code{name},

@@ -18,19 +18,21 @@ gpu_source(.f, ...)
   \item{...}{Arguments for \code{.f}.}
 }
 \details{
-Both make the call, with all its effects, because types and sizes are known only as it runs.
+Both really call \code{.f}, side effects included, because types and sizes are known only as it runs.
 
-The steps include each that R took on data that is not small, with the reason and a remedy. Where
-a graph replays the turns of a loop, one step gives their number, and \code{times} leaves them out.
+Each step that R ran on a long vector is listed, with the reason and a remedy. Steps on small vectors
+(see \code{\link{gpu_function}}) are not. If a long loop was recorded and replayed (see
+\link{gpu-subset}), one row says how many iterations were replayed, and \code{times} does not count
+those.
 }
 \value{
 \code{gpu_source} gives one string, with the source of each kernel that the compiler wrote.
 
 \code{gpu_explain} gives a list with a print method:
 \item{steps}{A data frame of \code{code}, \code{where}, \code{why} and \code{times}. \code{where} is
-  \code{"device"}, \code{"R"}, \code{"host"} for a serial loop that gives the device work, or
-  \code{"library"} for a step that one of NVIDIA's libraries takes on a GPU. On the CPU device R stands
-  in for the library, which \code{strict} allows.}
+  \code{"device"}; \code{"R"}; \code{"host"} for a loop that R steps through while the device runs
+  its body; or \code{"library"} for a step that goes to one of NVIDIA's libraries, such as cuSOLVER.
+  On the CPU device R does the library's work, and \code{strict = TRUE} allows that.}
 \item{transfers}{A data frame of \code{direction}, \code{name}, \code{times} and \code{bytes}.
   Scalars are left out.}
 \item{kernels}{A data frame of \code{name}, \code{source}, \code{precision} and \code{times}.

@@ -3,8 +3,8 @@
 \alias{print.gpu_function}
 \title{Run an R Function on the GPU}
 \description{
-Makes a function that gives the answer of \code{f}. R still evaluates it, but its parallel loops and
-its work on whole vectors run as CUDA kernels. What the device cannot do, R does.
+Makes a version of \code{f} that gives the same answer, and uses the GPU for its loops and its work
+on long vectors. \code{f} may contain any R code: R itself runs whatever the device cannot.
 }
 \usage{
 gpu_function(f, strict = FALSE, precision = "double")
@@ -12,22 +12,24 @@ gpu_function(f, strict = FALSE, precision = "double")
 }
 \arguments{
   \item{f}{Any function.}
-  \item{strict}{Whether to raise a \code{cudr_translate_error} instead of leaving to R a loop, or a
-    step on a vector that is not small. A serial loop passes if it gives the device work.}
+  \item{strict}{If \code{TRUE}, it is an error (\code{cudr_translate_error}) for R to run a loop, or a
+    step on a long vector, in place of the device. A loop that must run in order, such as one over time
+    steps, passes if its body uses the device.}
   \item{precision}{\code{"double"} or \code{"single"}. See below.}
   \item{x}{A result of \code{gpu_function}.}
   \item{...}{Passed to \code{print}.}
 }
 \details{
-Nothing is declared. Types come from the arguments of each call, and each kernel is compiled once and
-kept on disk. Variables and helpers that \code{f} captures are read afresh at every call.
+You declare no types: they come from the arguments of each call. The first call compiles the kernels,
+which are then kept on disk. Global variables and your own functions that \code{f} uses are looked up at
+every call, as in R.
 
 If a step in R takes most of a call of over 0.2 seconds, a message names the step, the reason and a
-remedy. It comes once for the function. \code{\link{gpu_explain}} shows every step.
+remedy. It appears once for each function. \code{\link{gpu_explain}} shows every step.
 
-R works on its own vectors itself if they are shorter than \code{getOption("cudr.small", 4096)}, as
-that is quicker than a launch. Arrays go to the device at any length, and so does a parallel loop,
-unless it is a short one inside a serial loop.
+R vectors shorter than \code{getOption("cudr.small", 4096)} count as small. R works on them itself, as
+that is quicker than a launch. Work on a \code{\link{gpu_array}} goes to the device at any length.
+So does a parallel loop, unless it is short and lies inside a loop that runs in order.
 
 With neither a GPU nor NVRTC, the function runs in plain R, with one message.
 }
@@ -40,8 +42,9 @@ gives is \code{float32}. \code{\link{gpu_explain}} shows each kernel's precision
 These stay in doubles:
 \itemize{
 \item \code{sum}, \code{mean} and other summaries, and the totals of a parallel loop.
-\item Arithmetic on whole numbers that come from counters, as in \code{(j - 1) * n + i}. Floats are
-  exact only up to 16,777,216, so keep larger subscripts and identifiers out of other arithmetic.
+\item Arithmetic on loop counters, as in \code{(j - 1) * n + i}. Other whole numbers that are stored as
+  doubles may become floats, which are exact only up to 16,777,216. Take care with larger subscripts and
+  identifiers.
 \item Linear algebra other than products, solvers, tests, and special functions such as
   \code{digamma} and \code{pt}. Of the samplers, \code{runif}, \code{rnorm} and \code{rexp} work in
   floats.
@@ -56,15 +59,18 @@ uploaded again after any function that cudr does not know has run.
 \strong{To upload data only once, make it an array} with \code{gpu_array()}. That matters most for a
 closure that \code{\link{optim}} calls many times.
 
-The vectors that the device makes during a call stay there until R reads them. Those that the result
-leads to, as through a closure or a model, are downloaded when the call ends. So are those put in an
-environment by \code{<<-} or \code{$<-}. One that other code has stored, as \code{assign()} can, is
-downloaded when it is first read or saved, which a forked process cannot do.
+Intermediate vectors stay on the device until R reads them. When the call ends, cudr downloads those
+that you can still reach: inside the result, such as a closure or a model, or in an environment that
+\code{<<-} or \code{$<-} changed. A vector stored in another way, as by \code{assign()}, is
+downloaded when it is first read or saved. Read such a vector before \code{parallel::mclapply()},
+whose workers cannot download.
 }
 \value{
-A function with the formals of \code{f}. A result of length one is an R value. Other results,
-including those in a \code{list()}, are arrays if an argument that the function used was an array,
-and R values otherwise. A result with attributes besides names and dimensions is an R value.
+A function with the same arguments as \code{f}. Given only R values, it returns R values.
+
+If it uses an argument that is a \code{\link{gpu_array}}, its result stays on the device as an
+array, and so do vectors in a \code{list()} that it returns. Two kinds of result are always R
+values: single numbers, and those with attributes besides names and dimensions, such as a factor.
 }
 \seealso{\link{gpu-subset} for what runs on the device, \code{\link{gpu_gradient}},
 \code{\link{gpu_explain}},
@@ -74,6 +80,10 @@ loglik <- gpu_function(function(x, mu, s) sum(-0.5 * ((x - mu) / s)^2 - log(s)))
 loglik(rnorm(10000), 0, 1)
 gpu_function(loglik, precision = "single")(rnorm(10000), 0, 1)
 
+# An array in gives an array out.
+gpu_function(function(x) x - mean(x))(gpu_array(c(1, 2, 6)))
+
+# The iterations are independent, so they run in parallel.
 smooth <- gpu_function(function(x) {
   out <- x
   for (i in 2:(length(x) - 1)) out[i] <- (x[i - 1] + x[i] + x[i + 1]) / 3
@@ -81,6 +91,7 @@ smooth <- gpu_function(function(x) {
 })
 smooth(c(1, 5, 3, 10, 2))
 
+# Each iteration needs the one before, so R runs this loop.
 running <- function(x) {
   for (i in 2:length(x)) x[i] <- x[i - 1] + x[i]
   x

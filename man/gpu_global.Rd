@@ -14,14 +14,14 @@ gpu_global(mod, name, type = NULL)
 \item{name}{The variable's name in the source.}
 \item{type}{An element type (see \code{\link{gpu_array}}) in which to see the
   bytes. By default it is the variable's own. A struct of mixed fields is
-  \code{"uint8"}. It must be given where the image does not reveal the type, as
-  bare PTX does not for an array, or for an integer, whose sign it drops.}
+  \code{"uint8"}. Give it for an array or an integer in a \file{.ptx} file, since PTX records
+  neither an array's element type nor whether an integer is signed.}
 }
 \value{
 A \code{\link{gpu_array}}, which keeps the module loaded. C's last index runs
 fastest and R's first, so \code{float t[4][2]} has \code{dim} \code{c(2, 4)}.
 
-Each device has its own variables, and those of a saved module start afresh.
+Each device has its own variables, and saving a module does not save their values.
 }
 \examples{
 if (gpu_can_compile()) {

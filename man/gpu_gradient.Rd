@@ -23,14 +23,15 @@ gpu_objective(f, wrt = 1)
   \item{...}{Passed to \code{print}.}
 }
 \details{
-A call is one kernel, whose long loops and vectors the whole device shares. The gradient costs two or
-three times the value, however many numbers \code{wrt} has. The Hessian costs about two gradients for
-each of them.
+The derivatives are found by automatic differentiation, so there is no step size to choose. The gradient
+takes two or three times the work of \code{f}, however many parameters there are. The Hessian takes
+about two gradients for each parameter. A call is one kernel, and its long loops and vectors are
+spread over the whole device.
 
 R vectors are uploaded in every call. Wrap large data in \code{\link{gpu_array}} to upload them once.
 
-Within a parallel loop of a \code{\link{gpu_function}}, a gradient or a Hessian is a helper like any
-other. So thousands of chains of Hamiltonian Monte Carlo are one kernel.
+You can call a gradient or a Hessian inside a parallel loop of a \code{\link{gpu_function}}, for
+instance to run thousands of chains of Hamiltonian Monte Carlo at once.
 
 Derivatives need NVRTC. They are added up in doubles, in an order that may change the last digits from
 call to call. Factorizations do not use cuSOLVER here, and suit up to some hundreds of rows.
@@ -46,37 +47,43 @@ All that depends on \code{wrt} must be code that an iteration of a parallel loop
   \item Matrix products, \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
     \code{forwardsolve} and determinants. Symmetric \code{eigen} has a gradient but no Hessian.
 }
-Other code may be any R, such as \code{model.matrix(~ age, data)}. R runs it first, provided that it
-is a statement of \code{f} itself or a part of one, and not within a branch, a loop or a helper that
-depends on \code{wrt}. It is an error if such code reads a value that depends on \code{wrt} by
-\code{get} or \code{eval}, or changes by \code{<<-} a variable that an earlier step has read. Such an
-assignment runs even if it follows a \code{return} that is taken.
+Code that does not depend on \code{wrt} may be any R, such as \code{x <- model.matrix(~ age, data)}.
+R runs it before the kernel starts. Write it at the top level of \code{f}, not inside a branch, a
+loop or a helper that depends on \code{wrt}. Two things are errors in such code: reading a value
+that depends on \code{wrt} through \code{get} or \code{eval}, and using \code{<<-} on a variable
+that an earlier step has read. An assignment by \code{<<-} runs even if \code{f} returns before
+reaching it.
 
 These are refused where they depend on \code{wrt}: complex numbers; \code{lm.fit} and \code{qr};
-the searches \code{uniroot}, \code{optimize}, \code{optim} and \code{glm.fit}; the count of a
-discrete density; and any function that only R can run, \code{print} and \code{cat} included.
+the searches \code{uniroot}, \code{optimize}, \code{optim} and \code{glm.fit}; the \code{x} of a
+discrete density such as \code{dpois}; and any function that only R can run, \code{print} and
+\code{cat} included.
 }
 \section{Ties, kinks and steps}{
-The derivative is that of the steps that ran.
+cudr differentiates the steps that \code{f} actually takes at the given point.
 \itemize{
   \item A branch that is not taken adds nothing, even if its own derivative is \code{NaN}. That holds
     for \code{ifelse}, for elements that a subscript leaves out and for \code{na.rm}. It follows from
     one rule: a derivative of exactly 0 times anything is 0. So \code{sqrt(x^2)} has the gradient 0
     at 0.
-  \item \code{abs} has the slope 0 at 0. Two equal operands of \code{max}, \code{min}, \code{pmax} or
-    \code{pmin} share the slope evenly. Of equal elements in one vector, the first is the extreme, and
-    \code{sort} keeps their order.
+  \item \code{abs} has the slope 0 at 0. \code{max(a, b)} with \code{a == b} has the slope 0.5 in
+    each, and so have \code{min}, \code{pmax} and \code{pmin}. Within one vector the first of the
+    tied elements gets it all, so \code{max(x)} at \code{c(2, 2)} has the gradient \code{c(1, 0)}.
+    \code{sort} keeps ties in their order.
   \item Comparisons, \code{floor}, \code{round}, \code{sign}, \code{rank}, \code{as.integer} and
-    discrete quantiles have the slope 0. So has a search by halving that you write yourself, a loop
-    that starts at its answer, and the place of a jump in a function given to \code{integrate}.
+    discrete quantiles have the slope 0.
+  \item \strong{Three things give a slope of 0 although the true one is not 0}: a bisection that you
+    write yourself, since it only compares; an iteration that starts at its answer, and so takes no
+    step; and the position of a jump in a function given to \code{integrate}.
   \item A density has its one-sided slope at the end of its support.
-  \item Where the value is \code{NA} or \code{NaN}, so is the whole result, outside a parallel loop.
+  \item If \code{f} gives \code{NA} or \code{NaN}, so does every element of the derivative. Inside a
+    parallel loop, some elements may still be numbers.
   \item \code{chol} reads only the upper triangle, and \code{eigen(symmetric = TRUE)} only the lower.
-    The other triangle of a matrix that is itself \code{wrt} gets 0.
+    If you differentiate in the matrix itself, its other triangle gets the slope 0.
 }
 A few slopes have no closed form: those of distribution and quantile functions in a shape or in
 degrees of freedom, of Bessel functions in their order, and of \code{trigamma}. They are found by
-differences of the sixth order, to about nine digits.
+finite differences of the sixth order, to about nine digits.
 }
 \section{Random draws}{
 The gradient is that of one simulation, with its random numbers held fixed. So \code{rnorm(n, mu, s)}
@@ -85,26 +92,29 @@ logistic, Cauchy and Weibull distributions, and the scale of a gamma. Any other 
 and the \code{prob} of \code{sample}, is refused if it depends on \code{wrt}. A comparison such as
 \code{runif(1) < p} has the slope 0.
 
-The device's random streams are not R's. If \code{f} calls \code{set.seed}, every call makes the same
-simulation, but a plain call of \code{f} may make another. So give an optimiser the \code{fn} of
-\code{gpu_objective}, or make the draws once and pass them to \code{f}.
+The device draws other numbers than R does from the same seed. If \code{f} calls \code{set.seed},
+each call of the gradient repeats one simulation, but it may not be the simulation that \code{f}
+makes in plain R. So give an optimiser the \code{fn} of \code{gpu_objective}, or make the draws once
+and pass them to \code{f}.
 }
 \section{Memory}{
-To go back through a loop, the device keeps the variables that each turn overwrites. If those of
-\eqn{T} turns would take over 256 MB in all threads together, it keeps about \eqn{\sqrt{2T}}{sqrt(2 T)} sets of them, and
-runs the turns between again. A \code{while} loop keeps at most 256 sets. Each turn of one then copies
-the vectors that it changes, so prefer \code{for} where a turn changes little of a long vector.
+The gradient runs each loop backwards, so it must save the values that each iteration overwrites. If
+\eqn{T} iterations would need over 256 MB, it saves only about \eqn{\sqrt{2T}}{sqrt(2 T)}
+checkpoints and recomputes the iterations between them. A \code{while} loop has at most 256
+checkpoints, and copies each vector that it changes in every iteration. So prefer \code{for} if an
+iteration changes only a little of a long vector.
 }
 \value{
-\code{gpu_gradient} and \code{gpu_hessian} give a function with the formals of \code{f}.
+\code{gpu_gradient} and \code{gpu_hessian} give a function with the same arguments as \code{f}.
 
 The gradient has the shape and names of the argument \code{wrt}; several arguments give a list. The
 Hessian is a matrix, in the order of \code{unlist}. Each is an R value, unless \code{wrt} was an array
 on the device.
 
 \code{gpu_objective} gives a list of three such functions, for \code{\link{optim}} and
-\code{\link{nlminb}}: \code{fn}, \code{gr} and \code{he}. When one of those asks for the gradient
-where it has just asked for the value, nothing is computed again.
+\code{\link{nlminb}}: \code{fn}, \code{gr} and \code{he}. They are the value, the gradient and the
+Hessian. If the optimiser asks for the value and then the gradient at the same point, the work is
+done once.
 }
 \seealso{\code{vignette("fitting", package = "cudr")}}
 \examples{

@@ -12,15 +12,16 @@ gpu_graph(expr)
   \item{expr}{Code that queues device work. R evaluates it once.}
 }
 \details{
-A replay uses the arrays and the scalar values that \code{expr} used, and the arrays' contents at
-the time of the replay. To give it new input, overwrite an array with \code{\link{gpu_write}}.
+A replay works on the same arrays as \code{expr}, with whatever they hold by then. Single numbers keep
+the values that they had when recorded. To give it new input, overwrite an array with
+\code{\link{gpu_write}}.
 
 Arrays made inside \code{expr} are allocated once, and are filled by each replay. The graph keeps
 alive every array and module that it uses, even after \code{\link{gpu_free}}.
 
-Inside \code{expr}, a download, a wait, an event, a named stream and another graph are errors of
-class \code{cudr_capture_error}. After any error the recording is dropped and the device stays
-usable. A graph does not survive saving.
+Nothing runs during the recording, so \code{expr} cannot download a value or wait. Nor can it use an
+event, a stream of your own or another graph. Each raises a \code{cudr_capture_error}. After any
+error the recording is dropped and the device stays usable. A graph does not survive saving.
 }
 \value{
 A function with one argument, \code{.stream = NULL}, that queues a replay. The bindings accept it as

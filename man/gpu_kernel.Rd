@@ -15,7 +15,7 @@ gpu_kernel(mod, name = NULL, signature = NULL)
 \arguments{
 \item{mod, x}{A module from \code{\link{gpu_compile}} or \code{\link{gpu_load}}.
   \code{mod} may also be a \code{CUmodule} from the bindings or, with no \code{name},
-  a \code{CUfunction}. Like a binary, these reveal few types.}
+  a \code{CUfunction}. These may need a \code{signature}.}
 \item{name}{The name in the source: \code{"saxpy"}, \code{"stats::sum"} (the
   namespace is optional), an overload as \code{"fill(float*, int)"}, or a
   template instance as \code{"scale<float>"}, which is compiled on first use.}
@@ -26,10 +26,12 @@ gpu_kernel(mod, name = NULL, signature = NULL)
 \section{Launch options}{
 These follow the kernel's own arguments, by name.
 \describe{
-\item{\code{.threads}}{One to three extents. cudr picks a block of up to 256
-  threads by occupancy and rounds up to whole blocks, so the kernel must test its
-  index. Zero threads does nothing.}
-\item{\code{.grid}, \code{.block}}{One to three extents each, as in
+\item{\code{.threads}}{How many threads to run, such as \code{length(x)}, or \code{dim(m)} for
+  two or three dimensions. cudr picks a block of up to 256 threads and rounds up
+  to whole blocks. The kernel must therefore test its index, as in
+  \code{if (i < n)}. Zero threads does nothing.}
+\item{\code{.grid}, \code{.block}}{The number of blocks, and of threads in each. Each is
+  one to three numbers, as in
   \code{<<<grid, block>>>}. \code{.block} may also go with \code{.threads}. Give
   it if the kernel assumes a block size.}
 \item{\code{.shared}}{Bytes of dynamic shared memory, up to the device's limit.}
@@ -62,13 +64,13 @@ An R vector given for a pointer is converted and uploaded, and is never modified
 Matrices are stored by column, so one that holds a \code{float2} for each point has
 two \emph{rows}.
 
-PTX and binaries hold types only in mangled names, which \code{extern "C"} kernels
-lack, and hold no parameter names, so these are \code{arg1}, \code{arg2} and so on.
+Compiled files lose the parameters' names, so the arguments are \code{arg1},
+\code{arg2} and so on. An \code{extern "C"} kernel loses its pointers' types as well.
 A 64-bit parameter of unknown type takes any array. Where a conversion would need
 a guess, the error asks for \code{signature}.
 }
 \section{Templates and variables}{
-An instance that is compiled on first use is a separate image. If it uses the
+A template instance that is compiled on first use has its own copy of the module. If it uses the
 module's \code{__device__} or \code{__constant__} variables, each launch copies
 them across. To avoid that, instantiate it in the source:
 \code{template __global__ void scale<float>(float *, int);}.

@@ -9,17 +9,17 @@ Reports the memory of the current device.
 gpu_memory()
 }
 \details{
-Arrays come from a stream-ordered pool, or from \code{cuMemAlloc} on a device without pools. An
-array's memory returns when R collects the array, or at \code{\link{gpu_free}}, and in both cases
-only after the work queued on it.
+An array's memory is freed when R's garbage collector drops the array, or at \code{\link{gpu_free}}.
+Work that is queued on the array finishes first.
 
-R's collector cannot see device memory, so cudr runs it often enough to keep dead arrays within
-1 GiB, or a tenth of the device if that is less. A minor collection usually does. A loop that drops
-arrays of hundreds of megabytes needs full ones, which take as long as \code{gc()} does, and
-\code{\link{gpu_free}} avoids them.
+R does not know when the device is filling up, so cudr runs the collector itself. It keeps unused
+arrays within 1 GiB, or a tenth of the device if that is less. This is usually quick. But if a loop
+drops arrays of hundreds of megabytes, each collection takes as long as \code{gc()}. Call
+\code{\link{gpu_free}} on them to avoid that.
 
-The pool keeps freed memory for reuse. At the first wait for the device after \code{gc()}, or after
-one of R's own collections, it gives back all but 256 MiB at most.
+Freed memory goes to a pool for reuse, on devices that have pools. To give it back to other programs,
+call \code{gc()} and then \code{\link{gpu_sync}}. The pool then keeps at most 256 MiB. The same
+happens at the first wait after one of R's own collections.
 When an allocation fails, cudr collects, waits for the device and empties the pool before it raises
 \code{CUDA_ERROR_OUT_OF_MEMORY}.
 }

@@ -12,7 +12,7 @@ gpu_prepare(.kernel, ..., .cluster = NULL, .cooperative = FALSE)
   \code{\link{gpu_kernel}}.}
 \item{\dots}{Its arguments and launch options. Without \code{.stream}, each launch
   goes to the stream that is current at the time.}
-\item{.cluster}{One to three extents of a thread block cluster, in blocks. Needs
+\item{.cluster}{The size of a cluster of blocks, as one to three numbers. Needs
   compute capability 9.0.}
 \item{.cooperative}{Whether all blocks must run at once, as \code{grid.sync()}
   needs.}

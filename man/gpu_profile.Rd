@@ -21,7 +21,7 @@ gpu_profile(expr)
   \item{\dots}{For \code{plot}, arguments to \code{\link[graphics]{title}}.}
 }
 \details{
-Each piece of work lies between two events, which adds a few microseconds to it. Calls to the
+Timing adds a few microseconds to each piece of work. Calls to the
 bindings are not recorded, a graph's replay is one row, and a profile holds at most a million rows.
 Each device's clock starts with its first work.
 }

@@ -29,7 +29,7 @@ gpu_write(x, value, at = NULL)
   \item{at}{Where to write. \code{NULL} means everywhere, and one number is the position at which
     \code{value} starts. Anything else selects elements as in \code{x[at]}; they must all exist.}
   \item{i, \dots}{Subscripts, as for an R array. One that is itself on the device is downloaded.}
-  \item{drop}{Whether to drop extents of one.}
+  \item{drop}{Whether to drop dimensions of length one.}
 }
 \details{
 A read waits for the work that uses the array, on whichever stream, and can be interrupted.
@@ -44,11 +44,12 @@ A \code{uint64} above \eqn{2^{63} - 1}{2^63 - 1} has no R value, so reading it i
 \code{value} may overlap \code{x}.
 
 \code{x[i] <- value} writes in place if no other variable holds the array, and otherwise gives
-\code{x} a copy. A copy that would leave a view, a graph or a prepared launch on the old memory is an
-error. The array keeps its element type if that can hold the value, and otherwise widens as in R.
+\code{x} a copy. If \code{x} would need a copy while a view, a graph or a prepared launch uses its
+memory, the assignment is an error, since they would not see the change: use \code{gpu_write()}. The
+element type is kept if it can hold the value. Otherwise it widens as in R, so \code{x[1] <- 0.5} turns
+\code{"int32"} into \code{"float64"}.
 
-Large transfers pass in pieces through page-locked buffers, which take at most 56 MiB for each
-device. Several threads convert one piece while the next is copied.
+Large transfers use up to 56 MiB of pinned host memory for each device, as a buffer.
 }
 \value{
 An ordinary R vector, matrix or array, of the type given in \code{\link{gpu_array}}.

@@ -5,7 +5,7 @@
 \title{Streams and Waiting}
 \description{
 A stream is a queue of device work. Work on one stream runs in order, and work on different streams
-may overlap.
+may overlap. Most code needs none. They help to copy some data while the device computes on other data.
 }
 \usage{
 gpu_stream(priority = 0L)
@@ -22,10 +22,11 @@ gpu_sync(x = NULL)
     device.}
 }
 \details{
-cudr orders the uses of each array. A stream that reads an array waits for the one that last wrote
-it, and a stream that writes waits for the readers too. A kernel reads through its \code{const}
-pointers and writes through the others, so declare inputs \code{const} to let streams share them.
-Downloads wait by themselves, and memory is never freed under running work.
+You need not make streams wait for each other: cudr does that for each array. A stream that reads an
+array waits for the one that last wrote it, and a stream that writes waits for the readers too. A
+kernel reads through its \code{const} pointers and writes through the others, so declare inputs
+\code{const} to let streams share them. Downloads wait by themselves, and memory is never freed
+under running work.
 
 Work outside \code{gpu_with_stream} goes on the default stream, which overlaps with no other.
 

@@ -17,15 +17,15 @@ gpu_tune(.kernel, ..., .threads = NULL, .grid = NULL, .block = 2^(5:10),
 \item{.kernel}{A kernel, such as \code{mod$name}.}
 \item{...}{Its arguments.}
 \item{.threads, .grid, .shared}{As for a launch (see \code{\link{gpu_kernel}}),
-  or a function that gives that from a setting: a list of \code{block} and each
-  macro's value.}
+  or a function of the setting that is being tried. A setting is a list such as
+  \code{list(block = 64, TILE = 8)}.}
 \item{.block}{The block sizes to try, or a list of shapes such as
-  \code{c(16, 16)}, or a function that gives the one block for a list of the
-  macros' values.}
+  \code{c(16, 16)}. If the macros decide the block, give a function such as
+  \code{function(setting) rep(setting$TILE, 2)}.}
 \item{.define}{The values to try for each macro, as in
   \code{list(TILE = c(8, 16))}. The source is compiled with \code{-D} for each
   combination, so it must define the macro only inside \code{#ifndef}.}
-\item{.result}{A function that gives what must agree. It gets a named list, as R
+\item{.result}{A function that picks the results to compare between settings. It gets a named list, as R
   values, of the arguments and the module's variables after a launch. Use it to
   leave out scratch space, or to add up the partial sums of blocks.}
 \item{.tolerance}{How far a floating-point number may differ, relative to its

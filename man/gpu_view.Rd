@@ -22,9 +22,10 @@ gpu_wrap(address, dim, type = "float64", owner = NULL)
     another type or shape. Or, with no other argument, a Python object that has a
     \code{__cuda_array_interface__}. A row-major one arrives transposed: see
     \code{vignette("packages", "cudr")}.}
-  \item{dim}{A length, or two or more extents.}
+  \item{dim}{A length, or dimensions such as \code{c(rows, columns)}.}
   \item{type}{An element type: see \code{\link{gpu_array}}.}
-  \item{owner}{An R value that keeps the memory allocated. It lives as long as the array does.}
+  \item{owner}{The R object that owns the memory. The array holds on to it, so that R does not
+    collect it too early.}
 }
 \details{
 A view keeps the whole of its array's memory alive, and has no names.
