@@ -5,7 +5,7 @@ articles:
   - title: Guides
     navbar: ~
     contents:
-      [first-kernel, r-functions, fitting, streams, debugging, driver-api, scaling-out, packages,
+      [r-functions, fitting, first-kernel, streams, debugging, driver-api, scaling-out, packages,
        coming-from]
 
 reference:
