@@ -13,6 +13,8 @@ namespace cudr {
 namespace {
 
 constexpr std::size_t kMostGarbage = std::size_t{1} << 30;
+// The CPU device keeps this much for reuse. More would come from fresh pages, which are slow.
+constexpr std::size_t kMostCpuGarbage = std::size_t{512} << 20;
 // Half of the 256 MiB that an idle R may keep, since the driver rounds up.
 constexpr std::size_t kIdleSpare = std::size_t{128} << 20;
 
@@ -67,7 +69,8 @@ Block Memory::allocate(Stream& stream, std::size_t bytes, MemoryKind kind) {
       kind == MemoryKind::kDevice ? use_.total : platform::physical_memory() + use_.total;
   CUresult status = CUDA_ERROR_OUT_OF_MEMORY;
   if (bytes <= limit) {
-    collector_.limit_garbage(bytes, std::min(kMostGarbage, use_.total / 10),
+    const std::size_t most = device_.is_cpu() ? kMostCpuGarbage : kMostGarbage;
+    collector_.limit_garbage(bytes, std::min(most, use_.total / 10),
                              [this] { return use_.used + use_.pinned; });
     status = allocate_with_retries(stream, block);
   }

@@ -142,6 +142,15 @@ test_that("an array can be given another class", {
   expect_identical(as.Date("2020-01-01") + x, as.Date("2020-01-01") + values)
 })
 
+test_that("a subclass's group method comes before the array's own operators", {
+  Ops.counted <- function(e1, e2) list(.Generic, as.vector(NextMethod())) # nolint: object_name.
+  x <- gpu_array(c(1, 4))
+  class(x) <- c("counted", class(x))
+  expect_identical(x + 1, list("+", c(2, 5)))
+  expect_identical(2 / x, list("/", c(2, 0.5)))
+  expect_identical(x > 1, list(">", c(FALSE, TRUE)))
+})
+
 test_that("the class does not hide that an array is a matrix", {
   values <- matrix(c(1, 1, 2, 3, 3, 4, 0, 0, 5), 3)
   x <- gpu_array(values)

@@ -124,3 +124,18 @@ test_that("the race detector gives both lines, and passes what is ordered", {
     found[4:7], list(own = 0:63, warp = bitwXor(0:63, 1L), block = bitwXor(0:63, 32L), bytes = 64:1)
   )
 })
+
+test_that("counts in shared memory are right from any lanes, and stay within their variable", {
+  count <- gpu_compile("__global__ void count(const int* bins, int n, int* out) {
+    __shared__ int counts[8];
+    if (threadIdx.x < 8) counts[threadIdx.x] = 0;
+    __syncthreads();
+    if (threadIdx.x < n) atomicAdd(&counts[bins[threadIdx.x]], -3);
+    __syncthreads();
+    if (threadIdx.x < 8) out[8 * blockIdx.x + threadIdx.x] = counts[threadIdx.x];
+  }")$count
+  run <- function(bins) count(bins, length(bins), integer(16), .grid = 2, .block = 128)$out
+  bins <- withr::with_seed(1, sample(0:7, 101, replace = TRUE))
+  expect_identical(run(bins), rep(-3L * tabulate(bins + 1L, 8), 2))
+  expect_fault(run(c(bins, 8L)), "atomic update of 4 bytes at offset 32 of shared variable")
+})

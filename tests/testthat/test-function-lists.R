@@ -222,3 +222,15 @@ test_that("set.seed() within an iteration gives equal draws for equal seeds", {
   expect_false(any(draws[, 1] == draws[, 2]))
   expect_identical(seeded(2:1), draws[, 2:1])
 })
+
+test_that("a matrix of strings is refused with advice that suits strings", {
+  letters_of <- matrix(rep(c("A", "C", "G", "T"), 30000), 3000)
+  matches <- function(m) {
+    out <- numeric(nrow(m))
+    for (i in seq_len(nrow(m))) {
+      for (j in seq_len(ncol(m))) out[i] <- out[i] + (m[i, j] == m[1, j])
+    }
+    out
+  }
+  expect_error(gpu_function(matches, strict = TRUE)(letters_of), "holds strings.*match\\(\\)")
+})

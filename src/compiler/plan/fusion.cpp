@@ -121,6 +121,8 @@ Offer left_for_operand(const Call& call) {
     if (TYPEOF(item->r) == STRSXP && kOfStrings.count(call.row->name) != 0)
       return {Left::kByChoice, "it only picks or compares strings, which R holds"};
     const std::string name = item->name.empty() ? "an argument" : concat("`", item->name, "`");
+    if (TYPEOF(item->r) == STRSXP)
+      return unable(concat(name, " holds strings; give each a number first, with match()"));
     const std::string what =
         item->in_r ? describe(item->r)
                    : concat("an array of ", element_name(item->array->element_type()));

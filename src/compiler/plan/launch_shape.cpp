@@ -16,6 +16,7 @@ constexpr unsigned kLargestGridSide = 65535;
 // More blocks than fit at once even out iterations of unequal cost.
 constexpr unsigned kWaves = 8;
 constexpr unsigned kSweepWaves = 1024;
+constexpr double kTurnsWorthMerging = 256;
 constexpr double kFirstLogCapacity = 0x1p22;
 
 struct DeviceSize {
@@ -145,6 +146,13 @@ void Launch::choose_shape() {
   if (!kernel_.by_blocks) {
     const double processors = stream_.device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     shape_.block = std::max(occupancy.block, kWarp);
+    if (compiled_.source.grid == Grid::kBatched && !kernel_.reductions.empty() &&
+        stream_.device().is_cpu()) {
+      // Here no memory latency has to be hidden, and merging a thread's part costs many turns.
+      shape_.block = total < processors * kUsualBlock * kBatch ? kWarp : kUsualBlock;
+      const double useful = std::max(processors, total / kUsualBlock / kTurnsWorthMerging);
+      return shape_threads(limit_blocks(static_cast<unsigned>(std::min(useful, 8 * processors))));
+    }
     if (compiled_.source.grid != Grid::kFlat) {
       while (shape_.block.x > kWarp && total < processors * shape_.block.x) shape_.block.x /= 2;
       return shape_threads(limit_blocks(occupancy.blocks));

@@ -91,6 +91,8 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
   } else if (TYPEOF(value) == STRSXP && other_attributes(value).get() == R_NilValue &&
              Rf_getAttrib(value, R_NamesSymbol) == R_NilValue && Rf_isArray(value) != TRUE) {
     found.kind = Kind::kText;
+  } else if (TYPEOF(value) == STRSXP) {
+    return unusable(concat("`", name, "` holds strings; give each a number first, with match()"));
   } else {
     return unusable(concat("`", name,
                            "` is not a plain vector of numbers or logicals; convert "
@@ -197,6 +199,12 @@ Found Resolver::add(Item item, const std::string& name, bool as_array) {
 }
 
 void Resolver::give(Item item, std::string name, bool as_array) {
+  if (given.empty()) {
+    constexpr std::size_t kUsualOperands = 4;
+    given.reserve(kUsualOperands);
+    items.reserve(kUsualOperands);
+    inputs.reserve(kUsualOperands);
+  }
   Found found = add(std::move(item), name, as_array);
   given.push_back({Mode::kGiven, std::move(name), Lookup::kFrame, std::move(found)});
 }

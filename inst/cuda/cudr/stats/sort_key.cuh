@@ -5,24 +5,28 @@
 
 namespace cudr::stats {
 
-__device__ inline unsigned ascending_key(int x) { return unsigned(x) + 0x7fffffffU; }
-
-__device__ inline unsigned ascending_key(float x) {
-  const unsigned bits = x == 0 ? 0 : __float_as_uint(x);
-  return x < 0 ? ~bits : bits | 0x80000000U;
+// NA is the one integer that negating leaves alone, and its key is the largest or the least.
+__device__ inline unsigned sort_key(int x, bool decreasing, bool na_first) {
+  return unsigned(x) * (decreasing ? ~0U : 1U) + (0x7fffffffU + na_first);
 }
 
-__device__ inline unsigned long long ascending_key(double x) {
-  const unsigned long long bits = x == 0 ? 0 : __double_as_longlong(x);
-  return x < 0 ? ~bits : bits | 0x8000000000000000ULL;
+// The largest key and the least have the bits of a NaN, so no number takes them.
+template <typename T, typename Key>
+__device__ Key key_from_bits(T x, Key bits, bool decreasing, bool na_first) {
+  const Key sign = ~(~Key{0} >> 1);
+  const Key flip = decreasing ? ~Key{0} : 0;
+  const Key key = bits ^ (x < 0 ? ~flip : flip ^ sign);
+  return is_na(x) ? (na_first ? 0 : ~Key{0}) : key;
 }
 
-// No value has the largest key, in either direction, which leaves it for the missing ones.
-template <typename T>
-__device__ auto sort_key(T x, bool decreasing, bool na_first) {
-  using Key = decltype(ascending_key(x));
-  const Key key = decreasing ? ~ascending_key(x) - 1 : ascending_key(x);
-  return Key((is_na(x) ? ~Key{0} : key) + na_first);
+// Adding zero makes -0 into 0.
+__device__ inline unsigned sort_key(float x, bool decreasing, bool na_first) {
+  return key_from_bits(x, __float_as_uint(__fadd_rn(x, 0)), decreasing, na_first);
+}
+
+__device__ inline unsigned long long sort_key(double x, bool decreasing, bool na_first) {
+  const unsigned long long bits = __double_as_longlong(__dadd_rn(x, 0));
+  return key_from_bits(x, bits, decreasing, na_first);
 }
 
 }  // namespace cudr::stats

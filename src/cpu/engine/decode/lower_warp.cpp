@@ -83,7 +83,9 @@ Value reduce_lanes(Instruction& x) {
 }
 
 Value warp_barrier(Instruction& x) {
-  return among(x, synchronize, 0, {{}, {}, {}, members(x, 0)}, Width::kNone);
+  among(x, synchronize, 0, {{}, {}, {}, members(x, 0)}, Width::kNone);
+  x.build.draft.steps.back().op.run = Builder::handler("bar.warp", b32());
+  return {};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "cpu/engine/decode/passes.h"
+#include "cpu/engine/ops/scalar.h"
 
 namespace cudr::cpu::decode {
 namespace {
@@ -102,6 +103,14 @@ class SubscriptFolder {
   const Step* start_ = steps_.data();
 };
 
+Handler without_result(const Step& atomic) {
+  const Op& op = atomic.op;
+  if (op.space != Space::kShared || op.scalar != scalar::add || op.bytes != 4)
+    return atomic_without_result;
+  return Builder::handler(atomic.sources[0].width == Width::k64 ? "tally.a64" : "tally.a32",
+                          ptx::type_named("b32"));
+}
+
 void drop_unused(Draft& draft, const std::vector<bool>& pinned) {
   std::vector<uint32_t> reads = count_reads(draft, pinned);
   auto kept = draft.steps.rbegin();
@@ -113,7 +122,7 @@ void drop_unused(Draft& draft, const std::vector<bool>& pinned) {
         }
         continue;
       }
-      if (step->op.run == atomic) step->op.run = atomic_without_result;
+      if (step->op.run == atomic) step->op.run = without_result(*step);
     }
     if (kept != step) *kept = std::move(*step);
     ++kept;

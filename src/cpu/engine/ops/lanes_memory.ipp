@@ -107,3 +107,16 @@ template <typename A, typename T>
   });
   return op + 1;
 }
+
+// A 32-bit atomic addition to shared memory, which no other host thread sees, with no result.
+template <typename A>
+const Op* tally(Warp& warp, const Op* op, std::byte* out) {
+  const Footprint<A, uint32_t> footprint(warp, *op);
+  if (!footprint.is_usable() || warp.block().is_watching()) {
+    return atomic_without_result(warp, op, out);
+  }
+  const auto* values = warp.row<uint32_t>(op->sources[1]);
+  footprint.for_each_access(
+      [values](unsigned lane, std::byte* to) { *reinterpret_cast<uint32_t*>(to) += values[lane]; });
+  return op + 1;
+}

@@ -55,13 +55,17 @@ class Neighbours {
   }
 
   static const Op* run_team(Team& team, const Op* op) {
-    const Neighbours neighbours(*team.warps[0], *op, nullptr);
     const uint32_t dest = op->dest;
     Warp* const* warp = team.begin();
-    while (warp != team.end() && neighbours.access(**warp, (*warp)->registers() + dest)) ++warp;
-    if (warp == team.begin() && (*warp)->block().is_watching() && run_watched_team(team, *op)) {
-      return op + 1;
+    Block& block = (*warp)->block();
+    // The first warp finds the span for the others.
+    if (!block.is_watching() && !Neighbours(**warp, *op, nullptr).has_span_for(**warp)) {
+      access_any(**warp, op, (*warp)->registers() + dest);
+      ++warp;
     }
+    const Neighbours neighbours(*team.warps[0], *op, nullptr);
+    while (warp != team.end() && neighbours.access(**warp, (*warp)->registers() + dest)) ++warp;
+    if (warp == team.begin() && block.is_watching() && run_watched_team(team, *op)) return op + 1;
     for (; warp != team.end(); ++warp) run_slowly(**warp, op, (*warp)->registers() + dest);
     return op + 1;
   }
@@ -152,6 +156,10 @@ class Neighbours {
 
   [[gnu::always_inline]] uint64_t first_offset(const Warp& warp) const {
     return origin_ + static_cast<uint64_t>(*warp.row<Index>(indices_)) * kScale;
+  }
+
+  [[gnu::always_inline]] bool has_span_for(const Warp& warp) const {
+    return first_offset(warp) < word_starts_;
   }
 
   [[gnu::always_inline]] bool is_whole_and_aligned(const Warp& warp) const {

@@ -1,4 +1,4 @@
-// shfl and vote, where the whole warp is together and all of it takes part.
+// shfl, vote and bar.warp, where the whole warp is together and all of it takes part.
 
 inline bool is_whole_warp(const Warp& warp, const Op& op) {
   const auto* members = warp.row<uint32_t>(op.sources[3]);
@@ -13,6 +13,10 @@ const Op* ballot_whole_warp(Warp& warp, const Op* op, std::byte* out) {
              *yes = warp.row<uint32_t>(op->sources[1]);
   broadcast(out, lanes_where<uint32_t, equal<uint32_t>>(choices, yes));
   return op + 1;
+}
+
+const Op* synchronize_whole_warp(Warp& warp, const Op* op, std::byte* out) {
+  return is_whole_warp(warp, *op) && !warp.block().races() ? op + 1 : warp.exchange(op, out);
 }
 
 template <ShuffleMode kMode>
