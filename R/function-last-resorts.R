@@ -6,7 +6,9 @@ last_resort_for <- function(name) {
     sort = sorted_by_name, which = places_where, which.max = named_maximum,
     which.min = named_minimum, rev = reversed_by_name, rep = repeated_by_place,
     diff = named_differences, mean = whole_trimmed_mean, order = whole_order_by_keys,
-    matrix = filled_matrix, array = filled_array, as.vector = bare_values
+    matrix = filled_matrix, array = filled_array, as.vector = bare_values,
+    rowSums = array_row_sums, rowMeans = array_row_means, colSums = array_column_sums,
+    colMeans = array_column_means
   )
 }
 
@@ -97,4 +99,31 @@ filled_array <- function(data, dim, dimnames = NULL) {
 
 bare_values <- function(x) {
   if (is.double(x)) as.double(x) else if (is.integer(x)) as.integer(x)
+}
+
+# `of_matrix` is rowSums() or the like. Its rows are the first `dims` axes of the array.
+array_margin <- function(of_matrix, keeps_rows, x, na.rm, dims) {
+  extents <- dim(x)
+  is_usual <- is_numbers(x) && is_flag(na.rm) && is_count_for(dims, NULL) && length(extents) > 2L
+  if (!is_usual || dims < 1 || dims >= length(extents)) return(NULL)
+  rows <- seq_len(dims)
+  kept <- if (keeps_rows) rows else -rows
+  values <- of_matrix(matrix(as.vector(x), prod(extents[rows])), na.rm)
+  labels <- by_r(dimnames(x)[kept])
+  if (length(extents[kept]) == 1L) return(by_r(`names<-`(values, labels[[1L]])))
+  by_r(`dimnames<-`(`dim<-`(values, extents[kept]), labels))
+}
+
+array_row_sums <- function(x, na.rm = FALSE, dims = 1L) array_margin(rowSums, TRUE, x, na.rm, dims)
+
+array_row_means <- function(x, na.rm = FALSE, dims = 1L) {
+  array_margin(rowMeans, TRUE, x, na.rm, dims)
+}
+
+array_column_sums <- function(x, na.rm = FALSE, dims = 1L) {
+  array_margin(colSums, FALSE, x, na.rm, dims)
+}
+
+array_column_means <- function(x, na.rm = FALSE, dims = 1L) {
+  array_margin(colMeans, FALSE, x, na.rm, dims)
 }

@@ -120,11 +120,16 @@ macro_head <- function(x, n = 6L) {
   if (length(dim(x)) > 1L) x[kept, , drop = FALSE] else x[kept]
 }
 
+tail_places <- function(size, n) {
+  count <- as.integer(ceiling(if (n < 0L) max(size + n, 0L) else min(n, size)))
+  size - count + seq_len(count)
+}
+
 macro_tail <- function(x, n = 6L) {
-  count <- if (n < 0L) max(NROW(x) + n, 0L) else min(n, NROW(x))
-  count <- as.integer(ceiling(count))
-  kept <- NROW(x) - count + seq_len(count)
-  if (length(dim(x)) > 1L) x[kept, , drop = FALSE] else x[kept]
+  kept <- tail_places(NROW(x), n)
+  if (length(dim(x)) <= 1L) return(x[kept])
+  rows <- x[kept, , drop = FALSE]
+  if (is.matrix(x) && is.null(rownames(x))) with_unknown_names(rows) else rows
 }
 
 is_count_for <- function(n, x) is.null(dim(x)) && is.numeric(n) && isTRUE(n == round(n))
@@ -135,5 +140,10 @@ whole_head <- function(x, n = 6L) {
 
 # R numbers the rows of a matrix that has no names for them.
 whole_tail <- function(x, n = 6L) {
-  if (is_count_for(n, if (!is.matrix(x) || is.null(rownames(x))) x)) macro_tail(x, n)
+  if (!length(dim(x)) %in% c(0L, 2L) || !is_count_for(n, NULL)) return(NULL)
+  if (!is.matrix(x) || !is.null(rownames(x))) return(macro_tail(x, n))
+  kept <- tail_places(nrow(x), n)
+  if (length(kept) == 0L || !is.null(names(dimnames(x)))) return(NULL)
+  rows <- x[kept, , drop = FALSE]
+  by_r(`rownames<-`(rows, format(sprintf("[%d,]", kept), justify = "right")))
 }

@@ -78,8 +78,7 @@ if the mean is one number that is too large, as in \code{rpois(n, 1e10)}, and fr
   \item \code{cor} takes every method, but Kendall's only for two vectors.
   \item \code{rank} takes every \code{ties.method}, with \code{na.last = TRUE} or \code{"keep"}.
   \item \code{mean} takes \code{trim}. \code{hist} needs \code{plot = FALSE}.
-  \item \code{rowSums} and the like take matrices, not arrays of more dimensions. Use \code{apply}
-    for those.
+  \item \code{rowSums} and the like take arrays of three or more dimensions only outside loops.
   \item Sorting keeps ties in their order. A vector to sort or tabulate can have at most
     \code{.Machine$integer.max} elements.
   \item \code{cumsum} corrects for its rounding errors, and gives the same digits in every run.
@@ -139,8 +138,8 @@ returns a whole fit. To return fitted values, predictions or residuals, wrap the
 \section{Groups and series}{
 \describe{
 \item{\code{match}, \code{\%in\%}, \code{unique}, \code{duplicated}}{Numbers and logicals.}
-\item{\code{diff}, \code{head}, \code{tail}}{Vectors and matrices. Outside loops, \code{tail} of a
-  matrix needs row names.}
+\item{\code{diff}, \code{head}, \code{tail}}{Vectors and matrices. For the \code{tail} of a matrix
+  to leave a loop, the matrix needs row names, or the result needs \code{unname}.}
 \item{\code{approx}, \code{approxfun}}{\code{approx} needs \code{xout}. The points must be finite,
   and distinct unless \code{ties} is a function.}
 \item{\code{acf}, \code{pacf}}{\code{plot = FALSE}.}

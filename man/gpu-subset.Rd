@@ -41,8 +41,7 @@ such as \code{~ a + b}.
 \section{Parallel loops}{
 \code{for}, \code{sapply}, \code{vapply}, \code{replicate}, \code{lapply}, \code{apply},
 \code{mapply}, \code{Map} and functions made by \code{Vectorize} can run all their iterations at
-once. Assign the result of \code{Vectorize} to a name before you call it. Up to three nested
-\code{for} loops run as one, if nothing stands between them.
+once. Up to three nested \code{for} loops run as one, if nothing stands between them.
 
 All but \code{for} can also run over strings, a factor, or a list whose elements are of one kind, as in
 \code{sapply(split(x, g), mean)}. Their results may differ in length, or be strings, lists or data

@@ -247,3 +247,13 @@ test_that("an old C++ standard works, or is named as the cause", {
     }
   }
 })
+
+test_that("the headers of generated code can all be in one kernel", {
+  folder <- system.file("cuda", package = "cudr")
+  headers <- list.files(folder, "[.]cuh$", recursive = TRUE)
+  source <- c(sprintf("#include <%s>", headers), "__global__ void one(int* out) { *out = 1; }")
+  mod <- gpu_compile(paste(source, collapse = "\n"))
+  expect_identical(mod$one(0L, .threads = 1)$out, 1L)
+  x <- rnorm(9)
+  expect_on_device(sapply(1:2, function(i) var(x * i) + pbinom(i, 9, 0.5)))
+})

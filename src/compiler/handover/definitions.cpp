@@ -98,19 +98,10 @@ Offer by_definition(const Call& call) {
     return nullptr;
   }
   if (call.row->uses_libraries) return by_libraries(call);
-  // A function's name means what it does where the user wrote it.
-  Call resolved = call;
   const Tree definition = read_closure(internal_function(call.row->whole_definition));
-  const Matching matching = match_arguments(definition->arguments, call.tags);
-  for (std::size_t k = 0; k < matching.formals.size(); ++k) {
-    if (definition->arguments[k].name != "FUN" || matching.formals[k] < 0) continue;
-    Item& item = resolved.items[matching.formals[k]];
-    if (!is_one_string(item->r)) continue;
-    SEXP function = function_if_any(Rf_installTrChar(STRING_ELT(item->r, 0)), call.environment);
-    if (function == nullptr) return nullptr;
-    item = from_r(function);
-  }
-  return run_definition(internal_function(call.row->whole_definition), resolved);
+  const std::optional<Call> resolved = with_named_function(call, definition->arguments);
+  if (!resolved) return nullptr;
+  return run_definition(internal_function(call.row->whole_definition), *resolved);
 }
 
 Offer by_last_resort(const Call& call) {

@@ -188,8 +188,19 @@ Operand Region::evaluate(const Node& node, bool is_statement) {
 SEXP Region::callee(const Node& call) {
   const Node& head = *call.head;
   if (head.is(Kind::kName)) return function_named(origin_of(head), frame_);
+  const auto only_vectorizes = [&](const Node& code) {
+    static const Names kVectorize = {"Vectorize"};
+    const auto is_harmless = [](const Branch& argument) {
+      return argument.value->is(Kind::kFunction) || argument.value->is(Kind::kName) ||
+             argument.value->is(Kind::kString);
+    };
+    return code.calls("Vectorize") &&
+           std::all_of(code.arguments.begin(), code.arguments.end(), is_harmless) &&
+           is_standard(callee(code), "Vectorize", kVectorize);
+  };
   if (!head.calls("::") && !head.calls(":::") && !head.is(Kind::kFunction) &&
-      root_of_path(head) == nullptr && !(head.calls("(", 1) && head[0].is(Kind::kFunction))) {
+      root_of_path(head) == nullptr && !(head.calls("(", 1) && head[0].is(Kind::kFunction)) &&
+      !only_vectorizes(head)) {
     return nullptr;
   }
   SEXP function = cudr::evaluate(origin_of(head), frame_);

@@ -14,6 +14,7 @@
 #include "compiler/plan/quiet_calls.h"
 #include "compiler/plan/r_functions.h"
 #include "compiler/plan/uploads.h"
+#include "compiler/plan/variables.h"
 #include "compiler/plan/whole_complex.h"
 #include "compiler/plan/whole_rules.h"
 #include "compiler/plan/whole_summaries.h"
@@ -104,6 +105,16 @@ bool is_all_in_r(const Call& call) {
   return !any_item(call, [](const Object& x) { return !x.in_r; });
 }
 
+// Such work cannot be put off, since variables may change and the frame may end.
+bool depends_on_frame(const Call& call, const Variant& form) {
+  const auto is_name = [](const Lookup& lookup) {
+    return lookup.mode == Lookup::Mode::kVariable || lookup.mode == Lookup::Mode::kArray ||
+           lookup.mode == Lookup::Mode::kFunction || lookup.mode == Lookup::Mode::kInternal;
+  };
+  return any_item(call, [](const Object& x) { return TYPEOF(x.r) == CLOSXP; }) ||
+         std::any_of(form.lookups.begin(), form.lookups.end(), is_name);
+}
+
 bool may_put_off(const Call& summary) {
   if (!summary.keeps_numbers || !is_plain_summary(summary) || Capture::active() != nullptr)
     return false;
@@ -139,6 +150,19 @@ bool has_many_pairs(const Call& call) {
   const Shape& shape = call.items[0]->shape;
   const std::size_t points = shape.dim.empty() ? shape.length : shape.dim[0];
   return points * points >= 2 * smallest_large() + points;
+}
+
+std::optional<Call> with_named_function(Call call, const std::vector<Branch>& formals) {
+  const Matching matching = match_arguments(formals, call.tags);
+  for (std::size_t k = 0; k < matching.formals.size(); ++k) {
+    if (formals[k].name != "FUN" || matching.formals[k] < 0) continue;
+    Item& item = call.items[matching.formals[k]];
+    if (!is_one_string(item->r)) continue;
+    SEXP function = function_if_any(Rf_installTrChar(STRING_ELT(item->r, 0)), call.environment);
+    if (function == nullptr) return std::nullopt;
+    item = from_r(function);
+  }
+  return call;
 }
 
 Offer only_moved() {
@@ -199,6 +223,11 @@ Offer offer_fused(const Call& call) {
         "with unname() or as.vector()");
   }
   if (!fuses(row)) return unable(kNoRule);
+  const auto is_string = [](const Object& x) { return is_one_string(x.r); };
+  if (any_item(call, is_string)) {
+    const std::optional<Call> resolved = with_named_function(call, row.formals);
+    if (resolved && resolved->items != call.items) return offer_fused(*resolved);
+  }
   CallGraph graph(call);
   const auto form = form_of(call, graph);
   if (!form->kernel->refusal.empty()) return unable(reason_in(form->kernel->refusal));
@@ -234,8 +263,7 @@ Offer offer_fused(const Call& call) {
   } else if (length > 1 && !is_cheap_in_r(*result)) {
     workload.add(length);
   }
-  // A function may read variables, which may change.
-  if (any_item(call, is_function)) compute(*result);
+  if (depends_on_frame(call, *form)) compute(*result);
   return result;
 }
 

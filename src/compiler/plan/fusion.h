@@ -39,6 +39,10 @@ Offer offer_unsettled(const Call& call);
 // The part of offer() that uses the row's own lowering.
 Offer offer_fused(const Call& call);
 
+// The call with the function that a string given for `FUN` names, where the user wrote it. None if
+// there is no such function.
+std::optional<Call> with_named_function(Call call, const std::vector<Branch>& formals);
+
 // On the device if it can be, and otherwise in R.
 Item apply(Call call);
 // apply("*", {x, y}); `tags` are the names of the arguments.

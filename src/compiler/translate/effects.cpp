@@ -380,8 +380,8 @@ void Translator::keep_best(const Node& test, int side, const std::vector<const N
 }
 
 void Translator::refuse_attributes_of(const Value& x) {
-  refuse(concat("an attribute from ", x.attributes_of,
-                "() may reach what leaves the loop; remove it with as.vector()"));
+  refuse(concat("an attribute that came with `", x.attributes_of,
+                "` may reach what leaves the loop; remove it with as.vector()"));
 }
 
 void Translator::finish_effects() {

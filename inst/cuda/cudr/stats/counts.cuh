@@ -35,14 +35,14 @@ struct CountGoal {
   }
 };
 
-struct Moments {
+struct CountMoments {
   double mean, deviation, skewness;
 };
 
 // The least count up to `most` that meets the goal. It starts from Cornish and Fisher's expansion,
 // takes ever longer strides until it has passed the count, and then bisects.
 template <typename TailAt>
-__device__ double count_quantile(const CountGoal& goal, const Moments& moments, double most,
+__device__ double count_quantile(const CountGoal& goal, const CountMoments& moments, double most,
                                  TailAt tail_at) {
   constexpr int kMostSteps = 128;
   const double z = normal_score(wanted_tail(goal.p, goal.lower_tail, goal.log_p));

@@ -38,7 +38,8 @@ struct NegativeBinomial {
     if (is_extreme(p, log_p)) return extreme_quantile(p, lower_tail, log_p, 0.0);
     if (size == infinity()) return infinity();
     const double root = sqrt(size * chance.q);
-    const Moments moments = {size * chance.q / chance.p, root / chance.p, (1 + chance.q) / root};
+    const CountMoments moments = {size * chance.q / chance.p, root / chance.p,
+                                  (1 + chance.q) / root};
     return count_quantile({p, lower_tail, log_p}, moments, infinity(),
                           [this](double k) { return beta_tail(size, k + 1, chance); });
   }
