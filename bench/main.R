@@ -1,4 +1,5 @@
-# Runs each part in a new R, gathers its times, and compares them as targets.tsv says.
+# Runs each part in a new R, gathers its times, and compares them as targets.tsv and
+# summaries.tsv say.
 arguments <- commandArgs(trailingOnly = TRUE)
 rehearse <- "--rehearse" %in% arguments
 available <- sub("[.]R$", "", list.files("bench/parts"))
@@ -23,6 +24,10 @@ format_seconds <- function(seconds) {
   ifelse(is.na(seconds), "FAILED", text)
 }
 
+format_speedup <- function(speedup) {
+  ifelse(is.na(speedup), "", sprintf(ifelse(speedup < 0.1, "%.2gx", "%.2fx"), speedup))
+}
+
 format_target <- function(speedup, target) {
   verdict <- if (rehearse) "" else ifelse(!is.na(speedup) & speedup >= target, " met", " MISSED")
   ifelse(is.na(target), "", sprintf("%.2fx%s", target, verdict))
@@ -43,10 +48,9 @@ compare <- function(times) {
   shown <- data.frame(
     work = pairs$work, interface = pairs$who, time = format_seconds(pairs$seconds),
     peer = pairs$who_peer, `peer's time` = format_seconds(pairs$seconds_peer),
-    speedup = sprintf("%.2fx", speedup), target = format_target(speedup, target),
+    speedup = format_speedup(speedup), target = format_target(speedup, target),
     check.names = FALSE
   )
-  shown[is.na(speedup), "speedup"] <- ""
   shown[is.na(pairs$who_peer), c("peer", "peer's time")] <- ""
   shown
 }
@@ -57,7 +61,7 @@ statistics <- list(
 
 # A row for each of cudr's interfaces, over all the work that one row of summaries.tsv names.
 summarise <- function(times, work, peer, statistic, speedup) {
-  times <- times[grepl(work, times$work), ]
+  times <- times[startsWith(times$work, work), ]
   peers <- strsplit(peer, " or ", fixed = TRUE)[[1L]]
   if (!all(peers %in% times$who)) {
     return(NULL)
@@ -68,8 +72,8 @@ summarise <- function(times, work, peer, statistic, speedup) {
   speedups <- split(as.vector(fastest[ours$work]) / ours$seconds, ours$who)
   value <- vapply(speedups, statistics[[statistic]], 0)
   data.frame(
-    work = gsub("[.][*]", "...", work), interface = names(speedups), peer = peer,
-    statistic = statistic, of = lengths(speedups), speedup = sprintf("%.2fx", value),
+    work = work, interface = names(speedups), peer = peer,
+    statistic = statistic, of = lengths(speedups), speedup = format_speedup(value),
     target = format_target(value, rep(speedup, length(value)))
   )
 }

@@ -6,7 +6,7 @@ source("bench/counts.R")
 counts <- lapply(jobs, function(job) {
   arguments <- job$data(job$sizes[1L])
   expected <- do.call(job$f, arguments)
-  count_work(job$f, arguments, function(value) check_job(job, value, expected))
+  count_work(job$f, arguments, function(value) check_job(job, value, expected), can_assemble)
 })
 small <- vapply(jobs, function(job) job$sizes[1L], 0)
 print_counts(label(names(jobs), small), list(do.call(rbind, counts)))

@@ -8,6 +8,7 @@ from harness import REHEARSING, SIZE, best_time, optional, record
 
 if REHEARSING:
     os.environ["NUMBA_ENABLE_CUDASIM"] = "1"
+    print("Numba runs in its simulator, which compiles nothing.")
 numpy = optional("numpy") or sys.exit()
 # numba-cuda still names this alias, which NumPy has dropped.
 numpy.row_stack = numpy.vstack
