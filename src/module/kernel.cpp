@@ -159,7 +159,7 @@ Function& Kernel::move_to(Device& device) {
 bool Kernel::can_reach(const Interface& interface, const GlobalInfo& global,
                        const char* remedy) const {
   if (find_globals(interface, global.name).size() <= 1) return true;
-  // R cannot have set it, but a kernel of the user's may.
+  // R cannot set an ambiguous variable, so it matters only if the user's kernels may write it.
   const Sources& sources = module_->sources();
   if (global.in_constant_memory || global.type.is_const ||
       (!sources.empty() && !SourceWords(sources).spell(global.name))) {

@@ -288,7 +288,7 @@ SEXP module_build(SEXP x, SEXP capabilities, SEXP instances, SEXP options, SEXP 
     check_interrupt();
   }
   if (!images[0].warnings.empty()) warn(images[0].warnings);
-  // They would only tell where the author's files lay.
+  // Warnings are not kept, as they hold the paths of the author's files.
   for (Image& image : images) image.warnings.clear();
   return r_raw(write_prebuilt(images));
 }

@@ -16,7 +16,7 @@ namespace cudr {
 
 class Module final : public Handle, public Saveable {
  public:
-  // The first is the module as given; each later one adds a template instance.
+  // The first unit is the module as given; each later one adds a template instance.
   struct Unit {
     std::string instance;
     // Several only from gpu_build(), for rising architectures. The first describes the unit.

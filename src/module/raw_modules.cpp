@@ -9,7 +9,7 @@ namespace {
 
 RawOrigin (*find_origin)(Handle& handle) = nullptr;
 
-// Whatever it is asked for, it fails once the module has been unloaded.
+// Stands for a borrowed module. native() gives nothing, but fails once the module is unloaded.
 class Loan final : public Handle {
  public:
   explicit Loan(Handle& owner) : owner(share(owner)) {}

@@ -42,7 +42,7 @@ class Helpers {
   // Waits for every call that began.
   ~Helpers();
 
-  // Only the first call counts, and that one is the owner's.
+  // Later calls do nothing. The owner must make the first.
   void invite();
   bool are_invited() const { return invited_; }
 

@@ -260,7 +260,7 @@ class Siblings {
     slots_.push_back(length);
   }
 
-  // R supplies a count only where nothing else can.
+  // A count is an argument in R only where it cannot be worked out or asked for.
   void link_count(size_t i, size_t count_index) {
     const Slot& slot = slots_[i];
     Slot& count = slots_[count_index];
@@ -292,7 +292,7 @@ class Siblings {
     if (slots_[i].siblings.count("by") == 0) give_up(i, "which tag goes with");
   }
 
-  // An array may be missing while its count is not zero only if it is not the count's first.
+  // Whether an earlier input array has the same count. That one sets it, so this one may be NULL.
   bool follows_array(size_t i) const {
     const auto count = slots_[i].siblings.find("count");
     return count != slots_[i].siblings.end() &&

@@ -17,7 +17,7 @@ struct ReleasePlan;
 inline constexpr const char* kReturned = "returned";
 
 // A parameter or a field. Kinds, and a field's shapes and traits, are spelt as in
-// <cudr/binding/tables.h>, without the k. Parameters have more of both.
+// <cudr/binding/tables.h>, without the k. Parameters have further shapes and traits.
 struct Slot {
   std::string name;
   size_t offset = 0;  // In a record.

@@ -46,7 +46,7 @@ std::string emit_proxies(const Plan& plan, const LibraryNote& library, bool is_o
       if (slot.release == nullptr || !written.insert(slot.release).second) continue;
       releases += define_release(*slot.release, library);
     }
-    // A proxy calls that of its log.
+    // A proxy calls the proxy that fetches its log, which must therefore be written first.
     for (const Binding& other : plan.bindings) {
       if (other.routine->name == binding.log) write(other);
     }

@@ -316,7 +316,7 @@ class ProxyWriter {
     }
   }
 
-  // The sibling takes those of the routine's arguments that have the types it needs.
+  // The routine that measures an output takes those of this one's arguments whose types it needs.
   void prepare_length(const Slot& slot) {
     if (slot.measure == nullptr)
       return line("{} = {};", spell(held(slot), local(slot)), slot.length);
@@ -344,7 +344,7 @@ class ProxyWriter {
     } else if (slot.shape == "Text") {
       line("Text {} = call.text_room({});", local(slot), length(slot));
     } else if (count != nullptr && count->is("Query")) {
-      // Asked for nothing, the routine must again see null.
+      // With a count of 0 the array must be null, as it was in the query.
       line("Elements<{}> {};", elements(slot), local(slot));
       line("if ({} > 0) {} = call.room<{}>({});", local(*count), local(slot), elements(slot),
            length(slot));

@@ -193,7 +193,7 @@ class KernelWork : public Work {
   mutable std::vector<void*> lent_;  // to the client, by describe()
 };
 
-// Today's routines discard what the old ones have set.
+// A launch discards the presets that the launch routines from before CUDA 4 have left.
 void launch(const KernelParams& params, CUstream handle, bool cooperative) {
   if (ModuleFunction* function = try_find<ModuleFunction>(params.func)) function->presets.reset();
   launch_kernel(params, handle, cooperative);

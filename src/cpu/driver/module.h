@@ -90,7 +90,7 @@ ModuleFunction& function_in(Context& context, const LibraryKernel& kernel);
 ModuleFunction& find_function_or_kernel(CUfunction handle, Context& context);
 
 void require_runnable(const Kernel& kernel);
-// By the kernel's launch bounds, and by its registers.
+// The largest block: the first goes by launch bounds alone, and the second by registers too.
 int declared_block_threads(const Kernel& kernel);
 int max_block_threads(const ModuleFunction& function);
 int max_dynamic_shared_bytes(const ModuleFunction& function);

@@ -21,10 +21,10 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  // It may go on by itself to any later block before `end`.
+  // Begins block `index`. Through hand_on(), run() may go on to later blocks before `end`.
   void start(uint64_t index, uint64_t end);
-  // For a team that has come to the kernel's end with nothing to tidy away. True if it is all of
-  // this block, and can begin again as the next.
+  // For a team of `warps` at the kernel's end, with nothing to tidy away. If they are the whole
+  // block, this may become the next block, and returns true: the team then runs the kernel again.
   bool hand_on(unsigned warps);
   // False if it gave way before its end, as it may be waiting for another block.
   bool run();

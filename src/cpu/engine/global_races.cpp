@@ -296,7 +296,7 @@ void BlockStamper::access_contested(Warp& warp, const Op& op, unsigned lane, His
     const uint64_t value = warp.source(op, 1, lane);
     return access(warp, op, lane, history, host, &value);
   }
-  // Two readers stand for any number of the same word.
+  // A word keeps only two readers, so a third lane that reads it adds nothing.
   const bool is_third = lane >= 2 && (lanes >> (lane - 2) & 3) == 3 &&
                         offsets[lane - 1] == offsets[lane] && offsets[lane - 2] == offsets[lane];
   if (!is_third) access(warp, op, lane, history, host, nullptr);
@@ -341,7 +341,7 @@ bool BlockStamper::conflicts(Stamp earlier, Stamp now, const Op& op) {
   if (thread < threads_) {
     return !block_.races()->is_ordered(moments_[moment], thread, thread_of(now) - first_thread_);
   }
-  // What was polled needs no fence of its own.
+  // A volatile or atomic access needs no fence to be ordered before a block that has polled.
   if (other.strong && acquired_ != 0) return false;
   return !is_published(thread_of(earlier) / threads_, moment);
 }

@@ -12,7 +12,7 @@
 
 namespace cudr::cpu {
 
-// Each word has a cell, and a stamp for its last reader but one. They are kept by chunk.
+// Each word has a cell, and a stamp for one other thread that read it. They are kept by chunk.
 //
 // Storing them all costs more than most kernels do. So as long as no two threads have touched the
 // same word of a chunk, it has a list of runs instead, each of which stands for many cells. When
@@ -91,7 +91,7 @@ class History {
   }
 
   bool has_cells(size_t word) const { return find(chunks_[word / kChunkWords].cells, word); }
-  // From then on, its chunk has cells.
+  // The word's cell. Its chunk turns into cells if it has none yet.
   Cell* cell(size_t word) {
     Cell* found = find(chunks_[word / kChunkWords].cells, word);
     return found ? found : make_cells(word);
@@ -139,7 +139,7 @@ class History {
     early_reads_.store(early_reads_.load(std::memory_order_relaxed) + lanes,
                        std::memory_order_relaxed);
   }
-  // Both, for reads that are about to be made.
+  // Whether to stamp reads that are about to be made. If so, it counts them.
   bool wants_reads(unsigned lanes) {
     if (!stamps_reads()) return false;
     count_reads(lanes);

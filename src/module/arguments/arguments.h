@@ -27,7 +27,8 @@ class PackedArguments {
   // Checks and converts `values`, a list with one value for each parameter. To use the result once
   // R may have dropped them, keep their handles.
   void pack(const std::vector<Member>& parameters, SEXP values);
-  // For a binding's list whose values decide their own types. A raw vector's is null.
+  // For a binding's list whose values decide their own types. The type is null for a raw vector,
+  // which passes as its bytes.
   using TypeOf = const CType* (*)(SEXP value, const Argument& where);
   void pack(TypeOf type_of, SEXP values);
 
@@ -51,7 +52,7 @@ class PackedArguments {
 
  private:
   struct Use {
-    // To be made in place: copying one that was just made stalls the processor.
+    // For emplace_back(): copying one that was just made stalls the processor.
     Use(Handle* handle, const Array* array, const char* c_type, Access access)
         : handle(handle), array(array), c_type(c_type), access(access) {}
 
@@ -74,8 +75,8 @@ class PackedArguments {
     const CType* record = nullptr;
   };
 
-  // Allocating these would cost a launch more than filling them, so one launch hands them on to
-  // the next. The first two only grow.
+  // Allocating these would cost a launch more than filling them, so one launch hands them on to the
+  // next. `bytes` and `pointers` only grow.
   struct Lists {
     std::vector<char> bytes;
     std::vector<void*> pointers;

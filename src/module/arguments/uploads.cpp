@@ -71,7 +71,7 @@ CUdeviceptr PackedArguments::upload_vector(const CType& target, SEXP value, cons
 }
 
 CUdeviceptr PackedArguments::upload_list(const CType& target, SEXP list, const Argument& where) {
-  // Signatures leave out those of a struct behind a second pointer, or that no code looks into.
+  // Signatures omit the fields of a struct that is behind a second pointer, or that no code reads.
   if (target.is_record() && target.members.empty()) {
     fail(kArgumentError, "The fields of ", target.spelling, " are not known where `", where.text(),
          "` points, so it must be an array or a raw vector.");

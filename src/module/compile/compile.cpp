@@ -38,7 +38,7 @@ const Nvcc& required(const Nvcc* nvcc) {
 // A cubin needs no JIT, so it runs on a driver of an older minor version than the compiler. A GPU
 // that the compiler does not know gets PTX for the highest architecture that it does.
 std::string architecture_option(Target target, const std::vector<int>& known) {
-  // The CPU device runs PTX for any architecture, so it outlives a release that drops its own.
+  // The oldest serves the CPU device if the compiler has dropped its architecture: it runs any PTX.
   int best = known.front();
   for (const int capability : known) {
     if (capability <= target.capability) best = capability;
@@ -93,7 +93,8 @@ void hide_library_kernels(std::vector<KernelInfo>& kernels) {
   kernels.erase(std::remove_if(kernels.begin(), kernels.end(), is_library), kernels.end());
 }
 
-// A module that is built ahead has no compiler to tell that `size_t` is `unsigned long`.
+// Lists each instance under the name that was asked for. A module that is built ahead has no
+// compiler to tell that `size_t` is `unsigned long`.
 void keep_spellings(std::vector<KernelInfo>& kernels, const Instances& instances,
                     const std::vector<std::string>& symbols) {
   std::set<std::string> named;

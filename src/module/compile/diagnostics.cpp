@@ -164,7 +164,7 @@ std::string missing_header(const Diagnostic& error) {
 
 bool is_host_code(const Diagnostic& error) {
   const std::string_view heading = heading_of(error);
-  // The names are those that a declaration can use with no host function in sight.
+  // "JIT mode" marks a host function. The rest are host types that a mere declaration can use.
   for (const char* symptom : {"JIT mode", "identifier \"cuda", "identifier \"CU", "\"FILE\"",
                               "\"time_t\"", "\"va_list\""}) {
     if (contains(heading, symptom)) return true;

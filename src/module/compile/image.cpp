@@ -91,8 +91,7 @@ class Cubin {
 };
 
 // A template's instance or an inline variable can be in several files, and is one when linked.
-// What is static stays apart, though its symbol be the same. `merged` has the symbols of the
-// former.
+// `merged` has their symbols. What is static stays apart, even where two symbols are the same.
 template <typename Info>
 void add_new(std::vector<Info>& all, std::vector<Info>& more, const std::set<std::string>& merged) {
   for (Info& info : more) {

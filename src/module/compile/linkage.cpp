@@ -13,7 +13,7 @@
 namespace cudr {
 namespace {
 
-// They are in the device runtime, a library that cudr does not link.
+// These symbols are in the device runtime, a library that cudr does not link.
 bool is_for_device_launch(std::string_view symbol) {
   return starts_with(symbol, "__cudaCDP") || starts_with(symbol, "cudaLaunchDevice") ||
          starts_with(symbol, "cudaGetParameterBuffer");

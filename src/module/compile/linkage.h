@@ -11,7 +11,8 @@ namespace cudr {
 // of those pass. Empty if there is none.
 std::string conflicting_declarations(const Image& image);
 
-// The same for names that are used but undefined, or defined twice, and then for those above.
+// A line for each name that is used but undefined, or defined twice. If there is none, the result
+// of conflicting_declarations().
 std::string link_problems(const Image& image);
 
 }  // namespace cudr

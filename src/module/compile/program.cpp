@@ -23,15 +23,15 @@ std::string without_terminator(std::string text) {
   return text;
 }
 
-// NVRTC requires that a yes is final.
+// Once this has asked NVRTC to cancel, NVRTC requires the same answer on every later call.
 int should_cancel(void* flag, void* /*reserved*/) {
   auto& is_cancelled = *static_cast<std::atomic<bool>*>(flag);
   if (is_interrupt_requested()) is_cancelled = true;
   return is_cancelled ? 1 : 0;
 }
 
-// For as long as its first compile in a process takes, NVRTC has Ctrl-C end the process. So the
-// first one is of nothing.
+// During NVRTC's first compile in a process, Ctrl-C ends the process. Compiling an empty file first
+// keeps that time short.
 void get_past_first_compile() {
   static decltype(nvrtc::nvrtcCompileProgram)::Function started = nullptr;
   const auto compile = nvrtc::nvrtcCompileProgram.function();

@@ -94,7 +94,7 @@ const Toolkit& toolkit() {
 const std::vector<std::string>& system_include_folders() { return toolkit().folders; }
 
 bool is_system_header(const std::string& path) {
-  // nvcc can be used without it.
+  // The folders are found from NVRTC, which a user of nvcc may lack.
   if (!has_nvrtc()) return false;
   const std::vector<std::string>& folders = system_include_folders();
   return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {

@@ -70,7 +70,7 @@ std::string copy_of(const SourceFile& file, const Copies& copies) {
                      copy->second, '"');
     copied = lexer.position();
   }
-  // Two, in case the file ends in a backslash.
+  // Two line breaks, in case the file ends in a backslash.
   return result.append(text.substr(copied)).append("\n\n");
 }
 
@@ -85,7 +85,7 @@ std::string instance_requests(const std::vector<std::string>& instances) {
   return text;
 }
 
-// Also removes the pointer, for which a device would need to launch kernels from kernels.
+// Also clears the variable, as a kernel's address in device code needs dynamic parallelism.
 std::string take_instance_symbol(std::string& ptx, std::size_t index) {
   const std::string assignment = concat(kInstanceVariable, index, " = ");
   const std::size_t at = ptx.find(assignment);
@@ -105,7 +105,7 @@ void require_plain(const std::string& option) {
        "one option to a string; only -D, -I and -include may hold spaces or special characters.");
 }
 
-// What is for nvcc itself.
+// nvcc's command-line options and environment variables.
 struct Settings {
   Options options;
   platform::Strings variables;

@@ -70,7 +70,7 @@ Extents choose_block(Function& function, const KernelInfo& kernel, const Extents
   std::uint64_t size = function.occupancy(shared).block;
   const double total = volume(threads);
   if (total == 0) return {1, 1, 1};
-  // Where no thread can tell, less than a warp need not be rounded up.
+  // Threads that never interact need not be rounded up to a whole warp.
   if (total < static_cast<double>(std::min(size, kWarp)) && !kernel.threads_interact) {
     return threads;
   }

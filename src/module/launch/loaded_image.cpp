@@ -98,7 +98,7 @@ CUmodule load(const Image& image, const std::string& name) {
     ErrorLog log;
     const CUresult status = load_form(image, false, log, module);
     if (status == CUDA_SUCCESS) return module;
-    // PTX would only hide these causes.
+    // Falling back to PTX would not cure these, and would hide the cause.
     const bool is_unlinkable =
         contains(log.text, "ndefined reference") || contains(log.text, "ultiple definition");
     if (status == CUDA_ERROR_OUT_OF_MEMORY || is_unlinkable) {

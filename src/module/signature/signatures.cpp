@@ -60,7 +60,7 @@ class Counterparts {
   std::map<std::string, const Info*> by_name_;
 };
 
-// Whether they fit what the image declares.
+// False if the parameters in `text` cannot be read, or contradict what the image declares.
 bool read_mangled_parameters(KernelInfo& kernel, const std::string& text, std::uint64_t long_size) {
   try {
     return !refine(kernel, parse_parameters(text, UnknownTypes::kOpaque, long_size));
@@ -70,9 +70,8 @@ bool read_mangled_parameters(KernelInfo& kernel, const std::string& text, std::u
   }
 }
 
-// An image may come from another system, and a `long` that is passed by value shows which. Without
-// one, Windows does not guess: Linux's int64_t and size_t are `long` too, and as common there as
-// its own.
+// The size of `long` where the image was compiled, which a `long` passed by value shows. Without
+// one, Windows gives 0 for unknown: an image from Linux has int64_t and size_t as 8-byte `long`.
 std::uint64_t long_size_in(const Interface& interface) {
   for (const KernelInfo& kernel : interface.kernels) {
     const std::optional<std::string> text = demangle(kernel.symbol).parameters;

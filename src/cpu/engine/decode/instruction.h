@@ -98,7 +98,7 @@ Value read_special_register(Instruction& x, const Operand& operand, const Type& 
 inline uint64_t words_in(const ptx::Declaration& declaration) {
   return declaration.size == 0 ? 1 : (declaration.size + 7) / 8;
 }
-// NVIDIA's assembler accepts them, but its machine code loses their value.
+// NVIDIA's assembler accepts such arguments, but its machine code loses their value.
 constexpr const char* kWideArguments = "128-bit registers as arguments or results (use .v2.b64)";
 
 inline uint32_t registers_in(const ptx::Declaration& declaration) {

@@ -115,7 +115,7 @@ class Neighbours {
     });
   }
 
-  // One warp's scattered accesses would wait for memory before the next's had begun.
+  // Prefetches for the whole team, so that the cache misses of scattered accesses overlap.
   void look_ahead(const Team& team, const Watched& watched) const {
     const Index* lead = team.warps[0]->template row<Index>(indices_);
     const auto gap = [&](unsigned lane) {
@@ -136,7 +136,7 @@ class Neighbours {
     }
   }
 
-  // It takes the span only if that is watched as the caller expects.
+  // Uses the Op's cached span only if its `watched` is the one given. Otherwise no access fits.
   Neighbours(Warp& warp, const Op& op, const Watched* watched)
       : indices_(op.sources[Addresses::kSource]), values_(op.sources[1]) {
     const Span& span = warp.block().cached_span(op);

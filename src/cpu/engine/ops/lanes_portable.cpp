@@ -33,8 +33,8 @@ inline bool has_nan(Vector a) {
 }
 
 #ifdef __x86_64__
-// arm64 always has this instruction. Here it is an extension, so the compiler would call the C
-// library for each lane.
+// arm64 always has fused multiply-add. On x86-64 it is an extension, so the compiler would call the
+// C library for each lane.
 const bool kHasFusedInstruction = (__builtin_cpu_init(), __builtin_cpu_supports("fma"));
 inline bool has_fused_instruction() { return kHasFusedInstruction; }
 
