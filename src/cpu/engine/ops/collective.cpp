@@ -11,11 +11,11 @@ constexpr auto kJunkWord = static_cast<uint32_t>(kJunk);
 
 // Calls f with each set of lanes that name the same members.
 template <typename F>
-void for_each_team(const Exchange& in, F f) {
+void for_each_member_set(const Exchange& in, F f) {
   for (LaneMask rest = in.lanes; rest != 0;) {
-    const LaneMask team = in.members[first_lane(rest)] & rest;
-    f(team);
-    rest &= ~team;
+    const LaneMask members = in.members[first_lane(rest)] & rest;
+    f(members);
+    rest &= ~members;
   }
 }
 
@@ -76,19 +76,19 @@ void match_all(const Exchange& in, uint32_t* results) {
 }
 
 void reduce(const Exchange& in, uint32_t* results) {
-  for_each_team(in, [&](LaneMask team) {
-    uint32_t total = in.a[first_lane(team)];
-    for (unsigned lane : LanesOf{team & (team - 1)})
+  for_each_member_set(in, [&](LaneMask members) {
+    uint32_t total = in.a[first_lane(members)];
+    for (unsigned lane : LanesOf{members & (members - 1)})
       total = reduce_pair(in.mode, total, in.a[lane]);
-    for (unsigned lane : LanesOf{team}) results[lane] = total;
+    for (unsigned lane : LanesOf{members}) results[lane] = total;
   });
 }
 
 void synchronize(const Exchange& in, uint32_t*) {
   RaceDetector* races = in.warp.block().races();
   if (!races) return;
-  for_each_team(in, [&](LaneMask team) {
-    races->order_lanes(in.warp.index(), team == in.warp.live() ? kAllLanes : team);
+  for_each_member_set(in, [&](LaneMask members) {
+    races->order_lanes(in.warp.index(), members == in.warp.live() ? kAllLanes : members);
   });
 }
 
