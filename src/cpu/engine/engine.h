@@ -34,10 +34,8 @@ struct Region {
   WrittenPages written_pages{};  // optional
 };
 
-// Device addresses lie below this. The engine puts shared and local memory above it.
-constexpr uint64_t kDeviceAddressLimit = uint64_t{1} << 56;
-
-// Global memory. Called from several threads at once; answers are cached within one run().
+// Global memory, whose addresses lie below 2^56. Called from several threads at once; answers are
+// cached within one run().
 class AddressSpace {
  public:
   virtual ~AddressSpace() = default;
@@ -143,14 +141,10 @@ struct Fault {
   };
 
   Kind kind = Kind::kTrap;
-  std::string kernel;  // as the PTX spells it
-  Dim3 block{0, 0, 0}, thread{0, 0, 0};
+  Dim3 block{0, 0, 0};
   std::string file;  // empty, and line 0, where the PTX has no .loc
   int line = 0;
-  int ptx_line = 0;
-  std::optional<int64_t> buffer_offset;  // in bytes, where the buffer is known
-  uint64_t buffer_size = 0;
-  std::string message;  // for the user, complete with all of the above
+  std::string message;  // for the user, complete with the kernel, the place and the thread
 };
 
 struct RunResult {

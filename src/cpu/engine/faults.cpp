@@ -90,28 +90,25 @@ std::string plain_name(const std::string& mangled) {
 Fault launch_fault(const Launch& launch, Fault::Kind kind, const std::string& what) {
   Fault fault;
   fault.kind = kind;
-  fault.kernel = launch.kernel->name;
-  fault.message = "kernel '" + plain_name(fault.kernel) + "' " + what;
+  fault.message = "kernel '" + plain_name(launch.kernel->name) + "' " + what;
   return fault;
 }
 
 void Warp::fault(const Op& op, unsigned lane, Fault fault) const {
   const Grid& grid = block_->grid();
   const uint32_t site = telling_site(grid.code, frame_, op.site);
-  fault.kernel = grid.launch.kernel->name;
   fault.block = coordinates(block_->index(), grid.launch.grid);
-  fault.thread = coordinates(thread(lane), grid.launch.block);
-  fault.ptx_line = grid.code.sites[site].ptx_line;
   if (fault.line == 0) {
     fault.file = path_of(grid.code, grid.code.sites[site].source.file);
     fault.line = static_cast<int>(grid.code.sites[site].source.line);
   }
   if (fault.kind == Fault::Kind::kRace) throw Stop{std::move(fault)};  // it names both threads
   const bool has_source = fault.line != 0 && !fault.file.empty();
-  fault.message += ", in kernel '" + plain_name(fault.kernel) + "' at " +
+  fault.message += ", in kernel '" + plain_name(grid.launch.kernel->name) + "' at " +
                    (has_source ? fault.file + ":" + std::to_string(fault.line)
                                : describe_site(grid.code, site)) +
-                   ", block " + describe(fault.block) + ", thread " + describe(fault.thread);
+                   ", block " + describe(fault.block) + ", thread " +
+                   describe(coordinates(thread(lane), grid.launch.block));
   throw Stop{std::move(fault)};
 }
 

@@ -368,10 +368,8 @@ void BlockStamper::report(Warp& warp, const Op& op, unsigned lane, Stamp earlier
   const Instruction other = instruction_of(earlier);
   Fault fault;
   fault.kind = Fault::Kind::kRace;
-  fault.buffer_offset = host - history.host;
-  fault.buffer_size = history.size;
   fault.message = "race in kernel '" + plain_name(grid.launch.kernel->name) + "', at offset " +
-                  std::to_string(*fault.buffer_offset) + " of a buffer of " +
+                  std::to_string(host - history.host) + " of a buffer of " +
                   count_of_bytes(history.size) + ": " +
                   clause(thread_of(earlier), other.access, other.site) + " and " +
                   clause(first_thread_ + warp.thread(lane), op.access, op.site) +

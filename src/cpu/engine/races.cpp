@@ -207,15 +207,13 @@ void RaceDetector::report(Warp& warp, const Stamp& earlier, const Stamp& now,
   const SharedVariable& variable = grid.shared_variable_at(offset);
   Fault fault;
   fault.kind = Fault::Kind::kRace;
-  fault.buffer_offset = offset - variable.offset;
-  fault.buffer_size = variable.size;
   const auto clause = [&](const Stamp& stamp) {
     return "thread " + describe(coordinates(stamp.thread, grid.launch.block)) + " " +
            verb(stamp.op->access) + " at " + describe_site(grid.code, stamp.op->site);
   };
   fault.message = "race in kernel '" + plain_name(grid.launch.kernel->name) + "', block " +
                   describe(coordinates(warp.block().index(), grid.launch.grid)) + ", at offset " +
-                  std::to_string(*fault.buffer_offset) + " of " + describe(variable) + ": " +
+                  std::to_string(offset - variable.offset) + " of " + describe(variable) + ": " +
                   clause(earlier) + " and " + clause(now) + ", with no barrier between them";
   warp.fault(*now.op, now.thread % kLanes, std::move(fault));
 }

@@ -80,8 +80,6 @@ Fault describe_bad_access(Warp& warp, const Op& op, uint64_t address) {
     return fault;
   }
   const uint64_t offset = address - target->base;
-  fault.buffer_offset = static_cast<int64_t>(offset);
-  fault.buffer_size = target->size;
   if (offset >= target->size || target->size - offset < op.bytes) {
     fault.message = "out-of-bounds ";
   } else if (target->freed) {
@@ -94,7 +92,7 @@ Fault describe_bad_access(Warp& warp, const Op& op, uint64_t address) {
     fault.kind = Fault::Kind::kAddressSpace;
     fault.message = "illegal " + std::string(ptx::space_name(op.space)) + " ";
   }
-  fault.message += access + " at offset " + std::to_string(*fault.buffer_offset) + " of " +
+  fault.message += access + " at offset " + std::to_string(static_cast<int64_t>(offset)) + " of " +
                    target->name + " of " + count_of_bytes(target->size);
   return fault;
 }

@@ -41,20 +41,16 @@ bool is_partly_written(const Op& op, const Watched& memory, uint64_t offset) {
 [[noreturn]] void report_unwritten(Warp& warp, const Op& op, unsigned lane, const Watched& memory,
                                    uint64_t offset) {
   std::string name = "a buffer";
-  Fault fault;
-  fault.kind = Fault::Kind::kUnwritten;
-  fault.buffer_size = memory.size;
+  uint64_t size = memory.size;
   if (warp.block().shared_offset(memory.host)) {
     const SharedVariable& variable = warp.block().grid().shared_variable_at(offset);
     name = describe(variable);
     offset -= variable.offset;
-    fault.buffer_size = variable.size;
+    size = variable.size;
   }
-  fault.buffer_offset = offset;
-  fault.message = "use of memory that was never written: " + describe_access(op) + " at offset " +
-                  std::to_string(offset) + " of " + name + " of " +
-                  count_of_bytes(fault.buffer_size);
-  warp.fault(op, lane, std::move(fault));
+  warp.fault(op, lane, Fault::Kind::kUnwritten,
+             "use of memory that was never written: " + describe_access(op) + " at offset " +
+                 std::to_string(offset) + " of " + name + " of " + count_of_bytes(size));
 }
 
 inline void check_written(Warp& warp, const Op& op, unsigned lane, const Watched& memory,
