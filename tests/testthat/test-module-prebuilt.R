@@ -54,6 +54,13 @@ test_that("several files and template instances are built ahead", {
   expect_length(grepRaw(project_file("."), readBin(path, "raw", 1e7), fixed = TRUE), 0L)
 })
 
+test_that("an instance that lacks its arguments and its namespace is a compile error", {
+  skip_without_nvrtc()
+  code <- "namespace stats { template <class T> __global__ void sum(T *x) { *x = 1; } }"
+  source <- withr::local_tempfile(fileext = ".cu", lines = code)
+  expect_error(gpu_build(source, tempfile(), 8, "sum"), "stats::sum", class = "cudr_compile_error")
+})
+
 test_that("a whole program is built ahead through nvcc", {
   skip_without_nvcc()
   path <- withr::local_tempfile()

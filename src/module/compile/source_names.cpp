@@ -74,8 +74,7 @@ std::vector<std::string> kernel_templates(const Sources& sources) {
 
 std::string qualified_instance(const std::vector<std::string>& templates,
                                const std::string& instance) {
-  const std::size_t open = instance.find('<');
-  const std::string name = instance.substr(0, open);
+  const std::string name = instance.substr(0, instance.find('<'));
   std::vector<std::string> found;
   for (const std::string& candidate : templates) {
     if (same_name(candidate, name)) return instance;
@@ -85,7 +84,7 @@ std::string qualified_instance(const std::vector<std::string>& templates,
     fail(kNameError, "`", name, "` names ", found.size(), " templates. Choose one of ",
          list_names(found), ".");
   }
-  return found.empty() ? instance : found[0] + instance.substr(open);
+  return found.empty() ? instance : found[0] + instance.substr(name.size());
 }
 
 SourceWords::SourceWords(const Sources& sources) {
