@@ -18,8 +18,10 @@ std::string quote_places(const SourceFile& file, const std::string& fault) {
   const std::string prefix = file.name + ":";
   std::set<int> lines;
   for (std::size_t at = 0; (at = fault.find(prefix, at)) != std::string::npos;) {
+    // "a.cu:" also ends "data.cu:".
+    const bool is_whole_name = at == 0 || !is_word_character(fault[at - 1]);
     at += prefix.size();
-    lines.insert(std::atoi(fault.c_str() + at));
+    if (is_whole_name) lines.insert(std::atoi(fault.c_str() + at));
   }
   std::string quotes;
   for (const int line : lines) quotes += concat("\n  ", line, " | ", line_of(file, line));

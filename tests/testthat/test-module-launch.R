@@ -77,6 +77,17 @@ test_that("an out-of-bounds write names the kernel and line, and R carries on", 
   expect_identical(saxpy(1, 2, 3, 4, .threads = 1)$y, 10)
 })
 
+test_that("a fault quotes no file whose name only ends like its own", {
+  skip_on_gpu()
+  skip_without_nvrtc()
+  withr::local_dir(withr::local_tempdir())
+  writeLines("__global__ void good(int *x) { x[0] = 1; }", "a.cu")
+  writeLines("__global__ void bad(int *x) { x[100] = 1; }", "data.cu")
+  bad <- gpu_load(c("a.cu", "data.cu"))$bad
+  error <- expect_error(bad(0L, .threads = 1), readLines("data.cu"), fixed = TRUE)
+  expect_false(grepl(readLines("a.cu"), conditionMessage(error), fixed = TRUE))
+})
+
 test_that("a fault is not lost to a finalizer that waits", {
   skip_on_gpu()
   crash <- compile_or_skip("__global__ void crash(int *x) { *x = 1; }")$crash
