@@ -88,6 +88,13 @@ test_that("a fault quotes no file whose name only ends like its own", {
   expect_false(grepl(readLines("a.cu"), conditionMessage(error), fixed = TRUE))
 })
 
+test_that("a fault in an unnamed namespace quotes its line", {
+  skip_on_gpu()
+  code <- "namespace { __global__ void hidden(int *x) { x[100] = 1; } }"
+  hidden <- compile_or_skip(code)$hidden
+  expect_error(hidden(0L, .threads = 1), code, fixed = TRUE)
+})
+
 test_that("a fault is not lost to a finalizer that waits", {
   skip_on_gpu()
   crash <- compile_or_skip("__global__ void crash(int *x) { *x = 1; }")$crash
