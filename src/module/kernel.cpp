@@ -122,6 +122,10 @@ void Kernel::find(const std::optional<std::vector<Member>>& claimed) {
          list_names(overloads), ".");
   }
   if (!overloads.empty()) return;
+  if (!found.empty()) {
+    for (const std::size_t index : found) overloads.push_back(full_name(kernels[index].symbol));
+    fail(kArgumentError, "`signature` fits none of ", list_names(overloads), ".");
+  }
   // An older driver cannot list a fatbin's kernels, but finds one by its symbol.
   if (image().has_ptx() || !module_->on(current_device()).has_function(name)) {
     fail_to_find(*module_, name);

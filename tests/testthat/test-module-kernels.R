@@ -29,6 +29,7 @@ test_that("kernels are found through namespaces and overloads", {
   expect_equal(c(run("one"), run("fill(float *)"), run("fill", "int *x")), c(2, 7, 6))
   expect_error(mod$same, "a::same", class = "cudr_name_error")
   expect_error(mod$fill, "fill(float*)", fixed = TRUE, class = "cudr_name_error")
+  expect_argument_error(run("fill", "double *x"), "`signature` fits none of `fill(")
 })
 
 test_that("template instances are compiled on request, with their own types", {
