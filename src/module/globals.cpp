@@ -23,7 +23,7 @@ std::string resolve_global(const Module& module, const std::string& name) {
     // A symbol finds one of several that share a name.
     if (names.size() == 1 && find_globals(interface, names[0]).size() == 1) return names[0];
     if (!names.empty() && std::equal(names.begin() + 1, names.end(), names.begin())) {
-      fail(kNameError, "`", name, "` is ambiguous: ", "several files of ", module.name(),
+      fail(kNameError, "`", name, "` is ambiguous: several files of ", module.name(),
            " each have their own variable of that name. Rename one, or load the files apart.");
     }
     if (!names.empty()) {

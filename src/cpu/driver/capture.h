@@ -21,7 +21,7 @@ void join_capture(Stream& stream, const CaptureMark& mark);
 // Spoils the capture, and fails.
 [[noreturn]] void invalidate(Capture& capture, CUresult status, Reason reason);
 
-// Each spoils the captures that stand in its way, and fails if there are any.
+// Each fails if some capture forbids the action, and spoils every such capture.
 void forbid_capture(Stream& stream, const char* action);
 void forbid_implicit_capture(const Stream& stream);
 void forbid_captures_in(const Context& context);

@@ -116,8 +116,8 @@ constexpr const char* kHostCodeAdvice =
 
 constexpr const char* kHostHeaderAdvice =
     "That header holds host code. NVRTC takes only headers for device code: for CUB, "
-    "<cub/block/...> "
-    "and <cub/warp/...> in place of <cub/cub.cuh>. In older toolkits even those hold host code.";
+    "<cub/block/...> and <cub/warp/...> in place of <cub/cub.cuh>. In older toolkits even those "
+    "hold host code.";
 
 std::string missing_header_advice(const std::string& header) {
   static constexpr std::pair<std::string_view, std::string_view> kComponents[] = {

@@ -14,9 +14,10 @@
 namespace cudr {
 
 // Compiled on first use, through the disk cache. Its module is unloaded once nothing holds it
-// and it is not among the latest. Finding it again hashes the source, so keep it where speed matters.
-// Raises cudr_compile_error or cudr_nvrtc_missing_error.
-std::shared_ptr<Function> generated_function(Device& device, const std::string& source, const std::string& name,
-                             const std::vector<std::string>& options = {});
+// and it is not among the latest. Finding it again hashes the source, so keep it where speed
+// matters. Raises cudr_compile_error or cudr_nvrtc_missing_error.
+std::shared_ptr<Function> generated_function(Device& device, const std::string& source,
+                                             const std::string& name,
+                                             const std::vector<std::string>& options = {});
 
 }  // namespace cudr

@@ -11,7 +11,7 @@ namespace cudr {
 
 inline constexpr const char* kNameError = "cudr_name_error";
 
-// Equal but for spaces.
+// Equal but for spaces and the spelling of numbers' types, as in 256u and (short)3.
 bool same_name(std::string_view a, std::string_view b);
 
 // Source names; those of overloads have their parameter types too.

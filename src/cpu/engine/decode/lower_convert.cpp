@@ -174,7 +174,8 @@ Value convert_element(Instruction& x, Value value, unsigned index) {
 
 Value widen_brain(Instruction& x, Value value) { return x.build.shift_left(value, 16); }
 
-// A NaN only loses its low bits, and .satfinite takes one from it as from an infinity.
+// A NaN only loses its low bits, and .satfinite lowers its last kept bit by one, as for an
+// infinity.
 Value to_tensor_float(Instruction& x, Value value) {
   Builder& build = x.build;
   const Value nan =

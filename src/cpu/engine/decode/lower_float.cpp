@@ -72,7 +72,7 @@ Value reciprocal(Instruction& x, const Elements& in) {
   return x.build.rounded(x.rounding(), "div", in.type, {real_literal(1, in.type), divisor});
 }
 
-// These read and write only the upper half of a double.
+// rcp and rsqrt with .approx.ftz read and write only the upper half of a double.
 Value coarse_reciprocal(Instruction& x, const Elements& in) {
   constexpr uint64_t kUpperHalf = ~low_bits(32);
   const Value result = reciprocal(x, {in.type, x.build.mask(in.a, kUpperHalf), {}, {}});

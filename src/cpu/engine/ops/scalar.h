@@ -37,7 +37,8 @@ Function add, least, greatest, bit_and, bit_or, bit_xor, increment, decrement, s
 Function add_single, add_double, add_halves;
 
 // An mbarrier object has its phase in bit 63, and the arrivals that it expects in each phase and
-// still awaits in this one in two fields. b is the count of arrivals; the variant also leaves.
+// still awaits in this one in two fields. b is the count of arrivals; the variant also expects that
+// many fewer in later phases.
 constexpr unsigned kArrivalBits = 20;
 Function arrive_at_object;
 
