@@ -168,7 +168,8 @@ void Copier::emit(const Block& block) {
 }
 
 Block as_repeated_turn(Builder& builder, const Block& body) {
-  // No label of the translator's is negative, and each new variable makes this one new.
+  // The translator's labels are never negative. Counting the variables, with one more each time,
+  // gives a label that no other copy has.
   builder.new_variable("turn", Type::kIndex);
   const int label = Program::kPaused - static_cast<int>(builder.kernel().variables.size());
   std::set<int> scopes;

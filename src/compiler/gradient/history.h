@@ -29,9 +29,9 @@ class History {
   History(Builder& builder, Statement& loop, const Variable* turns, const Places& carried,
           const Places& wanted, const Expr& threads, bool keeps_all);
 
-  // If the states would not all fit, only some are kept. The turns between are then run again, and
-  // `carried` must hold all that those need. `threads` is a uniform double: how many may run the
-  // loop at once.
+  // Whether there is room to keep the state before every turn. If not, the turns between those kept
+  // are run again, and `carried` must hold all that they need. `threads` is a uniform double: how
+  // many may run the loop at once.
   static bool keeps_all(Builder& builder, const Statement& loop, const Places& carried,
                         const Expr& threads);
 

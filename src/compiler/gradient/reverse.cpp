@@ -76,7 +76,8 @@ class Reverser {
     total = b_.let(total == nullptr ? part : sum_of(total, part), "d_" + variable->name);
   }
 
-  // Null if it is 0. The variable's earlier value, if it had one, has no part in it.
+  // Removes the variable's adjoint and gives it, or null for 0. An assignment ends the variable's
+  // earlier value, so the adjoint of that starts again from 0.
   Expr take(Adjoints& adjoints, const Variable& variable) const {
     auto entry = adjoints.extract(active_.rank(&variable));
     return entry.empty() ? nullptr : entry.mapped();

@@ -137,13 +137,14 @@ class Builder {
 
   // The expression that messages quote.
   const Node* site = nullptr;
-  // Within code of cudr's own: the user's call that led there, and Statement::search.
+  // Within code of cudr's own, the user's call that led there.
   const Node* users_site = nullptr;
+  // See Statement::search.
   const char* search = nullptr;
-  // Gives that guess. Only loops have one.
+  // Gives the guess that capacity_for() falls back on. It is null in whole-vector code.
   std::function<Expr()> room;
-  // Whether 0 times NaN is to be 0 in a derivative. Without that it is quicker, and the same unless
-  // it is NaN.
+  // Whether 0 times NaN is to be 0 in a derivative. A plain product is quicker, and gives the same
+  // derivative unless that comes out as NaN.
   bool guards_zeros = true;
   // Whether this is a loop in single precision.
   bool is_single = false;

@@ -126,7 +126,8 @@ class Pair {
     place->range = {place->range.low + unknown.range.low, place->range.high + unknown.range.high};
   }
 
-  // Solves sum + constant = 0 like digits, from the largest factor down, while each is forced.
+  // Solves sum + constant = 0 from the largest factor down, as one reads off the digits of a
+  // number. It gives up at the first unknown that could take more than one value.
   bool has_no_solution(const std::vector<Unknown>& unknowns, double constant) {
     for (auto top = unknowns.begin(); top != unknowns.end(); ++top) {
       auto divisor = static_cast<Count>(top->factor);

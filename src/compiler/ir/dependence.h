@@ -15,7 +15,7 @@ enum Care : char {
 };
 
 struct Verdict {
-  std::string care;  // for each access
+  std::string care;  // not text: a byte of Care bits for each of the kernel's accesses
   // Two accesses that keep the loop from running in parallel, if there are such.
   const Access* write = nullptr;
   const Access* other = nullptr;

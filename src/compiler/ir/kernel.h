@@ -96,8 +96,10 @@ struct Statement {
   bool pauses = false;
   bool has_own_cells = false;  // it is known that no two turns of this loop write one element
   bool is_atomic = false;      // other threads may increase the element too
-  // For messages: the call that it is a part of, and the function if that is a search by trials.
+  // For messages: the call that it is a part of.
   const Node* site = nullptr;
+  // If it is a step of a function that finds its result by trials, such as uniroot(), that
+  // function's name. Such steps have no derivative.
   const char* search = nullptr;
 };
 

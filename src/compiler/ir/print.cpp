@@ -11,8 +11,9 @@ namespace {
 using Grid = Program::Grid;
 using Space = Storage::Space;
 
-// Unless it hears that one block at a time will do, the assembler saves registers by making a
-// step's draws one after another. Chains are often too few for other warps to fill the waits.
+// For a serial loop that draws, such as a Markov chain, the bound lets the assembler use registers
+// freely. Otherwise it makes each step's draws one after another, and there are often too few
+// chains for other warps to fill the waits.
 const char* bounds_of(const Kernel& kernel) {
   const bool is_chain = kernel.draws && kernel.has_carried_loops && !kernel.by_blocks;
   return is_chain ? "__launch_bounds__(256, 1) " : "";

@@ -33,6 +33,7 @@ void note_statement(const Statement& s, Uses& uses) {
     any_term(value, [&](const Term& x) { return note_term(x, uses), false; });
 }
 
+// For each vector, keeps in `nests` the loops that lie around every use of it so far.
 void narrow_nests(const Block& block, Nest& open, std::unordered_map<const Storage*, Nest>& nests) {
   const auto note = [&](const Term& x) {
     if (x.storage == nullptr) return false;

@@ -74,7 +74,7 @@ bool is_only_increased(const Block& body, const Uses& uses, Storage& vector) {
   });
 }
 
-// What the order of the turns would decide.
+// Whether the result depends on the order in which the turns run.
 bool needs_order(const Kernel& kernel, const Statement& loop) {
   const Block& body = *loop.body;
   const auto keeps_best = [&](const Statement& s) {

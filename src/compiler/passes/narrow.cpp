@@ -39,7 +39,7 @@ class Narrower {
   }
 
  private:
-  // On the size of an Index.
+  // An upper bound on the absolute value of a whole number.
   double bound(const Expr& x) {
     if (x->is_constant()) return std::fabs(x->value);
     if (is_from_host(*x)) {

@@ -144,7 +144,7 @@ class Writer {
     return size;
   }
 
-  // With their sizes in words.
+  // What a thread must keep if it pauses in the loop, each with its size in words.
   std::vector<std::pair<Expr, int>> live(const Statement& loop, int end) const {
     std::vector<std::pair<Expr, int>> found = {{operation(Type::kBool, kThread, {}), kThreadWords}};
     const int since = loops_.empty() ? place_ : loops_.front();
@@ -299,7 +299,7 @@ class Writer {
 void plan_pauses(Builder& builder, double resident_threads) {
   Kernel& kernel = builder.kernel();
   Program& program = kernel.program;
-  // The threads of these work together in ways that the passes cannot see.
+  // In these kernels, threads work together in ways that the passes cannot see.
   if (kernel.by_blocks || kernel.side_result != nullptr) return;
   const Planner planner(builder);
   const Expr weight = planner.weight(program.body);

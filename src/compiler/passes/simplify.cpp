@@ -23,7 +23,7 @@ constexpr double kHeaviestOverRegisters = 4000;
 constexpr std::size_t kMostFromHost = 160;
 constexpr std::size_t kMostBesideConstants = 48;
 
-// Expressions with one number have one value. 0 is for those that may change.
+// Expressions that are given the same number have the same value. One that may change gets 0.
 struct Numbered {
   Expr x;
   int number = 0;
@@ -364,7 +364,8 @@ class Simplifier {
   std::unordered_map<int, Expr> hosted_;
   // What each of the translator's variables has become.
   std::unordered_map<const Variable*, Expr> values_;
-  // Likewise as a place to assign to, with the depth at which it merges paths, or -1.
+  // The copy of each declared variable. With it goes the depth of its declaration if it has no
+  // initial value, and so only merges paths; otherwise -1.
   std::unordered_map<const Variable*, std::pair<const Variable*, int>> declared_;
   std::unordered_map<int, int> labels_;
 };

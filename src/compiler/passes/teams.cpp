@@ -168,7 +168,7 @@ class Sharer {
     pass_on(sharing.totals, kOffer, kMerge, out);
   }
 
-  // As a shared loop of one turn.
+  // One thread runs the statement, as a shared loop of one turn, and tells the others what changed.
   void lead(Statement s, Block& out) {
     enter(s, true, out);
     if (s.kind == Kind::kDeclare) {
@@ -208,7 +208,7 @@ class Sharer {
     const bool has_parts = is_planned(s) || (jumps && s.body != nullptr);
     if (has_parts) copy.body = copy.otherwise = nullptr;
     enter(copy, false, out);
-    // Where paths meet, nothing is open on any of them.
+    // Waiting before paths part means that no access is pending where they meet again.
     if ((has_parts || jumps) && has_open_accesses()) sync(out);
     if (has_parts) copy.body = std::make_shared<Block>(rewritten(*s.body));
     if (has_parts && s.otherwise != nullptr)

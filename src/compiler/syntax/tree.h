@@ -65,7 +65,7 @@ Notes& notes_on(const Node& node) {
 // The node as R would print it, on one line. The reader defines it, since it asks R.
 std::string quote(const Node& node);
 
-// The tree of one expression of cudr's own, which lasts. The reader defines this too.
+// The tree of one expression of cudr's own, kept for the session. The reader defines this too.
 const Node& parsed(std::string_view code);
 
 // Whether as.complex() makes both parts of this type's NA missing, on which R's versions differ.

@@ -120,7 +120,7 @@ bool Translator::try_increment(const Node& node, const Value& target, const Valu
     const bool lends_labels = node[0].is(Node::Kind::kName) && !target.is_shared() &&
                               target.labels.empty() && target.dims.size() == addend.dims.size() &&
                               is_labelled(addend) && is_as_long(*this, addend, target);
-    // One code stands for them all, which it can only for a whole axis of an input.
+    // Only the first name is sent to the host, so the others must follow from it.
     const bool is_whole = !addend.labels.empty() && have_fixed_labels(addend, addend);
     const Values labels = !lends_labels ? Values()
                           : is_whole    ? addend.labels

@@ -101,7 +101,7 @@ struct Builtin {
   bool serves_only_loops = false;
   // Outside loops, its definition is given any R value that has no class.
   bool takes_groups = false;
-  // That definition calls NVIDIA's libraries.
+  // Its whole definition calls NVIDIA's libraries.
   bool uses_libraries = false;
   // Its definition finds a result by trials, whose derivative is not that of the result.
   bool is_search = false;
@@ -118,7 +118,7 @@ struct ComplexRules {
   // An empty rule says that the row's own lowering or definition serves.
   ComplexRules(std::initializer_list<const char*> names, const Lower& rule);
 };
-// Null if the row has none, which no_complex_rule() words.
+// Null if the row has none. no_complex_rule() gives the reason for that refusal.
 const Lower* complex_rule_of(const Builtin& row);
 std::string no_complex_rule(const Builtin& row);
 

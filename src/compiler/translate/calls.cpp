@@ -94,7 +94,8 @@ std::string attributes_passed_on(const Builtin& row, const Values& operands, con
   return function == "dist" && !keeps_all ? "a function of dist" : function;
 }
 
-// R's own function starts with as.matrix() or unlist(), or has a method that does the like.
+// Turns lists among the arguments into matrices or vectors, where R's own function does. It gives
+// the row to call, which is another only for cbind() of data frames.
 const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& arguments) {
   static const Names kOfMatrices = {"rowSums", "colSums", "rowMeans", "colMeans", "apply",
                                     "t",       "cor",     "cov",      "var"};
@@ -120,8 +121,8 @@ const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& argument
 
 }  // namespace
 
-// An argument that waits is translated anew at each reading, which is the same as once unless it
-// draws or assigns.
+// An argument that may warn or fail is put off until the helper reads it, as in R. It is translated
+// anew at each reading, which is the same as once unless it draws or assigns.
 Values Translator::helper_arguments(const Node& call, const Node& function) {
   const Matching matching = match_arguments(function.arguments, argument_names(call));
   if (count_mentions(call, "...") != 0 || !matching.problem.empty())
@@ -217,7 +218,7 @@ Value Translator::bind_arguments_and_lower(const Builtin& given, Values argument
   if (std::optional<Value> result = lower_on_text(*this, row, ordered)) return *result;
   const Lower of_complex = complex_rule_for(*this, row, ordered);
   Value result = (of_complex != nullptr ? of_complex : row.lower)(*this, ordered);
-  // Its statement can then be blamed if it has no derivative.
+  // With a statement of its own, this call is the one that is quoted if it has no derivative.
   if (derivative_order_ > 0 && result.is_scalar() && !is_whole(result.type) &&
       !result.scalar->uniform)
     result.scalar = let(result.scalar);

@@ -134,7 +134,7 @@ Value Translator::names_given_to(const std::string& name, const Value& x) {
                       [](const Expr&) { return constant(Type::kDouble, 0); });
 }
 
-// It sorts after the treatment of the variable itself.
+// The key sorts just after the variable's own, so the host sets the value before its names.
 Translator::Treatment& Translator::treat_names(const std::string& name, int axis,
                                                Effect::Kind kind) {
   Treatment& treatment = treat(concat(name, '\1', axis), kind, "");

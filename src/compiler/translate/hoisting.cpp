@@ -38,7 +38,7 @@ Strings spelt_out(Translator& t, const Value& x) {
   return strings;
 }
 
-// One that varies is for R to make, if it leaves the loop.
+// A call whose arguments vary is put off, and R makes it if its result leaves the loop.
 Builtin hoisting(const char* name) {
   const auto lower = [name](Translator& t, Values& x) {
     if (const std::optional<Value> result = hoisted(t, name, x)) return *result;

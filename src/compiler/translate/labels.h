@@ -9,7 +9,7 @@ namespace cudr::compiler {
 
 // A code is tag * kTagUnit + source * kSourceUnit + position. Each part counts from 1, and is 0 if
 // there is none. A tag is one of the kernel's, and a source is an axis of one of its inputs.
-// A position with neither stands for the number that is one less.
+// With neither, the name is the number position - 1, written out.
 inline constexpr double kSourceUnit = 0x1p32;
 inline constexpr double kTagUnit = 0x1p44;
 inline constexpr int kSourcesPerInput = 8;

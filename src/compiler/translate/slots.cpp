@@ -243,7 +243,7 @@ void Translator::update_slot(const Slot& slot, const Value& given) {
     if (varies) wider.capacity = x.capacity == nullptr ? index(0) : without_variables(x.capacity);
     widen(slot.key, wider);
   }
-  // Code that has read the variable was translated without this care.
+  // The code that reads the variable has already been translated as if it were always complex.
   if (type == Type::kComplex && x.type != type && !kernel().widens_to_complex)
     refuse(concat("`", slot.name, "` turns from complex to real in the loop; use as.complex()"));
   if (slot.was_updated != nullptr) assign(*slot.was_updated, boolean(true));

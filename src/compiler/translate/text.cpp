@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Value::Kind;
 
-// What the codes were written as no longer holds once an operation has moved them.
+// Forgets which strings the codes are known to be, since an operation may move them.
 Value bare_codes(Translator& t, const Value& codes) { return with_dims(t, codes, {}); }
 
 Value codes_of_input(Translator& t, const Value& x) {
@@ -77,14 +77,14 @@ Value pick(Translator& t, const Builtin& row, Values& x) {
     if (position >= 1 && position <= static_cast<double>(written.size()))
       return value_of(Kind::kString, written[static_cast<std::size_t>(position) - 1]);
   }
-  // As an input, it has levels that are known at the launch.
+  // If R repeats the strings before the launch, they can serve as the levels of a factor.
   if (row.name == "rep" && !x[2].is_given()) {
     Values arguments = {x[0], x[1], x[3]};
     arguments[1].tag = "times";
     arguments[2].tag = "each";
     if (const std::optional<Value> repeated = hoisted(t, "rep", arguments)) return *repeated;
   }
-  // Names that are already picked may be no tags, and need be none unless they are compared.
+  // Codes that an earlier subscript has picked stay as they are: only a comparison needs tags.
   const bool is_picked = !x[0].fields.empty() && x[0].fields[0].lookup <= 0;
   x[0] = bare_codes(t, is_picked ? codes_of(t, x[0]) : comparable_codes(t, x[0]));
   // sample() would take one number for a count.

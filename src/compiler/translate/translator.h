@@ -158,6 +158,7 @@ class Translator : public Builder {
   Value bind_arguments_and_lower(const Builtin& row, Values arguments);
 
  private:
+  // Thrown by widen(), and caught by build().
   struct Restart {};
   // How the loop treats a variable of the function around it.
   struct Treatment {

@@ -72,7 +72,7 @@ struct Value {
   const Node* function = nullptr;
   Scope* scope = nullptr;  // where `function` was made, if that was within the loop
   int lookup = -1;         // how it was found, if that was outside the loop
-  int factor_lookup = -1;  // of the factor that it is a part of
+  int factor_lookup = -1;  // of the factor that it is a part of, or of a recipe's input
 
   bool is(Kind other) const { return kind == other; }
   bool is_scalar() const { return scalar != nullptr; }
@@ -84,7 +84,8 @@ struct Value {
 };
 using Values = std::vector<Value>;
 
-// In the place of a failure's class: where it is NULL, fields[0] is empty and can stand for that.
+// The `text` of an optional value whose fields[0] is empty wherever the value is NULL. Code that
+// treats NULL as an empty vector can then read fields[0] without a check.
 inline constexpr const char* kNullOrEmpty = "NULL";
 
 Value value_of(Value::Kind kind, std::string text = "");
