@@ -7,10 +7,6 @@ namespace {
 
 using Kind = Statement::Kind;
 
-bool is_jump(const Statement& s) {
-  return s.kind == Kind::kLeave || s.kind == Kind::kBreak || s.kind == Kind::kContinue;
-}
-
 Block repeated(const Block& block, int label, std::set<int>& scopes, bool is_in_loop) {
   Block out;
   for (Statement s : block) {

@@ -182,9 +182,7 @@ History::History(Builder& builder, Statement& loop, const Variable* turns, const
     });
   });
   const Block& body = *loop.body;
-  const bool runs_whole = !any_statement(body, [](const Statement& s) {
-    return s.kind == Kind::kLeave || s.kind == Kind::kBreak || s.kind == Kind::kContinue;
-  });
+  const bool runs_whole = !any_statement(body, [](const Statement& s) { return is_jump(s); });
   for (const Place& place : undone_)
     undos_.emplace_back(place, log_writes(*loop.body, *place.storage, turn, most, runs_whole));
   loop.body->insert(loop.body->begin(), head.begin(), head.end());

@@ -23,12 +23,10 @@ bool any_term(const Block& block, FunctionRef<bool(const Term&)> test) {
   });
 }
 
+bool may_overflow(const Statement& s) { return s.kind == Kind::kUpdate && s.values.size() > 2; }
+
 bool may_warn(const Block& block) {
-  // A sum of integers may overflow.
-  const auto adds_integers = [](const Statement& s) {
-    return s.kind == Kind::kUpdate && s.values.size() > 2;
-  };
-  return any_statement(block, adds_integers) ||
+  return any_statement(block, [](const Statement& s) { return may_overflow(s); }) ||
          any_term(block, [](const Term& x) { return x.op != nullptr && x.op->warns; });
 }
 
@@ -43,6 +41,10 @@ bool has_loop(const Block& block) {
 bool is_loop(const Statement& s) {
   return s.kind == Kind::kFor || s.kind == Kind::kShare || s.kind == Kind::kGoOn ||
          s.kind == Kind::kForever;
+}
+
+bool is_jump(const Statement& s) {
+  return s.kind == Kind::kLeave || s.kind == Kind::kBreak || s.kind == Kind::kContinue;
 }
 
 bool has_jump(const Block& body, Kind kind) {

@@ -54,8 +54,7 @@ bool always_jumps(const Block& block) {
   const Statement& last = block.back();
   if (last.kind == Kind::kIf)
     return last.otherwise != nullptr && always_jumps(*last.body) && always_jumps(*last.otherwise);
-  return last.kind == Kind::kFail || last.kind == Kind::kLeave || last.kind == Kind::kBreak ||
-         last.kind == Kind::kContinue;
+  return last.kind == Kind::kFail || is_jump(last);
 }
 
 bool is_worth_unrolling(const Statement& loop) {

@@ -227,11 +227,8 @@ class Sharer {
 
 // An overflow would end one thread and leave the others waiting.
 bool can_run_alike(const Kernel& kernel) {
-  const auto may_overflow = [](const Statement& s) {
-    return s.kind == Kind::kUpdate && s.values.size() > 2;
-  };
   return !kernel.by_blocks && kernel.side_result == nullptr &&
-         !any_statement(kernel.program.body, may_overflow);
+         !any_statement(kernel.program.body, [](const Statement& s) { return may_overflow(s); });
 }
 
 }  // namespace

@@ -22,12 +22,6 @@ Lower complex_rule_for(Builder& builder, const Builtin& row, const Values& argum
   return *rule;
 }
 
-std::vector<std::string> tags_of(const Values& values) {
-  std::vector<std::string> tags;
-  for (const Value& value : values) tags.push_back(value.tag);
-  return tags;
-}
-
 bool may_signal(const Block& block) {
   return may_warn(block) || may_fail(block) ||
          any_term(block, [](const Term& x) { return x.is(op::kFlag); });

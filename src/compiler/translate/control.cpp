@@ -14,12 +14,12 @@ using Kind = Value::Kind;
 class Merger {
  public:
   Merger(Translator& builder, std::string name, const std::vector<Arm>& arms, Block& declarations,
-         bool after_loop)
+         bool is_opaque)
       : builder_(builder),
         name_(std::move(name)),
         arms_(arms),
         declarations_(declarations),
-        after_loop_(after_loop) {}
+        is_opaque_(is_opaque) {}
 
   Value merge(const Values& values) {
     const Value& first = values[0];
@@ -87,7 +87,7 @@ class Merger {
       return exprs[0];
     }
     Variable& variable = builder_.new_variable(name_, type);
-    if (exprs.size() == 1 && !after_loop_) variable.definition = exprs[0];
+    if (exprs.size() == 1 && !is_opaque_) variable.definition = exprs[0];
     declarations_.push_back({Statement::Kind::kDeclare, &variable});
     for (std::size_t k = 0; k < exprs.size(); ++k) {
       builder_.within(*arms_[k].tail, [&] { builder_.assign(variable, exprs[k]); });
@@ -233,7 +233,9 @@ class Merger {
   std::string name_;
   const std::vector<Arm>& arms_;
   Block& declarations_;
-  bool after_loop_;  // then a value may come from a variable that has changed since
+  // Whether even the value of a single path may not serve as the variable's definition. After a
+  // loop, it may come from a variable that has changed since.
+  bool is_opaque_;
 };
 
 }  // namespace

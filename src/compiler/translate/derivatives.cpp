@@ -127,8 +127,7 @@ Translator::Derivatives Translator::differentiate(const Value& made, Values argu
   if (room == nullptr) refuse("a derivative is taken only within a parallel loop");
   const Value& function = made.fields[kFunction];
   const std::vector<Branch>& formals = formals_of(*this, function);
-  std::vector<std::string> tags;
-  for (const Value& argument : arguments) tags.push_back(argument.tag);
+  const std::vector<std::string> tags = tags_of(arguments);
   const Matching matching = match_arguments(formals, tags);
   if (!matching.problem.empty()) refuse(matching.problem);
 

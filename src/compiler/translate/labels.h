@@ -13,6 +13,8 @@ namespace cudr::compiler {
 inline constexpr double kSourceUnit = 0x1p32;
 inline constexpr double kTagUnit = 0x1p44;
 inline constexpr int kSourcesPerInput = 8;
+inline int input_of_source(int source) { return (source - 1) / kSourcesPerInput; }
+inline int axis_of_source(int source) { return (source - 1) % kSourcesPerInput; }
 // In the place of an axis: the names that quantile() makes of the input's values.
 inline constexpr int kPercentages = kSourcesPerInput - 1;
 // Likewise, the levels of a factor.

@@ -101,8 +101,7 @@ Expr count_items(Translator& t, const Value& list) {
 Value names_of_items(Translator& t, const Value& list) {
   if (list.item != nullptr) return labels_along(list, 0);
   if (list.lookup >= 0) return labels_along(t.derived(list, "named_places"), 0);
-  std::vector<std::string> tags;
-  for (const Value& field : list.fields) tags.push_back(field.tag);
+  const std::vector<std::string> tags = tags_of(list.fields);
   return join(tags, "").empty() ? Value() : written_labels(t, tags);
 }
 

@@ -58,10 +58,9 @@ Whole& part_at(Whole& whole, const std::vector<std::size_t>& path) {
 Values gained_labels(Translator& t, const Widening& wider, const Exprs& extents) {
   Values labels;
   for (const auto& [source, names] : wider.labels) {
-    labels.push_back(source > 0
-                         ? input_labels(t, (source - 1) / kSourcesPerInput,
-                                        (source - 1) % kSourcesPerInput, extents[labels.size()])
-                         : written_labels(t, names));
+    labels.push_back(source > 0 ? input_labels(t, input_of_source(source), axis_of_source(source),
+                                               extents[labels.size()])
+                                : written_labels(t, names));
   }
   return labels;
 }
@@ -72,10 +71,9 @@ Values all_labels(Translator& t, const Value& x) {
 
 }  // namespace
 
-Slot Translator::open_slot(const std::string& name, const Value& first, bool is_whole) {
+Slot Translator::open_slot(const std::string& name, const Value& initial, bool is_whole) {
   Slot slot{name, concat("slot ", ++widenable_), nullptr, nullptr};
   const Widening wider = widenings_[slot.key];
-  const Value& initial = first;
   const bool stays_weak = initial.is_scalar() && initial.scalar->weak && !wider.is_strong;
   const Type type = wider.type == Type::kFloat ? wider.type : std::max(initial.type, wider.type);
   hold_as(*this, initial, type);
@@ -113,10 +111,10 @@ Slot Translator::open_slot(const std::string& name, const Value& first, bool is_
   if (!wider.dims.empty() || (!wider.labels.empty() && !wider.changes_labels))
     slot.was_updated = &declare("was_updated", boolean(false));
   value.attributes_of = std::max(initial.attributes_of, wider.attributes_of);
-  value.factor_lookup = first.factor_lookup;
+  value.factor_lookup = initial.factor_lookup;
   value.may_be_logical = type != Type::kLogical && may_be_logical(initial);
   value.may_be_plain_na = may_be_plain_na(initial);
-  value.is_factor = first.is_factor;
+  value.is_factor = initial.is_factor;
   value.may_be_integer = is_real(type) && may_be_integer(initial);
   slot.binding = std::make_shared<Value>(std::move(value));
   return slot;

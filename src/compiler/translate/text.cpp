@@ -33,6 +33,11 @@ Value codes_of_factor(Translator& t, Value x) {
   return lower(t, "[", {bare_codes(t, levels), with_dims(t, x, {})});
 }
 
+// The names along one axis of an input, as an input of their own.
+Value names_of_source(Translator& t, int source) {
+  return t.derived(t.given(input_of_source(source)), "names_along", concat(axis_of_source(source)));
+}
+
 bool has_strings(const Value& x) { return is_text(x) || x.is_factor; }
 
 Value compare(Translator& t, const Builtin& row, Values& x) {
@@ -108,8 +113,8 @@ Value position_of(Translator& t, const Value& labels, const std::string& name) {
     return scalar_value(constant(Type::kInteger, name.empty() ? 0 : static_cast<double>(position)));
   }
   if (labels.lookup <= 0) return {};
-  const int axis = (labels.lookup - 1) % kSourcesPerInput;
-  return t.derived(t.given((labels.lookup - 1) / kSourcesPerInput), "position_of_name",
+  const int axis = axis_of_source(labels.lookup);
+  return t.derived(t.given(input_of_source(labels.lookup)), "position_of_name",
                    concat(axis, kEnd, name, kEnd));
 }
 
@@ -155,11 +160,7 @@ Value codes_of(Translator& t, const Value& x) {
 Value comparable_codes(Translator& t, const Value& x) {
   const Value codes = codes_of(t, x);
   if (x.is_factor || x.fields.empty() || !codes.names.empty()) return codes;
-  if (codes.lookup > 0) {
-    const Value input = t.given((codes.lookup - 1) / kSourcesPerInput);
-    return codes_of(t,
-                    t.derived(input, "names_along", concat((codes.lookup - 1) % kSourcesPerInput)));
-  }
+  if (codes.lookup > 0) return codes_of(t, names_of_source(t, codes.lookup));
   return map_elements(t, {codes}, Type::kDouble, Recycling::kQuiet, [&t](const Exprs& e) {
     const Expr code = t.let(e[0]);
     const Expr whole = t.let(convert(code, Type::kIndex));
@@ -175,10 +176,8 @@ std::vector<std::string> strings_in(Translator& t, const Value& x) {
   if (x.is(Kind::kString)) return {x.text};
   if (!x.is(Kind::kText) || x.item != nullptr) return {};
   if (x.fields.empty()) return split_strings(t.derived(x, "few_strings").text);
-  const int source = x.fields[0].lookup - 1;
-  if (source < 0) return x.fields[0].names;
-  return strings_in(t, t.derived(t.given(source / kSourcesPerInput), "names_along",
-                                 concat(source % kSourcesPerInput)));
+  const int source = x.fields[0].lookup;
+  return source > 0 ? strings_in(t, names_of_source(t, source)) : x.fields[0].names;
 }
 
 std::optional<Value> lower_on_text(Translator& t, const Builtin& row, Values& x) {

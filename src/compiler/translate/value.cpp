@@ -134,6 +134,12 @@ Value value_of(Kind kind, std::string text) {
   return value;
 }
 
+std::vector<std::string> tags_of(const Values& values) {
+  std::vector<std::string> tags;
+  for (const Value& value : values) tags.push_back(value.tag);
+  return tags;
+}
+
 Value literal(const Node& node) {
   if (node.is(Node::Kind::kNumber)) return scalar_value(constant(node.type, node.number));
   if (node.is(Node::Kind::kComplex)) {
@@ -329,10 +335,6 @@ void hold_as(Builder& builder, const Value& x, Type type) {
   const bool is_constant = x.is_scalar() && x.scalar->is_constant();
   if (is_constant && !x.scalar->never_na) return;
   builder.note_widening(is_constant ? Type::kDouble : x.type, type);
-}
-
-bool names_agree(const Value& a, const Value& b) {
-  return a.names.empty() || b.names.empty() || a.names == b.names;
 }
 
 void copy_elements(Builder& builder, const Value& from, Storage& to) {

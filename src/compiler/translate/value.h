@@ -89,6 +89,7 @@ using Values = std::vector<Value>;
 inline constexpr const char* kNullOrEmpty = "NULL";
 
 Value value_of(Value::Kind kind, std::string text = "");
+std::vector<std::string> tags_of(const Values& values);
 // A number, a string or NULL; for any other node, an absent argument.
 Value literal(const Node& node);
 Value scalar_value(const Expr& x);
@@ -132,8 +133,6 @@ bool may_be_logical(const Value& x);
 bool may_be_plain_na(const Value& x);
 // For a value that is to be held as `type` here, though R leaves it as it is.
 void hold_as(Builder& builder, const Value& x, Type type);
-// False only if both have names, and those differ.
-bool names_agree(const Value& a, const Value& b);
 
 // Copies x to a new vector of the thread.
 Value materialize(Builder& builder, const Value& x, const std::string& name, Type type);
