@@ -1,7 +1,7 @@
 // Prints the loops by which threads take the grid's iterations, with the body within them.
 #pragma once
 
-#include "compiler/ir/printer.h"
+#include "compiler/ir/print_statements.h"
 
 namespace cudr::compiler {
 

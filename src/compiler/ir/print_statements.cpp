@@ -1,4 +1,4 @@
-#include "compiler/ir/printer.h"
+#include "compiler/ir/print_statements.h"
 
 #include <cudr/text.h>
 
