@@ -199,3 +199,12 @@ test_that("functions that optimizers call run on the device, and upload their da
   banana <- function(p) if (p[1L] > 9) return(Inf) else (1 - p[1L])^2 + 100 * (p[2L] - p[1L]^2)^2
   expect_as_in_r(function() optim(c(-1, 1), banana))
 })
+
+test_that("R makes the predictions of a model that was fitted before the loop", {
+  fit <- lm(mpg ~ wt, mtcars)
+  expect_rs_answer(
+    sapply(1:7, function(i) predict(fit)[i]),
+    sapply(x, function(v) predict(fit, newdata = data.frame(wt = v))),
+    sapply(x, function(v) predict(list(wt = v), newdata = mtcars))
+  )
+})

@@ -101,6 +101,9 @@ Value Translator::model_call(const Builtin& row, const Node& node) {
     const Value fit = narrowed(*this, translate(first));
     const Value type = code("type") == nullptr ? value_of(Kind::kNull) : translate(*code("type"));
     const Value formula = field(fit, ".formula", Lookup::Mode::kElement);
+    if (formula.function == nullptr || !formula.function->calls("~"))
+      refuse(
+          "its model must be one that the iteration has fitted; otherwise call it before the loop");
     if (frame == nullptr)
       return call_definition("predicted",
                              {fit, value_of(Kind::kNull), value_of(Kind::kNull), type});
