@@ -208,3 +208,8 @@ test_that("R makes the predictions of a model that was fitted before the loop", 
     sapply(x, function(v) predict(list(wt = v), newdata = mtcars))
   )
 })
+
+test_that("an assignment to a part of a call is R's error", {
+  f <- function() for (i in seq_along(x)) numeric()[i] <- 1
+  expect_identical(events_of(gpu_function(f)), events_of(f))
+})

@@ -254,6 +254,7 @@ Value Translator::outer_assignment(const Node& node, bool wanted) {
 Value Translator::assignment(const Node& node, bool wanted) {
   const Value unusable =
       value_of(Kind::kUnset, "this assignment has no value; make it a statement");
+  if (assigned_variable(node[0]).is(Node::Kind::kCall)) refuse("it does not assign to a variable");
   const std::string& variable = assigned_variable(node[0]).text;
   if (try_late_assignment(node) || (at_root() && bound(variable) == nullptr && try_reduction(node)))
     return unusable;
