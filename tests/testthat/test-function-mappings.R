@@ -213,3 +213,14 @@ test_that("an assignment to a part of a call is R's error", {
   f <- function() for (i in seq_along(x)) numeric()[i] <- 1
   expect_identical(events_of(gpu_function(f)), events_of(f))
 })
+
+test_that("a mapping within an iteration passes on a helper's dots", {
+  weighted <- function(v, weight = NULL) if (is.null(weight)) v else v * weight
+  total <- function(v, ...) sum(sapply(v, weighted, ...))
+  expect_on_device(
+    sapply(x, function(v) total(c(v, 1))),
+    sapply(x, function(v) total(c(v, 1), 3)),
+    sapply(x, function(v) total(c(v, 1), weight = v))
+  )
+  expect_rs_answer(sapply(x, function(v) total(c(v, 1), simplify = FALSE)))
+})

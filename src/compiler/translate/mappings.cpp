@@ -172,6 +172,7 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   const bool replicates = row.syntax == Syntax::kReplicate;
   if (!matching.problem.empty()) refuse(matching.problem);
   if (given[0] < 0 || given[1] < 0 || (has_model && given[2] < 0)) refuse("an argument is missing");
+  if (node[given[0]].is_name("...")) refuse("its first argument cannot come from `...`");
   const Value first = translate(node[given[0]]);
   const Value elements =
       replicates ? lower(*this, "seq_len", {first}) : frozen(*this, narrowed(*this, first), "over");
@@ -188,8 +189,13 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   const bool drops_names = has_model && !uses_names;
   Values arguments(1);
   for (const int position : matching.dots) {
-    arguments.push_back(translate(node[position]));
-    arguments.back().tag = node.arguments[position].name;
+    Value argument = translate(node[position]);
+    argument.tag = node.arguments[position].name;
+    for (const Value& each : node[position].is_name("...") ? argument.fields : Values{argument}) {
+      if (!each.tag.empty() && match_arguments(row.formals, {each.tag}).dots.empty())
+        refuse(concat("`...` may hold its own argument `", each.tag, "`; write that in the call"));
+      arguments.push_back(each);
+    }
   }
   const bool keeps_dims = replicates && given[2] < 0;
   const auto result_at = [&](const Expr& k) {
