@@ -224,3 +224,16 @@ test_that("a mapping within an iteration passes on a helper's dots", {
   )
   expect_rs_answer(sapply(x, function(v) total(c(v, 1), simplify = FALSE)))
 })
+
+test_that("an argument is no longer missing once a helper has assigned it", {
+  once <- function(v, by) {
+    if (missing(by)) by <- 2
+    v * by
+  }
+  twice <- function(v, by) {
+    if (missing(by)) by <- 2
+    if (missing(by)) 0 else v * by
+  }
+  expect_on_device(sapply(x, function(v) once(v)), sapply(x, function(v) twice(v, 3)))
+  expect_rs_answer(sapply(x, function(v) twice(v)))
+})

@@ -268,6 +268,7 @@ void Translator::bind_formals(const Node& function, Values arguments) {
       find(name, Lookup::Mode::kVariable);
   }
   scope_->defaults.clear();
+  scope_->at_entry = scope_->bindings;
 }
 
 Value Translator::call_helper(const Value& function, Values arguments, const std::string& name) {

@@ -158,7 +158,7 @@ Value Translator::translate_syntax(const Builtin& row, const Node& node, bool wa
     case Syntax::kMissing:
       has(1, 1);
       if (at_root()) refuse("test missing() before the loop");
-      return scalar_value(boolean(scope_->left_out.count(node[0].text) != 0));
+      return scalar_value(boolean(is_left_out(node[0].text)));
     case Syntax::kList:
       return list(node);
     case Syntax::kSwitch: {
@@ -192,6 +192,15 @@ Value Translator::early_return(const Node& node) {
     if (place() != scope_->top) emit({Statement::Kind::kLeave, nullptr, {}, {}, {}, scope_->label});
   }
   return result;
+}
+
+bool Translator::is_left_out(const std::string& formal) const {
+  if (scope_->left_out.count(formal) == 0) return false;
+  // In R, an argument is no longer missing once it has been assigned.
+  const auto first = scope_->at_entry.find(formal);
+  if (first != scope_->at_entry.end() && first->second.get() != bound(formal))
+    refuse("the argument may have been assigned by now; test it before that");
+  return true;
 }
 
 Value Translator::list(const Node& node) {

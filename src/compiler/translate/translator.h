@@ -53,7 +53,8 @@ struct Scope {
   Bindings bindings;
   std::map<std::string, const Node*> defaults;  // those not yet evaluated
   Names left_out;
-  Names growing;  // vectors that start empty
+  Bindings at_entry;  // the formals, before the body runs
+  Names growing;      // vectors that start empty
   Assigned assigned;
   // A name in both may call a function that is given on another path or in an earlier iteration.
   Names held_function;
@@ -181,6 +182,7 @@ class Translator : public Builder {
   Value translate_syntax(const Builtin& row, const Node& node, bool wanted);
   Values translate_arguments(const Node& call, std::size_t first = 0);
   Value early_return(const Node& node);
+  bool is_left_out(const std::string& formal) const;
   Value list(const Node& node);
   Value short_circuit(const Node& node, bool is_and);
   void stop(const Node& node);
