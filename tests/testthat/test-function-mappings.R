@@ -237,3 +237,17 @@ test_that("an argument is no longer missing once a helper has assigned it", {
   expect_on_device(sapply(x, function(v) once(v)), sapply(x, function(v) twice(v, 3)))
   expect_rs_answer(sapply(x, function(v) twice(v)))
 })
+
+test_that("`[[` assigns one value to one element", {
+  assigning <- function(target, value) {
+    as.function(list(bquote(sapply(x, function(v) {
+      w <- c(1, 2, 3)
+      w[[.(target)]] <- .(value)
+      sum(w)
+    }))), parent.frame())
+  }
+  expect_close_to_r(assigning(2L, quote(v)))
+  for (f in list(assigning(2L, quote(c(v, v))), assigning(quote(1:2), 0), assigning(-1, 0))) {
+    expect_identical(events_of(gpu_function(f)), events_of(f))
+  }
+})

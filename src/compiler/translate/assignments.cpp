@@ -183,6 +183,10 @@ Value Translator::assign_part(const Node& node, bool wanted) {
   target = writable(name, value.type);
   if (target.storage->is_public()) require_type(target, {value}, Type::kLogical);
   const Selection selection(*this, target, subscripts);
+  if (row->name == "[[") {
+    expect(both(equal(selection.length(), index(1)), equal(value.length, index(1))),
+           "`[[` assigns one value to one element; use `[`");
+  }
   const Value source = fitted(*this, value, selection, subscripts.size() == 1);
   for_selected(
       *this, selection, value.is_scalar(), target.storage->is_public(),
