@@ -251,3 +251,9 @@ test_that("`[[` assigns one value to one element", {
     expect_identical(events_of(gpu_function(f)), events_of(f))
   }
 })
+
+test_that("a helper can suppress the warnings of its argument", {
+  quietly <- function(code) suppressWarnings(code)
+  f <- function() sapply(named, function(v) quietly(sqrt(v)))
+  expect_equal(events_of(gpu_function(f, strict = TRUE)), events_of(f))
+})

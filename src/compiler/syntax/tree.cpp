@@ -283,7 +283,8 @@ Names read_first(const Node& node) {
 
 bool surely_reads(const Node& node, std::string_view name) {
   if (!node.is(Kind::kCall)) return count_mentions(node, name) != 0;
-  if (node.calls("missing") || node.arguments.empty()) return false;
+  if (node.calls("missing") || node.calls("suppressWarnings") || node.arguments.empty())
+    return false;
   if (node.calls("if", 3) || node.calls("ifelse", 3))
     return surely_reads(node[0], name) ||
            (surely_reads(node[1], name) && surely_reads(node[2], name));

@@ -115,7 +115,8 @@ bool is_discarded(const Node& body, const Node& call);
 // The names that the code may read before it has assigned them.
 Names read_first(const Node& node);
 // Whether every path through the code reads the name. A loop's body, and a function in the code,
-// count as if they ran.
+// count as if they ran. A reading within suppressWarnings() does not count, since an argument has
+// to be evaluated there for its warnings to be dropped.
 bool surely_reads(const Node& node, std::string_view name);
 // The names that one iteration of `loop` assigns as a whole and the next may read.
 Names carried_by(const Node& loop);
