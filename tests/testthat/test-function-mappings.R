@@ -257,3 +257,7 @@ test_that("a helper can suppress the warnings of its argument", {
   f <- function() sapply(named, function(v) quietly(sqrt(v)))
   expect_equal(events_of(gpu_function(f, strict = TRUE)), events_of(f))
 })
+
+test_that("an empty name picks no element", {
+  expect_rs_answer(sapply(x, function(v) unname(c(a = 1, v)[""])))
+})

@@ -17,7 +17,7 @@ Expr is_missing(const Expr& position) { return less(index(kMissingIndex / 2), po
 
 // Absent unless the element is known now, or the host can look it up.
 Value by_name(Translator& t, const Value& x, const Value& name, Mode mode) {
-  if (!name.is(Kind::kString)) return {};
+  if (!name.is(Kind::kString) || name.text.empty()) return {};
   if (const auto place = std::find(x.names.begin(), x.names.end(), name.text);
       place != x.names.end()) {
     return with_labels(scalar_value(x.at(index(place - x.names.begin()))),
