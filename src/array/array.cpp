@@ -12,10 +12,6 @@ constexpr std::pair<const char*, MemoryKind> kMemoryKinds[] = {
     {"managed", MemoryKind::kManaged},
 };
 
-bool host_can_reach(MemoryKind kind) {
-  return kind == MemoryKind::kPinned || kind == MemoryKind::kManaged;
-}
-
 }  // namespace
 
 ArrayPtr Array::create(Stream& stream, ElementType type, Shape shape, MemoryKind kind) {

@@ -42,7 +42,7 @@ class Buffer {
   explicit Buffer(ArrayPtr memory) : type(memory->element_type()) { hold(std::move(memory)); }
   Buffer(std::shared_ptr<Deferred> elements, ElementType type)
       : type(type), deferred(std::move(elements)) {}
-  explicit Buffer(SEXP pointer) { keep_pointer(pointer); }
+  explicit Buffer(SEXP pointer) : pointer_(pointer) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() {
@@ -66,7 +66,8 @@ class Buffer {
 
   // The external pointer through which R saves the memory, once for all the vectors over it.
   SEXP pointer() {
-    if (pointer_.get() == R_NilValue) keep_pointer(wrap_saveable(array->view(0, array->length())));
+    if (pointer_.get() == R_NilValue)
+      pointer_ = Root(wrap_saveable(array->view(0, array->length())));
     return pointer_;
   }
   bool is_in_file() const { return array == nullptr && deferred == nullptr; }
@@ -81,7 +82,6 @@ class Buffer {
     static auto& buffers = *new std::unordered_map<SEXP, std::weak_ptr<Buffer>>();
     return buffers;
   }
-  void keep_pointer(SEXP pointer) { pointer_ = Root(pointer); }
 
   Root pointer_;
 };
@@ -98,9 +98,7 @@ ElementType ArrayContents::type() {
 const std::shared_ptr<Deferred>& ArrayContents::deferred() const { return buffer_->deferred; }
 
 bool ArrayContents::is_staging_memory() const {
-  if (buffer_->array == nullptr) return false;
-  const MemoryKind kind = buffer_->array->allocation().kind();
-  return kind == MemoryKind::kPinned || kind == MemoryKind::kManaged;
+  return buffer_->array != nullptr && host_can_reach(buffer_->array->allocation().kind());
 }
 
 const ArrayPtr& ArrayContents::array() {

@@ -74,17 +74,6 @@ void convert_scalar(SEXP value, ElementType type, void* target, const Argument& 
   std::memcpy(target, &converted, element_size(type));
 }
 
-SEXP scalar_to_r(ElementType type, const void* element, const Argument& where) {
-  AnyElement aligned;
-  std::memcpy(&aligned, element, element_size(type));
-  const ElementType layout = element_info(type).r_type;
-  const Protected result(new_r_vector(layout, 1));
-  if (convert_elements(type, &aligned, layout, writable_elements(result), 1) == 0) {
-    fail_to_convert(where, 0, type, &aligned, layout);
-  }
-  return result;
-}
-
 SEXPTYPE r_type_of(ElementType layout) {
   switch (layout) {
     case ElementType::kInt32:

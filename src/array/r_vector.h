@@ -20,9 +20,6 @@ ElementType r_element_type(SEXP vector, const Argument& where);
 // Writes a vector of length one to `target`, which need not be aligned, by the rules of an upload.
 void convert_scalar(SEXP value, ElementType type, void* target, const Argument& where);
 
-// One element in host memory as an R value.
-SEXP scalar_to_r(ElementType type, const void* element, const Argument& where);
-
 // An unfilled vector with the layout of element_info(type).r_type, or a raw one for kUint8.
 SEXP new_r_vector(ElementType layout, std::size_t length);
 

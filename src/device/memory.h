@@ -10,6 +10,10 @@ namespace cudr {
 
 enum class MemoryKind { kDevice, kPinned, kManaged, kBorrowed };
 
+inline bool host_can_reach(MemoryKind kind) {
+  return kind == MemoryKind::kPinned || kind == MemoryKind::kManaged;
+}
+
 // With unified addressing, the address of pinned or managed memory is also its host address.
 struct Block {
   CUdeviceptr address;
