@@ -122,16 +122,16 @@ void Allocation::wait(Access access) {
 }
 
 std::shared_ptr<void> Allocation::pin() {
-  ++graphs_;
+  ++pins_;
   return {this, [self = shared_from_this()](void*) {
-            if (--self->graphs_ == 0 && self->freed_) self->give_back();
+            if (--self->pins_ == 0 && self->freed_) self->give_back();
           }};
 }
 
 void Allocation::free() noexcept {
   ++version_;
   freed_ = true;
-  if (graphs_ == 0) give_back();
+  if (pins_ == 0) give_back();
 }
 
 void Allocation::give_back() noexcept {

@@ -46,7 +46,7 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   std::uint64_t version() const { return version_; }
   // Whether the memory can also change without cudr's knowledge.
   bool changes_unseen() const { return lent_ || block_.kind != MemoryKind::kDevice; }
-  bool is_in_graph() const { return graphs_ > 0; }
+  bool is_in_graph() const { return pins_ > 0; }
 
   // `keep` runs before the next write, with the readers that still exist.
   void add_late_reader(const std::shared_ptr<LateReader>& reader, KeepValues keep);
@@ -93,7 +93,8 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   WeakList<LateReader> late_readers_;
   KeepValues keep_values_ = nullptr;
   std::uint64_t version_ = 0;
-  int graphs_ = 0;
+  // How many graphs and results of pin() hold free() back.
+  int pins_ = 0;
   bool lent_ = false;
   bool freed_ = false;
 };

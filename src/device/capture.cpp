@@ -5,7 +5,7 @@ namespace cudr {
 Capture::~Capture() {
   for (const auto& use : uses_) {
     Allocation& allocation = *use.first;
-    if (--allocation.graphs_ == 0 && allocation.freed()) allocation.give_back();
+    if (--allocation.pins_ == 0 && allocation.freed()) allocation.give_back();
   }
 }
 
@@ -48,7 +48,7 @@ CUresult Capture::stop(CUgraph& graph) noexcept {
 
 void Capture::note_use(Allocation& allocation, Access access) {
   const auto [use, is_new] = uses_.emplace(allocation.shared_from_this(), access);
-  if (is_new) ++allocation.graphs_;
+  if (is_new) ++allocation.pins_;
   if (access == Access::kWrite) use->second = access;
 }
 
