@@ -1,5 +1,5 @@
 # Assignment has R's meaning: no other variable changes. R copies a variable that is shared before
-# it calls these methods, and its copy of an array shares the memory, which tells them to part.
+# it calls these methods. Its copy of an array shares the memory, so they then write to new memory.
 
 `[<-.gpu_array` <- function(x, ..., value) {
   if (missing(value)) {
@@ -25,7 +25,8 @@ assign_elements <- function(.x, .pick, .replace, .code, .caller, .value, ...) {
   }
   is_variable <- identical(.code, quote(`*tmp*`))
   is_alone <- is_variable && .Call(C_array_is_alone, .x)
-  # A package's function, such as replace(), means to work on a copy.
+  # Giving the variable new memory would strand any view or graph on the old. That is no surprise
+  # in a package's function, such as replace(), which means to work on a copy.
   may_strand <- is_variable && !isNamespace(topenv(.caller))
   at <- existing_positions(.Call(C_array_positions, x), .pick, ...)
   if (fits_elements(x, .value, length(at))) {

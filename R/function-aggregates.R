@@ -1,6 +1,6 @@
 # Histograms and tables of summaries. A result of NULL leaves the call to R.
 
-# R shifts the edges a little, so it is left the values that lie just off one.
+# hist() shifts the edges a little, so R itself must count the values that lie just off one.
 is_just_off <- function(values, edges, ends) {
   bin <- pmin(pmax(count_before(values, edges), 1L), length(edges) - 1L)
   gap <- pmin(abs(values - edges[bin]), abs(values - edges[bin + 1L]))

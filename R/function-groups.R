@@ -221,7 +221,7 @@ whole_ave <- function(x, ..., FUN = mean) {
   by_r(`split<-`(x, factor(table$cells, wanted), value = results))
 }
 
-# It does in R 4.2, and no longer in R 4.5.
+# ave() calls its function on empty groups in R 4.2, and no longer in R 4.5.
 ave_visits_empty_groups <- function() {
   visits <- 0L
   stats::ave(0L, factor(1L, 1:2), FUN = function(x) visits <<- visits + 1L)

@@ -2,8 +2,8 @@
 
 frames_and_global_handlers <- function() list(sys.frames(), names(globalCallingHandlers()))
 
-# With a variable of that name in sight, the byte compiler leaves return() to R, which then leaves
-# the function and not only the loop.
+# A variable named `return` stops the byte compiler from inlining return(). An inlined one would
+# leave only the loop, and not its function.
 compile_loop <- function(loop, frame) {
   around <- list2env(list(return = NULL), parent = frame)
   # The compiler refuses some chains of environments, as under sys.source(). R's own then goes on.

@@ -1,7 +1,7 @@
 # Tests of hypotheses, in the simpler terms that the compiler reads.
 
-# A row of the compiler's table. R's own result has more, so only the fields may leave a loop. One
-# that is a function is called when it is read.
+# Marks a list as part of what R's function `name` gives. Its fields may leave a loop, but the list
+# may not. A field that is a function is called when it is read.
 some_fields_of <- function(name, fields) `class<-`(fields, name)
 
 renamed_estimate <- function(test) marked("renamed_estimate", test)
@@ -132,7 +132,7 @@ macro_var_test <- function(x, y, ratio = 1, alternative = "two.sided") {
   ))
 }
 
-# R's own test of a few numbers has the words and the labels, and gets the device's results.
+# Runs R's own test on a few numbers for its words and labels, and puts the device's results in.
 as_htest <- function(found, test, has_y, options, call) {
   model <- do.call(test, c(list(c(1, 2, 4, 8, 9), if (has_y) c(2, 1, 7, 5, 6)), options))
   for (name in names(found)) {

@@ -163,19 +163,25 @@ called_with_fields <- function(f, data) {
 
 macro_lengths <- function(x) vapply(x, length, 0L)
 
-# Rows of the compiler's table, for definitions. The first is a list that is as long as `along`,
-# whose elements are worked out when they are read.
+# Markers for macros, each with its own rule in src/compiler/functions/.
+
+# A list as long as `along`, whose element k is f(k), worked out when it is read.
 listed <- function(along, f) marked("listed", NULL)
 
+# Whether `x` came from some_fields_of(name, ...).
 made_by <- function(x, name) marked("made_by", FALSE)
 
+# `x`, with whole numbers for names.
 numbered <- function(x, numbers) marked("numbered", x)
 
+# The function named `f` of an input of the loop, which R works out once. NULL for other values.
 before_loop <- function(x, f) marked("before_loop", NULL)
 
+# Numbers that are equal where the strings are.
 codes_of_text <- function(x) marked("codes_of_text", NULL)
 
-# The makers. Each gets the parts that one iteration kept, and perhaps an input of the loop.
+# Each of these rebuilds in R a value that left a loop. It gets the parts that one iteration kept,
+# and perhaps an input of the loop.
 
 input_itself <- function(parts, input) input
 

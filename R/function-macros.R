@@ -1,12 +1,14 @@
 # Functions of R's that the compiler reads in these simpler terms.
 
-# Rows of the compiler's table that serve them. This one is refused within a loop, and outside
-# leaves the macro's call to R.
+# The compiler has its own rule for each of the markers below. Their bodies are what R runs.
+
+# Gives up on a call: it is refused within a loop, and left to R outside one.
 beyond_subset <- function() marked("beyond_subset", NULL)
 
 # Within a loop, the kernel takes only the branch that this condition picks.
 settled <- function(x) marked("settled", x)
 
+# The same, but FALSE unless the condition is known to hold at the launch.
 surely <- function(x) marked("surely", x)
 
 # A loop drops the attribute, and lets nothing that might have it leave. `by` is the caller.

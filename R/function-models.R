@@ -2,7 +2,7 @@
 # src/compiler/translate/formulas.cpp makes. A field that starts with a dot is what the function of
 # that name gives. The names of the rows are not followed.
 
-# A logical variable has no levels of its own to give.
+# The levels of a factor with treatment contrasts. A logical variable has none, and gives "".
 treatment_levels <- function(x, ...) {
   if (!identical(getOption("contrasts")[[1L]], "contr.treatment")) return(NULL)
   if (!is.factor(x)) return("")

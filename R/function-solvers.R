@@ -2,7 +2,7 @@
 # procedures `localmin` and `zero` in Brent, "Algorithms for Minimization without Derivatives"
 # (1973), as R's do, so they stop at the same point.
 
-# R has its own ways with any other result.
+# A value of any other length is left to R, which has its own errors for it.
 one_number <- function(value) {
   if (settled(length(value) == 1L)) as.double(value[[1L]]) else beyond_subset()
 }

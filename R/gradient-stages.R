@@ -46,8 +46,7 @@ defines_function <- function(code) {
 }
 
 # Gives `code` with a name in the place of each call that uses none of `late` and is sure to be
-# made.
-# `hoist` gets the call, and gives the name.
+# made. `hoist` gets the call, and gives the name.
 without_early_calls <- function(code, late, home, hoist) {
   name <- if (is.call(code) && is.name(code[[1L]])) as.character(code[[1L]]) else ""
   # The operands of these may not be evaluated here, and the compiler makes use of a range.
@@ -68,8 +67,7 @@ without_early_calls <- function(code, late, home, hoist) {
 }
 
 # A function with the formals of `f` that runs the early stage, and hands the late one to
-# `launcher$run`
-# before it exits. NULL if the early stage would be empty.
+# `launcher$run` before it exits. NULL if the early stage would be empty.
 stages_of <- function(f, wrt, launcher) {
   code <- body(f)
   statements <- if (inherits(code, "{")) as.list(code)[-1L] else list(code)

@@ -95,7 +95,7 @@ evaluate_derivative <- function(state, arguments, call) {
   list(value = numbers[1L], derivative = shape(point, numbers[-1L]))
 }
 
-# Saving makes a copy of this, which is then not identical to it.
+# Tells stages made in this process from saved ones, whose copy of it is not identical to it.
 stage_maker <- new.env(parent = emptyenv())
 
 # The value, and then the derivative. The function is split only if the device cannot take it whole.

@@ -102,7 +102,7 @@ bool find_cublas(Device& device) {
   return found && open(cublas_library, found->path, found->major);
 }
 
-// It must be of cuBLAS's release.
+// cuSOLVER must be of the same release as cuBLAS.
 bool find_cusolver(Device& device) {
   static Searches searches;
   if (cusolver_library.handle != nullptr) return true;
@@ -110,7 +110,7 @@ bool find_cusolver(Device& device) {
          open_of_release(cusolver_library, "cusolver", cublas_library.major, cublas_library.path);
 }
 
-// It needs neither of the others, and cuBLAS is slow to open.
+// cuFFT is found without cuBLAS, which it does not need and which is slow to open.
 bool find_cufft(Device& device) {
   static Searches searches;
   if (cufft_library.handle != nullptr) return true;

@@ -16,7 +16,7 @@ using ArrayPtr = std::shared_ptr<Array>;
 
 class Array final : public Waitable, public Saveable {
  public:
-  // Holds junk. May run R's collector.
+  // The elements are not initialised. May run R's collector.
   static ArrayPtr create(Stream& stream, ElementType type, Shape shape,
                          MemoryKind kind = MemoryKind::kDevice);
 

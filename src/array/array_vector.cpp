@@ -234,6 +234,7 @@ SEXP ArrayContents::saved_state() {
 
 namespace {
 
+// Stands for the elements of an array that was saved without them.
 class Unsaved final : public Deferred {
   ArrayPtr take_array() override {
     fail(kSavedFormError, "This array was saved without its contents, which could not be computed ",

@@ -32,7 +32,8 @@ class Contents : public std::enable_shared_from_this<Contents> {
   // Whether more than one does, the pin aside.
   bool is_shared();
 
-  // Both part the vector from these contents. It then has `values`, or is an error to read.
+  // Both detach the vector from these contents. After the first it is an ordinary vector of
+  // `values`, and after the second it is an error to read.
   void make_ordinary(SEXP values);
   void discard();
 

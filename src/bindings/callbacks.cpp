@@ -23,7 +23,7 @@ struct Callback {
   WeakReference closure;
   // 0 without a data pointer, when it can only be the callback of the innermost call in progress.
   std::uintptr_t number;
-  // What had its number before.
+  // The callback that had this number before, and gets it back when this one goes.
   std::weak_ptr<Callback> outer;
   // How many of C's arguments the function takes.
   int arity = 0;

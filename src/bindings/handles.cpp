@@ -137,7 +137,7 @@ bool Invocation::is_null(SEXP value) const {
 void handle_from_r(Invocation& call, const Type& type, SEXP value, char* target,
                    const Argument& where) {
   if (take_handle(call, type, value, target, where)) return;
-  // This says why it is no longer on the device.
+  // as_array() raises the error that says why the array is no longer on the device.
   if (type.is(kMemory) && Rf_inherits(value, "gpu_array") == TRUE) as_array(value, where);
   if (TYPEOF(value) == STRSXP && XLENGTH(value) == 1) {
     for (const Enumerator& constant : type.enumerators) {

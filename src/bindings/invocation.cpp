@@ -43,7 +43,7 @@ RawVector Invocation::raw_room(std::size_t bytes) {
 }
 
 void Invocation::check(int status) {
-  // The routine may have destroyed one.
+  // The routine may have destroyed a context.
   SteadyContexts::end();
   if (status != 0 || printing_ || held_ || callbacks_are_pending()) check_further(status);
 }

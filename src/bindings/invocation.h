@@ -138,7 +138,7 @@ class Invocation final : public Call {
     Callbacks callbacks;
     // The handles that the outputs hold, at any depth.
     std::vector<std::shared_ptr<Resource>> made;
-    // Those that have outputs, such as logs.
+    // The call's options, if any of them has an output such as a log.
     std::shared_ptr<Options> options;
     Keepsakes blocks;
     std::forward_list<PackedArguments> later_launches;

@@ -170,7 +170,7 @@ class Resource final : public Handle {
   std::optional<std::vector<std::size_t>> parameter_sizes;
 
  private:
-  // The members go from last to first, which is the safe order.
+  // Members are destroyed from last to first, so a handle is released before what it depends on.
   struct Holdings {
     std::shared_ptr<Handle> parent;
     std::shared_ptr<Resource> context_owner;

@@ -13,7 +13,7 @@ void forget_stream(CUstream stream);
 
 // Lets go of what finished work was using. Like any query, it may raise that work's failure.
 void drop_finished_work();
-// False if that would plainly do nothing.
+// False if drop_finished_work() would plainly do nothing.
 bool has_work_to_drop();
 
 void begin_capture(const Invocation& call, CUstream stream, Resource* graph);

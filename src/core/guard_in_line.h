@@ -1,4 +1,4 @@
-// guard(), for callers so quick that its two calls would show.
+// guard() as a template, for routines so quick that the cost of calling it would show.
 #pragma once
 
 #include <cudr/r.h>

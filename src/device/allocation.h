@@ -22,7 +22,7 @@ using KeepValues = void (*)(const std::vector<std::shared_ptr<LateReader>>& read
 
 class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
-  // Ready for use on `stream`, and holding junk. May run R's collector; raises
+  // Ready for use on `stream`, and not initialised. May run R's collector; raises
   // CUDA_ERROR_OUT_OF_MEMORY only when nothing more can be freed. Zero bytes give address 0.
   static std::shared_ptr<Allocation> create(Stream& stream, std::size_t bytes,
                                             MemoryKind kind = MemoryKind::kDevice);

@@ -7,9 +7,9 @@ namespace cudr {
 
 class Capture;
 
-// A queue of device work. Those that cudr makes, but a capture's, are blocking streams, so the
-// default stream, on which bindings and other libraries work unless told otherwise, is ordered with
-// each of them.
+// A queue of device work. The streams that cudr makes are blocking, except for a capture's. So each
+// is ordered with the default stream, on which bindings and other libraries work unless told
+// otherwise.
 class Stream final : public Waitable {
  public:
   static std::shared_ptr<Stream> create(Device& device, unsigned flags = CU_STREAM_DEFAULT,

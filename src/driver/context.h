@@ -12,7 +12,8 @@ namespace cudr {
 class Context;
 
 // For a stretch of cudr's own code that destroys no context. The driver is then asked about a live
-// context once, and not for each handle. R code could destroy one, so any ends the stretch.
+// context once, and not for each handle. R code could destroy one, so any call into R ends the
+// stretch.
 class SteadyContexts {
  public:
   SteadyContexts() {

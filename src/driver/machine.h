@@ -9,7 +9,8 @@ namespace cudr {
 // The first release that cudr supports, of the driver and of the toolkit's libraries.
 inline constexpr int kOldestMajor = 12;
 
-// Both are empty for the CPU device, which any release serves, and where the driver cannot say.
+// Both fields are empty for the CPU device, which any release serves, and where the driver cannot
+// say.
 struct Machine {
   // As CUDA counts: 13000.
   int driver_version = 0;

@@ -78,6 +78,7 @@ class Thread {
   __device__ Index draws_for(Index number) const {
     return Index(scrambled(1, number) - scrambled(seed_, order_));
   }
+  // Only a mark for the compiler, which refuses a derivative in the operand.
   __device__ void require_fixed(double) const {}
 
  private:

@@ -32,7 +32,8 @@ class Protected {
   explicit Protected(SEXP value) : value_(Rf_protect(value)) {}
   Protected(const Protected&) = delete;
   Protected& operator=(const Protected&) = delete;
-  // By address, because a temporary in an initialiser ends before the variable that it helps make.
+  // Unprotects by address, because a temporary in an initialiser ends before the variable that it
+  // helps make.
   ~Protected() { Rf_unprotect_ptr(value_); }
   operator SEXP() const { return value_; }
 

@@ -5,7 +5,7 @@
 
 namespace cudr::linear {
 
-// Convergence is quadratic, and seldom takes ten.
+// Convergence is quadratic, and seldom takes ten sweeps.
 constexpr int kMostSweeps = 60;
 
 template <typename A>

@@ -90,7 +90,7 @@ __device__ double reciprocal_condition(A a, Index n, double norm, double enough,
   return 1 / (norm * inverse_norm);
 }
 
-// Of the factors.
+// The size of the determinant, from the factors.
 template <typename A>
 __device__ double modulus(A a, Index n, bool as_logarithm) {
   double result = as_logarithm ? 0 : 1;

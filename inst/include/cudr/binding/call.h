@@ -48,7 +48,8 @@ class Call {
   virtual Variant variant_from_r(const Type& cases, const Tag& tag, SEXP value) = 0;
   virtual OptionList options(const Type& table, const char* keys_name, SEXP keys,
                              const char* values_name, SEXP values) = 0;
-  // For the argument `function`. They must be NULL if `extra` is not.
+  // The parameters of the kernel in the argument `function`. `value` must be NULL if `extra` is
+  // not.
   virtual void** kernel_params(const char* function, SEXP value, SEXP extra) = 0;
   virtual void** extra(SEXP value) = 0;
 
