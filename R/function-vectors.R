@@ -90,7 +90,9 @@ macro_is_unsorted <- function(x, na.rm = FALSE, strictly = FALSE) {
 }
 
 macro_identical <- function(x, y) {
-  if (is.character(x) && is.character(y)) return(length(x) == length(y) && isTRUE(all(x == y)))
+  if (is.character(x) && is.character(y)) {
+    return(length(x) == length(y) && all(is.na(x) == is.na(y)) && all(x == y, na.rm = TRUE))
+  }
   if (is.null(x) || is.null(y) || is.character(x) || is.character(y)) {
     return(is.null(x) && is.null(y))
   }

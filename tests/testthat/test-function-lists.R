@@ -234,3 +234,8 @@ test_that("a matrix of strings is refused with advice that suits strings", {
   }
   expect_error(gpu_function(matches, strict = TRUE)(letters_of), "holds strings.*match\\(\\)")
 })
+
+test_that("identical() in a loop takes two missing strings to be the same", {
+  s <- c("a", "b", NA)
+  expect_on_device(sapply(1:6, function(i) identical(s[i %% 3 + 1], s[i %% 2 + 2])))
+})
