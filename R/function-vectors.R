@@ -112,7 +112,8 @@ macro_rle <- function(x) {
 
 macro_embed <- function(x, dimension = 1) {
   if (!is_numbers(x) || !is.null(dim(x))) return(beyond_subset())
-  if (!settled(dimension >= 1 && dimension <= length(x))) return(beyond_subset())
+  is_usual <- dimension >= 1 && dimension <= length(x) && dimension == trunc(dimension)
+  if (!settled(is_usual)) return(beyond_subset())
   rows <- length(x) - as.integer(dimension) + 1L
   places <- outer(seq_len(rows), as.integer(dimension) - seq_len(dimension), "+")
   matrix(as.vector(x)[as.vector(places)], rows, dimension)

@@ -60,7 +60,8 @@ test_that("summaries and measures match R within an iteration", {
     lapply(1:3, function(j) na.omit(m[, j])),
     lapply(1:2, function(j) stats::filter(noise[, j], 1:2)),
     lapply(1:2, function(j) rle(m[, j])),
-    sapply(1:2, function(j) embed(m[, j], 9))
+    sapply(1:2, function(j) embed(m[, j], 9)),
+    sapply(1:2, function(j) embed(m[, j], 2.5))
   )
 })
 
