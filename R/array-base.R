@@ -108,7 +108,14 @@ seq.gpu_array <- function(...) do.call(seq, lapply(list(...), on_host))
 
 split.gpu_array <- function(x, f, drop = FALSE, ...) split(gpu_read(x), on_host(f), drop, ...)
 
-subset.gpu_array <- function(x, ...) subset(gpu_read(x), ...)
+
+# subset() of a matrix looks up the variables in `select` where it was called from.
+subset.gpu_array <- function(x, ...) {
+  from_caller <- function(...) base::subset(...)
+  environment(from_caller) <- parent.frame()
+  from_caller(gpu_read(x), ...)
+}
+
 
 summary.gpu_array <- function(object, ...) summary(gpu_read(object), ...)
 

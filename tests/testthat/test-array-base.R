@@ -91,3 +91,8 @@ test_that("print(), head() and str() fetch only what they show", {
   expect_output(str(x), "1 2 3 4 5 ...", fixed = TRUE)
   expect_identical(as.integer(head(x)), 1:6)
 })
+
+test_that("subset() finds the caller's variables in `select`", {
+  picked <- function(values, x) subset(values, c(TRUE, FALSE, TRUE), select = x)
+  expect_identical(picked(gpu_array(samples[[3L]]), 2), picked(samples[[3L]], 2))
+})
