@@ -42,7 +42,8 @@ as.table.gpu_array <- function(x, ...) as.table(gpu_read(x), ...)
 
 as.data.frame.gpu_array <- function(x, row.names = NULL, optional = FALSE, ...) {
   frame <- as.data.frame(gpu_read(x), row.names = row.names, optional = optional, ...)
-  if (!optional && length(dim(x)) < 2L) names(frame) <- deparse1(substitute(x))
+  takes_name <- !optional && length(dim(x)) < 2L && !"nm" %in% ...names()
+  if (takes_name) names(frame) <- deparse1(substitute(x))
   frame
 }
 

@@ -17,7 +17,7 @@ answered <- expression(
   rbind(x, rev(x), deparse.level = 2), Re(x), Mod(x), Conj(x), det(x), isSymmetric(x),
   rowsum(x, seq_len(NROW(x)) %% 2), na.fail(x), na.exclude(x), as.ts(x), lag(x), window(x, 2),
   time(x), start(x), end(x), cycle(x), diffinv(x), boxplot(x, plot = FALSE),
-  barplot(x, plot = FALSE), qqnorm(x, plot.it = FALSE)
+  barplot(x, plot = FALSE), qqnorm(x, plot.it = FALSE), as.data.frame(x, nm = "a")
 )
 
 samples <- list(
