@@ -18,10 +18,7 @@ std::string class_for(const std::string& generic, SEXP object, SEXP frame) {
   for (const std::string& called : {generic, std::string("Summary"), std::string("Ops"),
                                     std::string("Math"), std::string("as.matrix")}) {
     SEXP method = s3_method(called, name, frame);
-    if (method != nullptr &&
-        (TYPEOF(method) != CLOSXP || !is_standard_environment(closure_environment(method)))) {
-      return "";
-    }
+    if (method != nullptr && !is_standard_closure(method)) return "";
   }
   return name;
 }

@@ -15,6 +15,8 @@ using Kind = Node::Kind;
 
 // A twin takes more of R's stack than the helper does, so deep recursion is left to R.
 constexpr int kDeepestTwin = 100;
+// After so many calls with no work for the device, R calls the helper itself.
+constexpr std::uint64_t kMostIdleCalls = 100;
 
 // The call that is about to reach a twin.
 struct Arrival {
@@ -104,7 +106,7 @@ bool Region::is_helper(SEXP function) const {
 Operand Region::helper(const Node& node, SEXP closure) {
   auto& notes = notes_on<CallNotes>(node);
   if (std::exchange(notes.session, session_.number) != session_.number) notes.idle_calls = 0;
-  if (notes.idle_calls > kDeepestTwin && !session_.is_strict) return foreign(node, closure);
+  if (notes.idle_calls > kMostIdleCalls && !session_.is_strict) return foreign(node, closure);
   const std::uint64_t before = work_done(session_);
   ++notes.idle_calls;
   const Tree function = read_closure(closure);

@@ -190,8 +190,8 @@ void Region::lend_array_arguments(const Node& node, Loans& loans) {
 
 SEXP Region::with_twins(const Node& node, SEXP function, Loans& loans) {
   const auto caller = kCallers.find(called_name(node));
-  if (caller == kCallers.end() || TYPEOF(function) != CLOSXP || count_mentions(node, "...") != 0 ||
-      !is_standard_environment(closure_environment(function))) {
+  if (caller == kCallers.end() || !is_standard_closure(function) ||
+      count_mentions(node, "...") != 0) {
     return nullptr;
   }
   const Tree shape = read_closure(function);

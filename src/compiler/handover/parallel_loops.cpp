@@ -231,9 +231,7 @@ std::optional<Reason> Region::run_grid(const Node& loop, Variant& variant, const
   if (total_may_gain_attributes(kernel, resolver.items))
     return Reason{"a total may take attributes from its terms; remove them with as.vector()"};
   const double work = work_in(kernel, inputs);
-  const auto is_in_r = [](const Item& item) {
-    return item == nullptr || item->in_r || is_cheap_in_r(*item);
-  };
+  const auto is_in_r = [](const Item& item) { return item == nullptr || is_at_hand_in_r(item); };
   if ((only_if_large || !session_.loops.empty()) && !session_.is_strict &&
       work < static_cast<double>(smallest_large()) &&
       std::all_of(resolver.items.begin(), resolver.items.end(), is_in_r)) {

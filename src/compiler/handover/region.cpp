@@ -98,7 +98,7 @@ Item as_matrix(const Node& call, Operand& x, SEXP frame) {
   SEXP method = s3_method("as.matrix", "dist", frame);
   if (temporary_of(x.value()) == nullptr || Rf_inherits(x.value(), "dist") != TRUE ||
       Rf_xlength(Rf_getAttrib(x.value(), R_ClassSymbol)) != 1 || method == nullptr ||
-      TYPEOF(method) != CLOSXP || !is_standard_environment(closure_environment(method))) {
+      !is_standard_closure(method)) {
     return nullptr;
   }
   Call square = from_arguments(Protected(call_r("cudr", "dist_parts", {x.value()})));

@@ -79,6 +79,7 @@ class Region {
   Operand by_row(const Builtin& row, SEXP function, const Node& node);
   Operand offered(const Node& node, const Call& call, Operands& operands);
   Operand by_values(SEXP function, const Node& node);
+  Operand joining(const Node& node, const std::string& name);
 
   // conditions.cpp
   Operand if_else(const Builtin& row, const Node& node);
@@ -103,7 +104,6 @@ class Region {
   Operand foreign(const Node& node, SEXP function);
   // Null, or the call with twins in the place of the helpers that `function` is to call.
   SEXP with_twins(const Node& node, SEXP function, Loans& loans);
-  Operand joining(const Node& node, const std::string& name);
   Operand under_handlers(const Node& node);
   bool mentions_large_data(const Node& node);
   void lend_array_arguments(const Node& node, Loans& loans);

@@ -16,8 +16,6 @@
 namespace cudr::compiler {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr double kShortestSlowCall = 0.2;
 constexpr std::size_t kMostLists = 64;
 constexpr int kDeepestList = 16;
@@ -25,10 +23,6 @@ constexpr int kLongestAliasChain = 16;
 
 Session* innermost = nullptr;
 std::uint64_t sessions = 0;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 void note_download(std::size_t bytes) {
   if (innermost != nullptr) ++innermost->downloads;

@@ -1,7 +1,9 @@
-#include "compiler/plan/coverage.h"
+// Where the device takes each row of the table. tools/function-list writes the help's list from it.
 
 #include <cudr/convert.h>
 #include <cudr/guard.h>
+
+#include "compiler/plan/fusion.h"
 
 namespace cudr::compiler {
 namespace {

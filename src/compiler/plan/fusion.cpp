@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "array/r_vector.h"
-#include "compiler/plan/coverage.h"
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
 #include "compiler/plan/labels.h"
@@ -87,7 +86,7 @@ Item as_constant(const Item& x) {
 Item stand_in(const Builtin& row, const Object& x) {
   if (!starts_with(row.name, "is.") || row.name == "is.matrix")
     return from_r(position_vector(x.shape));
-  return from_r(new_vector(r_type_of(element_info(element_type_of(x.type)).r_type), 0));
+  return from_r(new_vector(vector_type_of(x.type), 0));
 }
 
 std::size_t longest_operand(const Call& call) {

@@ -38,6 +38,8 @@ Offer offer(const Call& call);
 Offer offer_unsettled(const Call& call);
 // The part of offer() that uses the row's own lowering.
 Offer offer_fused(const Call& call);
+// Whether offer() has any way to run the row on whole vectors.
+bool has_rule_outside_loops(const Builtin& row);
 
 // The call with the function that a string given for `FUN` names, where the user wrote it. None if
 // there is no such function.

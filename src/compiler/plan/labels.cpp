@@ -121,8 +121,7 @@ Root decoded(const Item& codes, const Kernel& kernel, const Resolver& resolver) 
     if (code < 0) {
       fail(kTranslateError,
            "Cannot run the loop on the device: the names of its results come from a branch, an "
-           "inner loop "
-           "or a function whose names the device does not follow; remove them with "
+           "inner loop or a function whose names the device does not follow; remove them with "
            "unname().");
     }
     const auto tag = static_cast<std::size_t>(code / kTagUnit);

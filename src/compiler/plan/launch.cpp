@@ -84,13 +84,12 @@ Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SE
       stream_(current_stream()),
       blamed_(code) {
   if (compiled_.device != &stream_.device()) {
-    const auto start = std::chrono::steady_clock::now();
+    const Clock::time_point start = Clock::now();
     // R rounds after each multiplication.
     compiled_.function = generated_function(stream_.device(), compiled_.source.text,
                                             compiled_.source.name, {"--fmad=false"});
     compiled_.device = &stream_.device();
-    workload.seconds_compiling +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    workload.seconds_compiling += seconds_since(start);
   }
   for (const Effect& effect : kernel_.effects) has_logs_ |= effect.kind == Effect::Kind::kAppended;
 }

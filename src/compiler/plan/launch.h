@@ -1,6 +1,8 @@
 // Runs one translated kernel: sizes its grid, supplies its memory and reads its report.
 #pragma once
 
+#include <chrono>
+
 #include "compiler/plan/report.h"
 #include "compiler/plan/variant.h"
 #include "compiler/plan/warnings.h"
@@ -18,6 +20,11 @@ double resident_threads();
 
 // 53 bits from R's generator.
 double draw_seed();
+
+using Clock = std::chrono::steady_clock;
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 // How many pieces of parallel work have been, or without a device would have been, sent to it.
 struct Workload {

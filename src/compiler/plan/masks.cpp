@@ -76,8 +76,7 @@ Item chosen_elements(const Call& call) {
   if (call.items.size() != 2 || !join(call.tags, "").empty()) return nullptr;
   const Item& x = call.items[0];
   const Item& subscript = call.items[1];
-  const auto is_in_r = [](const Item& item) { return item->in_r || is_cheap_in_r(*item); };
-  if (!is_plain_vector(*x) || (is_in_r(x) && is_in_r(subscript))) return nullptr;
+  if (!is_plain_vector(*x) || (is_at_hand_in_r(x) && is_at_hand_in_r(subscript))) return nullptr;
   const Item mask = as_mask(subscript, x->shape.length);
   if (mask == nullptr) return nullptr;
   // R warns of the elements that are not chosen too.
@@ -163,8 +162,7 @@ Item gathered(const Masked& parts, Type type) {
   const bool is_plain_pick = parts.source != nullptr;
   const Item positions =
       positions_in(is_plain_pick ? parts.mask : without_na(kNotFalse, parts.mask, {}));
-  if (positions->shape.length == 0)
-    return from_r(new_vector(r_type_of(element_info(element_type_of(type)).r_type), 0));
+  if (positions->shape.length == 0) return from_r(new_vector(vector_type_of(type), 0));
   if (parts.values == nullptr) {
     const Item result = std::make_shared<Object>(*positions);
     result->facts.range = Range{1, static_cast<double>(parts.mask->shape.length)};

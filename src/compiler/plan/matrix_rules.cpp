@@ -26,11 +26,7 @@ Item slot_over(const ArrayPtr& array) {
   return item;
 }
 
-ArrayPtr as_doubles(const Item& x) {
-  const ArrayPtr& array = to_array(x);
-  return x->type == Type::kDouble ? array
-                                  : cast(*array, ElementType::kFloat64, current_stream(), "x");
-}
+ArrayPtr as_doubles(const Item& x) { return as_type(x, Type::kDouble); }
 
 bool is_worthwhile(const Item& x) {
   const auto parts = parts_of(x);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "array/r_vector.h"
 #include "array/transfer.h"
 #include "compiler/plan/device_numbers.h"
 #include "compiler/plan/journal.h"
@@ -101,6 +102,8 @@ ElementType element_type_of(Type type) {
       ElementType::kFloat32, ElementType::kFloat64, ElementType::kComplex128};
   return kTypes[static_cast<int>(type)];
 }
+
+SEXPTYPE vector_type_of(Type type) { return r_type_of(element_info(element_type_of(type)).r_type); }
 
 std::size_t smallest_large() {
   static SEXP name = Rf_install("cudr.small");

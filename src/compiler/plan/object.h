@@ -118,6 +118,8 @@ struct Object final : Deferred, LateReader, std::enable_shared_from_this<Object>
 };
 
 ElementType element_type_of(Type type);
+// The type of the R vector that holds such elements.
+SEXPTYPE vector_type_of(Type type);
 
 // options(cudr.small): R does whole-vector work on its own values below this length.
 std::size_t smallest_large();
@@ -143,6 +145,8 @@ Root other_attributes(SEXP vector);
 
 // Whether it is pending, but only moves R's own values around, as R does faster than a download.
 bool is_cheap_in_r(const Object& object);
+// Whether R can have its value without the device.
+inline bool is_at_hand_in_r(const Item& item) { return item->in_r || is_cheap_in_r(*item); }
 
 // Makes sure that the item keeps its present values, whatever is later written to its source.
 // False if it reads memory that may change without notice.

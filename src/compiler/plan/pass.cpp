@@ -37,12 +37,6 @@ void mark_wanted(const Call& call) {
   }
 }
 
-bool has_summary(const Call& call) {
-  return std::any_of(call.items.begin(), call.items.end(), [](const Item& item) {
-    return item->is_summary() || (item->is_pending() && has_summary(item->call));
-  });
-}
-
 void compute_summaries(const Call& call) {
   // A copy, because a summary's kernel may store the value that has this call.
   for (const Item& item : Items(call.items)) {
@@ -136,8 +130,14 @@ Call bundle_of(Items items, SEXP code) {
   return {&kBundle, std::move(items), std::vector<std::string>(count), Root(code)};
 }
 
+bool awaits_summary(const Call& call) {
+  return std::any_of(call.items.begin(), call.items.end(), [](const Item& item) {
+    return item->is_summary() || (item->is_pending() && awaits_summary(item->call));
+  });
+}
+
 void compute_summaries_beneath(const Call& call) {
-  if (!has_summary(call)) return;
+  if (!awaits_summary(call)) return;
   mark_wanted(call);
   compute_summaries(call);
 }

@@ -35,6 +35,8 @@ class Pass {
 // A call that is never lowered, for a job over several values.
 Call bundle_of(Items items, SEXP code);
 
+// Whether a summary is pending anywhere beneath the call.
+bool awaits_summary(const Call& call);
 // A summary cannot be fused into the work that reads it.
 void compute_summaries_beneath(const Call& call);
 

@@ -177,8 +177,7 @@ bool has_users_method(const Builtin& row, SEXP function, SEXP environment) {
   const std::vector<SEXP>& names = method_names(row);
   return std::any_of(names.begin(), names.end(), [&](SEXP name) {
     SEXP method = method_named(name, environment);
-    return method != nullptr &&
-           (TYPEOF(method) != CLOSXP || !is_standard_environment(closure_environment(method)));
+    return method != nullptr && !is_standard_closure(method);
   });
 }
 
@@ -191,6 +190,10 @@ bool is_standard_environment(SEXP environment) {
   static SEXP graphics = namespace_named("graphics");
   return environment == R_BaseNamespace || environment == stats_namespace() ||
          environment == utils || environment == graphics;
+}
+
+bool is_standard_closure(SEXP function) {
+  return TYPEOF(function) == CLOSXP && is_standard_environment(closure_environment(function));
 }
 
 SEXP symbol_named(const std::string& name) { return Rf_installTrChar(Protected(r_char(name))); }

@@ -9,6 +9,8 @@ namespace cudr::compiler {
 SEXP cudr_namespace();
 // Whether it is the namespace of one of R's own packages.
 bool is_standard_environment(SEXP environment);
+// Whether it is a closure from such a namespace.
+bool is_standard_closure(SEXP function);
 SEXP symbol_named(const std::string& name);
 // Code that evaluates to `value`.
 SEXP quoted(SEXP value);

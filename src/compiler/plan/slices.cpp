@@ -1,25 +1,17 @@
 // A long kernel runs as many short launches. So none trips a desktop's watchdog, Ctrl-C stops the
 // work, and the user can be shown how far it has come.
 
-#include <chrono>
-
 #include "compiler/plan/launch.h"
 #include "driver/interruption.h"
 
 namespace cudr::compiler {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Budgets are in the units of passes/weight.h, for each thread.
 constexpr double kFirstBudget = 0x1p18;
 constexpr double kLargestBudget = 0x1p30;
 constexpr double kFastestGrowth = 8;
 constexpr double kSliceSeconds = 0.1;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // options(cudr.progress) is the number of seconds after which it appears.
 class ProgressBar {

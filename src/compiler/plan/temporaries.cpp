@@ -61,8 +61,7 @@ SEXP expose(const Item& item) {
   if ((item->in_r && !item->is_constant) || is_single || !item->is_data) return to_r(item);
   hand_to_r(item);
   const auto temporary = std::make_shared<Temporary>(item);
-  const Protected vector(
-      new_device_vector(r_type_of(element_info(element_type_of(item->type)).r_type), temporary));
+  const Protected vector(new_device_vector(vector_type_of(item->type), temporary));
   item->shape.apply_to(vector);
   if (item->attributes.get() != R_NilValue) Rf_copyMostAttrib(item->attributes, vector);
   temporary->set_pinned(true);

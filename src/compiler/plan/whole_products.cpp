@@ -51,11 +51,6 @@ bool should_fuse(const Factor& a, const Factor& b) {
   return std::min(a.height(), b.width()) <= kSkinny && sums_well_by_threads(a, sums);
 }
 
-ArrayPtr as_type(const Item& x, Type type) {
-  const ArrayPtr& array = to_array(x);
-  return x->type == type ? array : cast(*array, element_type_of(type), current_stream(), "x");
-}
-
 Type real_type(const Object& x, const Object& y) {
   return std::max(x.type, y.type) == Type::kFloat ? Type::kFloat : Type::kDouble;
 }

@@ -1,5 +1,6 @@
 #include "compiler/plan/whole_rules.h"
 
+#include "array/transfer.h"
 #include "compiler/plan/launch.h"
 
 namespace cudr::compiler {
@@ -14,6 +15,11 @@ Item unlabelled(const Item& x) {
   bare->is_borrowed = true;
   bare->shape = x->shape.dim.empty() ? Shape(x->shape.length) : Shape::with_dim(x->shape.dim);
   return bare;
+}
+
+ArrayPtr as_type(const Item& x, Type type) {
+  const ArrayPtr& array = to_array(x);
+  return x->type == type ? array : cast(*array, element_type_of(type), current_stream(), "x");
 }
 
 std::optional<double> scalar_or(const Item& x, double fallback) {

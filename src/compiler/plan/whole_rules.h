@@ -10,6 +10,8 @@ bool suits_device(const Item& x);
 
 // The same elements on the device, with no names.
 Item unlabelled(const Item& x);
+// Its array, or a converted copy if it has another type.
+ArrayPtr as_type(const Item& x, Type type);
 
 // An argument that was left out has the value `fallback`. Anything but one plain value gives none.
 std::optional<double> scalar_or(const Item& x, double fallback);

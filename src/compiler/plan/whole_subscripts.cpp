@@ -34,8 +34,6 @@ Offer left_for_subscript() {
       "negative numbers, or positions that all exist");
 }
 
-bool is_at_hand_in_r(const Item& item) { return item->in_r || is_cheap_in_r(*item); }
-
 bool picks_one(const Item& subscript) {
   return is_one_string(subscript->r) ||
          (subscript->is_scalar() && subscript->value > 0 && !is_mask(*subscript));
@@ -217,8 +215,7 @@ Offer combine(const Call& call) {
 template <bool kByRows>
 Offer bind(const Call& call) {
   constexpr std::size_t kAlong = kByRows ? 1 : 0;
-  const auto is_in_r = [](const Item& item) { return is_at_hand_in_r(item); };
-  if (std::all_of(call.items.begin(), call.items.end(), is_in_r)) return only_moved();
+  if (std::all_of(call.items.begin(), call.items.end(), is_at_hand_in_r)) return only_moved();
   const auto is_matrix = [](const Object& x) { return x.shape.dim.size() == 2; };
   const auto height_of = [&](const Object& x) -> std::size_t {
     return is_matrix(x) ? x.shape.dim[kAlong] : x.shape.length;

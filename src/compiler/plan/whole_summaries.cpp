@@ -15,12 +15,6 @@ constexpr std::size_t kMostInOnePass = 8;
 
 std::size_t length_summarized(const Object& summary) { return summary.call.items[0]->shape.length; }
 
-bool awaits_summary(const Call& call) {
-  return std::any_of(call.items.begin(), call.items.end(), [](const Item& item) {
-    return item->is_summary() || (item->is_pending() && awaits_summary(item->call));
-  });
-}
-
 Items sharing_a_pass(Object& first) {
   Items group = {first.shared_from_this()};
   for (const Item& other : device_numbers()) {
