@@ -62,7 +62,7 @@ Lower operator_of(const char* binary, const char* unary) {
 Value map_with_care(Translator& t, const Values& x, std::function<Expr(const Exprs&)> rule,
                     Recycling recycling = Recycling::kArithmetic) {
   const auto with_care = [&t, rule = std::move(rule)](Exprs e) {
-    // A constant exponent has to stay in sight.
+    // A constant gets no variable, so that power() can see a constant exponent.
     for (Expr& operand : e) operand = real_part(operand)->is_constant() ? operand : t.let(operand);
     return as_if_real(t, rule(e), e);
   };

@@ -349,7 +349,7 @@ Value eigen(Translator& t, Values& x) {
   return partial_list("eigen", {{"values", parts[0]}, {"vectors", parts[1]}});
 }
 
-// The rules work out their own labels.
+// The rules in this file work out their own labels.
 Builtin in_thread(const char* name, const char* formals, Lower lower) {
   return {name, formals, Role::kInThread, Labels::kNone, std::move(lower)};
 }

@@ -26,7 +26,7 @@ Expr position_in(Translator& t, const Urn& urn, const Expr& drawn) {
                        "drawn");
 }
 
-// Checks them as R does.
+// A copy of the probabilities, checked as R checks them.
 Value weights_of(Translator& t, const Urn& urn, const Value& prob, const Expr& least_positive) {
   t.require(equal(as_data(t, prob).length, urn.size), "incorrect number of probabilities");
   const Value weights = materialize(t, as_data(t, prob), "weights", Type::kDouble);

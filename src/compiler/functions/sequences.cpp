@@ -139,7 +139,8 @@ Expr bound_height(Translator& t, const Values& parts) {
   return t.let(longest);
 }
 
-// They come from the first matrix that has any, or else from the first vector of the right length.
+// Row names come from the first matrix that has any, or else from the first vector of the right
+// length.
 Value bound_row_labels(Translator& t, const Values& parts, const Expr& height) {
   for (const Value& part : parts) {
     if (part.dims.size() == 2 && labels_along(part, 0).is_given()) return labels_along(part, 0);

@@ -28,7 +28,7 @@ Value summarize(Translator& t, const std::string& reducer, const Value& x, Type 
 
 Value reduce_values(Translator& t, const char* reducer, const Value& x, const Expr& skip_na,
                     Type type) {
-  // The sum of two numbers is rounded only once as it is.
+  // A sum of two numbers is rounded only once, so it needs no extra precision.
   const bool is_pair = !t.is_whole_vector() && reducer == std::string_view("Sum") &&
                        t.short_length(x.length)->is_constant(2);
   return summarize(t, is_pair ? "Total" : reducer, x, type, [&](const Expr& state, const Expr& k) {

@@ -13,7 +13,7 @@
 namespace cudr::compiler {
 namespace {
 
-// They can be made again, so none is saved.
+// The kernels can be made again, so none is saved.
 class DerivativeKernels final : public Handle, public Saveable {
  public:
   const char* type() const override { return "cudr_derivative_kernels"; }

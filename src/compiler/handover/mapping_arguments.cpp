@@ -261,7 +261,7 @@ void Region::read_mapply(Syntax syntax, const Node& node, const Matching& matchi
     mapping.fixed = from_arguments(more.value());
   }
   finish_parallel_vectors(mapping);
-  // Only the names of the first vector depend on it.
+  // USE.NAMES affects only the names from the first vector, so the results keep their own.
   mapping.drops_names = false;
 }
 

@@ -128,8 +128,7 @@ Item named(const Item& x, const Effect& effect, const Kernel& kernel, const Laun
   return result;
 }
 
-// In R a total takes on the attributes of what is added to it, which only a vector as long can
-// give.
+// In R a total takes on the attributes of any vector of its own length that is added to it.
 bool total_may_gain_attributes(const Kernel& kernel, const Items& inputs) {
   return std::any_of(kernel.storages.begin(), kernel.storages.end(), [&](const Storage& storage) {
     if (!storage.is_total || storage.input < 0) return false;

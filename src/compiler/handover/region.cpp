@@ -173,7 +173,7 @@ Operand Region::leaf(const Node& node) {
 
 Operand Region::evaluate(const Node& node, bool is_statement) {
   if (!node.is(Kind::kCall) || is_left_in_place(node)) return leaf(node);
-  // R checks the stack itself whenever it evaluates a call, which a chain of rows never has it do.
+  // R checks the stack whenever it evaluates a call, but nested rows recurse here without R.
   static int depth = 0;
   const Setting<int> deeper(depth, depth + 1);
   if (depth % kDepthBetweenChecks == 0) {
@@ -244,7 +244,7 @@ Operand Region::call(const Node& node, bool is_statement) {
       return name == "with" ? operands[1] : in_r(node, operands, only_moved());
   }
   if (is_vectorized(function)) return mapping(nullptr, function, node);
-  // A strict function keeps its own promise.
+  // A gpu_function() that is strict, or has another precision, needs a session of its own.
   const bool is_stricter = function != given && !session_.is_strict &&
                            Rf_asLogical(Rf_getAttrib(given, Rf_install("strict"))) == TRUE;
   SEXP precision = function == given ? R_NilValue : Rf_getAttrib(given, Rf_install("precision"));

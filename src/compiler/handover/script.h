@@ -43,7 +43,7 @@ struct Site {
   Root guard{};
 };
 
-// After so many turns with no work for the device, a loop, a helper or a site is left to R.
+// After so many turns with no work for the device, a loop or a site is left to R.
 inline constexpr std::uint64_t kMostIdleTurns = 16;
 
 enum class Form : unsigned char { kSite, kOriginal, kGuarded };

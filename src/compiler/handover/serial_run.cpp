@@ -9,7 +9,7 @@
 namespace cudr::compiler {
 namespace {
 
-// An error is worth waiting longer for.
+// With `strict`, giving up on a loop raises an error, so it gets more turns to find work.
 constexpr std::uint64_t kMostIdleTurnsIfStrict = 1000;
 
 }  // namespace

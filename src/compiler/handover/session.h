@@ -118,7 +118,7 @@ class Session {
   std::chrono::steady_clock::time_point start_;
   std::vector<Activation*> activations_;
   std::vector<std::pair<SEXP, Root>> outside_variables_;
-  // Made by list() lately. They are only compared with, so they need no protection.
+  // The latest results of list(). Only their addresses are used, so they need no protection.
   std::vector<SEXP> lists_;
   SEXP finished_ = nullptr;
   bool has_run_foreign_code_ = false;

@@ -82,7 +82,7 @@ Range measured(const Item& x) {
   return range;
 }
 
-// It may be wider than the elements' own.
+// A range that holds all the elements, though not always the narrowest.
 Range range_on_device(const Item& x) {
   const Items& operands = x->call.items;
   const bool is_shifted = x->is_pending() && operands.size() == 2 && operands[1]->is_scalar() &&
@@ -163,7 +163,7 @@ std::optional<Subscript> checked(const Item& subscript, std::size_t extent) {
   }
   const bool is_readable = is_at_hand(*subscript) || subscript->is_pending();
   if (const std::optional<Runs> runs = is_readable ? runs_of(*subscript) : std::nullopt) {
-    // So its arithmetic does not overflow.
+    // The runs fit the subscript's type, so its arithmetic cannot overflow.
     subscript->pending.may_warn = false;
     const Range range = range_of(*runs);
     if (exist(range, extent)) return of_runs(*runs);

@@ -24,7 +24,7 @@ bool picks_none_twice(const Item& subscript, const Subscript& checked);
 // Whether checked() can tell what it picks without the device.
 bool is_at_hand(const Object& subscript);
 
-// Of the subscript at `axis`, among `count`.
+// The highest position for the subscript at `axis`, where x has `count` subscripts.
 std::size_t extent_for(const Object& x, std::size_t axis, std::size_t count);
 
 // What has been learnt of the elements. Of an array that others can see, it lasts until a write.

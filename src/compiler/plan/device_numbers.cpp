@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostListed = 32;
 
-// Those that are not arithmetic on others.
+// The latest device numbers, apart from those that are only arithmetic on others.
 std::deque<std::weak_ptr<Object>>& listed() {
   static auto& numbers = *new std::deque<std::weak_ptr<Object>>();
   return numbers;

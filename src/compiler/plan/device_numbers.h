@@ -9,7 +9,7 @@ namespace cudr::compiler {
 // Makes a new result of length 1 such a number if it can be, and otherwise brings it to R.
 void keep_on_device(const Item& result);
 
-// The latest that R has not asked for.
+// The latest such numbers that are still on the device.
 Items device_numbers();
 
 // The result of a call that has such numbers among its operands. Null if they must come down.

@@ -62,7 +62,7 @@ bool has_odd_attributes(const Call& call) {
   return attributed > 1 || (attributed == 1 && kKeepingAll.count(row.name) != 0);
 }
 
-// R objects where a 1 by 1 matrix is recycled, and is given small operands to say so.
+// R warns or stops where a 1 by 1 matrix is recycled. Making the call on small operands lets it.
 void object_to_recycling(Call call) {
   for (Item& item : call.items)
     item = from_r(position_vector(item->shape.dim.empty() ? Shape(2) : item->shape));
@@ -82,7 +82,7 @@ Item as_constant(const Item& x) {
   return marked;
 }
 
-// What R can ask about shape or type without the elements.
+// A value that has the shape or the type of x, for R to ask about without a download.
 Item stand_in(const Builtin& row, const Object& x) {
   if (!starts_with(row.name, "is.") || row.name == "is.matrix")
     return from_r(position_vector(x.shape));

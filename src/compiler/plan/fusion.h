@@ -63,9 +63,9 @@ struct WholeArrayRule {
   const char* name;
   Offer (*rule)(const Call&);
 };
-// In the place of a name: each row that has a `whole_definition`.
+// The name of the rule for every row that has a `whole_definition`.
 inline constexpr const char* kDefinedWhole = "(defined)";
-// Likewise, of the rule for a call that the device has otherwise refused.
+// The name of the rule for a call that the device has otherwise refused.
 inline constexpr const char* kLastResort = "last resort";
 struct WholeArrayRules {
   WholeArrayRules(std::initializer_list<WholeArrayRule> rules);

@@ -16,7 +16,7 @@ class LateChecks {
 
   // Null unless a check may now be late. `is_watched` says that warnings have a handler.
   static LateChecks* if_allowed(bool is_watched);
-  // The hand-over decides that.
+  // The hand-over supplies the rule by which if_allowed() answers.
   static void set_rule(LateChecks* (*rule)(bool is_watched));
 
   // For an assignment `code` whose value has an element for each that the mask chooses.
@@ -41,7 +41,7 @@ class LateChecks {
 
   // In the host's memory: the number of the first check that fails, then a report for each entry.
   ArrayPtr board_;
-  // That of the first entry. Lower ones are of earlier loops.
+  // The number of the first entry's check. Lower numbers belong to earlier loops.
   double first_number_ = 0;
   std::vector<Entry> entries_;
   bool has_warnings_ = false;
@@ -51,7 +51,7 @@ class LateChecks {
 void catch_up_handlers();
 // For a step of R's own that may warn.
 void before_possible_warning();
-// Whether that has anything to do.
+// Whether before_possible_warning() has anything to do.
 bool would_warning_matter();
 
 }  // namespace cudr::compiler

@@ -113,7 +113,7 @@ ArrayPtr Launch::input_array(const Storage& storage) {
   const Items& items = resolver_.items;
   if (item->in_r && item->array == nullptr && std::none_of(items.begin(), items.end(), is_alias))
     return upload_afresh(*item, storage.type);
-  // The recipe stays as it is, for any other variable that holds it.
+  // A copy of the pending value is computed, since another variable may hold the original.
   if (is_cheap_in_r(*item) && storage.type == item->type)
     return to_array(std::make_shared<Object>(*item));
   const ArrayPtr& array = to_array(item);
@@ -311,7 +311,7 @@ void Launch::start() {
   if (kernel_.room >= 0 && variant_.room > 0) set_room(variant_.room);
   choose_shape();
   if (kernel_.draws) seed_ = static_cast<Count>(draw_seed());
-  // The seed stays, or draws that make long vectors would be the less likely.
+  // A second run keeps the seed. A new one would bias the draws against those that need more room.
   const auto finds_room = [&] {
     if (fault() == nullptr || !fault()->wants_room ||
         !set_room(4 * resolver_.inputs[kernel_.room].value))
@@ -371,7 +371,8 @@ Item Launch::appended(const Storage& log, int reduction) const {
   const std::size_t length = report_.results[reduction].count;
   if (length == 0) return from_r(new_vector(REALSXP, 0));
   const Log& arrays = logs_.at(&log);
-  // Counts, read as doubles, keep their order. A thread's own entries are in order already.
+  // The iteration numbers are integers, whose bits sort the same way as doubles. The sort is
+  // stable, and the entries of one iteration are in order already.
   const ArrayPtr order =
       algorithm::order(stream_, *arrays.orders->view(0, length), false, algorithm::Missing::kLast);
   return apply("[", {from_array(arrays.values->view(0, length)), from_array(order)});

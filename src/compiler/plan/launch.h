@@ -15,7 +15,7 @@ inline constexpr unsigned kWarp = 32;
 bool can_launch();
 
 std::size_t device_bytes(Device& device);
-// As many as fill the current device.
+// The number of threads that fill the current device.
 double resident_threads();
 
 // 53 bits from R's generator.
@@ -65,7 +65,7 @@ class Launch {
     start();
     raise();
   }
-  // The two halves of that, and what lies between them.
+  // The two halves of run(). Between them, fault() tells whether raise() will raise an error.
   void start();
   const Fault* fault() const { return fault_in(report_, kernel_); }
   void raise();

@@ -40,7 +40,7 @@ unsigned blocks_for(Count count, unsigned block, unsigned most) {
 std::size_t device_bytes(Device& device) { return device.state<DeviceSize>().bytes; }
 
 double resident_threads() {
-  // A large GPU's, for a loop that is only checked.
+  // A loop that is only checked is planned as if for a large GPU.
   if (!can_launch()) return 0x1p18;
   Device& device = current_stream().device();
   return 1.0 * device.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *

@@ -116,7 +116,7 @@ std::size_t smallest_large() {
 
 Root other_attributes(SEXP vector) {
   static const Root& plain = *new Root(Rf_allocVector(LGLSXP, 0));
-  // What the first array with no attributes of its own had, so that the rest are quick to tell.
+  // The attributes that every gpu_array has. An array with only these is recognised quickly.
   static Root& plain_array = *new Root();
   const Protected all(new_vector(LGLSXP, 0));
   Rf_copyMostAttrib(vector, all);

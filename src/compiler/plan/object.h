@@ -62,7 +62,7 @@ struct Range {
 struct Facts {
   std::optional<Range> range;  // none lies outside it; it is NaN if one is
   bool is_distinct = false;
-  // Of a mask.
+  // The rest are known only of masks.
   bool has_no_na = false;
   bool is_checked = false;  // see late_checks.h
   Item chosen;              // the positions where it is not FALSE

@@ -17,8 +17,8 @@ constexpr std::size_t kMostKept = 4;
 
 const Builtin kBundle("bundle", "...", Role::kElementwise, Labels::kNone, nullptr);
 
-// The code is only compared with. Each call of a function learns afresh, and so runs as the last
-// did.
+// The calls whose results a second kernel has needed. Only their addresses are used, so they need
+// no protection. Each call of a function starts with none, and so runs the same kernels.
 std::set<SEXP>& used_twice() {
   static auto& code = *new std::set<SEXP>();
   return code;

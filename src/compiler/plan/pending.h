@@ -24,7 +24,8 @@ std::shared_ptr<Variant> form_of(const Call& call, CallGraph& alone);
 Item pending_result(const Call& call, Variant& form, const Inputs& inputs);
 void attach_operands(Object& result);
 
-// All three, for a call that the plan makes itself. The result has no names. Null if it is refused.
+// The three steps above, for a call that the plan makes itself. The result has no names. Null if
+// the call is refused.
 Item pending_call(const Call& call);
 
 // Whether the chain has the work of the same piece of code, as it does once a loop has come round.

@@ -5,7 +5,7 @@
 
 namespace cudr::compiler {
 
-// Whether the gpu_function() that is running was asked for it.
+// Whether the gpu_function() that is running was asked for single precision.
 extern bool computes_in_single;
 
 // The call as the device is to make it in single precision.

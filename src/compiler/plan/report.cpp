@@ -112,6 +112,8 @@ void raise_deferred() {
   }
 }
 
+// In a message, \1, \2 and \3 stand for the kernel's next detail: a logical, an integer or a
+// double.
 std::string with_details(const std::string& message, const Report& report) {
   std::string text;
   int number = 0;

@@ -60,7 +60,8 @@ class Temporaries {
   bool has_any() const;
   // Computes the latest pending ones that the rule picks.
   static void compute_those(FunctionRef<bool(const Item&)> rule);
-  // Runs such code. It has kept a temporary if that gains a holder, or with `stores` may have.
+  // Runs code that cudr does not know, and sets `may_be_kept` on each temporary that gains a
+  // holder. With `stores`, as for assign(), it sets it on all of them.
   void watch(bool stores, FunctionRef<void()> code);
   // Downloads those that `root` leads to, without entering the environment `boundary`.
   static void make_ordinary(SEXP root, SEXP boundary);

@@ -19,7 +19,7 @@ class UploadScope {
 
 // A copy that must not be written to.
 ArrayPtr uploaded(const Object& vector);
-// One that may.
+// A copy that may be written to.
 ArrayPtr upload_afresh(const Object& vector, Type type);
 
 // Tells uploaded() of a copy that exists already.

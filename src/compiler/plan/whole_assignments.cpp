@@ -15,7 +15,7 @@
 namespace cudr::compiler {
 namespace {
 
-// x's temporary, and the call.
+// Even an unshared x is held by its temporary and by the call.
 constexpr long kUsualHolders = 2;
 
 // x[mask] <- value, where the value is one number or is chosen by the same mask.
@@ -101,7 +101,7 @@ bool make_writable(const Call& call, const Target& target, bool is_most) {
 }
 
 Item copy_of(const Item& x, Type type) {
-  // A recipe stays as it is, for any other variable that holds it.
+  // A copy of a pending value is computed, since another variable may hold the original.
   const ArrayPtr array = is_cheap_in_r(*x) && type == x->type
                              ? to_array(std::make_shared<Object>(*x))
                          : x->in_r && x->array == nullptr && !x->is_pending()

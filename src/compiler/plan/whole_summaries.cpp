@@ -10,7 +10,7 @@
 namespace cudr::compiler {
 namespace {
 
-// Each takes a few registers.
+// Each summary in a kernel takes a few registers.
 constexpr std::size_t kMostInOnePass = 8;
 
 std::size_t length_summarized(const Object& summary) { return summary.call.items[0]->shape.length; }
