@@ -207,3 +207,10 @@ test_that("calls for which R has a rule of its own give R's result", {
   }
   expect_as_in_r(reassigning, x)
 })
+
+test_that("array() needs no data, and checks its dimnames", {
+  expect_as_in_r(function() array(dim = c(2, 3)))
+  expect_as_in_r(function(n) is.na(array(dim = c(n, 3, 2))), 4)
+  odd <- function(x) array(x * 2, c(2, 3), 1:2)
+  expect_error(gpu_function(odd)(1:6), tryCatch(odd(1:6), error = conditionMessage), fixed = TRUE)
+})

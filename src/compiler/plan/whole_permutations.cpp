@@ -59,7 +59,10 @@ const Builtin kByExtents(
 Offer make_array(const Call& call) {
   constexpr std::size_t kHighestRank = 8;
   const Items x = call.matched();
-  if (x.empty() || !x[0]->is_data || x[0]->is_factor || x[0]->in_r) return nullptr;
+  if (x.empty() || x[0] == nullptr) return nullptr;
+  if (!x[0]->is_data || x[0]->is_factor || x[0]->in_r) return nullptr;
+  // A list of dimnames never gets here, so R words the error.
+  if (x[2] != nullptr && !x[2]->is_null()) return Offer::Left::kAsTrivial;
   const Object& dim = *x[1];
   if (!dim.is_data || (dim.type != Type::kInteger && dim.type != Type::kDouble) || dim.is_factor ||
       dim.has_labels() || dim.shape.length < 2 || dim.shape.length > kHighestRank) {
