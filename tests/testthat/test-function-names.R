@@ -101,3 +101,8 @@ test_that("operands whose lengths vary between iterations pass on their names", 
     list(m[m[, 2] > i, ] * part(1:6), part(1:6) * part(w), part(w) + part(rev(w)), w[w < 3] * 1:6)
   }))
 })
+
+test_that("pmax() and pmin() keep the names of their first vector, wherever na.rm stands", {
+  expect_as_in_r(function(x) pmax(na.rm = TRUE, x, 2), c(a = 1, b = NA, c = 3))
+  expect_as_in_r(function(m) pmin(na.rm = TRUE, m, 2), cbind(a = c(1, NA), b = c(3, 4)))
+})

@@ -147,11 +147,15 @@ void copy_labels(const Call& call, Object& result) {
   for (const Item& item : call.items) has_any |= item->has_labels() || !is_null(item->attributes);
   if (!has_any || rule == Labels::kNone || rule == Labels::kUnknown) return;
   Items operands;
-  for (const Item& item : call.matched()) {
+  const Items matched = call.matched();
+  for (const Item& item : matched) {
     if (item != nullptr && item->is_data) operands.push_back(item);
   }
-  if (rule == Labels::kFirst)
-    operands = {call.row->formals[0].name == "..." ? call.items[0] : operands[0]};
+  if (rule == Labels::kFirst) {
+    // What `...` matched comes after the other formals.
+    const std::vector<Branch>& formals = call.row->formals;
+    operands = {formals[0].name == "..." ? matched[formals.size() - 1] : operands[0]};
+  }
   if (rule == Labels::kLongest) {
     operands = {*std::max_element(
         operands.begin(), operands.end(),
