@@ -106,3 +106,11 @@ test_that("pmax() and pmin() keep the names of their first vector, wherever na.r
   expect_as_in_r(function(x) pmax(na.rm = TRUE, x, 2), c(a = 1, b = NA, c = 3))
   expect_as_in_r(function(m) pmin(na.rm = TRUE, m, 2), cbind(a = c(1, NA), b = c(3, 4)))
 })
+
+test_that("cbind() and rbind() in a loop take names from the first part that has them", {
+  v <- c(a = 1, b = 2)
+  m <- cbind(c(r = 3, s = 4))
+  expect_as_in_r(function(v, m) sapply(1:3, function(i) cbind(v * i, m)[, 1]), v, m)
+  expect_as_in_r(function(v, m) sapply(1:3, function(i) cbind(m, v * i)[, 2]), v, m)
+  expect_as_in_r(function(v, m) sapply(1:3, function(i) rbind(v * i, t(m))[1, ]), v, m)
+})

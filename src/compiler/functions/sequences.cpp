@@ -139,13 +139,10 @@ Expr bound_height(Translator& t, const Values& parts) {
   return t.let(longest);
 }
 
-// Row names come from the first matrix that has any, or else from the first vector of the right
-// length.
+// Row names come from the first part that has a name for each row.
 Value bound_row_labels(Translator& t, const Values& parts, const Expr& height) {
   for (const Value& part : parts) {
     if (part.dims.size() == 2 && labels_along(part, 0).is_given()) return labels_along(part, 0);
-  }
-  for (const Value& part : parts) {
     if (part.dims.size() == 2 || !is_labelled(part)) continue;
     if (same(part.length, height) || t.assume(equal(part.length, height))) return names_of(t, part);
     if (!t.assume(negation(equal(part.length, height)))) return unknown_labels(t, height);
