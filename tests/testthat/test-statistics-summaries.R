@@ -193,3 +193,8 @@ test_that("seq() from a number to itself has that number's type", {
   expect_as_in_r(function(n) sapply(1:2, function(i) seq(n, n, by = 0.5)), 5L)
   expect_as_in_r(function(n) sapply(1:2, function(i) seq(n, n, by = 0)), 5L)
 })
+
+test_that("tabulate() of a factor stops at the last level that occurs", {
+  f <- factor(c("a", "b", "a"), levels = c("a", "b", "c"))
+  expect_as_in_r(function(f) sapply(1:3, function(i) tabulate(f) * i), f)
+})

@@ -210,7 +210,6 @@ Value which(Translator& t, Values& x) {
 }
 
 Value tabulate(Translator& t, Values& x) {
-  if (!x[1].is_given() && x[0].is_factor) x[1] = lower(t, "nlevels", {x[0]});
   x[0].is_factor = false;
   if (!x[1].is_given())
     x[1] = t.call_definition("largest_bin", {x[0] = reusable(t, as_data(t, x[0]))});
