@@ -198,3 +198,11 @@ test_that("tabulate() of a factor stops at the last level that occurs", {
   f <- factor(c("a", "b", "a"), levels = c("a", "b", "c"))
   expect_as_in_r(function(f) sapply(1:3, function(i) tabulate(f) * i), f)
 })
+
+test_that("seq() from an integer with an integer length gives integers", {
+  in_loop <- function(from, n) sapply(1:2, function(i) seq(from, length.out = n))
+  expect_as_in_r(in_loop, 4L, 3L)
+  expect_as_in_r(in_loop, 4, 3L)
+  expect_as_in_r(in_loop, .Machine$integer.max, 3L)
+  expect_as_in_r(function(x) seq(1L, length.out = length(x)) * 2L, 1:5)
+})

@@ -78,7 +78,11 @@ Value seq(Translator& t, Values& x) {
   }
   const Value whole = is_real(count.type) ? lower(t, "ceiling", {count}) : count;
   if (to.is_given()) return by_length(t, from, to, whole);
-  return stepped(t, from, by.is_given() ? by : number(1), whole);
+  if (by.is_given()) return stepped(t, from, by, whole);
+  if (!is_whole(from.type) || !is_whole(count.type)) return stepped(t, from, number(1), whole);
+  const Expr end = plus(convert(from.scalar, Type::kDouble), convert(count.scalar, Type::kDouble));
+  t.expect(at_most(end, number(kLargestInteger + 1).scalar), "the range goes beyond the integers");
+  return stepped(t, from, integer(1), whole);
 }
 
 Value row_difference(Translator& t, const Value& data, const Expr& lag) {
