@@ -206,3 +206,7 @@ test_that("seq() from an integer with an integer length gives integers", {
   expect_as_in_r(in_loop, .Machine$integer.max, 3L)
   expect_as_in_r(function(x) seq(1L, length.out = length(x)) * 2L, 1:5)
 })
+
+test_that("a tiny probability names its quantile as in R", {
+  expect_as_in_r(function(x) sapply(1:3, function(i) quantile(x * i, c(1e-7, 0.5))), rep(2, 5))
+})

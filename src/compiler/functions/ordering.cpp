@@ -149,6 +149,8 @@ std::vector<std::string> percentages(Translator& t, const Value& probs) {
     if (!probability) return {};
     char text[32];
     std::snprintf(text, sizeof text, "%.7g%%", 100 * *probability);
+    // R writes a tiny percentage without an exponent.
+    if (contains(text, "e")) return {};
     names.emplace_back(text);
   }
   return names;
