@@ -210,3 +210,10 @@ test_that("seq() from an integer with an integer length gives integers", {
 test_that("a tiny probability names its quantile as in R", {
   expect_as_in_r(function(x) sapply(1:3, function(i) quantile(x * i, c(1e-7, 0.5))), rep(2, 5))
 })
+
+test_that("a flag that shapes the result may differ between iterations", {
+  expect_as_in_r(function(m) sapply(1:3, function(i) length(which(m > i, arr.ind = i < 2))),
+                 matrix(1:6, 2))
+  expect_as_in_r(function(x) sapply(1:3, function(i) quantile(x * i, 1:2 / 4, names = i < 2)), 1:5)
+  expect_as_in_r(function() sapply(1:3, function(i) unlist(list(a = i, b = 2), use.names = i < 2)))
+})

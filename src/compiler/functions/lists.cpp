@@ -42,7 +42,9 @@ Value stacked(Translator& t, const Value& list, bool* has_dims = nullptr) {
 // x[1] is `use.names`.
 Value unlist(Translator& t, Values& x) {
   if (!x[0].is(Kind::kList)) return x[0];
-  const bool keeps_names = as_flag(t, x[1])->is_constant(1);
+  const Expr use_names = as_flag(t, x[1]);
+  if (!use_names->is_constant()) t.refuse("`use.names` varies between iterations");
+  const bool keeps_names = use_names->value != 0;
   Value all;
   if (has_items(t, x[0])) {
     all = stacked(t, x[0]);

@@ -185,7 +185,9 @@ Value quantile(Translator& t, Values& x) {
   Value result = is_usual ? interpolated_quantiles(t, x, probs)
                           : t.call_definition("quantile_of_type", {x[0], probs, x[2], x[4]});
   if (probs.is_scalar()) result = scalar_value(t.let(result.at(index(0))));
-  if (!as_flag(t, x[3])->is_constant(1)) return result;
+  const Expr has_names = as_flag(t, x[3]);
+  if (!has_names->is_constant()) t.refuse("`names` varies between iterations");
+  if (has_names->value == 0) return result;
   if (probs.lookup >= 0 && probs.sources.empty())
     return with_labels(result, {input_labels(t, probs.lookup, kPercentages, probs.length)});
   result.names = percentages(t, probs);
@@ -193,8 +195,9 @@ Value quantile(Translator& t, Values& x) {
 }
 
 Value which(Translator& t, Values& x) {
-  if (x[0].dims.size() > 1 && !as_flag(t, x[1])->is_constant(0))
-    return t.call_definition("cells_where", {x[0]});
+  const Expr gives_cells = x[0].dims.size() > 1 ? as_flag(t, x[1]) : boolean(false);
+  if (!gives_cells->is_constant()) t.refuse("`arr.ind` varies between iterations");
+  if (gives_cells->value != 0) return t.call_definition("cells_where", {x[0]});
   const Value mask = as_data(t, x[0]);
   t.require(boolean(mask.type == Type::kLogical), "argument to 'which' is not logical");
   Storage& positions = t.new_local("positions", Type::kInteger, with_room(t, mask).capacity);
