@@ -261,3 +261,29 @@ test_that("a helper can suppress the warnings of its argument", {
 test_that("an empty name picks no element", {
   expect_rs_answer(sapply(x, function(v) unname(c(a = 1, v)[""])))
 })
+
+test_that("a default that is never read neither warns nor fails", {
+  guarded <- function(a, b = log(a), twice = 2 * b) if (a > 0) twice + b else 0
+  needed <- function(a, b = stop("give b")) if (a > 1e9) b else a
+  for (helper in list(guarded, needed)) {
+    f <- function() sapply(c(1, -2, 3, 4), function(v) helper(v))
+    expect_equal(events_of(gpu_function(f, strict = TRUE)), events_of(f))
+  }
+})
+
+test_that("an operand keeps its value when a later one assigns to its variable", {
+  expect_on_device(sapply(x, function(v) {
+    w <- c(1, 2, 3)
+    sum(w + (w[1L] <- v)) + w[1L]
+  }))
+})
+
+test_that("one string keeps its name and its dim", {
+  labelled <- c(a = "x")
+  cell <- matrix("x")
+  expect_rs_answer(
+    sapply(x, function(v) is.null(names(labelled)) + v),
+    sapply(x, function(v) identical(labelled, "x") + v),
+    sapply(x, function(v) length(dim(cell)) + v)
+  )
+})

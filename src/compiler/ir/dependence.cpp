@@ -199,7 +199,7 @@ void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict
   for (const Storage& storage : kernel.storages) {
     if (storage.space != Storage::Space::kInput || inputs[storage.input].length > kTallyCells)
       continue;
-    std::string care = verdict.care;
+    Cares care = verdict.care;
     bool suits = storage.type != Type::kComplex;
     for (std::size_t k = 0; k < care.size(); ++k) {
       if (kernel.accesses[k].storage != &storage) continue;
@@ -214,12 +214,12 @@ void choose_tallies(const Kernel& kernel, const Inputs& inputs, Verdict& verdict
 
 bool has_care(const Verdict& verdict, Care care) {
   return std::any_of(verdict.care.begin(), verdict.care.end(),
-                     [&](char bits) { return (bits & care) != 0; });
+                     [&](unsigned char bits) { return (bits & care) != 0; });
 }
 
 Verdict analyse_dependence(const Kernel& kernel, const Inputs& inputs, bool is_distinct) {
   const Variable* key = is_distinct ? kernel.grid.counters[0].element : nullptr;
-  Verdict verdict{std::string(kernel.accesses.size(), 0)};
+  Verdict verdict{Cares(kernel.accesses.size(), 0)};
   for (int team = -1; team < static_cast<int>(kernel.teams.size()); ++team) {
     analyse_team(kernel, team, inputs, key, verdict);
   }

@@ -7,15 +7,18 @@
 namespace cudr::compiler {
 
 // How the kernel has to make an access: a set of these bits.
-enum Care : char {
+enum Care : unsigned char {
   kAtomic = 1,
   kCheckBlocks = 2,   // watch for another block at run time
   kCheckThreads = 4,  // watch for another thread of the block
   kTallied = 8,       // add to the block's own cudr::Tally
 };
 
+// One set for each of the kernel's accesses.
+using Cares = std::vector<unsigned char>;
+
 struct Verdict {
-  std::string care;  // not text: a byte of Care bits for each of the kernel's accesses
+  Cares care;
   // Two accesses that keep the loop from running in parallel, if there are such.
   const Access* write = nullptr;
   const Access* other = nullptr;

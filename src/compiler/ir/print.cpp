@@ -20,10 +20,10 @@ const char* bounds_of(const Kernel& kernel) {
 }
 
 // Each block has tallies of its own, and tiles suit only plain accesses.
-Grid grid_for(const Kernel& kernel, const std::string& care) {
+Grid grid_for(const Kernel& kernel, const Cares& care) {
   const Grid grid = kernel.program.grid;
   const int rules_out = grid == Grid::kTiled ? ~0 : grid == Grid::kOneEach ? kTallied : 0;
-  const auto is_against = [&](char bits) { return (bits & rules_out) != 0; };
+  const auto is_against = [&](unsigned char bits) { return (bits & rules_out) != 0; };
   return std::any_of(care.begin(), care.end(), is_against) ? Grid::kStrided : grid;
 }
 
@@ -131,7 +131,7 @@ std::string print_parameters(Printer& out, const Program& program, Source& sourc
 
 }  // namespace
 
-Source print_kernel(const Kernel& kernel, const std::string& care) {
+Source print_kernel(const Kernel& kernel, const Cares& care) {
   Printer out(kernel, care);
   Source source;
   source.name = Namer().fresh(kernel.name);

@@ -1,7 +1,7 @@
 // Prints a kernel as CUDA C++.
 #pragma once
 
-#include "compiler/ir/kernel.h"
+#include "compiler/ir/dependence.h"
 
 namespace cudr::compiler {
 
@@ -37,6 +37,6 @@ struct Source {
 };
 
 // `care` is from analyse_dependence().
-Source print_kernel(const Kernel& kernel, const std::string& care);
+Source print_kernel(const Kernel& kernel, const Cares& care);
 
 }  // namespace cudr::compiler

@@ -17,7 +17,7 @@ class Printer {
     std::string name;
   };
 
-  Printer(const Kernel& kernel, const std::string& care) : kernel_(kernel), care_(care) {}
+  Printer(const Kernel& kernel, const Cares& care) : kernel_(kernel), care_(care) {}
 
   std::string text;
   std::vector<Free> free;
@@ -65,7 +65,7 @@ class Printer {
   void update(const Statement& s);
 
   const Kernel& kernel_;
-  const std::string& care_;
+  const Cares& care_;
   std::map<int, std::string> labels_;
   std::string on_failure_ = kFail;
 };

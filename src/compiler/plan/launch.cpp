@@ -67,7 +67,7 @@ void collect_warnings() {
     current_stream().wait();
 }
 
-Compiled& printed(Variant& variant, const std::string& care) {
+Compiled& printed(Variant& variant, const Cares& care) {
   Compiled& compiled = variant.by_care[care];
   if (compiled.source.text.empty()) compiled.source = print_kernel(*variant.kernel, care);
   if (Journal::is_active())
@@ -75,7 +75,7 @@ Compiled& printed(Variant& variant, const std::string& care) {
   return compiled;
 }
 
-Launch::Launch(Variant& variant, const std::string& care, Resolver& resolver, SEXP code)
+Launch::Launch(Variant& variant, const Cares& care, Resolver& resolver, SEXP code)
     : variant_(variant),
       kernel_(*variant.kernel),
       compiled_(printed(variant, care)),

@@ -45,7 +45,7 @@ void collect_warnings();
 class Launch {
  public:
   // `code` is the call to blame for a fault.
-  Launch(Variant& variant, const std::string& care, Resolver& resolver, SEXP code);
+  Launch(Variant& variant, const Cares& care, Resolver& resolver, SEXP code);
 
   // By default, warnings are given now, in the name of `code`.
   void warn(WarningTime time, SEXP blamed) {
@@ -130,6 +130,6 @@ class Launch {
 };
 
 // Prints the kernel if that has not been done, and notes it in the journal.
-Compiled& printed(Variant& variant, const std::string& care);
+Compiled& printed(Variant& variant, const Cares& care);
 
 }  // namespace cudr::compiler

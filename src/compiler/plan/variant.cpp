@@ -85,12 +85,12 @@ Found describe(const Item& item, const std::string& name, SEXP frame, bool as_ar
     found.kind = Kind::kNull;
   } else if (Rf_isFunction(value) == TRUE) {
     return describe_function(item, name, frame);
-  } else if (is_one_string(value) && Rf_isObject(value) != TRUE) {
-    found.kind = Kind::kString;
-    found.text = utf8(STRING_ELT(value, 0));
   } else if (TYPEOF(value) == STRSXP && other_attributes(value).get() == R_NilValue &&
              Rf_getAttrib(value, R_NamesSymbol) == R_NilValue && Rf_isArray(value) != TRUE) {
-    found.kind = Kind::kText;
+    found.kind = is_one_string(value) ? Kind::kString : Kind::kText;
+    if (found.kind == Kind::kString) found.text = utf8(STRING_ELT(value, 0));
+  } else if (is_one_string(value)) {
+    return unusable(concat("`", name, "` has attributes; remove them with as.vector()"));
   } else if (TYPEOF(value) == STRSXP) {
     return unusable(concat("`", name, "` holds strings; give each a number first, with match()"));
   } else {
@@ -234,10 +234,8 @@ Item Resolver::find(const Lookup& lookup) {
         call_r("cudr", lookup.name.c_str(), {whole, Protected(r_string(lookup.argument))}));
   }
   if (lookup.mode == Mode::kQuery) return apply(lookup.name, {parent});
-  if (lookup.mode == Mode::kLevel || lookup.mode == Mode::kRow || lookup.mode == Mode::kColumn) {
-    SEXP levels = lookup.mode == Mode::kLevel
-                      ? Rf_getAttrib(parent->r, R_LevelsSymbol)
-                      : labels_of(*parent, lookup.mode == Mode::kRow ? 0 : 1);
+  if (lookup.mode == Mode::kLevel) {
+    SEXP levels = Rf_getAttrib(parent->r, R_LevelsSymbol);
     return from_r(call_r("base", "match",
                          {Protected(r_string(lookup.name)), levels, Protected(r_number(0))}));
   }

@@ -56,7 +56,7 @@ struct Compiled {
 struct Variant {
   std::vector<Lookup> lookups;
   std::unique_ptr<Kernel> kernel;
-  std::map<std::string, Compiled> by_care;  // keyed by Verdict::care
+  std::map<Cares, Compiled> by_care;  // keyed by Verdict::care
   bool is_single = false;
   double room = 0;  // what its last launch needed: see Kernel::room
 

@@ -117,6 +117,40 @@ const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& argument
 
 // An argument that may warn or fail is put off until the helper reads it, as in R. It is translated
 // anew at each reading, which is the same as once unless it draws or assigns.
+Value Translator::value_or_promise(const Node& code, const std::string& name) {
+  const int draws = draw_count_;
+  Value value;
+  const auto work = nested([&] {
+    value = translate(code);
+    if (value.is_scalar()) value.scalar = let(value.scalar);
+  });
+  if (draws != draw_count_ || !may_signal(*work)) {
+    emit({Statement::Kind::kSplice, nullptr, {}, work});
+    return value;
+  }
+  reachable_ = true;
+  value =
+      value_of(Kind::kUnset, concat("`", name, "` may never be read; compute it before the call"));
+  value.function = &code;
+  value.scope = scope_;
+  return value;
+}
+
+void Translator::bind_default(const std::string& name) {
+  const auto entry = scope_->defaults.find(name);
+  if (entry == scope_->defaults.end()) return;
+  const Node& code = *entry->second;
+  scope_->defaults.erase(entry);
+  // Other defaults that it reads must outlive a translation of it that is put off.
+  const Names inputs = read_first(code);
+  for (const auto& [other, unused] : std::map(scope_->defaults)) {
+    if (inputs.count(other) != 0 || calls_any(code, {other})) bind_default(other);
+  }
+  const bool is_needed =
+      scope_->is_cudrs || scope_->assigned.has(name) || surely_reads(*scope_->body, name);
+  bind(name, is_needed ? translate(code) : value_or_promise(code, name), true);
+}
+
 Values Translator::helper_arguments(const Node& call, const Node& function) {
   const Matching matching = match_arguments(function.arguments, argument_names(call));
   if (count_mentions(call, "...") != 0 || !matching.problem.empty())
@@ -135,6 +169,7 @@ Values Translator::helper_arguments(const Node& call, const Node& function) {
         reads_reassigned(code, *scope_->body))
       refuse(concat("`", name, "` may be read only after its value has changed; call force(", name,
                     ")"));
+    if (!assigned_in(code).part.empty()) refuse("assign before the call, not within an argument");
     if (name.empty() || assigned.has(name) || surely_reads(*function.head, name)) {
       values.push_back(translate(code));
     } else if (passed_on != nullptr && passed_on->is_promise()) {
@@ -142,22 +177,7 @@ Values Translator::helper_arguments(const Node& call, const Node& function) {
     } else {
       if (!assigned_in(code).all().empty())
         refuse("assign before the call, not within an argument");
-      const int draws = draw_count_;
-      Value value;
-      const auto work = nested([&] {
-        value = translate(code);
-        if (value.is_scalar()) value.scalar = let(value.scalar);
-      });
-      const bool waits = draws == draw_count_ && may_signal(*work);
-      if (!waits) emit({Statement::Kind::kSplice, nullptr, {}, work});
-      if (waits) {
-        reachable_ = true;
-        value = value_of(Kind::kUnset,
-                         concat("`", name, "` may never be read; compute it before the call"));
-        value.function = &code;
-        value.scope = scope_;
-      }
-      values.push_back(value);
+      values.push_back(value_or_promise(code, name));
     }
     values.back().tag = call.arguments[k].name;
   }
@@ -264,8 +284,7 @@ void Translator::bind_formals(const Node& function, Values arguments) {
       refuse(concat("the default of `", name, "` uses `", input,
                     "`, which the helper assigns; pass the argument"));
     }
-    if (needed.count(name) != 0 || calls_any(*function.head, {name}))
-      find(name, Lookup::Mode::kVariable);
+    if (needed.count(name) != 0 || calls_any(*function.head, {name})) bind_default(name);
   }
   scope_->defaults.clear();
   scope_->at_entry = scope_->bindings;

@@ -63,9 +63,15 @@ Value Translator::translate(const Node& node, bool wanted) {
   }
 }
 
+void Translator::keep_from_changes(Values& earlier, const Node& next) {
+  if (assigned_in(next).part.empty()) return;
+  for (Value& value : earlier) value = frozen(*this, value, "operand");
+}
+
 Values Translator::translate_arguments(const Node& call, std::size_t first) {
   Values values;
   for (std::size_t k = first; k < call.arguments.size(); ++k) {
+    if (!values.empty()) keep_from_changes(values, call[k]);
     values.push_back(translate(call[k]));
     values.back().tag = call.arguments[k].name;
     if (!call[k].is_name("...")) continue;

@@ -156,11 +156,9 @@ Value Translator::look_outside(Mode mode, const std::string& name, int parent,
 Value Translator::find(const std::string& name, Mode mode) {
   Scope* scope = scope_;
   for (;; scope = scope->parent) {
-    if (const auto fallback = scope->defaults.find(name); fallback != scope->defaults.end()) {
-      const Node& expression = *fallback->second;
-      scope->defaults.erase(fallback);
+    if (scope->defaults.count(name) != 0) {
       const Setting<Scope*> setting(scope_, scope);
-      bind(name, translate(expression), true);
+      bind_default(name);
     }
     const auto binding = scope->bindings.find(name);
     const bool is_bound = binding != scope->bindings.end();

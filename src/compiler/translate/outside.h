@@ -41,14 +41,12 @@ struct Lookup {
     kElement,      // parent[["name"]]
     kPart,         // parent["name"]
     kFrameColumn,  // what parent[i, "name"] takes its elements from
-    kRow,          // the position of `name` among the row names of `parent`, or 0
-    kColumn,
-    kLevel,     // the code of the level `name` in the factor `parent`, or 0
-    kQuery,     // name(parent), for a function such as nrow()
-    kExported,  // "package::name"
-    kInternal,  // a function of cudr's
-    kDerived,   // what cudr's function `name` makes of `parent` and `argument`
-    kRoom,      // see Kernel::room
+    kLevel,        // the code of the level `name` in the factor `parent`, or 0
+    kQuery,        // name(parent), for a function such as nrow()
+    kExported,     // "package::name"
+    kInternal,     // a function of cudr's
+    kDerived,      // what cudr's function `name` makes of `parent` and `argument`
+    kRoom,         // see Kernel::room
   };
   static constexpr int kFrame = -1;
 

@@ -181,6 +181,8 @@ class Translator : public Builder {
   Value translate_call(const Node& node, bool wanted);
   Value translate_syntax(const Builtin& row, const Node& node, bool wanted);
   Values translate_arguments(const Node& call, std::size_t first = 0);
+  // Copies the arguments so far, if the next one assigns to a part of a vector.
+  void keep_from_changes(Values& earlier, const Node& next);
   Value early_return(const Node& node);
   bool is_left_out(const std::string& formal) const;
   Value list(const Node& node);
@@ -191,6 +193,8 @@ class Translator : public Builder {
   // calls.cpp
   // Like translate_arguments(), but one that the helper may never read waits until it does.
   Values helper_arguments(const Node& call, const Node& function);
+  Value value_or_promise(const Node& code, const std::string& name);
+  void bind_default(const std::string& name);
   Value call_helper(const Value& function, Values arguments, const std::string& name);
   // In a scope of its own, where the fields of `data` are variables.
   Value evaluate_apart(const Node& body, const Values& data = {});
