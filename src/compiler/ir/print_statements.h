@@ -17,7 +17,10 @@ class Printer {
     std::string name;
   };
 
-  Printer(const Kernel& kernel, const Cares& care) : kernel_(kernel), care_(care) {}
+  // Accesses beyond the end of `care` need none.
+  Printer(const Kernel& kernel, Cares care) : kernel_(kernel), care_(std::move(care)) {
+    care_.resize(kernel.accesses.size());
+  }
 
   std::string text;
   std::vector<Free> free;
@@ -65,7 +68,7 @@ class Printer {
   void update(const Statement& s);
 
   const Kernel& kernel_;
-  const Cares& care_;
+  Cares care_;
   std::map<int, std::string> labels_;
   std::string on_failure_ = kFail;
 };

@@ -71,7 +71,7 @@ Item first_elements(const Item& item, std::size_t count) {
     t.whole_vector(vector_value(t, all.type, length, all.element, {all}));
   });
   if (!variant->kernel->refusal.empty()) return nullptr;
-  Launch launch(*variant, "", graph.resolver, item->call.code);
+  Launch launch(*variant, {}, graph.resolver, item->call.code);
   launch.warn(WarningTime::kNever, R_NilValue);
   launch.run();
   return launch.written(*variant->kernel->result);

@@ -110,8 +110,7 @@ void Pass::require(std::string_view purpose, CallGraph::Job job) {
 Launch Pass::run(FunctionRef<void(Launch&)> prepare) {
   const Root blamed(blamed_for(call_));
   mark_fused(call_);
-  Launch launch(*variant_, std::string(variant_->kernel->accesses.size(), 0), graph.resolver,
-                call_.code);
+  Launch launch(*variant_, {}, graph.resolver, call_.code);
   launch.warn(time_, blamed);
   prepare(launch);
   launch.run();

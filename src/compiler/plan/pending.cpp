@@ -138,7 +138,7 @@ Item pending_result(const Call& call, Variant& form, const Inputs& inputs) {
     if (host_value(extent, inputs) > kLargestInteger) return nullptr;
     result->shape.dim.push_back(static_cast<int>(host_value(extent, inputs)));
   }
-  if (!form.printed) form.printed = print_kernel(*form.kernel, "");
+  if (!form.printed) form.printed = print_kernel(*form.kernel, {});
   result->call = call;
   Pending& pending = result->pending;
   pending.cost = form.cost;
