@@ -156,7 +156,7 @@ eigen_to_first_order <- function(x, values, vectors, reads_lower, wants_vectors)
   moving_values <- values + colSums(vectors * moved)
   if (settled(!wants_vectors)) return(list(moving_values, NULL))
   if (any(diff(values) > -1e-13 * max(abs(values)))) {
-    stop("two eigenvalues are equal, so the eigenvectors have no derivative")
+    stop("two eigenvalues are equal, so the eigenvectors have no derivative; set only.values")
   }
   weights <- outer(values, values, function(a, b) ifelse(a == b, 0, 1 / (b - a)))
   list(moving_values, vectors + vectors %*% (crossprod(vectors, moved) * weights))

@@ -120,7 +120,7 @@ macro_embed <- function(x, dimension = 1) {
 }
 
 macro_toeplitz <- function(x) {
-  if (!is_bare_vector(x)) return(beyond_subset())
+  if (!is_numbers(x) || !is.null(dim(x))) return(beyond_subset())
   matrix(x[as.vector(abs(outer(seq_along(x), seq_along(x), "-"))) + 1L], length(x), length(x))
 }
 

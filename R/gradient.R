@@ -134,6 +134,7 @@ derivative_numbers <- function(state, arguments, point, call) {
 in_words_of_derivatives <- function(message) {
   message <- sub("^Cannot run (.*?) on the device:", "Cannot differentiate \\1:", message)
   message <- sub("that work in a parallel loop", "that the device can differentiate", message)
+  message <- sub("works only outside loops", "has no derivative on the device", message)
   sub("Compute it before the loop, or see [?]\"gpu-subset\"", "See ?gpu_gradient", message)
 }
 

@@ -80,6 +80,8 @@ registers, plus one for each byte of its text.
 \section{Faults}{
 These are always caught. The error names the kernel, block, thread and source line, and for an
 access the offset and the buffer's size. PTX without \code{.loc} directives gives its own line.
+When the compiler moves a read out of a loop, it may label it with an earlier line; the option
+\code{"-G"} of \code{\link{gpu_compile}} prevents that.
 \itemize{
   \item An access that is out of bounds, misaligned, or to freed memory. Each allocation, module
     variable and shared variable has its own bounds. The exception is a thread's local arrays, which

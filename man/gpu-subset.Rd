@@ -108,8 +108,8 @@ The whole body must be code that the device can run. Otherwise R runs the loop.
 \item{Strings}{You can pick them, join them with \code{c}, use \code{==} and \code{match}, and use
   them as names or subscripts. A string that differs between iterations, such as
   \code{paste("run", i)}, can be returned but not used. \code{as.character} takes factors and not
-  numbers. The arguments of \code{gl}, \code{combn} and \code{expand.grid} must be the same in all
-  iterations.}
+  numbers. The arguments of \code{grep}, \code{grepl}, \code{startsWith}, \code{endsWith},
+  \code{gl}, \code{combn} and \code{expand.grid} must be the same in all iterations.}
 \item{Control}{Branches and inner loops work as in R, but \code{break} and \code{return} cannot
   leave the parallel loop itself. \code{warning} needs a fixed message.}
 \item{Handlers}{\code{try(silent = TRUE)} and \code{suppressWarnings} work. So does

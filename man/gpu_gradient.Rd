@@ -33,7 +33,8 @@ R vectors are uploaded in every call. Wrap large data in \code{\link{gpu_array}}
 You can call a gradient or a Hessian inside a parallel loop of a \code{\link{gpu_function}}, for
 instance to run thousands of chains of Hamiltonian Monte Carlo at once.
 
-Derivatives need NVRTC. They are added up in doubles, in an order that may change the last digits from
+Derivatives need NVRTC. The first call compiles them, which usually takes about a second, but can take
+a minute for a Hessian through \code{integrate}; later sessions use the cache. They are added up in doubles, in an order that may change the last digits from
 call to call. Factorizations do not use cuSOLVER here, and suit up to some hundreds of rows.
 }
 \section{What can be differentiated}{
@@ -46,6 +47,7 @@ All that depends on \code{wrt} must be code that an iteration of a parallel loop
   \item Summaries, running totals, \code{sort}, \code{median}, \code{quantile} and groups.
   \item Matrix products, \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve},
     \code{forwardsolve} and determinants. Symmetric \code{eigen} has a gradient but no Hessian.
+    If eigenvalues may be equal, as for an identity matrix, give \code{only.values = TRUE}.
 }
 Code that does not depend on \code{wrt} may be any R, such as \code{x <- model.matrix(~ age, data)}.
 R runs it before the kernel starts. Write it at the top level of \code{f}, not inside a branch, a
@@ -72,9 +74,15 @@ cudr differentiates the steps that \code{f} actually takes at the given point.
     \code{sort} keeps ties in their order.
   \item Comparisons, \code{floor}, \code{round}, \code{sign}, \code{rank}, \code{as.integer} and
     discrete quantiles have the slope 0.
-  \item \strong{Three things give a slope of 0 although the true one is not 0}: a bisection that you
-    write yourself, since it only compares; an iteration that starts at its answer, and so takes no
-    step; and the position of a jump in a function given to \code{integrate}.
+  \item \strong{Exactly where two pieces meet, the derivative is that of the piece that runs}, even if
+    together they make a smooth function. At \code{e = 0},
+    \code{ifelse(e > 0, e, 0) + log1p(exp(-abs(e)))} gets the slope 0, where the true one is 0.5; write
+    \code{-plogis(-e, log.p = TRUE)}. So does a special case such as
+    \code{if (p == 0) log(x) else (x^p - 1) / p}. Second derivatives through \code{abs} and \code{pmax}
+    are affected too. An optimiser that starts at such a point may stay there, so start beside it.
+  \item These also get a slope of 0 although the true one is not 0: a bisection that you write
+    yourself, since it only compares; an iteration that starts at its answer, and so takes no step; and
+    the position of a jump in a function given to \code{integrate}.
   \item A density has its one-sided slope at the end of its support.
   \item If \code{f} gives \code{NA} or \code{NaN}, so does every element of the derivative. Inside a
     parallel loop, some elements may still be numbers.

@@ -203,6 +203,17 @@ test_that("R runs what only it can, if that does not depend on `wrt`", {
   expect_gradient(function(b) sum(exp(b * as.numeric(days - days[1]) + poly(1:3, 2)[, 1])), -0.3)
 })
 
+test_that("parameters can be picked by a pattern in their names", {
+  skip_without_gradients()
+  f <- function(p) {
+    sum(p[grep("^g", names(p))]^2) * sum(p[startsWith(names(p), "a")]) +
+      sum(toeplitz(p)^2) * sum(p[!grepl("1", names(p)) & endsWith(names(p), "2")])
+  }
+  at <- c(a = 0.5, g1 = 2, g2 = -1)
+  expected <- numDeriv::grad(function(p) f(setNames(p, names(at))), at)
+  expect_equal(gpu_gradient(f)(at), setNames(expected, names(at)))
+})
+
 test_that("a long loop is reversed from checkpoints", {
   skip_without_nvrtc()
   # After n steps, each element is a^n times what it was.

@@ -7,7 +7,8 @@ namespace {
 
 Value beyond_subset(Translator& t, Values& /*x*/) {
   t.refuse(
-      "a loop cannot take it with these arguments; ?\"gpu-statistics\" lists the forms that work");
+      "a loop cannot take it with these arguments; if one has names, try unname(), or see "
+      "?\"gpu-statistics\" for the forms that work");
 }
 
 // A kernel is specialised on the condition if it can be, and otherwise needs it to hold.

@@ -89,8 +89,11 @@ bool evaluate_within_data(const Node& call, SEXP frame, Operands& operands) {
   const auto is_named = [](const Branch& argument) { return !argument.name.empty(); };
   const auto named = static_cast<std::size_t>(
       std::count_if(call.arguments.begin(), call.arguments.end(), is_named));
+  // The columns that subset() selects are for R to find.
+  const bool selects = name == "subset" && count == 3 && !is_named(call.arguments[1]) &&
+                       (named == 0 || call.arguments[2].name == "select");
   const bool is_usual =
-      name == "transform" ? count > 1 && named == count - 1 : count == 2 && named == 0;
+      name == "transform" ? count > 1 && named == count - 1 : selects || (count == 2 && named == 0);
   if (!is_usual || is_named(call.arguments[0]) || root_of_path(call[0]) == nullptr ||
       count_mentions(call, "...") != 0 ||
       calls_any(call, {"return", "environment", "parent.frame", "sys.call", "ls", "get", "exists",
@@ -105,7 +108,7 @@ bool evaluate_within_data(const Node& call, SEXP frame, Operands& operands) {
   if (!is_frame && !is_list) return false;
   operands.resize(count);
   operands[0] = data;
-  for (std::size_t k = 1; k < count; ++k) {
+  for (std::size_t k = 1; k < (selects ? 2 : count); ++k) {
     // R finds a bare column itself.
     if (!call[k].is(Node::Kind::kCall) && name != "with") continue;
     const Protected closure(

@@ -59,9 +59,17 @@ Builtin fixed(const char* name) {
   return only_in_loops({name, "...", Role::kInThread, Labels::kNone, lower});
 }
 
-const Rows kRows = {
-    hoisting("paste"), hoisting("paste0"),   hoisting("sprintf"),         fixed("gl"),
-    fixed("combn"),    fixed("expand.grid"), fixed("percentage_headings")};
+const Rows kRows = {hoisting("paste"),
+                    hoisting("paste0"),
+                    hoisting("sprintf"),
+                    fixed("gl"),
+                    fixed("combn"),
+                    fixed("expand.grid"),
+                    fixed("percentage_headings"),
+                    fixed("grep"),
+                    fixed("grepl"),
+                    fixed("startsWith"),
+                    fixed("endsWith")};
 
 }  // namespace
 
