@@ -66,6 +66,14 @@ test_that("an iteration takes rows and columns of data frames, and makes them", 
   )
 })
 
+test_that("NULL can be neither named nor sampled within an iteration", {
+  none <- NULL
+  expect_rs_answer(
+    lapply(1:3, function(i) setNames(none, i)), lapply(1:3, function(i) sample(none, i)),
+    lapply(1:3, function(i) length(sample(none)) + i)
+  )
+})
+
 test_that("strings are compared, picked, switched on and used as names", {
   rates <- c(up = 2, down = 0.5, flat = 1)
   step <- function(v, way = c("up", "down")) if (match.arg(way) == "up") v + 1 else v - 1

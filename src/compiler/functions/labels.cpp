@@ -45,7 +45,8 @@ Value set_names(Translator& t, Values& x) {
     for (std::size_t k = 0; k < names.size(); ++k) list.fields[k].tag = names[k];
     return list;
   }
-  if (!as_data(t, x[0]).dims.empty()) t.refuse("only a plain vector can be given names");
+  if (!x[0].is_given() || !as_data(t, x[0]).dims.empty())
+    t.refuse("only a plain vector can be given names");
   return relabelled(t, x[0], {labels_from(t, x[1], x[0].length)});
 }
 

@@ -132,6 +132,7 @@ Value sample_int(Translator& t, Values& x) {
 }
 
 Value sample(Translator& t, Values& x) {
+  if (!x[0].is_given()) t.refuse("its operand is NULL");
   if (!x[0].is(Value::Kind::kData)) as_data(t, x[0]);
   const Value& data = x[0];
   // R takes one number to mean the whole numbers up to it.
