@@ -107,6 +107,25 @@ test_that("pmax() and pmin() keep the names of their first vector, wherever na.r
   expect_as_in_r(function(m) pmin(na.rm = TRUE, m, 2), cbind(a = c(1, NA), b = c(3, 4)))
 })
 
+test_that("an option after the dots is not taken for data", {
+  v <- c(a = 1, b = 2)
+  u <- c(3, 4)
+  expect_rs_answer(
+    c(u * 2, use.names = FALSE), c(u * 2, recursive = TRUE),
+    lapply(1:3, function(i) c(v * i, use.names = FALSE)),
+    lapply(1:3, function(i) cbind(u * i, u, deparse.level = 0)),
+    lapply(1:3, function(i) rbind(u * i, u, deparse.level = 0)),
+    sapply(1:3, function(i) ncol(data.frame(a = u * i, check.rows = FALSE)))
+  )
+  warns <- function(u) {
+    sapply(u, function(each) {
+      if (each > 3) warning("too ", how = "large", call. = FALSE)
+      each
+    })
+  }
+  expect_identical(events_of(gpu_function(warns), u), events_of(warns, u))
+})
+
 test_that("cbind() and rbind() in a loop take names from the first part that has them", {
   v <- c(a = 1, b = 2)
   m <- cbind(c(r = 3, s = 4))

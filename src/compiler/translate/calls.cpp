@@ -88,6 +88,13 @@ std::string attributes_passed_on(const Builtin& row, const Values& operands, con
   return function == "dist" && !keeps_all ? "a function of dist" : function;
 }
 
+// Whether R takes an argument of that name as an option, where the row would take it as data.
+bool is_unknown_option(const Builtin& row, const std::string& tag) {
+  if (row.name == "c") return tag == "use.names" || tag == "recursive";
+  if (row.name == "data.frame") return tag == "check.rows" || tag == "fix.empty.names";
+  return (row.name == "cbind" || row.name == "rbind") && tag == "deparse.level";
+}
+
 // Turns lists among the arguments into matrices or vectors, where R's own function does. It gives
 // the row to call, which is another only for cbind() of data frames.
 const Builtin& row_for_lists(Translator& t, const Builtin& row, Values& arguments) {
@@ -207,6 +214,10 @@ Value Translator::bind_arguments_and_lower(const Builtin& given, Values argument
   static const Names kOfOptionals = {"is.null", "inherits", "length"};
   if (given.role != Role::kMarker && kOfOptionals.count(given.name) == 0) {
     for (Value& argument : arguments) argument = narrowed(*this, argument);
+  }
+  for (const Value& argument : arguments) {
+    if (is_unknown_option(given, argument.tag))
+      refuse(concat("`", argument.tag, "` is not supported; leave it out"));
   }
   const Builtin& row = row_for_lists(*this, given, arguments);
   if (row.lower == nullptr) refuse(concat("`", row.name, "` works only outside loops"));

@@ -259,9 +259,10 @@ void Translator::stop(const Node& node) {
 }
 
 void Translator::warning(const Node& node) {
+  static const Names kOptions = {"call.", "immediate.", "noBreaks.", "domain"};
   std::string message;
   for (const Value& part : translate_arguments(node)) {
-    if (!part.tag.empty()) continue;
+    if (kOptions.count(part.tag) != 0) continue;
     if (!part.is(Kind::kString)) refuse("a loop warns only once, so give a fixed message");
     message += part.text;
   }
