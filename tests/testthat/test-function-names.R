@@ -102,6 +102,18 @@ test_that("operands whose lengths vary between iterations pass on their names", 
   }))
 })
 
+test_that("names that are written out pass on as other names do", {
+  u <- c(1.5, 2, 3)
+  expect_on_device(
+    lapply(1:3, function(i) u + c(a = 1, b = i, c = 2)),
+    lapply(1:3, function(i) c(a = 1, b = i) * c(p = i, q = 2)),
+    lapply(1:3, function(i) pmax(c(i, 2), c(a = 1, b = i))),
+    lapply(1:3, function(i) dnorm(c(i, 2), c(a = 1, b = i))),
+    lapply(1:3, function(i) bitwAnd(c(a = i, b = 2L), 3L)),
+    lapply(1:3, function(i) c(cbind(c(1, i)) + c(a = 1, b = i)))
+  )
+})
+
 test_that("pmax() and pmin() keep the names of their first vector, wherever na.rm stands", {
   expect_as_in_r(function(x) pmax(na.rm = TRUE, x, 2), c(a = 1, b = NA, c = 3))
   expect_as_in_r(function(m) pmin(na.rm = TRUE, m, 2), cbind(a = c(1, NA), b = c(3, 4)))

@@ -131,7 +131,7 @@ Builtin bitwise(const char* name, const char* sign) {
         if (x[0].type != Type::kInteger || x[1].type != Type::kInteger) {
           t.refuse("both operands must be integers; use as.integer()");
         }
-        for (Value& operand : x) operand.dims.clear();
+        for (Value& operand : x) operand = with_dims(t, operand, {});
         const auto rule = [&t, &op](Exprs e) {
           e = {t.let(e[0]), t.let(e[1])};
           return select(either(is_na(e[0]), is_na(e[1])), missing(Type::kInteger),

@@ -67,8 +67,7 @@ Values operand_labels(Builder& builder, const Builtin& row, const Values& operan
                 is_own, [&] { return code_in(own); }, [&] { return code_in(other); });
           })};
     }
-    if (counts && x.labels.empty() && x.is_scalar() && is_labelled(x))
-      return {names_of(builder, x)};
+    if (counts && x.labels.empty() && is_labelled(x)) return {names_of(builder, x)};
     if (counts) return x.labels;
     if (row.labels == Labels::kFirst) break;
   }
@@ -210,6 +209,9 @@ void pass_on_labels(Builder& builder, const Builtin& row, const Values& operands
                               row.formals[0].name == "..." ? row.formals.size() - 1 : 0);
     }
   }();
+  // Written names stay only if they are those of the operand that R takes names from.
+  if (!result.names.empty() && labels.size() == 1 && labels[0].names == result.names) return;
+  result.names.clear();
   result = with_labels(std::move(result), labels);
 }
 
