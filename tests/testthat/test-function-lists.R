@@ -150,6 +150,29 @@ test_that("a vector grows within an iteration, far past the first guess", {
   )
 })
 
+test_that("a vector that has not grown is still NULL", {
+  below <- function(i) {
+    v <- c()
+    for (k in seq_len(i - 1L)) v <- c(v, 10 / k)
+    v
+  }
+  expect_on_device(
+    lapply(1:3, function(i) sort(below(i))), lapply(1:3, function(i) c(below(i), NULL)),
+    sapply(1:3, function(i) is.null(rev(below(i)))), lapply(1:3, function(i) below(i)[-1L]),
+    sapply(2:4, function(i) mean(below(i)) + below(i)[1L])
+  )
+  by_element <- function(i) {
+    v <- c()
+    for (k in seq_len(i)) v[[k]] <- k
+    v
+  }
+  expect_rs_answer(
+    sapply(1:3, function(i) mean(below(i))), lapply(1:3, function(i) median(below(i))),
+    sapply(1:3, function(i) is.numeric(below(i))), lapply(1:3, function(i) below(i)[1L]),
+    lapply(1:3, by_element)
+  )
+})
+
 test_that("a loop fills lists, strings and data frames, and binds rows, in R's order", {
   withr::local_options(cudr.small = NULL)
   filling_all <- function() {

@@ -166,6 +166,11 @@ Value Translator::assign_part(const Node& node, bool wanted) {
     refuse("the assignment function has been redefined");
   }
   const std::string& name = place[0].text;
+  if (const Value* old = bound(name); old != nullptr && row->name == "[[") {
+    constexpr const char* kMakesList = "`[[` turns NULL into a list; use `[`";
+    if (old->is(Kind::kNull)) refuse(kMakesList);
+    if (old->is(Kind::kOptional)) expect(negation(is_true(old->fields[1].scalar)), kMakesList);
+  }
   Value target = writable(name, Type::kLogical);
   const int draws = draw_count_;
   Values subscripts = translate_arguments(place, 1);

@@ -88,6 +88,36 @@ std::string attributes_passed_on(const Builtin& row, const Values& operands, con
   return function == "dist" && !keeps_all ? "a function of dist" : function;
 }
 
+// A Bool for whether x is NULL, where the rows see an empty vector.
+Expr is_null_now(const Value& x) {
+  const bool may_be = x.is(Kind::kOptional) && x.text == kNullOrEmpty;
+  return may_be ? is_true(x.fields[1].scalar) : boolean(x.is(Kind::kNull));
+}
+
+// The row's result, mended where R treats NULL and an empty vector differently. `nulls` says which
+// arguments are NULL, and `first` is the position of the row's first formal among them.
+Value minding_null(Builder& builder, const Builtin& row, const Exprs& nulls, int first,
+                   const Value& result) {
+  static const Names kKeeping = {"c", "[", "rev", "sort", "rep", "as.vector"};
+  static const Names kDiffering = {"mean",      "median",     "is.numeric",
+                                   "is.double", "is.integer", "is.logical"};
+  const bool keeps = kKeeping.count(row.name) != 0;
+  if (!result.is(Kind::kData) || (!keeps && kDiffering.count(row.name) == 0)) return result;
+  Expr is_null = first >= 0 ? nulls[first] : boolean(true);
+  for (const Expr& each : row.name == "c" ? nulls : Exprs()) is_null = both(is_null, each);
+  if (is_null->is_constant(0) || (is_null->is_constant() && row.role == Role::kShape))
+    return result;
+  const bool can_be_null =
+      keeps && !result.is_scalar() && result.dims.empty() && !is_labelled(result);
+  builder.expect(
+      either(negation(is_null), both(boolean(can_be_null), equal(result.length, index(0)))),
+      "its operand is NULL; start it as numeric()");
+  if (!can_be_null) return result;
+  Value optional = value_of(Kind::kOptional, kNullOrEmpty);
+  optional.fields = {result, scalar_value(is_null)};
+  return optional;
+}
+
 // Whether R takes an argument of that name as an option, where the row would take it as data.
 bool is_unknown_option(const Builtin& row, const std::string& tag) {
   if (row.name == "c") return tag == "use.names" || tag == "recursive";
@@ -212,6 +242,8 @@ const Node* Translator::code_of_argument(std::size_t k, std::size_t count) const
 
 Value Translator::bind_arguments_and_lower(const Builtin& given, Values arguments) {
   static const Names kOfOptionals = {"is.null", "inherits", "length"};
+  Exprs nulls;
+  for (const Value& argument : arguments) nulls.push_back(is_null_now(argument));
   if (given.role != Role::kMarker && kOfOptionals.count(given.name) == 0) {
     for (Value& argument : arguments) argument = narrowed(*this, argument);
   }
@@ -250,7 +282,9 @@ Value Translator::bind_arguments_and_lower(const Builtin& given, Values argument
   pass_on_labels(*this, row, ordered, result);
   result.attributes_of = attributes_passed_on(row, ordered, result);
   result.tag.clear();
-  return result;
+  // Definitions count on an empty vector.
+  if (room == nullptr || scope_->is_cudrs || matching.formals.empty()) return result;
+  return minding_null(*this, row, nulls, matching.formals[0], result);
 }
 
 Value Translator::call(const Value& function, Values arguments) {

@@ -11,7 +11,9 @@ namespace cudr::compiler {
 using Kind = Value::Kind;
 
 Value Translator::conform(const Value& result, const Value& model) {
-  if (result.is(Kind::kOptional)) refuse("some results may be NULL");
+  // With a model, NULL fails the check of the length.
+  if (result.is(Kind::kOptional) && !(model.is_given() && result.text == kNullOrEmpty))
+    refuse("some results may be NULL");
   const Value data = as_data(*this, result);
   if (!model.is_given()) return data;
   if (!as_data(*this, model).dims.empty()) refuse("FUN.VALUE must be a plain vector");
