@@ -58,6 +58,14 @@ test_that("results may be known to be empty", {
   )
 })
 
+test_that("empty results within an iteration make no matrix", {
+  expect_rs_answer(
+    lapply(1:3, function(i) sapply(1:2, function(k) numeric(0) * i)),
+    lapply(1:3, function(i) mapply(function(a, b) numeric(0) * i, 1:2, i)),
+    lapply(1:3, function(i) apply(m * i, 1, function(r) numeric(0)))
+  )
+})
+
 test_that("an argument that a helper does not read has no effect", {
   either <- function(ok, value) if (ok) value else 0
   twice <- function(ok, value) either(ok, value) + 1

@@ -140,11 +140,13 @@ Value map_lines(Translator& t, const Values& x, int axis) {
   const Value lines = with_labels(lower(t, "seq_len", {count_value(t, matrix.dims[axis])}),
                                   {labels_along(matrix, axis)});
   Values arguments(x.begin() + 3, x.end());
-  return t.stack_results(lines, {}, false, [&](const Expr& k) {
+  Value all = t.stack_results(lines, {}, false, [&](const Expr& k) {
     arguments[0] = slice_at(t, matrix, {axis}, k);
     const Value result = as_data(t, t.call(x[2], arguments));
     return t.assume(equal(result.length, index(1))) ? with_dims(t, result, {}) : result;
   });
+  t.expect(less(index(0), all.length), "the results are empty");
+  return all;
 }
 
 // x[3] is `simplify`, and the rest are further arguments for x[2].

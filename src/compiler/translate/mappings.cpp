@@ -10,6 +10,16 @@ namespace cudr::compiler {
 
 using Kind = Value::Kind;
 
+namespace {
+
+// R does not simplify results that are all empty.
+Value unless_empty(Builder& builder, const Value& all) {
+  builder.expect(less(index(0), all.length), "the results are empty; use lapply()");
+  return all;
+}
+
+}  // namespace
+
 Value Translator::conform(const Value& result, const Value& model) {
   // With a model, NULL fails the check of the length.
   if (result.is(Kind::kOptional) && !(model.is_given() && result.text == kNullOrEmpty))
@@ -207,6 +217,7 @@ Value Translator::serial_apply(const Builtin& row, const Node& node) {
   };
   if (!simplifies) return listed_results(over, result_at);
   const Value all = stack_results(over, model, keeps_dims, result_at);
+  if (!has_model) return unless_empty(*this, all);
   return drops_names ? with_dims(*this, all, all.dims) : all;
 }
 
@@ -249,8 +260,9 @@ Value Translator::serial_mapply(const Builtin& row, const Node& node) {
     arguments.insert(arguments.end(), more.fields.begin(), more.fields.end());
     return call(function, arguments);
   };
-  return is_map || !option(node, given[3], "SIMPLIFY") ? listed_results(over, result_at)
-                                                       : stack_results(over, {}, false, result_at);
+  return is_map || !option(node, given[3], "SIMPLIFY")
+             ? listed_results(over, result_at)
+             : unless_empty(*this, stack_results(over, {}, false, result_at));
 }
 
 }  // namespace cudr::compiler
