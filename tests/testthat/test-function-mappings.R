@@ -90,6 +90,13 @@ test_that("an argument that a helper does not read has no effect", {
   )
 })
 
+test_that("a logical is not taken for a number", {
+  expect_rs_answer(
+    sapply(1:3, function(i) isTRUE(if (i > 1) TRUE else 0)), lapply(1:3, function(i) seq(i > 1)),
+    sapply(1:3, function(i) tryCatch(sum(which(if (i > 1) x > 0 else x)), error = function(e) -1L))
+  )
+})
+
 test_that("R can always take over a loop that was to write in place", {
   for (term in alist(sum(x[(i - 1L):i]), m[c(1L, NA)[i %% 2L + 1L], 1L], det(m[1:4, ] * NA))) {
     f <- as.function(list(bquote({

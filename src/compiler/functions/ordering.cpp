@@ -199,6 +199,7 @@ Value which(Translator& t, Values& x) {
   if (!gives_cells->is_constant()) t.refuse("`arr.ind` varies between iterations");
   if (gives_cells->value != 0) return t.call_definition("cells_where", {x[0]});
   const Value mask = as_data(t, x[0]);
+  if (mask.may_be_logical) t.refuse("the value's type depends on a branch; give it one type");
   t.require(boolean(mask.type == Type::kLogical), "argument to 'which' is not logical");
   Storage& positions = t.new_local("positions", Type::kInteger, with_room(t, mask).capacity);
   const Variable& count = t.declare("count", index(0));

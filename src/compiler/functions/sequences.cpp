@@ -62,7 +62,7 @@ Value by_length(Translator& t, const Value& from, const Value& to, const Value& 
 Value seq(Translator& t, Values& x) {
   const auto& [from, to, by, count] = std::tie(x[0], x[1], x[2], x[3]);
   if (from.is_given() && !to.is_given() && !by.is_given() && !count.is_given()) {
-    if (t.assume(negation(equal(as_data(t, from).length, index(1)))))
+    if (as_data(t, from).type == Type::kLogical || t.assume(negation(equal(from.length, index(1)))))
       return lower(t, "seq_along", {from});
     return lower(t, ":", {integer(1), from});
   }

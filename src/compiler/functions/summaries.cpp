@@ -121,6 +121,7 @@ Builtin position_of_extreme(const char* name, bool largest) {
 }
 
 Value is_true_value(Translator& t, const Value& x, bool wanted) {
+  if (x.may_be_logical) t.refuse("the value's type depends on a branch; give it one type");
   if (!x.is(Value::Kind::kData) || x.type != Type::kLogical) return scalar_value(boolean(false));
   return scalar_value(t.choose(
       equal(x.length, index(1)),
