@@ -93,6 +93,11 @@ test_that("a 1 by 1 matrix is recycled with R's warning or error", {
   expect_error(gpu_function(function(v) v > crossprod(v))(v), "do not match")
 })
 
+test_that("ifelse() keeps the shape of a 1 by 1 test", {
+  u <- c(1.5, 2, 3)
+  expect_on_device(lapply(1:3, function(i) ifelse(crossprod(u * i) > 20, 1, 2)))
+})
+
 test_that("operands whose lengths vary between iterations pass on their names", {
   m <- cbind(a = 1:6, b = c(2, 5, 1, 7, 3, 3))
   w <- c(p = 1, q = 2, r = 3, s = 4, t = 5, u = 6)

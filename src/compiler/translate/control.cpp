@@ -326,8 +326,10 @@ Value Translator::if_else(const Node& node) {
   path(is_na(picks), nullptr);
   const Value result =
       merge_values("value", arms, *declarations, [](const Arm& a) { return &a.value; });
+  if (!has_strings && !test.dims.empty())
+    return with_labels(with_dims(*this, result, test.dims), test.labels);
   if (!has_strings) return with_labels(result, {names_of(*this, test)});
-  if (has_numbers || is_labelled(test))
+  if (has_numbers || is_labelled(test) || !test.dims.empty())
     refuse("strings cannot be mixed with numbers, or have names");
   expect(negation(is_na(picks)), "the test is NA");
   return text_value(result);
