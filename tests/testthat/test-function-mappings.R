@@ -113,6 +113,14 @@ test_that("strict sees a loop within a call that R makes", {
   expect_on_device(Reduce(`+`, lapply(x, function(v) m * v)))
 })
 
+test_that("an option that is NULL or NA means what it does in R", {
+  expect_rs_answer(
+    log(abs(x) * 2, NULL), lapply(1:3, function(i) log(abs(x) * i, NULL)),
+    lapply(1:3, function(i) quantile(x * i, NULL)),
+    sapply(1:3, function(i) tryCatch(sum(rep(x * i, length.out = NA)), error = function(e) -1))
+  )
+})
+
 test_that("the vectors of a list, and the columns of a data frame, are iterations too", {
   frame <- data.frame(a = x, b = x^2)
   groups <- factor(c("b", "a", "b", "c", "a", "b", "b"), letters[1:4])

@@ -26,6 +26,7 @@ Value logarithm(Translator& t, Values& x) {
   static const Builtin based =
       scalar_function("log", "x, base", Precision::kEither, function("cudr::logarithm"),
                       "x, base: 1 / (x * log(base)); -value / (base * log(base))");
+  if (x[1].is(Value::Kind::kNull)) t.refuse("`base` is NULL");
   if (x[1].is_given()) return based.lower(t, x);
   x.pop_back();
   return natural.lower(t, x);

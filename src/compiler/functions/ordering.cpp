@@ -179,6 +179,7 @@ Value interpolated_quantiles(Translator& t, const Values& x, const Value& probs)
 
 // x[2] to x[4] are `na.rm`, `names` and `type`.
 Value quantile(Translator& t, Values& x) {
+  if (x[1].is(Value::Kind::kNull)) t.refuse("`probs` is NULL");
   const Value probs = x[1].is_given() ? as_data(t, x[1]) : quartiles(t);
   const bool is_usual =
       t.assume(equal(convert(as_scalar(t, x[4]), Type::kDouble), constant(Type::kDouble, 7)));

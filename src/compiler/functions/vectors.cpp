@@ -144,6 +144,10 @@ Value filled(Translator& t, const Value& x, const Expr& length) {
 
 Value repeated(Translator& t, const Values& x) {
   Value data = reusable(t, as_data(t, x[0]));
+  // R ignores these two if they are NA.
+  for (const Value& count : {x[2], x[3]}) {
+    if (count.is_given()) t.expect(negation(is_na(as_scalar(t, count))), "a count is NA");
+  }
   const Expr each = as_count(t, x[3], "invalid 'each' argument");
   if (!each->is_constant(1)) {
     const auto element = [&t, data, each](const Expr& k) {
