@@ -144,6 +144,18 @@ test_that("subscripts and their assignments follow R", {
   expect_error(gpu_function(function(m) (m * 2)[5, 1])(m), "subscript out of bounds")
 })
 
+test_that("a subscript may have a name, or follow `drop`", {
+  x <- c(3, 1, 4, 1.5, 9, 2.6)
+  m <- matrix(x, 3)
+  named <- stats::setNames(x, letters[1:6])
+  expect_rs_answer(
+    (x + 1)[i = c(-1, -2)], (x + 1)[i = c(0, 2)], (x + 1)[drop = TRUE, c(-1, -2)],
+    (m + 1)[1:2, j = c(1, 5)], (m + 1)[drop = FALSE, c(1, 7), ], (m + 1)[1:2, drop = FALSE, 7],
+    (named + 1)[drop = FALSE]
+  )
+  expect_on_device((m + 1)[-1, 2, drop = FALSE])
+})
+
 test_that("long generated vectors are never uploaded", {
   f <- function(n) sum(rep(c(1, -1), length.out = n) / seq_len(n))
   expect_close_to_r(f, 20000)

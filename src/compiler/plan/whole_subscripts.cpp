@@ -137,10 +137,15 @@ Offer subset(const Call& call) {
   const bool has_recipe =
       std::any_of(call.items.begin(), call.items.end(), [](const Item& x) { return !x->in_r; });
   if (is_all_in_r && (has_labels || !has_recipe)) return only_moved();
-  if (Item picked = cells_of(call)) return picked;
-  if (has_labels) return labelled_subset(call);
   std::size_t count = 0;
   while (count + 1 < call.items.size() && call.tags[count + 1].empty()) ++count;
+  // R takes any other argument as a subscript, and only those that were counted are checked.
+  const auto is_option = [](const std::string& tag) { return tag == "drop" || tag == "exact"; };
+  if (count == 0 ||
+      !std::all_of(call.tags.begin() + 1 + static_cast<int>(count), call.tags.end(), is_option))
+    return unable("the device takes subscripts only without names, and before `drop`");
+  if (Item picked = cells_of(call)) return picked;
+  if (has_labels) return labelled_subset(call);
   if (Item element = one_element(call)) return element;
   // R keeps the attributes of x[], and the dim of an array of rank 1.
   if (call.items[0]->shape.dim.size() == 1)
