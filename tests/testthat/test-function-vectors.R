@@ -220,6 +220,16 @@ test_that("calls for which R has a rule of its own give R's result", {
   expect_as_in_r(reassigning, x)
 })
 
+test_that("NULL is neither a parameter nor an option left out", {
+  x <- c(3, 1, 4, 1.5)
+  settings <- list(mu = 1)
+  expect_rs_answer(
+    sum(dnorm(x + 1, settings$centre, log = TRUE)), log(x + 1, base = NULL), round(x + 1, NULL),
+    atan2(x + 1, NULL), (x + 1) * NULL, matrix(x + 1, nrow = NULL), diag(x + 1, nrow = NULL),
+    cor(x + 1, x^2, method = NULL), rank(x + 1, ties.method = NULL), median(x + 1, na.rm = NULL)
+  )
+})
+
 test_that("array() needs no data, and checks its dimnames", {
   expect_as_in_r(function() array(dim = c(2, 3)))
   expect_as_in_r(function(n) is.na(array(dim = c(n, 3, 2))), 4)

@@ -62,6 +62,17 @@ bool has_odd_attributes(const Call& call) {
   return attributed > 1 || (attributed == 1 && kKeepingAll.count(row.name) != 0);
 }
 
+// The rules take NULL as an empty vector, or as an argument left out. For these R mostly stops.
+bool has_odd_null(const Call& call) {
+  static const Names kOptions = {"method", "ties.method", "type", "na.rm", "nrow", "ncol"};
+  for (std::size_t k = 0; k < call.items.size(); ++k) {
+    if (call.items[k]->is_null() &&
+        (is_by_position(*call.row) || kOptions.count(call.tags[k]) != 0))
+      return true;
+  }
+  return false;
+}
+
 // R warns or stops where a 1 by 1 matrix is recycled. Making the call on small operands lets it.
 void object_to_recycling(Call call) {
   for (Item& item : call.items)
@@ -282,6 +293,7 @@ Offer offer(const Call& call) {
   if (any_item(call, [](const Object& x) { return x.is_data && x.shape.length == 0; })) {
     return Left::kAsTrivial;
   }
+  if (has_odd_null(call)) return Left::kAsTrivial;
   const std::size_t longest = longest_operand(call);
   const bool may_grow = row.role == Role::kRearranging || row.role == Role::kDrawing ||
                         (row.role == Role::kCombining && longest > 0) || row.name == "sample";
