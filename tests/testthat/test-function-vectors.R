@@ -208,6 +208,7 @@ test_that("a long chain is cut into kernels of bounded size", {
 test_that("calls for which R has a rule of its own give R's result", {
   x <- c(1.5, -2, 3)
   expect_as_in_r(function(x) (array(x, 3) * 2)[2:3], x)
+  expect_as_in_r(function(x) sort(x * 2), array(x))
   expect_as_in_r(function(x) (x * 2)[], structure(x, unit = "kg"))
   expect_as_in_r(function(f, level) f == level, factor(c("a", "NA")), NA_character_)
   expect_as_in_r(function(x) `-`(e2 = x, e1 = 1), x)

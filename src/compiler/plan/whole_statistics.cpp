@@ -38,7 +38,9 @@ std::optional<Missing> treatment_of_na(const Item& na_last, Missing fallback) {
 
 Offer sort(const Call& call) {
   const Items x = call.matched();
-  if (x.empty() || !suits_device(x[0]) || x[0]->has_labels()) return nullptr;
+  // An array of rank 1 keeps its dim.
+  if (x.empty() || !suits_device(x[0]) || x[0]->has_labels() || x[0]->shape.dim.size() == 1)
+    return nullptr;
   const auto decreasing = flag_or(x[1], false);
   const auto missing = treatment_of_na(x[2], Missing::kDrop);
   if (!decreasing || !missing) return nullptr;
