@@ -40,6 +40,12 @@ test_that("sapply() and its kin take the names of the first vector", {
   )
 })
 
+test_that("matrices that are stacked in an array keep the titles of their dimnames", {
+  m <- matrix(as.double(1:6), 3, dimnames = list(row = c("a", "b", "c"), column = c("u", "v")))
+  expect_as_in_r(function(m) replicate(2, m + 1), m)
+  expect_as_in_r(function(m) sapply(1:2, function(i) m * i, simplify = "array"), m)
+})
+
 test_that("what a loop leaves has R's names", {
   after_loop <- function(start, body) {
     bquote({

@@ -190,6 +190,16 @@ Item as_columns(SEXP results, const Item& model) {
   return from_array(matrix);
 }
 
+// Stacked arrays have the labels of their axes, but not the names of those.
+bool may_lose_titles(const Kernel& kernel, const Resolver& resolver) {
+  const auto has_titles = [](const Item& x) {
+    return x != nullptr && x->shape.dimnames.get() != R_NilValue &&
+           Rf_getAttrib(x->shape.dimnames, R_NamesSymbol) != R_NilValue;
+  };
+  return kernel.result->dims.size() > 2 && !kernel.result_labels.empty() &&
+         std::any_of(resolver.items.begin(), resolver.items.end(), has_titles);
+}
+
 // Null, or why a thread had better not take each of a list's vectors.
 const char* reason_against_pieces(const Mapping& mapping) {
   for (const Varying& varying : mapping.varying) {
@@ -256,7 +266,10 @@ std::optional<Reason> Region::map_on_grid(const Node& node, Mapping& mapping, bo
     session_.note_array(symbol, environment);
   const Kernel& kernel = *variant->kernel;
   if (!kernel.refusal.empty()) return refused(kernel.refusal);
-  if (keeping == Keeping::kApart && may_lose_attributes(kernel.collected, resolver, mapping.count))
+  if ((keeping == Keeping::kApart &&
+       may_lose_attributes(kernel.collected, resolver, mapping.count)) ||
+      (keeping == Keeping::kStacked && mapping.shaping == Shaping::kArray &&
+       may_lose_titles(kernel, resolver)))
     return Reason{
         "a result may take attributes from its data; remove them with as.vector() or unname()"};
   for (const Effect& effect : kernel.effects) {
