@@ -258,6 +258,24 @@ test_that("a vector that each iteration extends is grown first", {
   expect_as_in_r(later, 1:4)
 })
 
+test_that("a vector is not grown first where that would show", {
+  counting <- function(x) {
+    out <- numeric()
+    so_far <- function() length(out)
+    for (i in seq_along(x)) out[i] <- so_far()
+    out
+  }
+  expect_as_in_r(counting, 1:4)
+  with_gap <- function(x) {
+    out <- NULL
+    for (i in 2:4) out[i] <- list(x[i])
+    out
+  }
+  expect_as_in_r(with_gap, 1:4)
+  expect_as_in_r(filling(out[i] <- as.raw(i), out = NULL), 1:3)
+  expect_as_in_r(filling(out[i] <- length(get("out")), out = NULL), 1:3)
+})
+
 test_that("a variable that is only sometimes an integer never hides an overflow", {
   f <- filling({
     v <- x[i]

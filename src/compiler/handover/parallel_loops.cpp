@@ -86,6 +86,14 @@ std::vector<const Node*> assigned_at_each_step(const Node& loop) {
   return names;
 }
 
+// Whether the code defines a helper that reads the variable.
+bool has_helper_reading(const Node& code, const std::string& name) {
+  if (code.is_assignment() && code[1].is(Node::Kind::kFunction))
+    return read_first(code[1]).count(name) != 0;
+  return std::any_of(code.arguments.begin(), code.arguments.end(),
+                     [&](const Branch& part) { return has_helper_reading(*part.value, name); });
+}
+
 Item reduced(const Node& loop, const Reduction& reduction, const Launch& launch, int number) {
   const double value = launch.result(number);
   if (starts_with(reduction.reducer, "Integer") && std::isinf(value)) {
@@ -304,12 +312,14 @@ std::optional<Reason> Region::try_parallel(const Node& node, const Header& heade
 }
 
 // R lets `out[i] <- ...` grow a vector. Where every iteration does just that, it can grow first.
-void Region::make_room(const Node& loop, const Item& sequence) {
+// Gives the vectors as they were.
+Region::NewValues Region::make_room(const Node& loop, const Item& sequence) {
   auto& growing = notes_on<CallNotes>(loop).growing;
   if (!growing) growing = assigned_at_each_step(loop);
-  if (growing->empty() || script_.outlives_errors) return;
+  if (growing->empty() || script_.outlives_errors) return {};
   const auto even = progression(*sequence);
-  if (!even || even->first < 1 || even->step < 1) return;
+  if (!even || even->first < 1 || even->step < 1) return {};
+  NewValues before;
   const double end = even->at(sequence->shape.length - 1);
   for (const Node* name : *growing) {
     SEXP home = home_of(origin_of(*name), frame_);
@@ -319,12 +329,15 @@ void Region::make_room(const Node& loop, const Item& sequence) {
     const bool is_plain = (type == NILSXP || type == LGLSXP || type == INTSXP || type == REALSXP ||
                            type == CPLXSXP) &&
                           Rf_isObject(vector) != TRUE && Rf_isArray(vector) != TRUE;
-    if (!is_plain || !(static_cast<double>(Rf_xlength(vector)) < end)) continue;
-    const Root held(vector);
+    if (!is_plain || !(static_cast<double>(Rf_xlength(vector)) < end) ||
+        has_helper_reading(*activation_.function->head, name->text))
+      continue;
+    before.emplace_back(origin_of(*name), from_r(vector));
     const Protected last(Rf_ScalarReal(end));
     define_variable(origin_of(*name),
                     call_r("base", "[<-", {vector, last, Rf_ScalarLogical(NA_LOGICAL)}), frame_);
   }
+  return before;
 }
 
 Operand Region::for_loop(const Node& node, bool is_statement) {
@@ -337,8 +350,11 @@ Operand Region::for_loop(const Node& node, bool is_statement) {
   std::optional<Reason> reason = Reason{kNotOverNumbers};
   if (!sequence.is_object() && sequence.item()->is_data && !sequence.item()->is_factor &&
       sequence.item()->shape.length > 0) {
-    make_room(node, sequence.item());
+    const NewValues before = make_room(node, sequence.item());
     reason = try_parallel(node, header, sequence.item());
+    // Such code may look at the vector, or make it a list, whose gaps are not NA.
+    if (reason && (!calls_only_rows(node[2]) || calls_any(node[2], {"list", "lapply", "Map"})))
+      define_all(before);
   }
   if (reason) return serial_loop(node, std::move(sequence), *reason, is_statement);
   set_visible(false);

@@ -122,7 +122,7 @@ class Region {
 
   // parallel_loops.cpp
   Operand for_loop(const Node& node, bool is_statement);
-  void make_room(const Node& loop, const Item& sequence);
+  NewValues make_room(const Node& loop, const Item& sequence);
   const Names& live_after(const Node& loop);
   // Both give nothing if the loop has run.
   std::optional<Reason> try_parallel(const Node& node, const Header& header, const Item& sequence);
