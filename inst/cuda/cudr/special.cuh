@@ -23,7 +23,7 @@ __device__ inline double tan_pi(double x) {
 }
 
 // Both polygamma functions reflect, recur up to 12 and then sum the asymptotic series.
-__device__ inline double digamma(double x) {
+__device__ __noinline__ inline double digamma(double x) {
   if (is_pole(x)) return not_a_number();
   double sum = x < 0 ? -kPi * cospi(x) / sinpi(x) : 0;
   for (x = x < 0 ? 1 - x : x; x < 12; x += 1) sum -= 1 / x;
@@ -32,7 +32,7 @@ __device__ inline double digamma(double x) {
   return sum + log(x) - 0.5 / x - r * (1. / 12 - r * (1. / 120 - r * (1. / 252 - r * tail)));
 }
 
-__device__ inline double trigamma(double x) {
+__device__ __noinline__ inline double trigamma(double x) {
   if (is_pole(x)) return infinity();
   double y = x < 0 ? 1 - x : x;
   double sum = 0;

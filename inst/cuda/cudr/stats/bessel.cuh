@@ -84,7 +84,7 @@ __device__ inline NeighbouringK scaled_bessel_k_by_recurrence(double x, double m
   return {first, first * (mu + 0.5 + x - factor(1) * ratio) / x};
 }
 
-__device__ inline double besselK(double x, double nu, bool is_scaled) {
+__device__ __noinline__ inline double besselK(double x, double nu, bool is_scaled) {
   if (any_nan(x, nu)) return x + nu;
   if (x < 0) return not_a_number();
   if (x == 0 || x == infinity()) return x == 0 ? infinity() : 0;
@@ -110,7 +110,7 @@ __device__ inline double bessel_i_of_positive_order(double x, double nu, bool is
   return pow(0.5 * x, nu) / tgamma(nu + 1) * sum * (is_scaled ? exp(-x) : 1);
 }
 
-__device__ inline double besselI(double x, double nu, bool is_scaled) {
+__device__ __noinline__ inline double besselI(double x, double nu, bool is_scaled) {
   if (any_nan(x, nu)) return x + nu;
   if (x < 0) return not_a_number();
   if (x == infinity()) return is_scaled ? 0 : x;

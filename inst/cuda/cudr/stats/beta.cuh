@@ -31,7 +31,8 @@ __device__ inline double dbeta(double x, double a, double b, bool give_log) {
   return from_log(log_beta_kernel(a, b, Chance::of(x)) - log(x) - log1p(-x), give_log);
 }
 
-__device__ inline double pbeta(double q, double a, double b, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pbeta(double q, double a, double b, bool lower_tail,
+                                            bool log_p) {
   if (any_nan(q, a, b)) return q + a + b;
   if (a < 0 || b < 0) return not_a_number();
   if (q <= 0 || q >= 1) return all_or_none(q >= 1, lower_tail, log_p);
@@ -40,7 +41,8 @@ __device__ inline double pbeta(double q, double a, double b, bool lower_tail, bo
   return beta_tail(a, b, Chance::of(q)).probability(lower_tail, log_p);
 }
 
-__device__ inline double qbeta(double p, double a, double b, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qbeta(double p, double a, double b, bool lower_tail,
+                                            bool log_p) {
   if (any_nan(p, a, b)) return p + a + b;
   if (!is_probability(p, log_p) || a < 0 || b < 0) return not_a_number();
   if (is_extreme(p, log_p)) return extreme_quantile(p, lower_tail, log_p, 0.0, 1.0);

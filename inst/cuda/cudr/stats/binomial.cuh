@@ -23,7 +23,8 @@ __device__ inline Tail binomial_tail(double k, double size, const Chance& chance
   return beta_tail(k + 1, size - k, chance).mirrored();
 }
 
-__device__ inline double pbinom(double q, double size, double prob, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pbinom(double q, double size, double prob, bool lower_tail,
+                                             bool log_p) {
   if (any_nan(q, size, prob)) return q + size + prob;
   if (prob < 0 || prob > 1 || !is_finite(size) || is_fractional(size) || rint(size) < 0) {
     return not_a_number();
@@ -33,7 +34,8 @@ __device__ inline double pbinom(double q, double size, double prob, bool lower_t
   return binomial_tail(k, rint(size), Chance::of(prob)).probability(lower_tail, log_p);
 }
 
-__device__ inline double qbinom(double p, double size, double prob, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qbinom(double p, double size, double prob, bool lower_tail,
+                                             bool log_p) {
   if (any_nan(p, size, prob)) return p + size + prob;
   if (!is_probability(p, log_p) || prob < 0 || prob > 1 || size < 0 || size == infinity()) {
     return not_a_number();

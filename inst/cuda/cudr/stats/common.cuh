@@ -1,4 +1,7 @@
 // What the statistical headers share.
+//
+// Functions that iterate are __noinline__. A call costs little beside their work, and a derivative
+// may call one in dozens of places, which would take NVRTC seconds to inline.
 #pragma once
 
 #include "../values.cuh"

@@ -33,7 +33,8 @@ __device__ inline double df(double x, double df1, double df2, bool give_log) {
   return from_log(log_kernel - log(x), give_log);
 }
 
-__device__ inline double pf(double q, double df1, double df2, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pf(double q, double df1, double df2, bool lower_tail,
+                                         bool log_p) {
   if (any_nan(q, df1, df2)) return q + df1 + df2;
   if (df1 <= 0 || df2 <= 0) return not_a_number();
   if (q == 1 && df1 == df2) return log_p ? -kLogTwo : 0.5;
@@ -43,7 +44,8 @@ __device__ inline double pf(double q, double df1, double df2, bool lower_tail, b
   return f_tail(q, df1, df2).probability(lower_tail, log_p);
 }
 
-__device__ inline double qf(double p, double df1, double df2, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qf(double p, double df1, double df2, bool lower_tail,
+                                         bool log_p) {
   if (any_nan(p, df1, df2)) return p + df1 + df2;
   if (!is_probability(p, log_p) || df1 <= 0 || df2 <= 0) return not_a_number();
   if (is_extreme(p, log_p)) return extreme_quantile(p, lower_tail, log_p, 0.0);

@@ -21,7 +21,8 @@ __device__ inline double dgamma(double x, double shape, double scale, bool give_
                   give_log);
 }
 
-__device__ inline double pgamma(double q, double shape, double scale, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pgamma(double q, double shape, double scale, bool lower_tail,
+                                             bool log_p) {
   if (any_nan(q, shape, scale)) return q + shape + scale;
   const double x = q / scale;
   if (shape < 0 || scale <= 0 || any_nan(x)) return not_a_number();
@@ -35,7 +36,8 @@ __device__ inline double gamma_quantile(double shape, const Tail& wanted) {
                            [=](double x) { return gamma_tail(shape, x); });
 }
 
-__device__ inline double qgamma(double p, double shape, double scale, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qgamma(double p, double shape, double scale, bool lower_tail,
+                                             bool log_p) {
   if (any_nan(p, shape, scale)) return p + shape + scale;
   if (is_extreme(p, log_p)) return extreme_quantile(p, lower_tail, log_p, 0.0);
   if (!is_probability(p, log_p) || shape < 0 || scale <= 0) return not_a_number();

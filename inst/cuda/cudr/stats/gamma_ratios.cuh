@@ -6,7 +6,7 @@
 namespace cudr::stats {
 
 // lgamma(a + d) - lgamma(a) for |d| <= 1, with an error in proportion to d.
-__device__ inline double log_rising(double a, double d) {
+__device__ __noinline__ inline double log_rising(double a, double d) {
   if (a < kEpsilon * d) return lgamma(a + d) - lgamma(a);
   // One less than the product of the factors that take a up to Stirling's series.
   double growth = 0;

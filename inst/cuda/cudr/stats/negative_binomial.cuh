@@ -53,13 +53,15 @@ __device__ double dnbinom(Thread& thread, double x, double size, double prob, bo
   return NegativeBinomial{size, Chance::of(prob)}.density(rint(x), give_log);
 }
 
-__device__ inline double pnbinom(double q, double size, double prob, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pnbinom(double q, double size, double prob, bool lower_tail,
+                                              bool log_p) {
   if (any_nan(q, size, prob)) return q + size + prob;
   if (prob <= 0 || prob > 1 || size < 0 || size == infinity()) return not_a_number();
   return NegativeBinomial{size, Chance::of(prob)}.probability(q, lower_tail, log_p);
 }
 
-__device__ inline double qnbinom(double p, double size, double prob, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qnbinom(double p, double size, double prob, bool lower_tail,
+                                              bool log_p) {
   if (any_nan(p, size, prob)) return p + size + prob;
   if (prob == 0 && size == 0) return 0;
   if (prob <= 0 || prob > 1 || size < 0) return not_a_number();
@@ -75,14 +77,16 @@ __device__ double dnbinom_mu(Thread& thread, double x, double size, double mu, b
   return NegativeBinomial::with_mean(size, mu).density(rint(x), give_log);
 }
 
-__device__ inline double pnbinom_mu(double q, double size, double mu, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pnbinom_mu(double q, double size, double mu, bool lower_tail,
+                                                 bool log_p) {
   if (any_nan(q, size, mu)) return q + size + mu;
   if (mu < 0 || mu == infinity() || size < 0) return not_a_number();
   if (size == infinity()) return ppois(q, mu, lower_tail, log_p);
   return NegativeBinomial::with_mean(size, mu).probability(q, lower_tail, log_p);
 }
 
-__device__ inline double qnbinom_mu(double p, double size, double mu, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qnbinom_mu(double p, double size, double mu, bool lower_tail,
+                                                 bool log_p) {
   if (any_nan(p, size, mu)) return p + size + mu;
   if (size == infinity()) return qpois(p, mu, lower_tail, log_p);
   if (mu == 0 || size == 0) return 0;

@@ -19,14 +19,14 @@ __device__ inline Tail poisson_tail(double k, double lambda) {
   return gamma_tail(k + 1, lambda).mirrored();
 }
 
-__device__ inline double ppois(double q, double lambda, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double ppois(double q, double lambda, bool lower_tail, bool log_p) {
   if (any_nan(q, lambda)) return q + lambda;
   if (lambda < 0) return not_a_number();
   if (q < 0 || q == infinity()) return all_or_none(q > 0, lower_tail, log_p);
   return poisson_tail(count_up_to(q), lambda).probability(lower_tail, log_p);
 }
 
-__device__ inline double qpois(double p, double lambda, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qpois(double p, double lambda, bool lower_tail, bool log_p) {
   if (any_nan(p, lambda)) return p + lambda;
   if (!is_probability(p, log_p) || lambda < 0 || lambda == infinity()) return not_a_number();
   if (lambda == 0) return 0;

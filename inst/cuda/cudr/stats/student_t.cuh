@@ -33,7 +33,7 @@ __device__ inline Tail absolute_t_tail(double t, double df) {
   return tail;
 }
 
-__device__ inline double pt(double q, double df, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double pt(double q, double df, bool lower_tail, bool log_p) {
   if (any_nan(q, df)) return q + df;
   if (df <= 0) return not_a_number();
   if (df == infinity() || q == 0 || !is_finite(q)) return pnorm(q, 0.0, 1.0, lower_tail, log_p);
@@ -44,7 +44,7 @@ __device__ inline double pt(double q, double df, bool lower_tail, bool log_p) {
   return is_outer ? outer : log_p ? log1p(-outer) : 1 - outer;
 }
 
-__device__ inline double qt(double p, double df, bool lower_tail, bool log_p) {
+__device__ __noinline__ inline double qt(double p, double df, bool lower_tail, bool log_p) {
   if (any_nan(p, df)) return p + df;
   if (is_extreme(p, log_p)) return extreme_quantile(p, lower_tail, log_p);
   if (!is_probability(p, log_p) || df <= 0) return not_a_number();
