@@ -82,6 +82,9 @@ summaries_by_column <- function(columns, j, cells, sizes, filled, f, ...) {
 
 whole_aggregate <- function(x, by, FUN, ..., data) {
   if (missing(x) || (missing(by) && missing(data))) return(NULL)
+  # These options, even abbreviated, may be aggregate()'s own and not FUN's.
+  own <- by_r(c("simplify", "drop", "subset", "na.action"))
+  if (by_r(any(!is.na(pmatch(...names(), own))))) return(NULL)
   is_formula <- by_r(inherits(x, "formula"))
   if (!missing(data) && (!is_formula || missing(by) == missing(FUN))) return(NULL)
   f <- if (!missing(FUN)) FUN else if (!missing(data)) by

@@ -91,6 +91,7 @@ two_sample_ks <- function(first, second, exact) {
 macro_ks_test <- function(x, y, ..., alternative = "two.sided", exact = NULL) {
   if (!is.numeric(x) || !settled(side_of(alternative) == 0)) return(beyond_subset())
   sorted <- sort(as.double(x))
+  if (is.numeric(y) && length(list(...)) > 0L) return(beyond_subset())
   if (is.numeric(y)) return(two_sample_ks(sorted, sort(as.double(y)), exact))
   n <- as.double(length(sorted))
   gaps <- gaps_below(sorted, y, ...)

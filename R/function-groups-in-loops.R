@@ -79,13 +79,14 @@ macro_split <- function(x, f) {
 }
 
 # Each group is picked out in turn.
-macro_tapply <- function(X, INDEX, FUN, ...) {
+macro_tapply <- function(X, INDEX, FUN, ..., default = NA, simplify = TRUE) {
   groups <- groups_in(INDEX)
   codes <- groups$codes
-  if (!settled(length(codes) == length(X))) return(beyond_subset())
+  is_usual <- length(codes) == length(X) && length(default) == 1L && isTRUE(simplify)
+  if (!settled(is_usual)) return(beyond_subset())
   results <- sapply(seq_len(groups$count), function(level) {
     values <- as.vector(X)[which(codes == level)]
-    if (length(values) == 0L) return(NA)
+    if (length(values) == 0L) return(default[[1L]])
     result <- FUN(values, ...)
     if (settled(length(result) == 1L)) result[[1L]] else beyond_subset()
   })

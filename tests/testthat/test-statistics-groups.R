@@ -46,6 +46,26 @@ test_that("tapply() and ave() take factors, unused levels, NA and any function",
   )
 })
 
+test_that("the options of tapply() and aggregate() do not reach the function", {
+  v <- c(3, 1, 4, 1.5, 9, 2.6)
+  by <- factor(c("a", "b", "a", "b", "a", "b"), c("a", "b", "unused"))
+  frame <- data.frame(v = replace(v, 1L, NA), by = by)
+  kept <- v > 2
+  expect_on_device(
+    sapply(1:2, function(i) c(tapply(v * i, by, sum, default = 0))),
+    sapply(1:2, function(i) c(tapply(v * i, by, sum, simplify = TRUE))),
+    aggregate(v, list(by), mean, na.rm = TRUE)
+  )
+  expect_rs_answer(
+    lapply(1:2, function(i) tapply(v * i, by, sum, simplify = FALSE)[1L][[1L]]),
+    lapply(1:2, function(i) is.list(tapply(v * i, by, sum, simplify = FALSE))),
+    aggregate(v, list(by), range, simplify = FALSE), aggregate(v, list(by), mean, drop = FALSE),
+    aggregate(v ~ by, frame, mean, na.action = na.pass),
+    aggregate(v ~ by, frame, mean, subset = kept),
+    sapply(1:2, function(i) ks.test(v * i, v + 0.01, 3)$p.value)
+  )
+})
+
 test_that("table(), rowsum() and cut() count and label as in R", {
   m <- cbind(p = x, q = 1)
   expect_on_device(
