@@ -7,7 +7,8 @@ is_just_off <- function(values, edges, ends) {
   gap > 0 & gap < 2e-7 * max(diff(edges), ends[2L] - ends[1L])
 }
 
-macro_hist <- function(x, breaks, right = TRUE, plot = TRUE) {
+macro_hist <- function(x, breaks, freq, right = TRUE, plot = TRUE) {
+  if (!missing(freq)) return(beyond_subset())
   if (missing(breaks) || !is.numeric(x) || !is.numeric(breaks)) return(beyond_subset())
   if (settled(plot) || !settled(length(breaks) > 1L)) return(beyond_subset())
   edges <- as.double(breaks)
@@ -34,8 +35,8 @@ macro_hist <- function(x, breaks, right = TRUE, plot = TRUE) {
   ))
 }
 
-whole_hist <- function(x, breaks = "Sturges", right = TRUE, plot = TRUE, .call) {
-  if (!isFALSE(plot) || !is.numeric(x) || !is_flag(right)) return(NULL)
+whole_hist <- function(x, breaks = "Sturges", freq, right = TRUE, plot = TRUE, .call) {
+  if (!missing(freq) || !isFALSE(plot) || !is.numeric(x) || !is_flag(right)) return(NULL)
   values <- as.double(x)[is.finite(as.double(x))]
   if (length(values) < 2L) return(NULL)
   ends <- if (is.integer(x)) as.integer(range(values)) else range(values)

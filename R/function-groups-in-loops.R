@@ -93,7 +93,8 @@ macro_tapply <- function(X, INDEX, FUN, ..., default = NA, simplify = TRUE) {
   with_attribute(groups$named(results), "dim", NULL, "tapply")
 }
 
-macro_ave <- function(x, group, FUN = mean) {
+macro_ave <- function(x, group, ..., FUN = mean) {
+  if (length(list(...)) > 0L) return(beyond_subset())
   codes <- if (is_numbers(group)) as.vector(group) else groups_in(group)$codes
   if (!settled(length(codes) == length(x) && !anyNA(codes))) return(beyond_subset())
   result <- x

@@ -76,7 +76,8 @@ macro_svd <- function(x, nu = min(dim(x)), nv = min(dim(x))) {
   result
 }
 
-macro_prcomp <- function(x, center = TRUE, scale. = FALSE) {
+macro_prcomp <- function(x, retx = TRUE, center = TRUE, scale. = FALSE) {
+  if (!settled(retx)) return(beyond_subset())
   scaled <- scale(as.matrix(x), center, scale.)
   parts <- svd(scaled, nu = 0)
   some_fields_of("prcomp", list(

@@ -152,6 +152,15 @@ test_that("fits and factors match R within an iteration", {
   )
 })
 
+test_that("an argument by position has the meaning that R gives it", {
+  expect_by_column(noise, prcomp(design * x, TRUE, FALSE)$sdev)
+  expect_rs_answer(
+    sapply(1:2, function(j) ave(m[, j], m[, 1] > 2, sum)),
+    sapply(1:2, function(j) hist(m[, 1] + j, 0:12, FALSE, plot = FALSE)$counts),
+    hist(m[, 1], 0:12, FALSE, plot = FALSE)
+  )
+})
+
 test_that("optim() and integrate() take R's steps within an iteration", {
   loss <- function(p, x) -sum(dnorm(x, p[["mu"]], exp(p[["s"]]), log = TRUE))
   start <- c(mu = 1, s = 1)
