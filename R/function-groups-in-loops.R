@@ -32,7 +32,10 @@ groups_in <- function(x) {
 macro_factor <- function(x, levels) {
   if (!missing(levels)) {
     is_usual <- is.character(levels) || all(c(x, levels) == round(c(x, levels)), na.rm = TRUE)
-    if (!settled(is_usual && !anyNA(levels))) return(beyond_subset())
+    # R compares them as strings, so TRUE is not 1.
+    if (is_numbers(levels) && is.logical(x) != is.logical(levels)) return(beyond_subset())
+    are_apart <- all(match(levels, levels) == seq_along(levels))
+    if (!settled(is_usual && !anyNA(levels) && are_apart)) return(beyond_subset())
     return(factor_of_levels(x, levels))
   }
   known <- before_loop(x, "factor")

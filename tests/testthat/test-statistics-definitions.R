@@ -82,6 +82,15 @@ test_that("an iteration makes factors and works on groups", {
   )
 })
 
+test_that("the levels of an iteration's factor are distinct, and compared as strings", {
+  expect_by_column(m, as.integer(factor(x > 2, c(TRUE, FALSE))))
+  expect_rs_answer(
+    sapply(1:2, function(j) as.integer(factor(m[, 1] > j, 0:1))),
+    sapply(1:2, function(j) as.integer(factor(m[, 1] %% j, c(FALSE, TRUE)))),
+    sapply(1:2, function(j) as.integer(factor(m[, 1] * j, m[, 1])))
+  )
+})
+
 test_that("tests of means, variances and ranks match R", {
   expect_by_column(
     noise, c(t.test(x, conf.level = 0.9)$conf.int), c(t.test(x, m[, 2], "less")$conf.int),
