@@ -94,7 +94,8 @@ pearson_test <- function(name, observed, expected, correction, df, side, estimat
 }
 
 macro_chisq_test <- function(x, y = NULL, correct = TRUE, p = NULL) {
-  counts <- if (is.null(y)) x else cross_counts(x, y)
+  if (length(dim(x)) > 2L) return(beyond_subset())
+  counts <- if (is.null(y) || is.matrix(x)) x else cross_counts(x, y)
   if (!settled(is_count(counts) && sum(counts) > 0 && length(counts) > 1L)) return(beyond_subset())
   if (!is.matrix(counts)) {
     shares <- if (is.null(p)) rep_len(1 / length(x), length(x)) else as.double(p)
@@ -111,10 +112,13 @@ macro_chisq_test <- function(x, y = NULL, correct = TRUE, p = NULL) {
   pearson_test("chisq.test", observed, expected, correction, df, 0, NULL)
 }
 
+# Unlike t.test(), the tests of proportions take neither 0 nor 1.
+is_inner_level <- function(level) settled(length(level) == 1L && isTRUE(all(level > 0 & level < 1)))
+
 # nolint start: object_name_linter.
 macro_prop_test <- function(x, n, p = NULL, alternative = "two.sided", conf.level = 0.95,
                             correct = TRUE) {
-  check_level(conf.level)
+  if (!is_inner_level(conf.level)) return(beyond_subset())
   groups <- length(x)
   is_usual <- length(n) == groups && is_count(c(x, n)) && all(x <= n & n > 0)
   if (!is.null(dim(x)) || !settled(is_usual)) return(beyond_subset())
@@ -141,7 +145,7 @@ no_likelier <- function(chance_of, seen, first, last) {
 }
 
 macro_binom_test <- function(x, n, p = 0.5, alternative = "two.sided", conf.level = 0.95) {
-  check_level(conf.level)
+  if (!is_inner_level(conf.level)) return(beyond_subset())
   side <- side_of(alternative)
   hits <- one_number(x)
   tries <- one_number(n)
@@ -168,7 +172,7 @@ macro_binom_test <- function(x, n, p = 0.5, alternative = "two.sided", conf.leve
 # nolint end
 
 macro_fisher_test <- function(x, y = NULL, alternative = "two.sided") {
-  counts <- if (is.null(y)) x else cross_counts(x, y)
+  counts <- if (is.null(y) || is.matrix(x)) x else cross_counts(x, y)
   if (!is.matrix(counts) || !settled(all(dim(counts) == 2L) && is_count(counts))) {
     return(beyond_subset())
   }

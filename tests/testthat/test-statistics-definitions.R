@@ -128,6 +128,16 @@ test_that("tests and distributions of counts match R", {
   )
 })
 
+test_that("tests of counts ignore and refuse the arguments that R does", {
+  expect_rs_answer(
+    sapply(1:2, function(j) chisq.test(matrix(counts[1:4, j] + 9, 2), c(1, 1, 2, 2))$p.value),
+    sapply(1:2, function(j) fisher.test(matrix(c(9, j, j, 9), 2), c(1, 1, 2, 2))$p.value),
+    sapply(1:2, function(j) chisq.test(array(counts[1:8, j] + 9, c(2, 2, 2)))$p.value),
+    sapply(1:2, function(j) prop.test(j + 9, 30, conf.level = 1)$p.value),
+    sapply(1:2, function(j) binom.test(j, 30, conf.level = 0)$p.value)
+  )
+})
+
 test_that("draws of counts and series have the right moments", {
   withr::local_seed(1)
   draws <- gpu_function(strict = TRUE, function() {
