@@ -191,7 +191,9 @@ as_table_of <- function(results, cells, labels, default, simplify) {
   is_simple <- simplify && all(lengths(results) == 1L)
   if (is_simple) results <- unlist(results, recursive = FALSE, use.names = FALSE)
   empty <- if (!is_simple) list(NULL) else default
-  if (is_simple && is.logical(default) && is.na(default) && is.atomic(results)) empty <- results[0L]
+  if (is_simple && is.logical(default) && is.na(default) && is.atomic(results)) {
+    empty <- vector(typeof(results))
+  }
   table <- array(empty, extents, labels)
   table[cells] <- results
   table
@@ -231,7 +233,7 @@ ave_visits_empty_groups <- function() {
 is_plain_result <- function(x) !is.object(x) && is_numbers(x)
 
 whole_rowsum <- function(x, group) {
-  if (!is.double(x) || length(dim(x)) > 2L || by_r(is.list(group))) return(NULL)
+  if (!is.double(x) || !length(dim(x)) %in% c(0L, 2L) || by_r(is.list(group))) return(NULL)
   if (is.integer(group) && !by_r(is.object(group)) && length(group) == NROW(x)) {
     lowest <- min(group)
     span <- as.double(max(group)) - lowest + 1

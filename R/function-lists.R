@@ -161,7 +161,9 @@ called_with_fields <- function(f, data) {
   do.call(f, lapply(used, as.name), envir = list2env(.subset(data, used), parent = baseenv()))
 }
 
-macro_lengths <- function(x) vapply(x, length, 0L)
+macro_lengths <- function(x) {
+  if (is_numbers(x) && !is.null(dim(x))) beyond_subset() else vapply(x, length, 0L)
+}
 
 # Markers for macros, each with its own rule in src/compiler/functions/.
 

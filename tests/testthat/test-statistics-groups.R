@@ -66,6 +66,14 @@ test_that("the options of tapply() and aggregate() do not reach the function", {
   )
 })
 
+test_that("factors as results, and arrays as inputs, keep R's types and shapes", {
+  totals <- array(c(3, 1, 4, 1.5), 4L, list(letters[1:4]))
+  expect_rs_answer(
+    tapply(x, site, function(v) factor("a")), rowsum(totals, c(1L, 2L, 1L, 2L)),
+    lapply(1:2, function(i) lengths(matrix(i, 2L, 3L)))
+  )
+})
+
 test_that("table(), rowsum() and cut() count and label as in R", {
   m <- cbind(p = x, q = 1)
   expect_on_device(
