@@ -9,6 +9,7 @@ renamed_estimate <- function(test) marked("renamed_estimate", test)
 with_level <- function(interval) with_attribute(interval, "conf.level", NULL, "conf.int")
 
 macro_p_adjust <- function(p, method = "holm", n) {
+  if (!is.character(method)) return(beyond_subset())
   is_step_up <- switch(method,
     hochberg = , BH = , fdr = , BY = TRUE,
     holm = , bonferroni = , none = FALSE,
@@ -145,6 +146,7 @@ as_htest <- function(found, test, has_y, options, call) {
 suits_test <- function(x, y, options, definition) {
   is_bare_vector(x) && (is.null(y) || is_bare_vector(y)) &&
     by_r(sum(names(options) %in% names(formals(definition))) == length(options)) &&
+    by_r(all(vapply(options[names(options) %in% c("alternative", "method")], is.character, NA))) &&
     by_r(all(c(options$alternative, "less") %in% c("two.sided", "less", "greater")))
 }
 

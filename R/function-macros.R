@@ -76,6 +76,7 @@ macro_find_interval <- function(x, vec, rightmost.closed = FALSE, all.inside = F
 }
 
 macro_rank <- function(x, na.last = TRUE, ties.method = "average") {
+  if (!is.character(ties.method)) return(beyond_subset())
   keeps <- is.character(na.last)
   if (!(if (keeps) settled(na.last == "keep") else isTRUE(na.last))) return(beyond_subset())
   absent <- is.na(c(x))

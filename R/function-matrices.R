@@ -87,7 +87,7 @@ is_scale_option <- function(option, x) {
 }
 
 macro_max_col <- function(m, ties.method = "random") {
-  if (!is.matrix(m)) return(beyond_subset())
+  if (!is.matrix(m) || !is.character(ties.method)) return(beyond_subset())
   pick <- switch(ties.method,
     first = function(x) which.max(x),
     last = function(x) length(x) + 1L - which.max(rev(x)),
@@ -113,6 +113,7 @@ macro_mahalanobis <- function(x, center, cov, inverted = FALSE) {
 }
 
 distances_between <- function(x, method) {
+  if (!is.character(method)) return(beyond_subset())
   points <- matrix(as.double(x), NROW(x), NCOL(x))
   n <- nrow(points)
   if (!settled(n > 1L && all(is.finite(points)))) return(beyond_subset())

@@ -73,6 +73,7 @@ whole_filter <- function(x, filter, method = "convolution", sides = 2L, circular
 
 # From a lag of 0 to one of `most`.
 autocovariances <- function(x, most, type, demean) {
+  if (!is.character(type)) return(beyond_subset())
   if (!is.numeric(x) || !is.null(dim(x)) || !settled(most >= 0 && !anyNA(x))) {
     return(beyond_subset())
   }
@@ -116,6 +117,7 @@ whole_acf <- function(x, lag.max = NULL, type = "correlation", plot = TRUE, deme
 # nolint end
 
 macro_box_test <- function(x, lag = 1, type = "Box-Pierce", fitdf = 0) {
+  if (!is.character(type)) return(beyond_subset())
   n <- length(x)
   if (!settled(lag >= 1 && lag < n && lag == trunc(lag))) return(beyond_subset())
   correlations <- autocovariances(x, lag, "correlation", TRUE)

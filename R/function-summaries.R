@@ -94,6 +94,7 @@ of_used_rows <- function(measure, x, y, use) {
 }
 
 cor_with_options <- function(x, y = NULL, use = "everything", method = "pearson") {
+  if (!is.character(use) || !is.character(method)) return(beyond_subset())
   of_used_rows(function(x, y) {
     is_finite <- function(part) !is.matrix(part) || !any(is.infinite(part))
     switch(method,
@@ -112,7 +113,7 @@ cor_with_options <- function(x, y = NULL, use = "everything", method = "pearson"
 }
 
 cov_with_options <- function(x, y = NULL, use = "everything", method = "pearson") {
-  if (method != "pearson") return(beyond_subset())
+  if (!is.character(use) || !is.character(method) || method != "pearson") return(beyond_subset())
   of_used_rows(function(x, y) stats::cov(x, y), x, y, use)
 }
 

@@ -201,6 +201,16 @@ test_that("optim() and integrate() take R's steps within an iteration", {
   )
 })
 
+test_that("a choice that is not a string is left to R", {
+  u <- noise[, 1]
+  v <- noise[, 2]
+  expect_rs_answer(
+    cor(u, v, method = NULL), cov(u, v, method = NULL), p.adjust(pnorm(u), NULL),
+    t.test(u, alternative = NULL), cor.test(u, v, method = NULL), rank(u, ties.method = NULL),
+    acf(u, type = NULL, plot = FALSE), Box.test(u, type = NULL), dist(design, 1), max.col(design, 1)
+  )
+})
+
 test_that("the same functions take whole vectors", {
   x <- c(m)
   y <- noise[, 1]
