@@ -88,7 +88,7 @@ macro_tapply <- function(X, INDEX, FUN, ..., default = NA, simplify = TRUE) {
   is_usual <- length(codes) == length(X) && length(default) == 1L && isTRUE(simplify)
   if (!settled(is_usual)) return(beyond_subset())
   results <- sapply(seq_len(groups$count), function(level) {
-    values <- as.vector(X)[which(codes == level)]
+    values <- (if (is_numbers(X)) c(X) else as.vector(X))[which(codes == level)]
     if (length(values) == 0L) return(default[[1L]])
     result <- FUN(values, ...)
     if (settled(length(result) == 1L)) result[[1L]] else beyond_subset()

@@ -46,6 +46,13 @@ test_that("tapply() and ave() take factors, unused levels, NA and any function",
   )
 })
 
+test_that("the function of an iteration's tapply() sees names", {
+  v <- c(a = 3, b = 1, c = 4, d = 2)
+  by <- c(1L, 2L, 1L, 2L)
+  expect_on_device(sapply(1:2, function(i) c(tapply(v * i, by, mean))))
+  expect_rs_answer(sapply(1:2, function(i) c(tapply(v * i, by, function(u) sum(names(u) == "c")))))
+})
+
 test_that("the options of tapply() and aggregate() do not reach the function", {
   v <- c(3, 1, 4, 1.5, 9, 2.6)
   by <- factor(c("a", "b", "a", "b", "a", "b"), c("a", "b", "unused"))
