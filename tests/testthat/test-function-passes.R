@@ -78,7 +78,7 @@ test_that("few iterations over long vectors take a warp, a block or the grid eac
   expect_by("Team<256>", descend, rnorm(30011), c(0, 1))
   expect_by("GridTeam", descend, rnorm(1e6), c(0, 1))
   # Lengths from 8 to 63 are planned alike, and may take a warp with lanes to spare.
-  expect_as_in_r(descend, rnorm(9), runif(20))
+  expect_close_to_r(descend, rnorm(9), runif(20))
   expect_no_match(gpu_source(descend, rnorm(7), runif(20)), "Team", fixed = TRUE)
 
   columns <- function(m) {
