@@ -128,7 +128,8 @@ Expr chained(const Builder& builder, const Expr& derivative, const Expr& slope) 
     return select(slope->operands[0], chained(builder, derivative, slope->operands[1]),
                   chained(builder, derivative, slope->operands[2]));
   }
-  if (slope->is_constant(0)) return slope;
+  // NVRTC drops an addition of -0, but must keep one of +0.
+  if (slope->is_constant(0)) return constant(Type::kDouble, -0.0);
   const auto is_plain = [](const Expr& x) {
     return x->is_constant() && std::isfinite(x->value) && x->value != 0;
   };

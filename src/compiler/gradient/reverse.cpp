@@ -22,7 +22,8 @@ using Rules = std::vector<Rule>;
 
 constexpr double kMostInTeam = 4096;
 
-Expr zero() { return constant(Type::kDouble, 0); }
+// Adding -0 changes no number, so NVRTC drops such additions. It must keep those of +0.
+Expr zero() { return constant(Type::kDouble, -0.0); }
 
 Expr adjoint_at(const Adjoints& adjoints, std::size_t rank) {
   const auto found = adjoints.find(rank);
@@ -52,7 +53,8 @@ class Reverser {
     Rules rules;
     run_forward(code, nullptr, rules);
     b_.quietly([&] {
-      clear(gradient);
+      // A slope that nothing adds to is to be +0.
+      fill(gradient, constant(Type::kDouble, 0));
       Adjoints adjoints = {{active_.rank(&value), constant(Type::kDouble, 1)}};
       go_back(rules, adjoints);
     });
@@ -66,13 +68,19 @@ class Reverser {
     return *(adjoint_vectors_[&vector] = &adjoint);
   }
 
-  void clear(Storage& vector) {
-    b_.repeat(vector.capacity, [&](const Expr& k) { b_.store(vector, k, zero()); });
+  void fill(Storage& vector, const Expr& value) {
+    b_.repeat(vector.capacity, [&](const Expr& k) { b_.store(vector, k, value); });
   }
 
   void add(Adjoints& adjoints, const Variable* variable, const Expr& part) {
     if (variable == nullptr || !active_.has(variable) || part->is_constant(0)) return;
     Expr& total = adjoints[active_.rank(variable)];
+    // A product is left open, so that the sum that it goes into can be fused with it.
+    if (total == nullptr && part->is(op::kMultiply)) {
+      total = operation(Type::kDouble, op::kMultiply,
+                        {b_.let(part->operands[0]), b_.let(part->operands[1])});
+      return;
+    }
     total = b_.let(total == nullptr ? part : sum_of(total, part), "d_" + variable->name);
   }
 
@@ -157,8 +165,10 @@ class Reverser {
     copy_.replace(target, value);
     rules.emplace_back([this, &target, x, term, value, site = s.site](Adjoints& adjoints) {
       const Setting<const Node*> setting(b_.site, site);
-      const Expr adjoint = take(adjoints, target);
-      for (std::size_t k = 0; adjoint != nullptr && k < x->operands.size(); ++k) {
+      Expr adjoint = take(adjoints, target);
+      if (adjoint == nullptr) return;
+      adjoint = b_.let(adjoint, "d_" + target.name);
+      for (std::size_t k = 0; k < x->operands.size(); ++k) {
         const Variable* source = x->operands[k]->variable;
         if (source != nullptr && active_.has(source) && passes_derivative(*x, k))
           add(adjoints, source, chained(b_, adjoint, slopes_(*x->op, term->operands, value, k)));
@@ -443,7 +453,7 @@ class Reverser {
       for (Statement& s : *part) b_.emit(std::move(s));
     }
     rules.emplace_back([this, adjoints](Adjoints&) {
-      for (Storage* adjoint : adjoints) clear(*adjoint);
+      for (Storage* adjoint : adjoints) fill(*adjoint, zero());
     });
   }
 

@@ -156,9 +156,12 @@ void Printer::statement(const Statement& s) {
     }
     case Kind::kIncrease: {
       const std::string cell = value(s.values[0]);
-      return line(s.is_atomic
-                      ? concat("cudr::add_atomically(&", cell, ", ", value(s.values[1]), ");")
-                      : concat(cell, " += ", value(s.values[1]), ";"));
+      const Expr& amount = s.values[1];
+      if (s.is_atomic)
+        return line(concat("cudr::add_atomically(&", cell, ", ", value(amount), ");"));
+      if (!amount->is(op::kMultiply)) return line(concat(cell, " += ", value(amount), ";"));
+      return line(concat(cell, " = fma(", value(amount->operands[0]), ", ",
+                         value(amount->operands[1]), ", ", cell, ");"));
     }
     case Kind::kFail:
       return line(failure(s.number));
