@@ -214,6 +214,33 @@ test_that("parameters can be picked by a pattern in their names", {
   expect_equal(gpu_gradient(f)(at), setNames(expected, names(at)))
 })
 
+test_that("the value is right whether or not a loop's first run is left out", {
+  skip_without_gradients()
+  decayed <- function(level, p) {
+    for (step in 1:9) level <- level - 0.1 * p[1] * level^2 + 0.01 * p[2]
+    level
+  }
+  starts <- seq(0.5, 2, length.out = 300)
+  models <- list(
+    function(p) mean(sapply(starts, decayed, p)) + p[2]^2,
+    function(p) sum(sapply(starts, decayed, p))^2,
+    function(p) {
+      ends <- numeric(length(starts))
+      for (i in seq_along(starts)) ends[i] <- decayed(starts[i], p)
+      first <- sum(ends)
+      for (i in seq_along(starts)) ends[i] <- decayed(2 * starts[i], p)
+      first + 3 * sum(ends)
+    }
+  )
+  at <- c(0.7, 1.3)
+  for (f in models) {
+    model <- gpu_objective(f)
+    expect_equal(model$gr(at), numDeriv::grad(f, at), tolerance = 1e-7)
+    expect_equal(model$fn(at), f(at))
+  }
+  expect_hessian(models[[1L]], at)
+})
+
 test_that("a long loop is reversed from checkpoints", {
   skip_without_nvrtc()
   # After n steps, each element is a^n times what it was.

@@ -7,6 +7,7 @@
 #include "compiler/gradient/gradient.h"
 #include "compiler/gradient/history.h"
 #include "compiler/gradient/normal_form.h"
+#include "compiler/gradient/single_run.h"
 #include "compiler/ir/walk.h"
 
 namespace cudr::compiler {
@@ -38,6 +39,7 @@ void go_back(const Rules& rules, Adjoints& adjoints) {
 struct Frame {
   // The variables of branches, which the way back reads too.
   Block declarations;
+  bool is_outermost = false;
   bool is_in_branch = false;
   // What the loops so far read on the way back. A later step that overwrites one puts it back.
   Places wanted;
@@ -51,13 +53,20 @@ class Reverser {
   Storage& run(const Block& code, Storage& point, const Variable& value) {
     Storage& gradient = new_adjoint(point);
     Rules rules;
-    run_forward(code, nullptr, rules);
-    b_.quietly([&] {
-      // A slope that nothing adds to is to be +0.
-      fill(gradient, constant(Type::kDouble, 0));
-      Adjoints adjoints = {{active_.rank(&value), constant(Type::kDouble, 1)}};
-      go_back(rules, adjoints);
+    const auto forward = b_.nested([&] { run_forward(code, nullptr, rules); });
+    const auto back = b_.nested([&] {
+      b_.quietly([&] {
+        // A slope that nothing adds to is to be +0.
+        fill(gradient, constant(Type::kDouble, 0));
+        Adjoints adjoints = {{active_.rank(&value), constant(Type::kDouble, 1)}};
+        go_back(rules, adjoints);
+      });
     });
+    Block rest;
+    if (collector_ != nullptr) rest = postpone_after(*forward, *collector_, collected_, *back);
+    for (Block* part : {forward.get(), back.get(), &rest}) {
+      for (Statement& s : *part) b_.emit(std::move(s));
+    }
     return gradient;
   }
 
@@ -279,7 +288,7 @@ class Reverser {
   };
 
   Turn reversed_turn(const Statement& loop, const Block& body, const Uses& uses,
-                     const Variable& number) {
+                     const Variable& number, const Places& stored) {
     // A team may deal out the turns, and each of its threads then keeps its own history.
     const bool is_known = loop.kind == Kind::kFor && loop.values[0]->uniform;
     const Expr most = constant(Type::kDouble, kMostInTeam);
@@ -317,7 +326,12 @@ class Reverser {
         }
       }
     });
-    keep_what_leads_to(turn.needs, turn.code, false);
+    Places live = turn.needs;
+    live.add(stored);
+    keep_what_leads_to(live, turn.code, false);
+    for (const Place& place : live) {
+      if (!stored.has(place)) turn.needs.add(place);
+    }
     return turn;
   }
 
@@ -345,7 +359,14 @@ class Reverser {
       return number;
     };
     const Variable& number = new_number();
-    Turn turn = reversed_turn(s, body, uses, number);
+    const bool collects = frame_->is_outermost && !frame_->is_in_branch && wanted.size() == 0 &&
+                          !changed.meets(stored_again_) && only_collects(first_run, changed);
+    if (collects) {
+      collector_ = first_run.variable;
+      collected_ = changed;
+      stored_again_.add(changed);
+    }
+    Turn turn = reversed_turn(s, body, uses, number, collects ? changed : Places());
     Places carried = among_changed(turn.needs);
     Block advance;
     const Variable& earlier = new_number();
@@ -442,6 +463,7 @@ class Reverser {
   // Emits the function's code, or that of a turn of `loop`, in a frame of its own.
   void run_forward(const Block& code, const Variable* loop, Rules& rules) {
     Frame frame;
+    frame.is_outermost = loop == nullptr;
     const Setting<Frame*> setting(frame_, &frame);
     std::vector<Storage*> adjoints;
     for (Storage* vector : copy_.vectors_of(loop)) {
@@ -468,6 +490,10 @@ class Reverser {
   // Of the copies: the variables that can be assigned, and the vectors of the frames so far.
   Places mutable_;
   Places in_reach_;
+  // The counter of the last loop whose way back also stores its results, and their vectors.
+  const Variable* collector_ = nullptr;
+  Places collected_;
+  Places stored_again_;  // by any such loop
 };
 
 }  // namespace
