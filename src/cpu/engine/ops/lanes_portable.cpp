@@ -41,6 +41,7 @@ inline bool has_fused_instruction() { return kHasFusedInstruction; }
 // Volatile, because it depends on the rounding mode, and may not run ahead of the test for it.
 template <typename Vector>
 inline Vector fuse_vectors(Vector a, Vector b, Vector c) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read the instructions.
   if constexpr (sizeof a[0] == 8) {
     asm volatile("vfmadd231pd %2, %1, %0" : "+x"(c) : "x"(a), "xm"(b));
   } else {
