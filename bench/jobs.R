@@ -161,7 +161,7 @@ jobs <- list(
   ),
   "Gaussian process" = list(
     f = function(seen, y, wanted) {
-      covariance <- function(a, b) exp(-abs(outer(a, b, `-`)) / 0.3)
+      covariance <- function(a, b) exp(-abs(outer(a, b, "-")) / 0.3)
       root <- chol(covariance(seen, seen) + diag(0.1, length(seen)))
       whitened <- backsolve(root, covariance(seen, wanted), transpose = TRUE)
       centre <- crossprod(whitened, backsolve(root, y, transpose = TRUE))
