@@ -44,7 +44,8 @@ macro_range <- function(..., na.rm = FALSE, finite = FALSE) {
 
 macro_any_na <- function(x, recursive = FALSE) any(is.na(x))
 
-macro_weighted_mean <- function(x, w, na.rm = FALSE) {
+# R ignores any other argument, so a third one by position is not `na.rm`.
+macro_weighted_mean <- function(x, w, ..., na.rm = FALSE) {
   if (missing(w)) return(mean(x, na.rm = na.rm))
   if (length(w) != length(x)) stop("'x' and 'w' must have the same length")
   x <- as.double(x)

@@ -119,7 +119,8 @@ whole_bare_fit <- function(x, y, tol = 1e-7) {
   fit
 }
 
-whole_lm_fit <- function(x, y, tol = 1e-7) {
+whole_lm_fit <- function(x, y, ..., tol = 1e-7) {
+  if (...length() > 0L) return(NULL)
   fit <- whole_fit(x, y, tol)
   if (!is.list(fit)) return(fit)
   terms <- by_r(if (is.null(colnames(x))) paste0("x", seq_len(ncol(x))) else colnames(x))

@@ -258,8 +258,9 @@ macro_bw_nrd0 <- function(x) {
 
 # R spreads the data over a grid before it smooths them. Given that grid with the device's weights
 # on it, it does the same.
-whole_density <- function(x, bw = "nrd0", adjust = 1, kernel = "gaussian", n = 512, from, to,
+whole_density <- function(x, bw = "nrd0", adjust = 1, kernel = "gaussian", ..., n = 512, from, to,
                           cut = 3, na.rm = FALSE, .call) {
+  if (...length() > 0L) return(NULL)
   if (!is.numeric(x) || !isTRUE(n == 512) || !all(is.finite(x))) return(NULL)
   width <- if (identical(bw, "nrd0")) macro_bw_nrd0(x) else if (is.numeric(bw)) bw
   if (!isTRUE(adjust * width > 0)) return(NULL)

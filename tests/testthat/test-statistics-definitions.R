@@ -176,7 +176,9 @@ test_that("an argument by position has the meaning that R gives it", {
   expect_rs_answer(
     sapply(1:2, function(j) ave(m[, j], m[, 1] > 2, sum)),
     sapply(1:2, function(j) hist(m[, 1] + j, 0:12, FALSE, plot = FALSE)$counts),
-    hist(m[, 1], 0:12, FALSE, plot = FALSE)
+    hist(m[, 1], 0:12, FALSE, plot = FALSE), weighted.mean(m[, 2], m[, 1], TRUE),
+    sapply(1:2, function(j) weighted.mean(m[, j], m[, 1], TRUE)),
+    lm.fit(design, noise[, 1], 0.5)$coefficients
   )
 })
 

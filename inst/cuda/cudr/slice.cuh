@@ -63,7 +63,7 @@ class Slice {
       (restore(reducers), ...);
     }
     if (point_ == kDone) item = total;
-    memory_[0] = kDone;
+    memory_[0] = Word(kDone);
     next_ = 1 + outer_words_;
   }
 
