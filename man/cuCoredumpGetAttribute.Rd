@@ -42,7 +42,7 @@ A value whose type depends on \code{attrib}: see \code{CUcoredumpSettings values
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html#group__CUDA__COREDUMP_1g56d7eb4975c7eb8e2b4eb0713fd8cedd}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting, versions and errors}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting and diagnosing}.
 }
 \concept{CUDA driver API}
-\concept{Starting, versions and errors}
+\concept{Starting and diagnosing}

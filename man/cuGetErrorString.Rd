@@ -70,7 +70,7 @@ A string.
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html#group__CUDA__ERROR_1g72758fcaf05b5c7fac5c25ead9445ada}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting, versions and errors}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting and diagnosing}.
 }
 \concept{CUDA driver API}
-\concept{Starting, versions and errors}
+\concept{Starting and diagnosing}

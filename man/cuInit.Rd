@@ -20,7 +20,7 @@ cuInit(Flags = 0L)
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__INITIALIZE.html#group__CUDA__INITIALIZE_1g0a2f1517e1bd8502c7194c3a8c134bc3}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting, versions and errors}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting and diagnosing}.
 }
 \concept{CUDA driver API}
-\concept{Starting, versions and errors}
+\concept{Starting and diagnosing}

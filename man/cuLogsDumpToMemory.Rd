@@ -23,7 +23,7 @@ A named list.
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html#group__CUDA__LOGS_1gcce3bb4ad13dbe02c5e60e1bc0aec698}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting, versions and errors}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting and diagnosing}.
 }
 \concept{CUDA driver API}
-\concept{Starting, versions and errors}
+\concept{Starting and diagnosing}

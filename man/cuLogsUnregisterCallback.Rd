@@ -20,7 +20,7 @@ cuLogsUnregisterCallback(callback)
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html#group__CUDA__LOGS_1gfc013aa2dfb34d036fc86eac68f9cfd5}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting, versions and errors}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Starting and diagnosing}.
 }
 \concept{CUDA driver API}
-\concept{Starting, versions and errors}
+\concept{Starting and diagnosing}

@@ -92,7 +92,7 @@ A \code{CUsurfObject} handle. It is owned: the collector calls \code{\link{cuSur
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html#group__CUDA__SURFOBJECT_1g6bc972c90c9590c9f720b2754e6d079d}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures, surfaces and tensor maps}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures and surfaces and tensor maps}.
 }
 \concept{CUDA driver API}
-\concept{Textures, surfaces and tensor maps}
+\concept{Textures and surfaces and tensor maps}

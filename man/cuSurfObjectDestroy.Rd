@@ -20,7 +20,7 @@ cuSurfObjectDestroy(surfObject)
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html#group__CUDA__SURFOBJECT_1g4c4ec48d203d1e0bb71750ddc4d7aef3}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures, surfaces and tensor maps}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures and surfaces and tensor maps}.
 }
 \concept{CUDA driver API}
-\concept{Textures, surfaces and tensor maps}
+\concept{Textures and surfaces and tensor maps}

@@ -91,7 +91,7 @@ A named list for \code{CUDA_RESOURCE_DESC}.
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html#group__CUDA__SURFOBJECT_1g2472b7ea0b7e74600ed3d6c244b7ba21}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures, surfaces and tensor maps}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures and surfaces and tensor maps}.
 }
 \concept{CUDA driver API}
-\concept{Textures, surfaces and tensor maps}
+\concept{Textures and surfaces and tensor maps}

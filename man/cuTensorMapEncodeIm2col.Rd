@@ -67,7 +67,7 @@ A named list for \code{CUtensorMap}.
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html#group__CUDA__TENSOR__MEMORY_1gb14d707a18d23fc0c3e22a67ceedc15a}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures, surfaces and tensor maps}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures and surfaces and tensor maps}.
 }
 \concept{CUDA driver API}
-\concept{Textures, surfaces and tensor maps}
+\concept{Textures and surfaces and tensor maps}

@@ -150,7 +150,7 @@ A \code{CUtexObject} handle. It is owned: the collector calls \code{\link{cuTexO
 \seealso{
 \link[cudr:cudr-bindings]{How the bindings work}.
 \href{https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html#group__CUDA__TEXOBJECT_1g1f6dd0f9cbf56db725b1f45aa0a7218a}{The vendor's reference} has the details.
-\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures, surfaces and tensor maps}.
+\link[=cuda-routines]{All the routines}, where this is under \dQuote{Textures and surfaces and tensor maps}.
 }
 \concept{CUDA driver API}
-\concept{Textures, surfaces and tensor maps}
+\concept{Textures and surfaces and tensor maps}

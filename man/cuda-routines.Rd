@@ -6,7 +6,7 @@
 Each is an R function with its C name. They share
 \link[cudr:cudr-bindings]{some rules}.
 }
-\section{Starting, versions and errors}{
+\section{Starting and diagnosing}{
 \describe{
 \item{\code{\link{cuInit}()}}{Starts the driver, which cudr does by itself on first use.}
 \item{\code{\link{cuDriverGetVersion}()}}{Gives the newest CUDA release that the driver can serve, as 12080 for 12.8.}
@@ -484,7 +484,7 @@ Each is an R function with its C name. They share
 \item{\code{\link{cuMemcpyAtoA}()}}{Copies bytes between two one-dimensional CUDA arrays.}
 }
 }
-\section{Textures, surfaces and tensor maps}{
+\section{Textures and surfaces and tensor maps}{
 \describe{
 \item{\code{\link{cuTexObjectCreate}()}}{Makes a texture, through which kernels read memory with interpolation and clamping.}
 \item{\code{\link{cuTexObjectDestroy}()}}{Ends a texture, leaving its memory as it is.}
