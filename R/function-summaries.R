@@ -153,7 +153,7 @@ macro_norm <- function(x, type = "O") {
     O = , o = , "1" = max(colSums(abs(x))),
     I = , i = max(rowSums(abs(x))),
     M = , m = largest,
-    "F" = , f = , E = , e = root(),
+    "F" = , f = , e = root(),
     "2" = if (is.matrix(x)) svd(x, 0L, 0L)$d[1L] else root(),
     beyond_subset()
   )

@@ -9,7 +9,7 @@ test_that("a package's prebuilt module has named, typed kernels with no compiler
   install_package(package, library)
   withr::local_libpaths(library, action = "prefix")
   result <- in_new_r(env = no_compilers, {
-    cube <- tinykernels:::module("cube.cudr")$cube
+    cube <- asNamespace("tinykernels")$module("cube.cudr")$cube
     list(
       can = gpu_can_compile(), x = cube(n = 2, x = c(2, 3), .threads = 2)$x,
       wrong = tryCatch(cube(gpu_zeros(2, "float32"), 2, .threads = 2), error = identity)
